@@ -1,0 +1,46 @@
+// swift-tools-version: 6.0
+import PackageDescription
+
+func system(_ name: String, pkgConfig: String, debian: String) -> Target {
+    .systemLibrary(name: name, pkgConfig: pkgConfig, providers: [.apt([debian])])
+}
+
+let recipes = [
+    "procmail", "fetchmail", "getmail", "maildrop", "msmtp", "neomutt", "mblaze", "dovecot", "postfix", "systemd",
+]
+
+// A release needs no Swift runtime where it runs. FoundationEssentials does not name the archives that it needs.
+let releaseLinking = ["-static-stdlib", "-l_FoundationCollections", "-l_FoundationCShims", "-lswiftSynchronization"]
+
+let package = Package(
+    name: "mayfly",
+    products: [.executable(name: "mayfly", targets: ["mayfly"])],
+    targets: [
+        .executableTarget(
+            name: "mayfly", dependencies: ["Workflows", "Reader", "Recipes", "QRCode"],
+            linkerSettings: [.unsafeFlags(releaseLinking, .when(configuration: .release))]),
+        .target(name: "Reader", dependencies: ["Workflows", "CCurses"]),
+        .target(name: "Workflows", dependencies: ["Vault", "OpenPGP", "Mail", "Maildir", "Settings"]),
+        .target(name: "Vault", dependencies: ["Envelope", "KeyBlock", "View", "CSQLite"]),
+        .target(name: "OpenPGP", dependencies: ["KeyBlock", "View", "CGPGME"]),
+        .target(name: "Envelope", dependencies: ["Crypto"]),
+        .target(name: "KeyBlock", dependencies: ["Crypto"]),
+        .target(name: "Crypto", dependencies: ["Platform", "CCrypto"]),
+        .target(name: "Mail", dependencies: ["Platform", "CGMime"]),
+        .target(name: "Maildir", dependencies: ["Platform"]),
+        .target(name: "View", dependencies: ["Platform"]),
+        .target(name: "Settings", dependencies: ["Platform", "CGLib"]),
+        .target(name: "QRCode", dependencies: ["Platform", "CQREncode"]),
+        .target(name: "Recipes", dependencies: ["Platform"], resources: recipes.map { .embedInCode("setup/\($0)") }),
+        .target(name: "Platform", dependencies: ["CPlatform"]),
+
+        .target(name: "CPlatform"),
+        system("CCrypto", pkgConfig: "libcrypto", debian: "libssl-dev"),
+        system("CCurses", pkgConfig: "ncursesw", debian: "libncurses-dev"),
+        system("CGLib", pkgConfig: "glib-2.0", debian: "libglib2.0-dev"),
+        system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
+        system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
+        system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
+        system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
+    ]
+)

@@ -1,0 +1,2 @@
+#include <gpgme.h>
+#include <string.h>

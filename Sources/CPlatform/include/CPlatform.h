@@ -1,0 +1,32 @@
+// Calls that Swift's Glibc module lacks, and the signal handler, which must not run Swift code.
+#pragma once
+#include <spawn.h>
+#include <stddef.h>
+#include <stdint.h>
+
+int mf_forbid_core_dumps(void);
+int mf_lock_on_fault(void *start, size_t length);
+int mf_pipe(int ends[2]);
+int mf_open_unnamed(const char *folder);
+int mf_rename_exclusive(const char *from, const char *to);
+int mf_sync_filesystem(int fd);
+int mf_is_in_memory(int fd);
+int64_t mf_free_bytes(int fd);
+int mf_core_count(void);
+char **mf_environment(void);
+int mf_window_size(int fd, int *columns, int *rows);
+int mf_character_width(uint32_t scalar);
+const void *mf_find(const void *haystack, size_t length, const void *needle, size_t needle_length);
+int mf_spawn_in_folder(posix_spawn_file_actions_t *actions, const char *folder);
+short mf_spawn_new_session_flag(void);
+
+int mf_keyring_store(const char *name, const void *key, size_t length, unsigned seconds);
+long mf_keyring_read(const char *name, void *key, size_t length);
+int mf_keyring_remove(const char *name);
+
+void mf_handle_fatal_signals(void);
+/// A fatal signal hangs up on each registered socket and waits for its peer to finish. Returns -1 when full.
+int mf_await_on_signal(int socket);
+void mf_forget_on_signal(int socket);
+/// A fatal signal restores the terminal's present modes and writes `reset` to it. A negative `fd` cancels that.
+void mf_restore_terminal_on_signal(int fd, const char *reset);

@@ -1,0 +1,65 @@
+#define _GNU_SOURCE
+#include "CPlatform.h"
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum { SOCKET_SLOTS = 64 };
+static atomic_int sockets[SOCKET_SLOTS];  // 0 marks a free slot: standard input is never registered.
+static atomic_int terminal = -1;
+static struct termios terminal_modes;
+static char terminal_reset[128];
+
+static void clean_up_and_die(int number) {
+    for (int i = 0; i < SOCKET_SLOTS; i++) {
+        char ignored;
+        if (sockets[i] > 0 && shutdown(sockets[i], SHUT_WR) == 0)
+            while (read(sockets[i], &ignored, 1) > 0) continue;
+    }
+    if (terminal >= 0) {
+        // Nothing more can be done about a terminal that has gone away.
+        (void)!write(terminal, terminal_reset, strlen(terminal_reset));
+        (void)tcsetattr(terminal, TCSANOW, &terminal_modes);
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void mf_handle_fatal_signals(void) {
+    static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM,
+                                SIGXCPU, SIGABRT, SIGILL,  SIGTRAP, SIGSEGV, SIGBUS};
+    struct sigaction action = {.sa_handler = clean_up_and_die}, before;
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+        if (sigaction(fatal[i], &action, &before) == 0 && before.sa_handler == SIG_IGN)
+            sigaction(fatal[i], &before, NULL);  // As under nohup.
+    // These two become errors from write, which callers report.
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    // Inherited as ignored, it would make waitpid lose the status of every child.
+    signal(SIGCHLD, SIG_DFL);
+}
+
+static int replace_socket(int old, int new) {
+    for (int i = 0; i < SOCKET_SLOTS; i++) {
+        int expected = old;
+        if (atomic_compare_exchange_strong(&sockets[i], &expected, new)) return 0;
+    }
+    errno = EMFILE;
+    return -1;
+}
+
+int mf_await_on_signal(int socket) { return replace_socket(0, socket); }
+void mf_forget_on_signal(int socket) { replace_socket(socket, 0); }
+
+void mf_restore_terminal_on_signal(int fd, const char *reset) {
+    terminal = -1;
+    if (fd < 0 || tcgetattr(fd, &terminal_modes) != 0) return;
+    snprintf(terminal_reset, sizeof terminal_reset, "%s", reset);
+    terminal = fd;
+}

@@ -1,0 +1,83 @@
+internal import CCrypto
+import Platform
+
+/// Owns an EVP_PKEY. OpenSSL lets threads share one that no longer changes.
+final class KeyHandle: @unchecked Sendable {
+    let pointer: OpaquePointer
+
+    init(_ pointer: OpaquePointer) { self.pointer = pointer }
+    deinit { EVP_PKEY_free(pointer) }
+
+    func withContext<Result>(_ body: (OpaquePointer) throws -> Result) throws -> Result {
+        let context = try require(EVP_PKEY_CTX_new_from_pkey(nil, pointer, nil))
+        defer { EVP_PKEY_CTX_free(context) }
+        return try body(context)
+    }
+
+    func point() throws -> Bytes {
+        var point = Bytes(zeros: PublicKey.size)
+        var count = 0
+        try check(
+            EVP_PKEY_get_octet_string_param(pointer, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, &point, point.count, &count))
+        try check(count == PublicKey.size ? 1 : 0)
+        return point
+    }
+}
+
+/// A point that is known to be on P-256.
+public struct PublicKey: Hashable, Sendable {
+    public static let size: Int = 65
+    public static let compressedSize: Int = 33
+    public static let signatureSize: Int = 64
+
+    /// The uncompressed encoding.
+    public let point: Bytes
+    let handle: KeyHandle
+
+    init(_ handle: KeyHandle, point: Bytes) {
+        self.handle = handle
+        self.point = point
+    }
+
+    /// Nil unless `point` is uncompressed and on the curve.
+    public init?(point: Bytes) throws {
+        guard point.count == Self.size, point.first == 4, let handle = try Self.decode(point) else { return nil }
+        self.init(handle, point: point)
+    }
+
+    public init?(compressed: Bytes) throws {
+        guard compressed.count == Self.compressedSize, let handle = try Self.decode(compressed) else { return nil }
+        self.init(handle, point: try handle.point())
+    }
+
+    private static func decode(_ encoding: Bytes) throws -> KeyHandle? {
+        let handle = KeyHandle(try require(EVP_PKEY_dup(try require(Library.curve))))
+        guard succeeds(EVP_PKEY_set1_encoded_public_key(handle.pointer, encoding, encoding.count)),
+            try handle.withContext({ succeeds(EVP_PKEY_public_check_quick($0)) })
+        else { return nil }
+        return handle
+    }
+
+    public var compressed: Bytes { [2 | point[64] & 1] + point[1...32] }
+
+    /// Checks an ECDSA-SHA256 signature given as r ‖ s.
+    public func verifies(_ signature: Bytes, over message: Bytes) throws -> Bool {
+        guard signature.count == Self.signatureSize else { return false }
+        let pair = try require(ECDSA_SIG_new())
+        defer { ECDSA_SIG_free(pair) }
+        let (r, s) = (BN_bin2bn(Bytes(signature[..<32]), 32, nil), BN_bin2bn(Bytes(signature[32...]), 32, nil))
+        try check(ECDSA_SIG_set0(pair, r, s))
+        var encoded: UnsafeMutablePointer<UInt8>?
+        let length = i2d_ECDSA_SIG(pair, &encoded)
+        defer { CRYPTO_free(encoded, nil, 0) }
+        try check(length > 0 ? 1 : 0)
+        let digest = try SHA256.hash(message)
+        return try handle.withContext { context in
+            try check(EVP_PKEY_verify_init(context))
+            return succeeds(EVP_PKEY_verify(context, encoded, Int(length), digest, digest.count))
+        }
+    }
+
+    public static func == (left: PublicKey, right: PublicKey) -> Bool { left.point == right.point }
+    public func hash(into hasher: inout Hasher) { hasher.combine(point) }
+}

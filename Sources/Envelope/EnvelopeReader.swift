@@ -1,0 +1,95 @@
+import Crypto
+import Platform
+
+/// Opens envelopes. It changes no state, and may be shared between threads.
+public struct EnvelopeReader {
+    public struct Opened {
+        /// Nil for an archive, which proves nothing about its sender.
+        public let letter: Letter?
+        public let mail: Blob
+    }
+
+    private let subkeys: [PrivateKey]
+    private let archiveKey: PrivateKey
+    private let tickets: Tickets
+    private let letterInfo: HPKE.Info
+    private let archiveInfo: HPKE.Info
+
+    public init(subkeys: [PrivateKey], archiveKey: PrivateKey, tickets: Tickets) throws {
+        self.subkeys = subkeys
+        self.archiveKey = archiveKey
+        self.tickets = tickets
+        letterInfo = try Format.letterInfo(recipient: tickets.ownID)
+        archiveInfo = try Format.archiveInfo()
+    }
+
+    /// Checks the whole envelope and only then hands over its mail, or throws `Unopenable`.
+    /// - Parameter limit: how much of the mail to keep. Memory for that much is reserved.
+    public func open(_ source: any ByteSource, keeping limit: Int) throws -> Opened {
+        let input = BufferedSource(source)
+        let header = try Header(reading: input)
+        if header.kind == .letter, let sender = try tickets.sender(ofSpent: header.id) {
+            throw Unopenable.spent(sender: sender)
+        }
+        return try open(header, input, keeping: limit)
+    }
+
+    /// `open` past the spent list, which is a courtesy: the keys alone must keep a burned letter shut.
+    func open(_ header: Header, _ input: BufferedSource, keeping limit: Int) throws -> Opened {
+        let (fileKey, signer) = try unlock(header)
+        guard try Format.mac(fileKey: fileKey, over: Bytes(header.bytes.dropLast(32))).matches(header.bytes.suffix(32))
+        else { throw Unopenable.damaged }
+        let chunks = ChunkReader(cipher: try Format.payloadCipher(fileKey: fileKey, id: header.id), input: input)
+        let mail = Buffer(capacity: limit)
+        var payload = try PayloadReader(chunks, header: header, signer: signer)
+        do {
+            let letter = try payload.read { mail.write($0.prefix(limit - mail.bytes.count)) }
+            return Opened(letter: letter, mail: mail.blob)
+        } catch Unopenable.unsupported {
+            // It is only from a later version if the rest is authentic.
+            try chunks.drain()
+            throw Unopenable.unsupported
+        }
+    }
+
+    private func unlock(_ header: Header) throws -> (fileKey: Secret, signer: PayloadReader.Signer?) {
+        let (keys, info) = header.kind == .letter ? (subkeys, letterInfo) : ([archiveKey], archiveInfo)
+        for stanza in header.stanzas {
+            guard let enc = try PublicKey(point: Bytes(stanza.prefix(PublicKey.size))) else { continue }
+            for key in keys {
+                guard let plaintext = try HPKE(from: enc, to: key, info: info).open(stanza.dropFirst(PublicKey.size))
+                else { continue }
+                guard header.kind == .letter else { return (plaintext, nil) }
+                let (slip, key) = try Slip.decode(plaintext)
+                let fileKey = try tickets.leaf(for: slip).map { try Format.mask(key, leaf: $0, stanzaEnc: enc.point) }
+                return (fileKey ?? key, PayloadReader.Signer(slip: slip, key: try slip.validatedSender()))
+            }
+        }
+        throw Unopenable.notForUs
+    }
+}
+
+/// Every byte of an envelope up to and including its mac.
+struct Header {
+    let kind: Kind
+    let bytes: Bytes
+    let id: Bytes
+    let stanzas: [Chunk]
+
+    init(reading input: BufferedSource) throws {
+        let start = try input.read(Format.magic.count + 4)
+        var reader = ByteReader(start, shortfall: Unopenable.damaged)
+        guard try reader.bytes(Format.magic.count) == Format.magic else { throw Unopenable.damaged }
+        guard try reader.number() == Format.version, let kind = Kind(rawValue: try reader.number())
+        else { throw Unopenable.unsupported }
+        let count = Int(try reader.number(UInt16.self))
+        guard (1...kind.maximumStanzas).contains(count) else { throw Unopenable.damaged }
+        let rest = try input.read(count * kind.stanzaSize + 32)
+        reader = ByteReader(rest, shortfall: Unopenable.damaged)
+        stanzas = try (0..<count).map { _ in try reader.take(kind.stanzaSize) }
+        _ = try reader.take(32)
+        self.kind = kind
+        bytes = Bytes(start) + rest
+        id = try SHA256.hash(bytes)
+    }
+}

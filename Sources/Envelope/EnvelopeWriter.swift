@@ -1,0 +1,96 @@
+import Crypto
+import Platform
+
+/// Writes one envelope: give it the mail, then `finish`.
+public final class EnvelopeWriter: ByteSink {
+    private let chunks: ChunkWriter
+    private let signer: (key: PrivateKey, hasher: SHA256)?
+    private var payloadLength = 0
+
+    public convenience init(archiveTo key: PublicKey, output: any ByteSink) throws {
+        let fileKey = try Secret.random()
+        let context = try HPKE(to: key, info: try Format.archiveInfo())
+        let stanza = context.enc + (try context.seal(fileKey))
+        try self.init(.archive, stanzas: [stanza], fileKey: fileKey, signingKey: nil, output: output)
+    }
+
+    /// `addressees` come from `Tickets.address`, which has already made their tickets durable.
+    public convenience init(
+        letterFrom sender: PrivateKey, to addressees: [Addressee], terms: Terms, keyBlock: Bytes?,
+        output: any ByteSink
+    ) throws {
+        let fileKey = try Secret.random()
+        let stanzas = try addressees.shuffled().map { try $0.stanza(fileKey: fileKey) }
+        try self.init(.letter, stanzas: stanzas, fileKey: fileKey, signingKey: sender, output: output)
+        var terms = terms
+        terms.isFullyTicketed = addressees.allSatisfy(\.usesTicket)
+        try record(.terms, terms.encoded[...])
+        if let keyBlock, keyBlock.count <= Format.maximumKeyBlockSize { try record(.keyBlock, keyBlock[...]) }
+    }
+
+    private init(_ kind: Kind, stanzas: [Bytes], fileKey: Secret, signingKey: PrivateKey?, output: any ByteSink) throws
+    {
+        precondition((1...kind.maximumStanzas).contains(stanzas.count))
+        var header = Format.magic + [Format.version, kind.rawValue] + UInt16(stanzas.count).bigEndianBytes
+        header += stanzas.joined()
+        header += try Format.mac(fileKey: fileKey, over: header).reveal(0..<32)
+        let cipher = try Format.payloadCipher(fileKey: fileKey, id: try SHA256.hash(header))
+        chunks = ChunkWriter(cipher: cipher, output: output)
+        signer = try signingKey.map { ($0, try SHA256()) }
+        try signer?.hasher.update(header[...])
+        try output.write(header)
+    }
+
+    public func write(_ chunk: Chunk) throws {
+        for start in stride(from: chunk.startIndex, to: chunk.endIndex, by: Format.maximumMailRecordSize) {
+            try record(.mail, chunk[start...].prefix(Format.maximumMailRecordSize))
+        }
+    }
+
+    public func finish() throws {
+        let signatureRecord = signer == nil ? 0 : Format.recordHeaderSize + PublicKey.signatureSize
+        let unpadded = payloadLength + Format.recordHeaderSize + signatureRecord
+        let padding = Int(UInt32(clamping: Format.paddedLength(unpadded) - unpadded))
+        try append(Self.recordHeader(.padding, length: padding))
+        for start in stride(from: 0, to: padding, by: Format.chunkSize) {
+            try append(Bytes(zeros: min(Format.chunkSize, padding - start))[...])
+        }
+        if let signer {
+            let signature = try signer.key.sign(Format.signedBytes(digest: try signer.hasher.finish()))
+            try chunks.write(Self.recordHeader(.signature, length: signature.count) + signature)
+        }
+        try chunks.finish()
+    }
+
+    private func record(_ type: RecordType, _ body: Chunk) throws {
+        try append(Self.recordHeader(type, length: body.count))
+        try append(body)
+    }
+
+    private func append(_ bytes: Chunk) throws {
+        try signer?.hasher.update(bytes)
+        try chunks.write(bytes)
+        payloadLength += bytes.count
+    }
+
+    private static func recordHeader(_ type: RecordType, length: Int) -> Chunk {
+        [type.rawValue] + UInt32(length).bigEndianBytes[...]
+    }
+}
+
+/// One recipient of one letter, with the tickets that their stanza will carry.
+public struct Addressee {
+    /// The point of the recipient's identity.
+    public let id: Bytes
+    let subkey: PublicKey
+    let slip: Slip
+    let leaf: Secret?
+
+    public var usesTicket: Bool { leaf != nil }
+
+    func stanza(fileKey: Secret) throws -> Bytes {
+        let context = try HPKE(to: subkey, info: try Format.letterInfo(recipient: id))
+        let key = try leaf.map { try Format.mask(fileKey, leaf: $0, stanzaEnc: context.enc) } ?? fileKey
+        return context.enc + (try context.seal(try slip.encoded(key: key)))
+    }
+}

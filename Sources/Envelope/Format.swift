@@ -1,0 +1,85 @@
+import Crypto
+import Platform
+
+/// The fixed parts of envelope format 1, which mayfly-envelope(5) describes.
+public enum Format {
+    public static let version: UInt8 = 1
+    public static let maximumRecipients: Int = 1000
+    public static let maximumKeyBlockSize: Int = 64 << 10
+
+    static let magic = "mayfly".bytes
+    static let chunkSize = 65_536
+    static let maximumMailRecordSize = 1 << 20
+    static let recordHeaderSize = 5
+    static let keySize = 32
+    static let ticketIDSize = 16
+
+    /// Whether these first bytes are an envelope's, of this version or a later one. The byte after the name must
+    /// not be text, or a mail that begins with the word "mayfly" would pass for sealed.
+    public static func startsEnvelope(_ bytes: Chunk) -> Bool {
+        guard bytes.starts(with: magic), let version = bytes.dropFirst(magic.count).first else { return false }
+        return version < 0x20 && !version.isSpace
+    }
+
+    public static func startsArchive(_ bytes: Chunk) -> Bool {
+        bytes.starts(with: magic + [version, Kind.archive.rawValue])
+    }
+
+    /// The Padmé length that hides a payload of `length` bytes among others.
+    static func paddedLength(_ length: Int) -> Int {
+        func log2(_ number: Int) -> Int { Int.bitWidth - 1 - number.leadingZeroBitCount }
+        let length = max(length, 1024)
+        let step = 1 << (log2(length) - log2(log2(length)) - 1)
+        return (length + step - 1) / step * step
+    }
+
+    static func letterInfo(recipient: Bytes) throws -> HPKE.Info { try HPKE.Info("mayfly/1 letter".bytes + recipient) }
+    static func archiveInfo() throws -> HPKE.Info { try HPKE.Info("mayfly/1 archive".bytes) }
+
+    static func mac(fileKey: Secret, over header: Bytes) throws -> Secret {
+        try hmac(try hmac(fileKey, "mayfly/1 header".bytes), header)
+    }
+
+    static func payloadCipher(fileKey: Secret, id: Bytes) throws -> AEAD {
+        try AEAD(key: try hmac(fileKey, "mayfly/1 payload".bytes, id))
+    }
+
+    static func nonce(chunk counter: UInt64, isLast: Bool) -> Bytes {
+        [0, 0, 0] + counter.bigEndianBytes + [isLast ? 1 : 0]
+    }
+
+    static func signedBytes(digest: Bytes) -> Bytes { digest + "mayfly/1 signature".utf8 }
+
+    /// Hides the file key under a ticket's leaf, or uncovers it again.
+    static func mask(_ key: Secret, leaf: Secret, stanzaEnc: Bytes) throws -> Secret {
+        try key.xor(try hmac(leaf, "mayfly/1 key".bytes, stanzaEnc))
+    }
+}
+
+enum Kind: UInt8 {
+    case letter = 1
+    case archive = 2
+
+    var stanzaSize: Int { PublicKey.size + (self == .letter ? Slip.size : Format.keySize) + AEAD.tagSize }
+    var maximumStanzas: Int { self == .letter ? Format.maximumRecipients : 1 }
+}
+
+/// In the order in which a payload must hold them.
+enum RecordType: UInt8 {
+    case terms = 1
+    case keyBlock, mail, padding, signature
+
+    static let firstSkippable: UInt8 = 128
+}
+
+/// Why an envelope does not open.
+public enum Unopenable: Error, Equatable, Sendable {
+    case unsupported
+    case damaged
+    /// The letter was burned here.
+    case spent(sender: Bytes)
+    /// No key that we hold opens any stanza.
+    case notForUs
+    /// A stanza opens, but its ticket is gone. The sender is only claimed: nothing has been verified.
+    case ticketLost(sender: Bytes)
+}

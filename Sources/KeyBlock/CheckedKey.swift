@@ -1,0 +1,77 @@
+import Platform
+
+/// An OpenPGP key with what GnuPG found it to be, so that using it needs no GnuPG.
+public struct CheckedKey: Equatable, Sendable {
+    /// The primary key or a subkey.
+    public struct Part: Equatable, Sendable {
+        public let fingerprint: String
+        public let created: Seconds
+        public let expires: Seconds?
+        public let isRevoked: Bool
+        public let canEncrypt: Bool
+        /// On the curve, for an ECDSA P-256 primary or an ECDH P-256 subkey.
+        public let point: Bytes?
+        /// Whether its binding's notation lists our format.
+        public let readsEnvelopes: Bool
+
+        public init(
+            fingerprint: String, created: Seconds, expires: Seconds?, isRevoked: Bool, canEncrypt: Bool, point: Bytes?,
+            readsEnvelopes: Bool
+        ) {
+            (self.fingerprint, self.created, self.expires, self.isRevoked) = (fingerprint, created, expires, isRevoked)
+            (self.canEncrypt, self.point, self.readsEnvelopes) = (canEncrypt, point, readsEnvelopes)
+        }
+
+        public func hasExpired(at now: Seconds) -> Bool { expires.map { $0 <= now } ?? false }
+        func isValid(at now: Seconds) -> Bool { !isRevoked && !hasExpired(at: now) && created <= now }
+    }
+
+    /// GnuPG's full export. A minimal one would let an older copy revive an expired subkey.
+    public let block: Bytes
+    public let primary: Part
+    public let subkeys: [Part]
+    /// From its user IDs that are not revoked.
+    public let name: String
+    public let addresses: [String]
+
+    public init(block: Bytes, primary: Part, subkeys: [Part], name: String, addresses: [String]) {
+        (self.block, self.primary, self.subkeys, self.name, self.addresses) = (block, primary, subkeys, name, addresses)
+    }
+
+    public var fingerprint: String { primary.fingerprint }
+
+    /// Revoked or expired: its signatures no longer count.
+    public func isWithdrawn(at now: Seconds) -> Bool { primary.isRevoked || primary.hasExpired(at: now) }
+
+    /// The subkey that envelopes go to. Nil if the owner is reached through PGP/MIME, or not at all.
+    public func envelopeSubkey(at now: Seconds) -> Part? {
+        guard primary.isValid(at: now), primary.point != nil else { return nil }
+        let candidates = subkeys.filter { $0.canEncrypt && $0.point != nil && $0.isValid(at: now) }
+        // Of two made in the same second, the later in the block.
+        return candidates.reversed().max { $0.created < $1.created }.flatMap { $0.readsEnvelopes ? $0 : nil }
+    }
+
+    /// Whether its owner reads envelopes, or did while the key was usable.
+    public func readsEnvelopes(at now: Seconds) -> Bool {
+        envelopeSubkey(at: now) != nil || (obstacle(at: now) != nil && subkeys.contains(where: \.readsEnvelopes))
+    }
+
+    /// Why nothing can be encrypted to it, to follow "the key"; nil if it is usable.
+    public func obstacle(at now: Seconds) -> String? {
+        if primary.isRevoked { return "is revoked" }
+        if let expires = primary.expires, expires <= now { return "expired on \(Clock.day(expires))" }
+        let encrypting = ([primary] + subkeys).filter(\.canEncrypt)
+        if primary.created <= now, encrypting.contains(where: { $0.isValid(at: now) }) { return nil }
+        guard let newest = encrypting.max(by: { $0.created < $1.created }) else {
+            return "cannot encrypt: it has no encryption subkey"
+        }
+        if max(newest.created, primary.created) > now { return "is dated in the future; check the clock" }
+        return "cannot encrypt: its encryption subkey "
+            + (newest.isRevoked ? "is revoked" : "expired on \(Clock.day(newest.expires ?? now))")
+    }
+}
+
+extension String {
+    /// A fingerprint in groups of four, for reading aloud.
+    public var inGroups: String { Array(self).batches(of: 4).map { String($0) }.joined(separator: " ") }
+}

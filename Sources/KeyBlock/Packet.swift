@@ -1,0 +1,65 @@
+import Platform
+
+/// The framing of one OpenPGP packet (RFC 9580 4.2). Whether its contents are valid is GnuPG's to say.
+public struct Packet: Hashable, Sendable {
+    public enum Tag {
+        public static let signature: UInt8 = 2
+        public static let secretKey: UInt8 = 5
+        public static let publicKey: UInt8 = 6
+        public static let secretSubkey: UInt8 = 7
+        public static let compressed: UInt8 = 8
+        public static let userID: UInt8 = 13
+        public static let publicSubkey: UInt8 = 14
+    }
+
+    public let tag: UInt8
+    public let body: Chunk
+
+    public static let malformed = Failure(
+        .badInput, "the key is cut short or damaged", hint: "copy it again, whole, or ask for it as an attachment")
+
+    public init(tag: UInt8, body: Chunk) {
+        self.tag = tag
+        self.body = body
+    }
+
+    init(reading reader: inout ByteReader) throws {
+        let (tag, length) = try Self.header { try reader.number() }
+        self.init(tag: tag, body: try length.map { try reader.take($0) } ?? reader.take(reader.rest.count))
+    }
+
+    /// The tag and the length, which is nil if the packet runs to the end.
+    static func header(next: () throws -> UInt8) throws -> (tag: UInt8, length: Int?) {
+        func number(_ count: Int) throws -> Int {
+            try (0..<count).reduce(0) { value, _ in value << 8 | Int(try next()) }
+        }
+        let first = try next()
+        guard first & 0x80 != 0 else { throw malformed }
+        guard first & 0x40 != 0 else {
+            return (first >> 2 & 0x0F, first & 3 == 3 ? nil : try number(1 << Int(first & 3)))
+        }
+        switch try number(1) {
+        case let short where short < 192: return (first & 0x3F, short)
+        case let high where high < 224: return (first & 0x3F, (high - 192) << 8 + (try number(1)) + 192)
+        case 255: return (first & 0x3F, try number(4))
+        // Partial lengths are for data, never for keys.
+        default: throw malformed
+        }
+    }
+
+    public static func all(in bytes: Bytes) throws -> [Packet] {
+        var reader = ByteReader(bytes[...], shortfall: malformed)
+        var packets: [Packet] = []
+        while !reader.isAtEnd { packets.append(try Packet(reading: &reader)) }
+        return packets
+    }
+
+    static func header(tag: UInt8, length: Int) -> Bytes {
+        if length < 192 { return [0xC0 | tag, UInt8(length)] }
+        if length < 8384 { return [0xC0 | tag] + UInt16(length - 192 + 192 << 8).bigEndianBytes }
+        return [0xC0 | tag, 255] + UInt32(length).bigEndianBytes
+    }
+
+    public var encoded: Bytes { Self.header(tag: tag, length: body.count) + body }
+    public var isPublicKey: Bool { tag == Tag.publicKey || tag == Tag.publicSubkey }
+}

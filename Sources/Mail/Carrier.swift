@@ -1,0 +1,69 @@
+import Platform
+
+/// The mail that an envelope travels in.
+public enum Carrier {
+    public static let note: String = "This message is sealed with mayfly."
+    public static let subject: String = "Sealed message"
+    public static let armor: Armor = Armor("MAYFLY MESSAGE")
+    public static let statusField: String = "X-Mayfly-Status"
+
+    // Base64 has no underscore, so one boundary serves for all.
+    private static let contentType = "multipart/mixed; boundary=\"=_mayfly\"".bytes
+    private static let closing = "--=_mayfly--".bytes
+    private static let opening = """
+        --=_mayfly
+        Content-Type: text/plain; charset=us-ascii
+
+        \(note)
+        --=_mayfly
+        Content-Type: application/x-mayfly; name="message.mayfly"
+        Content-Disposition: attachment; filename="message.mayfly"
+        Content-Transfer-Encoding: base64
+
+
+        """.bytes
+
+    /// - Parameters:
+    ///   - fields: the readable header fields, each ending in LF.
+    ///   - envelope: writes the envelope's bytes to the sink that it is given.
+    public static func write(fields: Bytes, to output: any ByteSink, envelope: (any ByteSink) throws -> Void) throws {
+        let subjectField = HeaderBlock(fields).has("subject") ? "" : "Subject: \(subject)\n"
+        try output.write(
+            fields + "\(subjectField)MIME-Version: 1.0\nContent-Type: ".bytes + contentType + [10, 10] + opening)
+        try encode(envelope, to: output)
+        try output.write(closing + [10])
+    }
+
+    /// The same envelope as a block to paste.
+    public static func writeArmor(to output: any ByteSink, envelope: (any ByteSink) throws -> Void) throws {
+        try output.write(armor.beginLine)
+        try encode(envelope, to: output)
+        try output.write(armor.endLine)
+    }
+
+    private static func encode(_ envelope: (any ByteSink) throws -> Void, to output: any ByteSink) throws {
+        let base64 = Base64Writer(to: output)
+        try envelope(base64)
+        try base64.finish()
+    }
+
+    /// The structure of a carrier whose body is still exactly as `write` made it, as nearly all in a maildir are.
+    static func structure(ofUntouched message: Message) throws -> Part? {
+        guard message.header.value("content-type") == contentType,
+            try message.body.prefix(opening.count) == opening[...]
+        else { return nil }
+        let rest = message.body.slice(from: opening.count - 1)
+        guard let dashes = try? Outline.dashLines(in: rest), dashes.count == 1, rest.count - dashes[0] < 64,
+            try rest.slice(from: dashes[0]).read().trimmed == closing[...]
+        else { return nil }
+        let envelope = Part(
+            mediaType: "application/x-mayfly", content: .leaf(rest.slice(from: 1, to: dashes[0]), .base64))
+        return Part(mixing: [Part(text: note.bytes), envelope])
+    }
+
+    /// Whether text is, white space aside, nothing or the note.
+    public static func isNoteOrBlank(_ text: Chunk) -> Bool {
+        let visible = text.lazy.filter { !$0.isSpace }
+        return visible.isEmpty || visible.elementsEqual(note.utf8.lazy.filter { !$0.isSpace })
+    }
+}

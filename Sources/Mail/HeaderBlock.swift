@@ -1,0 +1,112 @@
+import Platform
+
+/// A message's header, split off byte for byte.
+public struct HeaderBlock {
+    public struct Field {
+        /// In lower case. Empty for a line that is not a field.
+        public let name: String
+        /// With its folding and its line end.
+        public let raw: Chunk
+
+        /// Unfolded and trimmed, but not decoded.
+        public var value: Bytes {
+            let value = raw.drop { $0 != UInt8(ascii: ":") }.dropFirst().trimmed
+            return value.filter { $0 != ASCII.lineFeed && $0 != ASCII.carriageReturn }
+        }
+
+        /// The field with LF line ends and no stray CR, to put in another header.
+        public var normalized: Bytes {
+            raw.withoutLineEnd.filter { $0 != ASCII.carriageReturn && $0 != 0 } + [ASCII.lineFeed]
+        }
+    }
+
+    /// The "From " line that an mbox or a delivery agent puts first.
+    public private(set) var mboxLine: Chunk = []
+    /// Every line up to the first empty one, as procmail would take them.
+    public private(set) var fields: [Field] = []
+    /// The offset just past `fields`.
+    public private(set) var end = 0
+    /// Where the body starts for a reader.
+    public private(set) var bodyOffset = 0
+    /// Whether the header goes on past the size limit.
+    public private(set) var isCutShort = false
+
+    public init(_ mail: Blob) throws {
+        // Most headers fit the first try.
+        let parse = { HeaderBlock(parsing: try mail.prefix($0), isWhole: mail.count <= $0) }
+        let first = try parse(16 << 10)
+        self = first.isCutShort ? try parse(MailLimit.headerSize) : first
+    }
+
+    public init(_ header: Bytes) { self.init(parsing: header[...], isWhole: true) }
+
+    private init(parsing bytes: Chunk, isWhole: Bool) {
+        var offset = bytes.startIndex
+        if bytes.starts(with: "From ".utf8), Self.name(ofLine: bytes.line(at: offset)).isEmpty,
+            bytes.line(at: offset).last == ASCII.lineFeed
+        {
+            mboxLine = bytes.line(at: offset)
+            offset = mboxLine.endIndex
+        }
+        var separator = 0
+        while offset < bytes.endIndex {
+            let line = bytes.line(at: offset)
+            if line.last == ASCII.lineFeed, line.withoutLineEnd.isEmpty {
+                separator = line.count
+                break
+            }
+            var fieldEnd = line.endIndex
+            while fieldEnd < bytes.endIndex, bytes[fieldEnd] == ASCII.space || bytes[fieldEnd] == ASCII.tab {
+                fieldEnd = bytes.line(at: fieldEnd).endIndex
+            }
+            if fieldEnd == bytes.endIndex, !isWhole { break }
+            fields.append(Field(name: Self.name(ofLine: line), raw: bytes[offset..<fieldEnd]))
+            offset = fieldEnd
+        }
+        isCutShort = separator == 0 && !isWhole
+        end = offset - bytes.startIndex
+        bodyOffset = end + separator
+        // A line that is no field starts the body, unless the header plainly goes on after it.
+        if let junk = fields.firstIndex(where: \.name.isEmpty),
+            !fields[junk...].contains(where: { Self.telltales.contains($0.name) })
+        {
+            bodyOffset = fields[junk].raw.startIndex - bytes.startIndex
+        }
+    }
+
+    private static let telltales: Set = ["content-type", "mime-version", "message-id", "date", "from", "subject"]
+
+    private static func name(ofLine line: Chunk) -> String {
+        let name = line.prefix { $0 > ASCII.space && $0 < 0x7F && $0 != UInt8(ascii: ":") }
+        // RFC 5322 4.5 allows blanks before the colon.
+        let next = line[name.endIndex...].first { $0 != ASCII.space && $0 != ASCII.tab }
+        return next == UInt8(ascii: ":") ? name.lazy.map(\.lowercased).text : ""
+    }
+
+    /// The fields before any line that is not one. What follows such a line may be body text.
+    public var soundFields: ArraySlice<Field> { fields.prefix { !$0.name.isEmpty } }
+    public var isWellFormed: Bool { !isCutShort && soundFields.count == fields.count }
+
+    /// False for text that merely has a colon in its first line.
+    public var looksLikeMail: Bool {
+        fields.contains { Self.telltales.contains($0.name) || ["to", "cc", "bcc", "received"].contains($0.name) }
+    }
+
+    public var lineEnd: Bytes { fields.first?.raw.suffix(2) == [13, 10] ? [13, 10] : [10] }
+
+    /// `name` is in lower case, here and below.
+    public func fields(_ name: String) -> [Field] { fields.filter { $0.name == name } }
+    public func has(_ name: String) -> Bool { fields.contains { $0.name == name } }
+    public func value(_ name: String) -> Bytes? { fields.first { $0.name == name }?.value }
+
+    /// The mail that this header came from, without its mbox line and the named fields.
+    public func stripping(_ names: Set<String>, from mail: Blob, keepingMboxLine: Bool = false) -> any ByteSource {
+        let kept = (keepingMboxLine ? Bytes(mboxLine) : []) + fields.filter { !names.contains($0.name) }.flatMap(\.raw)
+        return Producer(joining: [Blob(kept).source(), mail.slice(from: end).source()])
+    }
+
+    /// Throws if fields may be hiding past the size limit.
+    public func requireWhole() throws {
+        if isCutShort, soundFields.count == fields.count { throw MailLimit.exceeded("1 MiB of header") }
+    }
+}

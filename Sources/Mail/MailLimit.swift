@@ -1,0 +1,22 @@
+import Platform
+
+/// Bounds on what GMime is given, each far above what real mail needs. Mail past one is still stored and can still
+/// be opened; only its structure is not looked into.
+public enum MailLimit {
+    public static let headerSize: Int = 1 << 20
+    static let depth = 64
+    static let parts = 2000
+    /// Any of these may be a boundary, and so cost a part.
+    static let dashLines = 10_000
+    static let headerLines = 50_000
+    /// GMime parses all of a message's address fields again for each one.
+    static let addressFields = 100
+    /// Each may open a group, and GMime recurses into groups.
+    static let addressColons = 200
+
+    static func exceeded(_ limit: String) -> Failure {
+        Failure(
+            .badInput, "the message is past the limit of \(limit)",
+            hint: "'mayfly open --raw' gives its exact bytes, for another program")
+    }
+}

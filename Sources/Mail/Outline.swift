@@ -1,0 +1,80 @@
+import Platform
+
+/// A body with the middle of each long stretch left out. Its boundaries and part headers are all there, so GMime
+/// finds the same structure in it, in little time and memory; offsets in it map back to the body.
+struct Outline {
+    /// What is kept after each line that may be a boundary: room for any part's header.
+    private static let keptPerStretch = 64 << 10
+
+    private(set) var bytes: Bytes
+    private var pieces: [(outline: Int, body: Int)] = []
+
+    /// - Parameter header: goes first, and is not part of the body.
+    init(header: Bytes, body: Blob, limit: Int) throws {
+        bytes = header
+        let starts = [0] + (try Self.dashLines(in: body))
+        for (start, end) in zip(starts, starts.dropFirst() + [body.count]) {
+            // The last two bytes are the line end that belongs to the next boundary.
+            let isLong = end - start > Self.keptPerStretch + 2
+            for range in isLong ? [start..<start + Self.keptPerStretch, end - 2..<end] : [start..<end] {
+                if pieces.isEmpty || range.lowerBound != start { pieces.append((bytes.count, range.lowerBound)) }
+                bytes += try body.slice(from: range.lowerBound, to: range.upperBound).read()
+            }
+            guard bytes.count <= limit else { throw MailLimit.exceeded("\(limit >> 20) MiB of MIME structure") }
+        }
+        try vet()
+    }
+
+    func bodyOffset(_ offset: Int) -> Int {
+        pieces.last { $0.outline <= offset }.map { $0.body + offset - $0.outline } ?? 0
+    }
+
+    /// The offsets, past the first line, of the lines that start with two dashes.
+    static func dashLines(in body: Blob) throws -> [Int] {
+        let dash = UInt8(ascii: "-")
+        var offsets: [Int] = []
+        for start in stride(from: 0, to: body.count, by: streamChunkSize) {
+            let window = try body.slice(from: start, to: start + streamChunkSize + 2).read()
+            var from = window.startIndex + 1
+            // By dashes and not by lines, since base64 has none.
+            while let hit = window.find(dash, from: from), hit + 1 < window.endIndex {
+                if window[hit - 1] == ASCII.lineFeed, window[hit + 1] == dash {
+                    offsets.append(start + hit - window.startIndex)
+                }
+                from = window.line(at: hit).endIndex
+            }
+            guard offsets.count <= MailLimit.dashLines else {
+                throw MailLimit.exceeded("\(MailLimit.dashLines) lines that could start MIME parts")
+            }
+        }
+        return offsets
+    }
+
+    /// Refuses what would cost GMime too much. Any line that looks like a field counts as one.
+    private func vet() throws {
+        let addressFields = ["from", "to", "cc", "bcc", "sender", "reply-to"]
+        var (fields, parts, addresses, colons) = (0, 0, 0, 0)
+        var isInAddress = false
+        for line in bytes[...].lines {
+            if line.withoutLineEnd.isEmpty { (addresses, colons) = (0, 0) }
+            if line.first != ASCII.space, line.first != ASCII.tab {
+                let name = line.find(UInt8(ascii: ":")).map { line[..<$0].trimmed }.flatMap {
+                    $0.contains(ASCII.space) ? nil : $0
+                }
+                let isNamed = { (wanted: String) in name?.count == wanted.utf8.count && line.starts(caseless: wanted) }
+                isInAddress = name != nil && addressFields.contains(where: isNamed)
+                fields += name == nil ? 0 : 1
+                parts += isNamed("content-type") ? 1 : 0
+                addresses += isInAddress ? 1 : 0
+            }
+            if isInAddress { colons += line.count { $0 == UInt8(ascii: ":") } }
+            guard parts <= MailLimit.parts else { throw MailLimit.exceeded("\(MailLimit.parts) MIME parts") }
+            guard fields <= MailLimit.headerLines else {
+                throw MailLimit.exceeded("\(MailLimit.headerLines) header lines in its parts")
+            }
+            guard addresses <= MailLimit.addressFields, colons <= MailLimit.addressColons else {
+                throw MailLimit.exceeded("\(MailLimit.addressFields) address fields or groups in one header")
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+import Platform
+
+/// The MIME around an OpenPGP message (RFC 3156), with protected headers.
+public enum PGPMIME {
+    public static let messageArmor: Armor = Armor("PGP MESSAGE")
+    public static let signatureArmor: Armor = Armor("PGP SIGNATURE")
+
+    /// What to sign and encrypt: the whole draft, marked so that readers take its header for the real one.
+    /// - Parameter outer: supplies the From, To, Date and Message-ID that the draft lacks.
+    public static func protectedEntity(_ draft: Message, outer: Bytes) throws -> Bytes {
+        let fields = draft.header.looksLikeMail ? draft.header.fields.filter { !$0.name.isEmpty } : []
+        let type = fields.first { $0.name == "content-type" }?.value ?? "text/plain; charset=utf-8".bytes
+        var entity = "Content-Type: ".bytes + type.reversed().drop { $0 == UInt8(ascii: ";") }.reversed()
+        entity += ";\n protected-headers=\"v1\"\n".utf8
+        entity += fields.filter { $0.name != "content-type" }.flatMap(\.normalized)
+        entity += HeaderBlock(outer).fields.filter { field in !fields.contains { $0.name == field.name } }.flatMap(
+            \.raw)
+        entity += [ASCII.lineFeed] + (try (draft.header.looksLikeMail ? draft.body : draft.bytes).read())
+        // Raw binary content has no lines to make canonical.
+        return entity.contains(0) ? entity : entity[...].withLineEnds([ASCII.carriageReturn, ASCII.lineFeed])
+    }
+
+    public static func write(armored ciphertext: Bytes, fields: Bytes, to output: any ByteSink) throws {
+        let opening = """
+            Subject: ...
+            MIME-Version: 1.0
+            Content-Type: multipart/encrypted; protocol="application/pgp-encrypted";
+             boundary="=_pgp"
+
+            --=_pgp
+            Content-Type: application/pgp-encrypted
+
+            Version: 1
+
+            --=_pgp
+            Content-Type: application/octet-stream; name="encrypted.asc"
+            Content-Disposition: inline; filename="encrypted.asc"
+
+
+            """
+        try output.write(fields + opening.utf8)
+        try output.write(ciphertext)
+        try output.write("\n--=_pgp--\n")
+    }
+
+    /// The fields that a reader shows or answers to.
+    private static let userFacing: Set = [
+        "from", "to", "cc", "reply-to", "subject", "date", "message-id", "in-reply-to", "references",
+    ]
+
+    /// The fields, other than Content ones, of a message whose `layers` run from the outermost in: each user-facing
+    /// field comes from the innermost layer that has it.
+    public static func mergedFields(_ layers: [HeaderBlock]) -> Bytes {
+        var fields = layers.first?.fields.filter { !$0.name.isEmpty && !$0.name.hasPrefix("content-") } ?? []
+        for layer in layers.dropFirst() {
+            let protected = layer.fields.filter { userFacing.contains($0.name) }
+            fields = fields.filter { field in !protected.contains { $0.name == field.name } } + protected
+        }
+        return fields.flatMap(\.normalized)
+    }
+
+    /// An ordinary message with these fields and the content of a decrypted entity.
+    public static func message(fields: Bytes, content entity: Message) throws -> Bytes {
+        let isEntity = entity.header.looksLikeMail || entity.header.fields.isEmpty
+        let described = isEntity ? entity.header.fields.filter { $0.name.hasPrefix("content-") } : []
+        let header = fields + described.flatMap(\.normalized) + [ASCII.lineFeed]
+        let body = try (isEntity ? entity.body : entity.bytes).read()
+        return header + (body.contains(0) ? Bytes(body) : body.withLineEnds([ASCII.lineFeed]))
+    }
+
+    /// The first cleartext-signed block that starts a line, if it is complete.
+    public static func clearSignedRange(in text: Chunk) -> Range<Int>? {
+        let begin = "-----BEGIN PGP SIGNED MESSAGE-----".bytes
+        var from = text.startIndex
+        while let start = text.find(begin, from: from) {
+            from = start + begin.count
+            guard start == text.startIndex || text[start - 1] == ASCII.lineFeed else { continue }
+            return text.find("\n-----END PGP SIGNATURE-----".bytes, from: from).map {
+                start..<text.line(at: $0 + 1).endIndex
+            }
+        }
+        return nil
+    }
+}

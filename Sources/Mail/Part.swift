@@ -1,0 +1,110 @@
+import Platform
+
+/// A node of a message's MIME tree. Bodies stay where they are, in the mail, until they are read.
+public struct Part {
+    public enum Content {
+        case leaf(Blob, TransferEncoding)
+        /// `strayText` is whatever stands before the first part and after the last.
+        case multipart([Part], strayText: String)
+        /// An attached message. `tail` runs from its header to the end of the mail.
+        indirect case message(HeaderBlock, Part, tail: Blob)
+    }
+
+    /// In lower case, such as "text/plain".
+    public var mediaType: String
+    public var parameters: [String: String] = [:]
+    /// As the sender wrote it: not safe for a terminal or a file system.
+    public var fileName: String?
+    public var isAttachment = false
+    public var content: Content
+    /// The mail from somewhere before this part's first boundary to the end.
+    var tail: Blob?
+    /// The boundary of the nearest multipart around it.
+    var enclosingBoundary: String?
+
+    public init(mediaType: String, content: Content) {
+        self.mediaType = mediaType
+        self.content = content
+    }
+
+    public init(text: Bytes, charset: String? = nil) {
+        self.init(mediaType: "text/plain", content: .leaf(Blob(text), .identity))
+        parameters["charset"] = charset
+    }
+
+    public init(mixing parts: [Part]) {
+        self.init(mediaType: "multipart/mixed", content: .multipart(parts, strayText: ""))
+    }
+
+    /// Any bytes at all, as text if they are text and else as an attachment.
+    public init(unlabelled bytes: Blob) throws {
+        let start = try bytes.prefix(4096)
+        let isText = !start.contains(0) && start.count(where: { $0 < 0x20 && !$0.isSpace }) <= start.count / 16 + 4
+        self.init(mediaType: isText ? "text/plain" : "application/octet-stream", content: .leaf(bytes, .identity))
+    }
+
+    public var children: [Part] {
+        if case .multipart(let children, _) = content { children } else { [] }
+    }
+
+    public var isText: Bool { mediaType.hasPrefix("text/") }
+
+    /// The size of a leaf before decoding, which is never less than after.
+    public var encodedSize: Int {
+        if case .leaf(let body, _) = content { body.count } else { 0 }
+    }
+
+    /// Every leaf, those of attached messages included.
+    public var leaves: [Part] {
+        switch content {
+        case .leaf: [self]
+        case .multipart(let children, _): children.flatMap(\.leaves)
+        case .message(_, let body, _): body.leaves
+        }
+    }
+
+    /// A leaf's decoded bytes, or an attached message as it was sent.
+    public func source(chunkSize: Int = streamChunkSize) throws -> any ByteSource {
+        switch content {
+        case .leaf(let body, let encoding): encoding.decoding(body.source(chunkSize: chunkSize))
+        case .message(_, _, let tail):
+            Blob(Bytes(Self.upToDelimiter(enclosingBoundary, in: try tail.read()).text)).source()
+        case .multipart: Producer { nil }
+        }
+    }
+
+    public func bytes() throws -> Chunk {
+        if case .leaf(let body, .identity) = content { return try body.read() }
+        return (try source().readAll(limit: .max) ?? [])[...]
+    }
+
+    public func prefix(_ count: Int) throws -> Chunk { try BufferedSource(try source(chunkSize: 256)).read(count) }
+
+    public func text() throws -> String { Charset.decode(try bytes(), label: parameters["charset"]) }
+
+    /// Whether a leaf holds nothing but its encoding's own characters, and so no text that decoding passes over.
+    public func isCleanlyEncoded() throws -> Bool {
+        guard case .leaf(let body, .base64) = content else { return true }
+        var decoder = Base64Decoder()
+        try body.copy(to: Consumer { _ = decoder.decode($0) })
+        return !decoder.sawForeignText
+    }
+
+    /// A multipart's first part exactly as it was sent, header and all, which is what a signature covers.
+    public func firstPartAsSent() throws -> Chunk? {
+        guard let boundary = parameters["boundary"], let tail = try tail?.read() else { return nil }
+        return Self.upToDelimiter(boundary, in: tail).rest.map { Self.upToDelimiter(boundary, in: $0).text }
+    }
+
+    /// Splits at the first delimiter line, which owns the line end before it (RFC 2046 5.1.1).
+    private static func upToDelimiter(_ boundary: String?, in bytes: Chunk) -> (text: Chunk, rest: Chunk?) {
+        guard let delimiter = boundary.map({ "--\($0)".bytes }) else { return (bytes, nil) }
+        for line in bytes.lines where line.starts(with: delimiter) {
+            let after = line.dropFirst(delimiter.count).trimmed
+            if after.isEmpty || after == "--".chunk {
+                return (bytes[..<line.startIndex].withoutLineEnd, bytes[line.endIndex...])
+            }
+        }
+        return (bytes, nil)
+    }
+}

@@ -1,0 +1,99 @@
+import Platform
+
+/// A message on its way into a maildir: written in tmp, synced, then renamed. Dropped unfinished, it leaves nothing.
+public final class Delivery: ByteSink {
+    /// Where and under what name the message will appear.
+    public struct Placement: Sendable {
+        public var name: String
+        /// Nil puts it in new.
+        public var flags: String?
+        public var modifiedNanoseconds: Int?
+
+        /// A name that sorts by `arrival` and is told from others by `token`, which is random if not given.
+        public init(arrival: Int = Clock.microseconds, token: Bytes? = nil, flags: String? = nil) throws {
+            let fraction = String(1_000_000 + arrival % 1_000_000).dropFirst()
+            name = "\(arrival / 1_000_000).M\(fraction)R\((try token ?? Bytes.random(8)).hex).mayfly"
+            self.flags = flags
+        }
+
+        /// With the arrival, flags and time of a message that it stands for.
+        public init(like entry: Entry, token: Bytes? = nil) throws {
+            let flags = entry.isNew && entry.flags.isEmpty ? nil : entry.flags
+            try self.init(arrival: entry.arrival, token: token, flags: flags)
+            modifiedNanoseconds = FileInfo(entry.path)?.modifiedNanoseconds
+        }
+    }
+
+    /// What it will be once committed.
+    public let entry: Entry
+    private let file: File
+    private let writer: BufferedWriter
+    private let modifiedNanoseconds: Int?
+
+    public init(to maildir: Maildir, _ placement: Placement? = nil) throws {
+        let placement = try placement ?? Placement()
+        let fileName = placement.name + (placement.flags.map { ":2,\($0)" } ?? "")
+        entry = Entry(folder: maildir, isNew: placement.flags == nil, fileName: fileName)
+        try maildir.create()
+        file = try File(creating: "\(maildir.path)/tmp/\(try Placement().name)")
+        // Tells `removeAbandoned` that the file has a living writer.
+        try file.lock()
+        writer = BufferedWriter(file)
+        modifiedNanoseconds = placement.modifiedNanoseconds
+    }
+
+    deinit { if !isRenamed { try? Files.remove(file.name) } }
+
+    private var isRenamed = false
+
+    public func write(_ chunk: Chunk) throws { try writer.write(chunk) }
+
+    /// Hands everything to the kernel, so that a full disk shows now.
+    public func finishWriting() throws {
+        try writer.flush()
+        if let modifiedNanoseconds { try file.setModified(nanoseconds: modifiedNanoseconds) }
+    }
+
+    /// When this returns, the message survives a power cut.
+    public func commit() throws {
+        try finishWriting()
+        try file.sync()
+        try publish()
+        do {
+            try Files.syncFolder(Files.parent(of: entry.path))
+        } catch {
+            // The sender is told to try again, so this copy would become a duplicate.
+            try? Files.remove(entry.path)
+            throw error
+        }
+    }
+
+    /// Commits many finished deliveries to one filesystem with two syncs in all. One whose name is taken is
+    /// dropped: its name is derived from its source, so another process has delivered the same message.
+    public static func commit(_ deliveries: [Delivery]) throws {
+        let files = try deliveries.map { (device: try $0.file.info().device, file: $0.file) }.distinct(by: \.device)
+        for (_, file) in files { try file.syncFilesystem() }
+        for delivery in deliveries {
+            do { try delivery.publish() } catch let failure as Failure where failure.isExistingFile {}
+        }
+        for (_, file) in files { try file.syncFilesystem() }
+    }
+
+    /// Makes the message appear, without syncing: enough on tmpfs.
+    public func publish() throws {
+        try Files.move(file.name, to: entry.path)
+        isRenamed = true
+    }
+
+    /// Removes what killed deliveries of ours have left in tmp, and nobody else's files.
+    public static func removeAbandoned(in maildir: Maildir) throws {
+        for folder in try maildir.folders() {
+            for name in (try? Files.list("\(folder.path)/tmp")) ?? [] where name.hasSuffix(".mayfly") {
+                let path = "\(folder.path)/tmp/\(name)"
+                // An empty one may be so new that its writer has yet to lock it.
+                guard let file = try? File(reading: path), try file.info().size > 0, file.tryLock() else { continue }
+                try Files.remove(path)
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+internal import CGPGME
+import Platform
+
+/// What GnuPG made of an OpenPGP message, once its integrity check has passed.
+public struct PGPContent {
+    public struct Signature {
+        public enum Verdict {
+            case good
+            /// Sound, but the key is revoked, or the key or the signature has expired.
+            case withdrawn
+            case unknownKey
+            case bad
+        }
+
+        /// The fingerprint or key ID of the key or subkey that made it.
+        public let signer: String
+        public let verdict: Verdict
+    }
+
+    public let plaintext: Bytes
+    public let signatures: [Signature]
+}
+
+extension PGPContent {
+    /// Text whose signature is broken or does not match.
+    public init(badlySigned text: Bytes) {
+        self.init(plaintext: text, signatures: [Signature(signer: "", verdict: .bad)])
+    }
+}
+
+/// Why an OpenPGP message does not open.
+public enum PGPFault: Error, Equatable {
+    case noSecretKey
+    /// The key is in the user's keyring, behind a passphrase.
+    case keyLocked
+    case passphraseOnly
+    case damaged
+}
+
+/// Bounds on what a message may cost.
+public enum PGPLimit {
+    public static let size: Int = 128 << 20
+
+    /// One layer of deflate gives at most 1,032 bytes for one; more takes layers, which only bombs have.
+    static func expansion(of count: Int) -> Int { min(size, (8 << 20) + 1100 * count) }
+    static func seconds(for count: Int) -> Int { 10 + count >> 21 }
+}
+
+extension GnuPG {
+    /// Armored, and signed by `signer`, whose secret is in the home.
+    public func signAndEncrypt(_ plaintext: Bytes, to recipients: [String], signer: String) throws -> Bytes {
+        let context = try context(usingSecrets: true)
+        gpgme_set_armor(context.pointer, 1)
+        try context.requiringKey(signer) { try check(gpgme_signers_add(context.pointer, $0), "sign") }
+        // The user vouched for these keys by importing them. Compression would leak what the padding of a letter hides.
+        let flags = gpgme_encrypt_flags_t(GPGME_ENCRYPT_ALWAYS_TRUST.rawValue | GPGME_ENCRYPT_NO_COMPRESS.rawValue)
+        return try withInput(plaintext) { input in
+            try collect {
+                let names = recipients.joined(separator: "\n")
+                try check(gpgme_op_encrypt_sign_ext(context.pointer, nil, names, flags, input, $0), "encrypt")
+            }
+        }
+    }
+
+    /// Decrypts with a secret in the home or with `sessionKey`, and checks signatures against the keys in the home.
+    public func decrypt(_ message: Bytes, sessionKey: Secret? = nil) throws -> PGPContent {
+        let context = try context(usingSecrets: true)
+        try sessionKey?.withRawBytes {
+            let text = $0.baseAddress?.assumingMemoryBound(to: CChar.self)
+            try check(gpgme_set_ctx_flag(context.pointer, "override-session-key", text), "decrypt")
+        }
+        return try context.read(message) { gpgme_op_decrypt_verify(context.pointer, $0, $1) }
+    }
+
+    /// Checks a signature that holds its text, or a detached one over `signed`.
+    public func verify(_ signature: Bytes, over signed: Bytes? = nil) throws -> PGPContent {
+        let context = try context()
+        guard let signed else { return try context.read(signature) { gpgme_op_verify(context.pointer, $0, nil, $1) } }
+        let checked = try withInput(signed) { text in
+            try context.read(signature) { signature, _ in gpgme_op_verify(context.pointer, signature, text, nil) }
+        }
+        return PGPContent(plaintext: signed, signatures: checked.signatures)
+    }
+
+    /// Whether binary OpenPGP data starts with a session key packet.
+    public static func isEncrypted(_ message: Chunk) -> Bool {
+        guard let first = message.first, first & 0x80 != 0 else { return false }
+        // 10 is the marker packet that old programs put first.
+        return [1, 3, 10].contains(first & 0x40 != 0 ? first & 0x3F : first >> 2 & 0x0F)
+    }
+}
+
+/// The user's own GnuPG keyring. It is asked only for a message's session key: decrypting and verifying happen in our
+/// own home, where the user's gpg.conf cannot turn the integrity check off.
+public enum UserKeyring {
+    /// - Parameter mayPrompt: whether a person is there to answer pinentry.
+    public static func sessionKey(of message: Bytes, mayPrompt: Bool) throws -> Secret {
+        guard Files.isFolder(Environment["GNUPGHOME"] ?? "\(Environment.home)/.gnupg") else {
+            throw PGPFault.noSecretKey
+        }
+        let context = try Context(
+            home: nil, pinentry: mayPrompt ? GPGME_PINENTRY_MODE_DEFAULT : GPGME_PINENTRY_MODE_ERROR)
+        try check(gpgme_set_ctx_flag(context.pointer, "export-session-key", "1"), "decrypt")
+        let outcome = Result {
+            try context.read(message, extraSeconds: mayPrompt ? 300 : 0) { gpgme_op_decrypt(context.pointer, $0, $1) }
+        }
+        if case .failure(let error as Failure) = outcome { throw error }
+        guard let key = gpgme_op_decrypt_result(context.pointer)?.pointee.session_key else {
+            _ = try outcome.get()
+            throw PGPFault.damaged
+        }
+        defer { explicit_bzero(key, strlen(key)) }
+        return try Secret(count: strlen(key) + 1) {
+            $0.copyMemory(from: UnsafeRawBufferPointer(start: key, count: $0.count))
+        }
+    }
+}
+
+extension Context {
+    /// Runs an operation from `message` to a buffer. GnuPG writes plaintext before its integrity check, so the buffer
+    /// is handed over only if there was no error at all.
+    fileprivate func read(
+        _ message: Bytes, extraSeconds: Int = 0, _ operation: (gpgme_data_t?, gpgme_data_t?) -> gpgme_error_t
+    ) throws -> PGPContent {
+        let (buffer, limit) = (Buffer(), PGPLimit.expansion(of: message.count))
+        let output = try Output(into: buffer, limit: limit)
+        let error = try Deadline.enforce(seconds: PGPLimit.seconds(for: message.count) + extraSeconds) {
+            try withInput(message) { operation($0, output.data) }
+        }
+        guard !output.overflowed else {
+            throw Failure(
+                .badInput, "the OpenPGP data expands past the size limit of \(limit >> 20) MiB",
+                hint: "'mayfly open --raw' gives the message as it arrived")
+        }
+        guard error == 0 else { throw fault(error) }
+        let signatures = linked(gpgme_op_verify_result(pointer)?.pointee.signatures, next: \.next)
+        return PGPContent(
+            plaintext: buffer.bytes,
+            signatures: signatures.map { PGPContent.Signature(signer: string($0.fpr) ?? "", verdict: Self.verdict($0)) }
+        )
+    }
+
+    private func fault(_ error: gpgme_error_t) -> PGPFault {
+        let hasRecipients = gpgme_op_decrypt_result(pointer)?.pointee.recipients != nil
+        switch gpgme_err_code(error) {
+        case GPG_ERR_NO_SECKEY: return .noSecretKey
+        case GPG_ERR_NO_PIN_ENTRY, GPG_ERR_CANCELED, GPG_ERR_BAD_PASSPHRASE:
+            return hasRecipients ? .keyLocked : .passphraseOnly
+        default: return .damaged
+        }
+    }
+
+    private static func verdict(_ signature: _gpgme_signature) -> PGPContent.Signature.Verdict {
+        switch gpgme_err_code(signature.status) {
+        case GPG_ERR_NO_ERROR: signature.wrong_key_usage == 0 ? .good : .bad
+        case GPG_ERR_KEY_EXPIRED, GPG_ERR_SIG_EXPIRED, GPG_ERR_CERT_REVOKED: .withdrawn
+        case GPG_ERR_NO_PUBKEY: .unknownKey
+        default: .bad
+        }
+    }
+}

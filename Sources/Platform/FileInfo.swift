@@ -1,0 +1,52 @@
+import Glibc
+
+/// What stat(2) says of a file.
+public struct FileInfo: Sendable {
+    public enum Kind: Sendable { case regular, folder, link, blockDevice, other }
+
+    public let kind: Kind
+    public let size: Int
+    public let permissions: Int
+    public let linkCount: Int
+    public let isOurs: Bool
+    public let modifiedNanoseconds: Int
+    public let device: UInt64
+    public let inode: UInt64
+
+    init(_ status: stat) {
+        switch status.st_mode & S_IFMT {
+        case S_IFREG: kind = .regular
+        case S_IFDIR: kind = .folder
+        case S_IFLNK: kind = .link
+        case S_IFBLK: kind = .blockDevice
+        default: kind = .other
+        }
+        size = status.st_size
+        permissions = Int(status.st_mode & 0o7777)
+        linkCount = Int(status.st_nlink)
+        isOurs = status.st_uid == geteuid()
+        // Clamped, because a file may claim any time.
+        let seconds = min(max(status.st_mtim.tv_sec, 0), 9_000_000_000)
+        modifiedNanoseconds = seconds * 1_000_000_000 + status.st_mtim.tv_nsec
+        device = UInt64(status.st_dev)
+        inode = UInt64(status.st_ino)
+    }
+
+    /// Nil if there is nothing at `path`, or it cannot be reached.
+    public init?(_ path: String, followingLinks: Bool = true) {
+        var status = stat()
+        guard (followingLinks ? stat(path, &status) : lstat(path, &status)) == 0 else { return nil }
+        self.init(status)
+    }
+
+    public init(requiring path: String) throws {
+        var status = stat()
+        try systemCall("examine \(path)") { stat(path, &status) }
+        self.init(status)
+    }
+
+    /// Whether the user alone can reach it.
+    public var isPrivate: Bool { isOurs && permissions & 0o077 == 0 }
+
+    public func isSameFile(as other: FileInfo) -> Bool { device == other.device && inode == other.inode }
+}

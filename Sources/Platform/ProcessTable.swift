@@ -1,0 +1,53 @@
+import Glibc
+
+/// The processes that /proc shows.
+public enum ProcessTable {
+    private struct Entry {
+        let id: Int32
+        let name: String
+        let parent: Int32
+        let isZombie: Bool
+
+        init?(_ id: Int32) {
+            // "ID (NAME) STATE PARENT …", where the name may hold anything.
+            guard let line = try? Files.read("/proc/\(id)/stat"), let open = line.firstIndex(of: UInt8(ascii: "(")),
+                let close = line.lastIndex(of: UInt8(ascii: ")")), open < close
+            else { return nil }
+            let fields = line[(close + 1)...].split(separator: ASCII.space, maxSplits: 2)
+            guard fields.count > 1, let parent = Int32(fields[1].text) else { return nil }
+            (self.id, self.parent) = (id, parent)
+            name = line[(open + 1)..<close].text
+            isZombie = fields[0].text == "Z"
+        }
+    }
+
+    private static var entries: [Entry] {
+        ((try? Files.list("/proc")) ?? []).compactMap { Int32($0).flatMap(Entry.init) }
+    }
+
+    /// Asks a process and its descendants to end, and after a second kills those that have not.
+    public static func end(_ root: Int32) {
+        let children = Dictionary(grouping: entries, by: \.parent)
+        var family = [root]
+        var next = 0
+        while next < family.count {
+            family += children[family[next], default: []].map(\.id)
+            next += 1
+        }
+        for id in family { kill(id, SIGTERM) }
+        for _ in 0..<100 {
+            family.removeAll { Entry($0)?.isZombie ?? true }
+            if family.isEmpty { return }
+            Clock.sleep(milliseconds: 10)
+        }
+        for id in family { kill(id, SIGKILL) }
+    }
+
+    /// Kills the processes called `name` whose environment holds `mark`, for those that a library has disowned.
+    public static func killAll(named name: String, marked mark: String) {
+        for entry in entries where entry.name == name {
+            let variables = (try? Files.read("/proc/\(entry.id)/environ")) ?? []
+            if variables.split(separator: 0).contains(mark.chunk) { kill(entry.id, SIGKILL) }
+        }
+    }
+}

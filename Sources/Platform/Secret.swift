@@ -1,0 +1,84 @@
+import Glibc
+
+/// Key material. It lives in memory that is locked against swapping where the system allows, and is wiped when
+/// released. It is filled in place, because an `Array` or a `String` would leave copies behind.
+public final class Secret: @unchecked Sendable {
+    private let storage: UnsafeMutableRawPointer
+    public let count: Int
+
+    /// `fill` starts from zeros.
+    public init(count: Int, fill: (UnsafeMutableRawBufferPointer) throws -> Void) throws {
+        storage = try SecretMemory.shared.allocate(count)
+        self.count = count
+        try fill(UnsafeMutableRawBufferPointer(start: storage, count: count))
+    }
+
+    deinit { SecretMemory.shared.release(storage, count) }
+
+    public convenience init(joining pieces: [any SecretPiece]) throws {
+        try self.init(count: pieces.reduce(0) { $0 + $1.count }) { buffer in
+            var offset = 0
+            for piece in pieces {
+                piece.withRawBytes { UnsafeMutableRawBufferPointer(rebasing: buffer[offset...]).copyMemory(from: $0) }
+                offset += piece.count
+            }
+        }
+    }
+
+    public convenience init(_ pieces: any SecretPiece...) throws { try self.init(joining: pieces) }
+
+    public static func random(count: Int = 32) throws -> Secret { try Secret(count: count, fill: fillRandomly) }
+
+    public subscript(index: Int) -> UInt8 { UnsafeRawBufferPointer(start: storage, count: count)[index] }
+
+    public func slice(_ range: Range<Int>) throws -> Secret {
+        precondition(range.lowerBound >= 0 && range.upperBound <= count)
+        return try Secret(count: range.count) {
+            $0.copyMemory(from: UnsafeRawBufferPointer(start: storage + range.lowerBound, count: range.count))
+        }
+    }
+
+    /// Copies out a stretch that is not secret.
+    public func reveal(_ range: Range<Int>) -> Bytes {
+        precondition(range.lowerBound >= 0 && range.upperBound <= count)
+        return Bytes(UnsafeRawBufferPointer(start: storage + range.lowerBound, count: range.count))
+    }
+
+    public func xor(_ other: Secret) throws -> Secret {
+        precondition(other.count == count)
+        return try Secret(count: count) { for index in 0..<count { $0[index] = self[index] ^ other[index] } }
+    }
+
+    /// Compares in a time that depends only on the length.
+    public func matches(_ other: any SecretPiece) -> Bool {
+        guard other.count == count else { return false }
+        var difference: UInt8 = 0
+        other.withRawBytes { for index in 0..<count { difference |= $0[index] ^ self[index] } }
+        return difference == 0
+    }
+}
+
+/// Bytes, secret or not, that cryptography can take without copying them.
+public protocol SecretPiece {
+    var count: Int { get }
+    /// For the modules that wrap C.
+    func withRawBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result
+}
+
+extension Secret: SecretPiece {
+    public func withRawBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+        try withExtendedLifetime(self) { try body(UnsafeRawBufferPointer(start: storage, count: count)) }
+    }
+}
+
+extension Bytes: SecretPiece {
+    public func withRawBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+        try withUnsafeBytes(body)
+    }
+}
+
+extension Chunk: SecretPiece {
+    public func withRawBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+        try withUnsafeBytes(body)
+    }
+}

@@ -1,0 +1,59 @@
+internal import CPlatform
+import Glibc
+
+/// The person's terminal, which stays in reach while the standard descriptors carry mail.
+public struct Terminal: Sendable {
+    public let file: File
+
+    /// Nil under cron, or when every standard descriptor is redirected, as a script's are.
+    public init?() {
+        guard [File.standardInput, .standardOutput, .standardError].contains(where: \.isTerminal),
+            let file = (try? File("/dev/tty", flags: O_RDWR)) ?? Self.uncontrolled
+        else { return nil }
+        self.file = file
+    }
+
+    /// A terminal that is our input and output without being the controlling one, as after setsid.
+    private static var uncontrolled: File? {
+        guard File.standardInput.isTerminal, let name = ttyname(0) else { return nil }
+        return try? File(String(cString: name), flags: O_RDWR)
+    }
+
+    public static func size(of file: File) -> (columns: Int, rows: Int) {
+        var (columns, rows): (Int32, Int32) = (0, 0)
+        return mf_window_size(file.descriptor, &columns, &rows) == 0 ? (Int(columns), Int(rows)) : (80, 24)
+    }
+
+    /// One line, or nil at the end of input.
+    public func ask(_ question: String) throws -> String? {
+        // Keys typed before the question, such as one Enter too many in a pager, must not answer it.
+        tcflush(file.descriptor, TCIFLUSH)
+        try file.write(question)
+        guard let line = try file.next() else {
+            try file.write("\n")
+            return nil
+        }
+        return line.text.trimmed
+    }
+
+    /// One line with its line end, not echoed.
+    public func askSecretly(_ question: String, limit: Int) throws -> Secret {
+        var modes = termios()
+        try systemCall("use the terminal") { tcgetattr(file.descriptor, &modes) }
+        var quiet = modes
+        quiet.c_lflag = quiet.c_lflag & ~tcflag_t(ECHO) | tcflag_t(ECHONL)
+        return try restoring(with: "\n") {
+            try systemCall("use the terminal") { tcsetattr(file.descriptor, TCSANOW, &quiet) }
+            defer { tcsetattr(file.descriptor, TCSANOW, &modes) }
+            try file.write(question)
+            return try file.readSecret(limit: limit, untilLineEnd: true)
+        }
+    }
+
+    /// If a signal ends the program during `body`, the terminal gets its present modes back, and `reset`.
+    public func restoring<Result>(with reset: String, _ body: () throws -> Result) rethrows -> Result {
+        mf_restore_terminal_on_signal(file.descriptor, reset)
+        defer { mf_restore_terminal_on_signal(-1, "") }
+        return try body()
+    }
+}

@@ -1,0 +1,61 @@
+internal import CPlatform
+import Glibc
+
+/// The running program and its surroundings.
+public enum ThisProcess {
+    public static var id: Int32 { getpid() }
+    public static var userID: UInt32 { geteuid() }
+    /// Still names this very program after an upgrade has replaced the file.
+    public static let executable: String = "/proc/self/exe"
+
+    /// The first thing to call: no core dumps, private files, and clean-up on fatal signals.
+    public static func harden() throws {
+        // A closed standard descriptor would be taken by the next file opened, and output would land in that file.
+        for descriptor: Int32 in 0...2 where fcntl(descriptor, F_GETFD) == -1 {
+            try systemCall("open /dev/null") { open("/dev/null", descriptor == 0 ? O_WRONLY : O_RDONLY) }
+        }
+        try systemCall("turn off core dumps", mf_forbid_core_dumps)
+        umask(0o077)
+        mf_handle_fatal_signals()
+    }
+
+    /// Makes character widths, and the terminal library, follow UTF-8 whatever the locale is.
+    public static func useUnicodeWidths() { setlocale(LC_CTYPE, "C.UTF-8") }
+
+    /// Whether one of the signals that ask a program to end is waiting, blocked.
+    public static var isAskedToEnd: Bool {
+        var pending = sigset_t()
+        return sigpending(&pending) == 0 && [SIGTERM, SIGINT, SIGHUP].contains { sigismember(&pending, $0) == 1 }
+    }
+
+    public static func exit(_ status: Int32) -> Never { Glibc.exit(status) }
+}
+
+public enum Environment {
+    /// An empty variable counts as unset.
+    public static subscript(name: String) -> String? {
+        get { getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 } }
+        set { _ = newValue.map { setenv(name, $0, 1) } ?? unsetenv(name) }
+    }
+
+    public static var all: [String: String] {
+        var variables: [String: String] = [:]
+        var cursor = mf_environment()
+        while let entry = cursor?.pointee {
+            let pair = String(cString: entry).utf8.split(
+                separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
+            if pair.count == 2 { variables[pair[0].text] = pair[1].text }
+            cursor = cursor?.successor()
+        }
+        return variables
+    }
+
+    public static var home: String {
+        self["HOME"] ?? getpwuid(geteuid())?.pointee.pw_dir.map { String(cString: $0) } ?? "/"
+    }
+
+    /// Expands a leading "~".
+    public static func expand(_ path: String) -> String {
+        path == "~" || path.hasPrefix("~/") ? home + path.dropFirst() : path
+    }
+}

@@ -1,0 +1,129 @@
+import Platform
+import Workflows
+
+/// The screen, with what every page of it shares: the message line, questions, and the watch for idleness and locking.
+final class Desk: Person {
+    /// Nobody has pressed a key for too long.
+    struct Idle: Error {}
+
+    let screen: Screen
+    let isPresent = true
+    var isLocked: () -> Bool = { false }
+    /// Draws the current page, with the given text in the message line.
+    var redraw: (String) -> Void = { _ in }
+
+    private let lock = Lock()
+    private var notes: [String] = []
+    private var idleSeconds: Int
+    private var lastKeyAt = Clock.now
+
+    init(_ screen: Screen, idleSeconds: Int) {
+        self.screen = screen
+        self.idleSeconds = idleSeconds
+    }
+
+    func tell(_ note: String) { lock.holding { notes.append(note) } }
+
+    func agrees(_ question: String) throws -> Bool { try choose("\(question) [y/N]", among: "yn", default: "n") == "y" }
+
+    /// Draws, and waits a moment for a key. Throws when the page must close.
+    func key(prompt: String? = nil) throws -> Key {
+        redraw(prompt ?? lock.holding { notes.suffix(2).joined(separator: "; ") })
+        let key = try screen.key()
+        if isLocked() {
+            throw Failure(.locked, "the vault was locked; nothing was burned", hint: "run 'mayfly unlock'")
+        }
+        guard key == .tick || key == .resize else {
+            lastKeyAt = Clock.now
+            lock.holding { notes = [] }
+            return key
+        }
+        if Clock.now - lastKeyAt >= idleSeconds { throw Idle() }
+        return key
+    }
+
+    /// Nil if cancelled.
+    func choose(_ question: String, among choices: String, default preset: Character) throws -> Character? {
+        screen.discardTypeahead()
+        while true {
+            switch try key(prompt: question) {
+            case .enter: return preset
+            case .cancel: return nil
+            case .character(let typed):
+                if let choice = choices.first(where: { String($0) == typed.lowercased() }) { return choice }
+            default: continue
+            }
+        }
+    }
+
+    /// Nil if cancelled.
+    func ask(_ question: String, preset: String = "") throws -> String? {
+        var answer = preset
+        while true {
+            switch try key(prompt: question + answer.suffix(max(screen.width - question.cellWidth - 2, 1)) + "_") {
+            case .enter: return answer.trimmed
+            case .cancel: return nil
+            case .backspace: _ = answer.popLast()
+            case .character(let typed): answer.append(typed)
+            default: continue
+            }
+        }
+    }
+
+    /// Runs a page with its own drawing, and then restores the one before.
+    func showing<Result>(_ draw: @escaping (String) -> Void, _ body: () throws -> Result) rethrows -> Result {
+        let before = redraw
+        redraw = draw
+        defer { redraw = before }
+        return try body()
+    }
+
+    /// Shows lines until a key is pressed.
+    func show(_ lines: [String], title: String) throws {
+        try showing({ [screen] in
+            screen.draw(hints: "any key:Back", body: lines.map { Row($0) }, status: title, message: $0)
+        }) {
+            while [.tick, .resize].contains(try key()) {}
+        }
+    }
+
+    /// Shows nothing until a key is pressed, however long that takes.
+    func blank() throws {
+        let limit = idleSeconds
+        idleSeconds = .max
+        defer { idleSeconds = limit }
+        try showing({ [screen] _ in screen.draw([Row("mayfly is idle; press any key")]) }) {
+            while [.tick, .resize].contains(try key()) {}
+        }
+    }
+
+    /// Runs another program on the terminal. Its time does not count as idle.
+    func suspended<Result>(_ body: () throws -> Result) rethrows -> Result {
+        defer { lastKeyAt = Clock.now }
+        return try screen.suspended(body)
+    }
+
+    /// Does slow work a batch at a time, with progress. False if a key stopped it.
+    func work<Item>(_ label: String, on items: [Item], _ body: ([Item]) -> Void) throws -> Bool {
+        defer { lastKeyAt = Clock.now }
+        for (index, batch) in items.batches(of: 1024).enumerated() {
+            if index > 0 {
+                redraw("\(label): \(index * 1024) of \(items.count); any key stops")
+                guard [.tick, .resize].contains(try screen.key(waits: false)) else { return false }
+            }
+            body(batch)
+        }
+        return true
+    }
+
+    /// Puts a failure in the message line, so that one bad message or mistake never ends the program.
+    func attempt(_ body: () throws -> Void) throws {
+        do {
+            try body()
+        } catch let failure as Failure where failure.code != .locked {
+            tell(failure.what)
+        } catch let transport as TransportFailure {
+            tell(transport.failure.what)
+        }
+    }
+}

@@ -1,0 +1,203 @@
+import Maildir
+import Platform
+import Workflows
+
+/// The full-screen inbox.
+public final class Inbox {
+    private let desk: Desk
+    private let mailbox: Mailbox
+    private let veil: Veil.Grain?
+    private let burnsUnasked: Bool
+    private var list: MessageList
+    private var cursor = Cursor()
+
+    /// - Parameter burnsUnasked: whether closing a burn letter burns it without a question.
+    public static func run(_ session: Session, on terminal: Terminal, veil: Veil.Grain?, burnsUnasked: Bool) throws {
+        try Screen.run(on: terminal) { screen in
+            let desk = Desk(screen, idleSeconds: session.account.settings.idleSeconds)
+            let mailbox = try Mailbox(session, speakingTo: desk)
+            desk.isLocked = { mailbox.isLocked }
+            // The desk and the mailbox hold each other, and the mailbox has views to close.
+            defer { desk.isLocked = { false } }
+            try Inbox(desk, mailbox, veil: veil, burnsUnasked: burnsUnasked).run()
+        }
+    }
+
+    private init(_ desk: Desk, _ mailbox: Mailbox, veil: Veil.Grain?, burnsUnasked: Bool) {
+        (self.desk, self.mailbox, self.veil, self.burnsUnasked) = (desk, mailbox, veil, burnsUnasked)
+        list = MessageList(mailbox)
+    }
+
+    private var selected: MessageList.Item? {
+        list.items.indices.contains(cursor.index) ? list.items[cursor.index] : nil
+    }
+
+    private func run() throws {
+        try list.reload()
+        try desk.showing({ [unowned self] in draw(message: $0) }) {
+            while true {
+                do {
+                    let key = try desk.key()
+                    if key == .character("q") || key == .character("x") { return }
+                    try desk.attempt { try handle(key) }
+                } catch is Desk.Idle {
+                    try desk.blank()
+                }
+            }
+        }
+    }
+
+    private func handle(_ key: Key) throws {
+        if cursor.move(by: key, count: list.items.count, page: desk.screen.bodyHeight) { return }
+        switch key {
+        case .character("?"): try desk.show(Help.inbox, title: "Help")
+        case .character("m"): try write()
+        case .character("/"), .character("l"): try search()
+        case .character("o"): try keepingSelection { try group(!list.isGrouped) }
+        case .enter:
+            guard let item = selected else { break }
+            if list.isFolded(item) { list.toggleFold(item) } else { try read(item.entry) }
+        case .character("v"): if let item = selected { list.toggleFold(item) }
+        case .character(let command): if let item = selected { try act(command, on: item.entry) }
+        default: break
+        }
+        if try mailbox.hasChanged() { try keepingSelection(refresh) }
+    }
+
+    /// The commands that work both on a row and on an open message. True if the message should now be closed.
+    @discardableResult
+    private func act(_ command: Character, on entry: Entry, reading: Reading? = nil) throws -> Bool {
+        switch command {
+        case "r", "g":
+            try reply(to: try reading ?? mailbox.read(entry), toAll: command == "g")
+            return false
+        case "N":
+            try mailbox.toggleSeen(entry)
+            return false
+        case "d":
+            guard try desk.agrees("Shred this message for good?") else { return false }
+            try mailbox.shred(entry)
+            return true
+        case "a":
+            for outcome in try mailbox.importKeys(from: entry) { desk.tell(outcome) }
+        case "B":
+            guard let author = list.summary(entry)?.author else {
+                desk.tell("only a contact who signed a message can be blocked")
+                return false
+            }
+            guard try desk.agrees("Block \(author.label)?") else { return false }
+            try mailbox.block(author)
+        default: return false
+        }
+        list.forgetSummaries()
+        try keepingSelection(refresh)
+        return true
+    }
+
+    private func read(_ entry: Entry) throws {
+        let reading = try mailbox.read(entry)
+        let wasLocked = desk.isLocked
+        desk.isLocked = { wasLocked() || reading.isViewWiped }
+        defer {
+            desk.isLocked = wasLocked
+            list.forgetSummary(of: entry)
+            try? reading.closeView()
+        }
+        let pager = try Pager(desk, reading, veil: veil)
+        while let command = try pager.run(hints: "r:Reply  d:Shred  ", closingOn: "rgdaB") {
+            var isDone = false
+            try desk.attempt { isDone = try act(command, on: entry, reading: reading) }
+            if isDone { return }
+        }
+        try reading.closeView()
+        while reading.mail.burns {
+            switch burnsUnasked ? "b" : try desk.choose("Burn, keep or reply? [B/k/r]", among: "bkr", default: "b") {
+            case "b": return desk.tell(try reading.burn() ? "burned" : "burned; the file stays, since it holds more")
+            case "r": try desk.attempt { try reply(to: reading, toAll: false) }
+            default:
+                try reading.markSeen()
+                return desk.tell("kept")
+            }
+        }
+        try reading.markSeen()
+    }
+
+    private func reply(to reading: Reading, toAll: Bool) throws {
+        try reading.requireAnythingToShow()
+        if try send(try mailbox.session.composeReply(to: reading, toAll: toAll, quoting: true)) {
+            try reading.markReplied()
+        }
+    }
+
+    private func write() throws {
+        guard let to = try desk.ask("To: "), !to.isEmpty else { return }
+        let names = to.split(separator: ",").map(\.trimmed)
+        _ = try mailbox.session.compose(to: names, subject: nil)
+        guard let subject = try desk.ask("Subject: ") else { return }
+        try send(try mailbox.session.compose(to: names, subject: subject))
+    }
+
+    @discardableResult
+    private func send(_ composition: Composition) throws -> Bool {
+        let wasSent = try desk.suspended { try mailbox.session.send(composition, edits: true) }
+        if wasSent { desk.tell("sent") }
+        return wasSent
+    }
+
+    private func search() throws {
+        guard let words = try desk.ask("Search: ")?.split(separator: " ").map({ String($0) }) else { return }
+        list.search = words.isEmpty ? nil : (words, [])
+        let isComplete = try desk.work("searching", on: words.isEmpty ? [] : list.entries) {
+            list.search?.found.formUnion(mailbox.matches(words, among: $0).map(MessageList.key))
+        }
+        if !isComplete { desk.tell("stopped: only the newest messages were searched") }
+        list.arrange()
+        cursor = Cursor()
+    }
+
+    private func group(_ isGrouped: Bool) throws {
+        list.isGrouped = try isGrouped && desk.work("finding conversations", on: list.entries) { list.load($0) }
+        list.arrange()
+    }
+
+    private func refresh() throws {
+        try list.reload()
+        if list.isGrouped { try group(true) }
+    }
+
+    /// New mail must not move the cursor off the message that the next key will act on.
+    private func keepingSelection(_ change: () throws -> Void) throws {
+        let before = selected?.entry
+        try change()
+        let name = before?.name
+        let index = list.items.firstIndex {
+            ([$0.entry] + (list.isFolded($0) ? $0.conversation : [])).contains {
+                $0.arrival == before?.arrival && $0.name == name
+            }
+        }
+        cursor.place(at: index ?? cursor.index, count: list.items.count, page: desk.screen.bodyHeight)
+    }
+
+    private func draw(message: String) {
+        let (screen, page) = (desk.screen, desk.screen.bodyHeight)
+        while true {
+            cursor.place(at: cursor.index, count: list.items.count, page: page)
+            guard list.load(list.items.dropFirst(cursor.top).prefix(page).map(\.entry)) else { break }
+            list.arrange()
+        }
+        let body = list.items.indices.dropFirst(cursor.top).prefix(page).map {
+            list.row(list.items[$0], width: screen.width, isSelected: $0 == cursor.index)
+        }
+        let facts = [
+            list.entries.count.counting("message"), "\(list.unreadCount) unread",
+            list.isGrouped ? "by conversation" : nil,
+            list.search.map { "\($0.found.count) with '\($0.words.joined(separator: " "))'" },
+        ]
+        screen.draw(
+            hints: "q:Quit  Enter:Read  m:Write  r:Reply  d:Shred  /:Search  o:Threads  ?:Help",
+            body: body.isEmpty ? [Row(), Row(list.search == nil ? "  No mail yet." : "  Nothing was found.")] : body,
+            status:
+                "mayfly: \(Files.name(of: mailbox.path).safeLine)  [\(facts.compactMap { $0 }.joined(separator: ", "))]",
+            message: message)
+    }
+}

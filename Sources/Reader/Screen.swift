@@ -1,0 +1,119 @@
+internal import CCurses
+import Platform
+
+enum Key: Equatable {
+    case character(Character)
+    case up, down, pageUp, pageDown, home, end, enter, backspace, cancel, resize
+    /// Nothing was pressed for a moment.
+    case tick
+}
+
+/// The terminal's alternate screen, through ncurses.
+final class Screen {
+    /// What a signal writes: plain, cleared, back to the main screen, cursor shown, keypad normal.
+    private static let reset = "\u{1B}[0m\u{1B}[2J\u{1B}[?1049l\u{1B}[?25h\u{1B}[?1l\u{1B}>"
+    private static let tickMilliseconds: Int32 = 200
+
+    private let terminal: Terminal
+    /// How many colours may be used; 0 for none.
+    let colors: Int
+
+    static func run<Result>(on terminal: Terminal, _ body: (Screen) throws -> Result) throws -> Result {
+        try terminal.restoring(with: reset) {
+            let screen = try Screen(terminal)
+            defer { screen.leave() }
+            return try body(screen)
+        }
+    }
+
+    private init(_ terminal: Terminal) throws {
+        ThisProcess.useUnicodeWidths()
+        self.terminal = terminal
+        let stream = { fdopen(terminal.file.descriptor, $0) }
+        guard let output = stream("w"), let input = stream("r"),
+            newterm(nil, output, input) ?? newterm("xterm", output, input) != nil,
+            let window = mf_window()
+        else {
+            throw Failure(
+                .programMissing, "ncurses does not know this terminal", hint: "set TERM, or set PAGER to less")
+        }
+        // These fail only on a terminal that lacks the feature, which is then done without.
+        cbreak()
+        noecho()
+        keypad(window, true)
+        set_escdelay(25)
+        curs_set(0)
+        let hasColor =
+            Environment["NO_COLOR"] == nil && has_colors() && start_color() == OK && use_default_colors() == OK
+        colors = hasColor ? Int(mf_color_count()) : 0
+    }
+
+    /// Blank first, for terminals that have no alternate screen.
+    private func leave() {
+        draw([])
+        endwin()
+    }
+
+    var width: Int { max(Int(getmaxx(mf_window())), 1) }
+    var height: Int { max(Int(getmaxy(mf_window())), 1) }
+    /// The rows between the top bar and the two at the bottom.
+    var bodyHeight: Int { max(height - 3, 1) }
+
+    func draw(_ rows: [Row]) {
+        werase(mf_window())
+        for (y, row) in rows.prefix(height).enumerated() {
+            wmove(mf_window(), Int32(y), 0)
+            var room = width
+            for (text, look) in row.spans where room > 0 {
+                let isColored = colors > 0 && (look.foreground >= 0 || look.background >= 0)
+                let pair = isColored ? max(alloc_pair(Int32(look.foreground), Int32(look.background)), 0) : 0
+                mf_set_look((look.isBold ? MF_BOLD : 0) | (look.isReversed ? MF_REVERSE : 0), pair)
+                waddstr(mf_window(), text.cellWidth > room ? text.fitted(to: room) : text)
+                room -= text.cellWidth
+            }
+        }
+        wrefresh(mf_window())
+    }
+
+    /// The usual frame: key hints, the body, a status bar, and a line for messages and questions.
+    func draw(hints: String, body: [Row], status: String, message: String) {
+        let padded = body.prefix(bodyHeight) + repeatElement(Row(), count: max(bodyHeight - body.count, 0))
+        draw(
+            [Row(hints.fitted(to: width), .bar)] + padded + [
+                Row(status.fitted(to: width), .bar), Row(message.safeLine, .bold),
+            ])
+    }
+
+    /// - Parameter waits: false returns `.tick` at once if no key is there.
+    func key(waits: Bool = true) throws -> Key {
+        wtimeout(mf_window(), waits ? Self.tickMilliseconds : 0)
+        var code: wint_t = 0
+        switch wget_wch(mf_window(), &code) {
+        case ERR:
+            guard terminal.file.isTerminal else {
+                throw Failure(.tryAgain, "the terminal has gone", hint: "nothing was burned")
+            }
+            return .tick
+        case KEY_CODE_YES:
+            let keys: [Int32: Key] = [
+                KEY_UP: .up, KEY_DOWN: .down, KEY_PPAGE: .pageUp, KEY_NPAGE: .pageDown, KEY_HOME: .home, KEY_END: .end,
+                KEY_ENTER: .enter, KEY_BACKSPACE: .backspace,
+            ]
+            return keys[Int32(code)] ?? .resize
+        default:
+            let keys: [wint_t: Key] = [10: .enter, 13: .enter, 8: .backspace, 127: .backspace, 7: .cancel, 27: .cancel]
+            return keys[code] ?? Unicode.Scalar(code).flatMap { $0.isUnsafeToShow ? nil : .character(Character($0)) }
+                ?? .resize
+        }
+    }
+
+    /// Keys typed before a question must not answer it.
+    func discardTypeahead() { flushinp() }
+
+    /// Gives the terminal to another program for a while.
+    func suspended<Result>(_ body: () throws -> Result) rethrows -> Result {
+        leave()
+        defer { wrefresh(mf_window()) }
+        return try body()
+    }
+}

@@ -1,0 +1,131 @@
+import Platform
+
+/// The settings file, which mayfly-config(5) describes.
+public struct Settings: Sendable {
+    public enum Name: String, CaseIterable, Sendable {
+        case maildir, sent, transport, notify, tickets, pager, editor, opener
+        case sentBurn = "sent-burn"
+        case allowClear = "allow-clear"
+        case outerHeaders = "outer-headers"
+        case outerSubject = "outer-subject"
+        case confirmBurn = "confirm-burn"
+        case unlockFor = "unlock-for"
+        case idle
+    }
+
+    public private(set) var maildir: String?
+    public private(set) var sent: String?
+    public private(set) var transport: String = "/usr/sbin/sendmail -oi"
+    public private(set) var notify: String?
+    public private(set) var usesTickets = true
+    public private(set) var pager: String?
+    public private(set) var editor: String?
+    public private(set) var opener: String = "xdg-open"
+    public private(set) var keepsSentBurnLetters = false
+    public private(set) var confirmsBurn = true
+    public private(set) var unlockSeconds: Int = 8 * 3600
+    public private(set) var idleSeconds: Int = 600
+    /// Lines that name no setting, each as a message.
+    public private(set) var warnings: [String] = []
+
+    private var allowedInClear: [String] = []
+    private var headers = ["from", "to", "cc", "date", "message-id", "in-reply-to", "references", "list-*"]
+    private var showsSubject = false
+
+    /// The defaults.
+    public init() {}
+
+    /// The defaults, if there is no such file.
+    public init(path: String) throws {
+        guard try Files.isPresent(path) else { return }
+        for (key, value) in try KeyFile.entries(in: try Files.read(path), path: path) {
+            let spelled = String(key.lowercased().map { $0 == "_" ? "-" : $0 })
+            guard let name = Name(rawValue: spelled) else {
+                let guess = spelled.closest(among: Name.allCases.map(\.rawValue)).map { "; did you mean '\($0)'?" }
+                warnings.append("\(path): '\(key)' is not a setting\(guess ?? "")")
+                continue
+            }
+            try set(name, to: Value(value, of: name, in: path))
+        }
+    }
+
+    /// The patterns, in lower case, of the header fields that stay readable on archived mail.
+    public var outerHeaders: [String] { headers + (showsSubject ? ["subject"] : []) }
+
+    public func allowsInClear(_ address: String) -> Bool {
+        let address = address.lowercased()
+        let domain = address.lastIndex(of: "@").map { String(address[$0...]) }
+        return allowedInClear.contains {
+            $0 == address || [$0, "@" + $0, String($0.drop { $0 == "*" })].contains(domain)
+        }
+    }
+
+    private mutating func set(_ name: Name, to value: Value) throws {
+        switch name {
+        case .maildir: maildir = value.path
+        case .sent: sent = value.path
+        case .transport: transport = value.command ?? transport
+        case .notify: notify = value.command
+        case .pager: pager = value.command
+        case .editor: editor = value.command
+        case .opener: opener = value.command ?? opener
+        case .tickets: usesTickets = try value.flag()
+        case .sentBurn: keepsSentBurnLetters = try value.flag()
+        case .confirmBurn: confirmsBurn = try value.flag()
+        case .outerSubject: showsSubject = try value.flag()
+        case .allowClear: allowedInClear = value.list
+        case .outerHeaders: headers = value.list.map { $0.hasSuffix(":") ? String($0.dropLast()) : $0 }
+        case .unlockFor: unlockSeconds = try value.span()
+        case .idle: idleSeconds = try value.span()
+        }
+    }
+}
+
+/// The text after a setting's equals sign.
+private struct Value {
+    private let text: String
+    private let place: String
+
+    init(_ text: String, of name: Settings.Name, in path: String) {
+        self.text = text
+        place = "\(path): \(name.rawValue)"
+    }
+
+    /// The shell deals with its comments and quotes, unless one pair of quotes is around all of it.
+    var command: String? {
+        let inner = Self.unquoted(text)
+        return text.isEmpty ? nil : Files.exists(inner) ? inner.shellQuoted : inner
+    }
+
+    private var word: String { Self.unquoted(text.split(separator: " #", maxSplits: 1).first?.trimmed ?? "") }
+
+    var list: [String] { word.lowercased().split(separator: ";").flatMap(\.words) }
+
+    /// A relative path starts from the home folder, since procmail's working folder is anywhere.
+    var path: String? {
+        let path = Environment.expand(word.hasPrefix("$HOME/") ? "~" + word.dropFirst(5) : word)
+        return path.isEmpty ? nil : path.hasPrefix("/") ? path : "\(Environment.home)/\(path)"
+    }
+
+    func flag() throws -> Bool {
+        if ["yes", "on", "true", "1"].contains(word.lowercased()) { return true }
+        if ["no", "off", "false", "0"].contains(word.lowercased()) { return false }
+        throw invalid(hint: "write yes or no")
+    }
+
+    func span() throws -> Int {
+        guard let seconds = Clock.parseSpan(word) else { throw invalid(hint: Clock.spanHint) }
+        return seconds
+    }
+
+    private func invalid(hint: String) -> Failure { Failure(.notSetUp, "\(place) cannot be '\(text)'", hint: hint) }
+
+    private static func unquoted(_ text: String) -> String {
+        let inner = text.dropFirst().dropLast()
+        for (open, close) in [("\"", "\""), ("'", "'"), ("“", "”")] as [(Character, Character)]
+        where text.count >= 2 && text.first == open && text.last == close && !inner.contains(close) {
+            return String(inner)
+        }
+        return text
+    }
+}

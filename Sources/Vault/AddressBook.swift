@@ -1,0 +1,115 @@
+import Envelope
+import Platform
+
+/// Contacts and groups. Every look-up reads a few records, however many there are.
+public struct AddressBook {
+    /// What contacts can be found by.
+    public enum Index: Hashable {
+        case name(String)
+        case address(String)
+        case id(Bytes)
+        /// The last 16 digits of the primary's or a subkey's fingerprint.
+        case keyID(String)
+
+        fileprivate var key: RecordKey {
+            let name: Bytes =
+                switch self {
+                case .name(let name): [0] + name.lowercased().utf8
+                case .address(let address): [1] + address.lowercased().utf8
+                case .id(let point): [2] + point
+                case .keyID(let digits): [3] + digits.suffix(16).uppercased().utf8
+                }
+            return RecordKey(group: "index".bytes, name: name)
+        }
+    }
+
+    let records: SealedRecords
+
+    private static let contacts = "contacts"
+    private static let groups = "groups"
+
+    /// Makes several changes one.
+    public func transaction<Result>(_ body: () throws -> Result) throws -> Result { try records.transaction(body) }
+
+    public func contact(fingerprint: String) throws -> Contact? {
+        try records.read(RecordKey(group: Self.contacts, name: fingerprint), as: Contact.init)
+    }
+
+    public func contacts(by index: Index) throws -> [Contact] {
+        try fingerprints(at: index.key).compactMap(contact)
+    }
+
+    /// By name, the user's own entry included.
+    public func allContacts() throws -> [Contact] {
+        try all(Self.contacts, Contact.init).map { ($0.name.lowercased() + $0.fingerprint, $0) }.sorted { $0.0 < $1.0 }
+            .map(\.1)
+    }
+
+    public func save(_ contact: Contact) throws {
+        try transaction {
+            try reindex(contact.fingerprint, as: contact)
+            try records.write(contact.encoded, at: RecordKey(group: Self.contacts, name: contact.fingerprint))
+        }
+    }
+
+    /// Changes the contact as it is stored now, so that another process's change is not undone.
+    @discardableResult
+    public func update(_ contact: Contact, _ change: (inout Contact) throws -> Void) throws -> Contact {
+        try transaction {
+            guard var current = try self.contact(fingerprint: contact.fingerprint) else {
+                throw Failure(.tryAgain, "\(contact.label) was removed meanwhile", hint: "see 'mayfly contact list'")
+            }
+            try change(&current)
+            try save(current)
+            return current
+        }
+    }
+
+    public func remove(_ contact: Contact) throws {
+        try transaction {
+            try reindex(contact.fingerprint, as: nil)
+            try records.remove(RecordKey(group: Self.contacts, name: contact.fingerprint))
+            for var group in try allGroups() where group.fingerprints.contains(contact.fingerprint) {
+                group.fingerprints.removeAll { $0 == contact.fingerprint }
+                try save(group)
+            }
+        }
+    }
+
+    public func group(named name: String) throws -> Group? { try records.read(groupKey(name), as: Group.init) }
+    public func allGroups() throws -> [Group] { try all(Self.groups, Group.init).sorted { $0.name < $1.name } }
+
+    /// A group with no members is removed.
+    public func save(_ group: Group) throws {
+        try group.fingerprints.isEmpty
+            ? records.remove(groupKey(group.name)) : records.write(group.encoded, at: groupKey(group.name))
+    }
+
+    private func groupKey(_ name: String) -> RecordKey { RecordKey(group: Self.groups, name: name.lowercased()) }
+
+    private func all<Value>(_ group: String, _ decode: (inout ByteReader) throws -> Value) throws -> [Value] {
+        try records.readGroup(group.bytes).map { try $0.decoded(by: decode) }
+    }
+
+    private func fingerprints(at key: RecordKey) throws -> [String] {
+        try records.read(key) { try $0.list { try $0.string() } } ?? []
+    }
+
+    private func reindex(_ fingerprint: String, as contact: Contact?) throws {
+        func keys(_ contact: Contact?) -> Set<RecordKey> {
+            guard let contact else { return [] }
+            var indexes: [Index] = [.name(contact.name)] + contact.addresses.map(Index.address)
+            indexes += ([contact.key.primary] + contact.key.subkeys).map { .keyID($0.fingerprint) }
+            if let id = contact.id { indexes.append(.id(id)) }
+            return Set(indexes.map(\.key))
+        }
+        let (old, new) = (keys(try self.contact(fingerprint: fingerprint)), keys(contact))
+        for key in old.symmetricDifference(new) {
+            let listed =
+                try fingerprints(at: key).filter { $0 != fingerprint } + (new.contains(key) ? [fingerprint] : [])
+            var record = Bytes()
+            record.append(list: listed) { $0.append(string: $1) }
+            try listed.isEmpty ? records.remove(key) : records.write(record, at: key)
+        }
+    }
+}

@@ -1,0 +1,45 @@
+import Platform
+
+/// The three folders that mayfly keeps things in.
+public struct Locations: Sendable {
+    public let config: String
+    public let data: String
+    public let state: String
+    /// The folder that holds all three, if `--home` or MAYFLY_HOME named one.
+    public let home: String?
+
+    public init(home: String?) {
+        self.home = (home ?? Environment["MAYFLY_HOME"]).map(Files.resolved)
+        func folder(_ variable: String, _ fallback: String) -> String {
+            // The XDG specification says to ignore a relative path.
+            let base = Environment[variable].flatMap { $0.hasPrefix("/") ? $0 : nil }
+            return (base ?? "\(Environment.home)/\(fallback)") + "/mayfly"
+        }
+        config = self.home ?? folder("XDG_CONFIG_HOME", ".config")
+        data = self.home.map { "\($0)/vault" } ?? folder("XDG_DATA_HOME", ".local/share")
+        state = self.home.map { "\($0)/state" } ?? folder("XDG_STATE_HOME", ".local/state")
+    }
+
+    public var settingsFile: String { "\(config)/config" }
+    public var vaultFile: String { "\(data)/vault.db" }
+
+    /// Named for its vault, so that one vault never takes up or overwrites another's state.
+    func stateFile(vault id: Bytes) -> String { "\(state)/tickets-\(id.hex).db" }
+
+    /// Every file that holds keys, journals included.
+    public var keyFiles: [String] { [vaultFile, vaultFile + "-journal"].filter(Files.exists) + stateFiles }
+
+    var stateFiles: [String] {
+        ((try? Files.list(state)) ?? []).filter { $0.hasPrefix("tickets-") }.map { "\(state)/\($0)" }
+    }
+
+    /// Makes the state folder, tagged so that backup tools pass it over: a copy would bring burned keys back.
+    func makeStateFolder() throws {
+        try Files.makeFolder(state)
+        let tag =
+            "Signature: 8a477f597d28d172789f06886806bc55\n# Keys that mayfly destroys. A backup would keep them.\n"
+        if !Files.exists("\(state)/CACHEDIR.TAG") {
+            try Files.write(tag.bytes, to: "\(state)/CACHEDIR.TAG", replacing: true)
+        }
+    }
+}

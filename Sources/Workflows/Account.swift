@@ -1,0 +1,64 @@
+import Maildir
+import Platform
+import Settings
+import Vault
+import View
+
+/// A user's folders and settings: all that can be had without unlocking.
+public struct Account {
+    public let locations: Locations
+    public let settings: Settings
+    public let maildir: Maildir
+    public private(set) var person: any Person
+
+    public init(locations: Locations, settings: Settings, maildir: String?, person: any Person) {
+        self.locations = locations
+        self.settings = settings
+        self.maildir = Maildir(Files.resolved(maildir ?? settings.maildir ?? "\(Environment.home)/Maildir"))
+        self.person = person
+    }
+
+    func speaking(to other: any Person) -> Account {
+        var account = self
+        account.person = other
+        return account
+    }
+
+    public func lockedVault() throws -> LockedVault {
+        guard let vault = try LockedVault(at: locations) else {
+            throw Failure(
+                .notSetUp, "there is no vault in \(locations.data)",
+                hint: "run 'mayfly init', or 'mayfly restore FILE' if you have a backup")
+        }
+        return vault
+    }
+
+    /// Nil if the vault is locked.
+    public func unlockedSession() throws -> Session? {
+        try lockedVault().openUnattended().map { try Session(self, $0) }
+    }
+
+    public func session(passphrase: Secret) throws -> Session {
+        let vault = try lockedVault().open(passphrase: passphrase) {
+            person.tell("waiting \($0.counting("second")), after too many wrong passphrases")
+        }
+        return try Session(self, vault)
+    }
+
+    /// Forgets the master key and wipes every view, even where there is no vault. Returns the number of views.
+    @discardableResult
+    public func lock() throws -> Int {
+        let cleared = Result { try LockedVault(at: locations)?.cache().clear() }
+        let views = try ViewRoot.wipeAll()
+        try cleared.get()
+        return views
+    }
+
+    /// The messages of the maildir, newest first. One that has had no mail yet has none.
+    public func entries() throws -> [Entry] { try Files.isPresent(maildir.path) ? maildir.entries() : [] }
+
+    public var chosenEditor: String? { settings.editor ?? Environment["VISUAL"] ?? Environment["EDITOR"] }
+
+    /// What another mayfly, started by us, needs in order to use the same folders.
+    var inheritance: [String: String] { locations.home.map { ["MAYFLY_HOME": $0] } ?? [:] }
+}

@@ -1,0 +1,92 @@
+import Mail
+import OpenPGP
+import Platform
+
+/// OpenPGP data in a mail.
+enum PGPItem {
+    /// PGP/MIME: ciphertext whose plaintext is a MIME entity.
+    case encryptedEntity(Bytes)
+    /// PGP/MIME: an entity as it was sent, and its detached signature.
+    case signedEntity(Chunk, signature: Bytes)
+    case inline(Bytes, charset: String?)
+    case clearSigned(Bytes, charset: String?)
+
+    /// Each costs a run of GnuPG.
+    private static let maximumPerMail = 8
+
+    /// - Parameter isCheckable: whether we have the key that a signature names. What we cannot check stays in the
+    ///   mail as ordinary text.
+    static func find(in root: Part, isCheckable: (Bytes) throws -> Bool) throws -> Extraction<PGPItem> {
+        var ciphertexts = Set<Bytes>()
+        var count = 0
+        let extraction = try Extraction<PGPItem>.walk(root, keepsStrayText: false) { part in
+            guard count < maximumPerMail else { return nil }
+            var extraction =
+                try signed(part, isCheckable) ?? encrypted(part)
+                ?? inline(part, room: maximumPerMail - count, isCheckable)
+            // Webmail repeats the armor in an HTML alternative.
+            extraction?.found.removeAll {
+                if case .inline(let bytes, _) = $0 { !ciphertexts.insert(bytes).inserted } else { false }
+            }
+            count += extraction?.found.count ?? 0
+            return extraction
+        }
+        return extraction.found.isEmpty ? Extraction(found: [], rest: root) : extraction
+    }
+
+    static func signed(_ part: Part, _ isCheckable: (Bytes) throws -> Bool) throws -> Extraction<PGPItem>? {
+        guard part.mediaType == "multipart/signed", part.children.count >= 2,
+            part.children[1].mediaType == "application/pgp-signature"
+        else { return nil }
+        let signature = binary(try part.children[1].bytes(), PGPMIME.signatureArmor)
+        guard try isCheckable(signature), let entity = try part.firstPartAsSent() else { return nil }
+        return Extraction(
+            found: [.signedEntity(entity, signature: signature)], rest: try others(part.children.dropFirst(2)))
+    }
+
+    /// Goes by the parts and not by the container's type, which Exchange and others rewrite.
+    private static func encrypted(_ part: Part) throws -> Extraction<PGPItem>? {
+        var children = part.children
+        let version = try children.dropLast().firstIndex {
+            try $0.mediaType == "application/pgp-encrypted" || $0.prefix(32).trimmed == "Version: 1".chunk
+        }
+        guard let version, children[version + 1].encodedSize <= 2 * PGPLimit.size else { return nil }
+        let ciphertext = binary(try children[version + 1].bytes(), PGPMIME.messageArmor)
+        guard part.mediaType == "multipart/encrypted" || GnuPG.isEncrypted(ciphertext[...]) else { return nil }
+        children.removeSubrange(version...version + 1)
+        return Extraction(found: [.encryptedEntity(ciphertext)], rest: try others(children[...]))
+    }
+
+    private static func inline(_ part: Part, room: Int, _ isCheckable: (Bytes) throws -> Bool) throws -> Extraction<
+        PGPItem
+    >? {
+        guard case .leaf = part.content, part.isText || part.mediaType == "application/pgp", !part.isAttachment else {
+            return nil
+        }
+        let text = try part.searchableText()
+        guard text.find("-----BEGIN".bytes) != nil else { return text.isBlank ? Extraction(found: [], rest: nil) : nil }
+        let charset = part.parameters["charset"]
+        var items = PGPMIME.messageArmor.blocks(in: text).filter { $0.bytes.first ?? 0 >= 0x80 }
+            .map { (range: $0.range, item: PGPItem.inline($0.bytes, charset: charset)) }
+        var unread = part.mediaType == "text/html" ? [] : text
+        while items.count < room, let range = PGPMIME.clearSignedRange(in: unread) {
+            unread = unread[range.upperBound...]
+            guard !items.contains(where: { $0.range.overlaps(range) }),
+                try isCheckable(PGPMIME.signatureArmor.blocks(in: text[range]).last?.bytes ?? [])
+            else { continue }
+            items.append((range, .clearSigned(Bytes(text[range]), charset: charset)))
+        }
+        let kept = items.sorted { $0.range.lowerBound < $1.range.lowerBound }.prefix(room)
+        return kept.isEmpty
+            ? nil : Extraction(found: kept.map(\.item), rest: part.leftover(of: text, without: kept.map(\.range)))
+    }
+
+    private static func binary(_ data: Chunk, _ armor: Armor) -> Bytes {
+        armor.blocks(in: data).first?.bytes ?? Bytes(data)
+    }
+
+    private static func others(_ parts: ArraySlice<Part>) throws -> Part? {
+        let visible = try parts.filter { try !($0.isText && $0.bytes().isBlank) }
+        return visible.isEmpty ? nil : Part(mixing: visible)
+    }
+}

@@ -1,0 +1,48 @@
+import Mail
+import Platform
+import View
+
+/// HTML as text, laid out by w3m. Dumping a file fetches nothing that the page refers to.
+enum W3M {
+    /// The widest page that w3m makes.
+    private static let widest = 1024
+    /// Each costs a process, and may use up its time.
+    private static let maximumPages = 20
+
+    /// A converter for one mail. Without w3m, or when it gives up, the words are still shown.
+    /// - Parameter width: nil for lines that are not wrapped.
+    static func converter(width: Int?, view: @escaping () throws -> View) -> (String) throws -> String {
+        var pages = 0
+        return { html in
+            pages += 1
+            guard pages <= maximumPages, Subprocess.locate("w3m") != nil else { return HTML.text(html) }
+            let view = try view()
+            let home = try view.makeFolder(".w3m")
+            let page = try view.write(html, to: ".w3m/page-\(try Bytes.random(4).hex).html")
+            let options = [
+                "-dump", "-T", "text/html", "-I", "UTF-8", "-O", "UTF-8", "-no-cookie", "-no-graph", "-cols",
+                "\(width ?? widest)",
+            ]
+            let settings = ["follow_locale=0", "meta_refresh=0", "frame=0", "auto_image=0", "display_link_number=1"]
+                .flatMap { ["-o", $0] }
+            let environment = ["HOME": home, "TMPDIR": home, "PATH": Environment["PATH"] ?? "/usr/bin:/bin"]
+            guard
+                let text = try Subprocess.output(
+                    of: ["w3m"] + options + settings + [page], environment: environment, folder: home, seconds: 5)
+            else {
+                pages = maximumPages
+                return HTML.text(html)
+            }
+            // Centring on so wide a page leaves long runs of spaces.
+            return width != nil ? text.text : text.text.lines.map(squeezed).joined(separator: "\n")
+        }
+    }
+
+    private static func squeezed(_ line: String) -> String {
+        var run = 0
+        return line.utf8.filter {
+            run = $0 == ASCII.space ? run + 1 : 0
+            return run <= 8
+        }.text
+    }
+}

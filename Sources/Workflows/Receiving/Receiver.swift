@@ -1,0 +1,97 @@
+import Crypto
+import Envelope
+import Mail
+import Maildir
+import Platform
+
+/// Makes incoming mail fit for a disk. It never prompts, and needs no secret. Threads may share it.
+public final class Receiver {
+    /// How much of a mail is held while looking for letters. Armor in a larger part is found when it is read.
+    private static let memory = 1 << 20
+
+    private let account: Account
+    private let archiveKey: PublicKey
+    private let leavesPlain: Bool
+    private let lock = Lock()
+    private var openSession: (() -> Session?)?
+    private var session: Session?
+
+    /// - Parameter archiveKeyFile: seal to this key, and leave the vault alone.
+    public init(_ account: Account, archiveKeyFile: String? = nil, leavesPlain: Bool = false) throws {
+        let account = account.speaking(to: Nobody())
+        self.account = account
+        self.leavesPlain = leavesPlain
+        if let archiveKeyFile {
+            archiveKey = try ArchiveKeyFile.key(in: try Files.read(archiveKeyFile), path: archiveKeyFile)
+            return
+        }
+        let vault = try account.lockedVault()
+        archiveKey = try vault.archiveKey()
+        // Only a letter needs it. If it does not open, the letter is stored all the same, as locked.
+        openSession = { try? vault.openUnattended().map { try Session(account, $0) } }
+    }
+
+    public func filter(_ input: File, to output: File) throws {
+        let writer = BufferedWriter(output)
+        try admit(try Self.search(try Spool.take(input)), to: writer, keepingMboxLine: true)
+        try writer.flush()
+        if try output.reachesDisk() { try output.sync() }
+    }
+
+    public func deliver(_ input: File, to maildir: Maildir) throws {
+        let delivery = try Delivery(to: maildir)
+        let status = try admit(try Self.search(try Spool.take(input, near: "\(maildir.path)/tmp")), to: delivery)
+        try delivery.commit()
+        notify(status)
+    }
+
+    /// Looks for envelopes in constant memory.
+    static func search(_ mail: Blob) throws -> EnvelopeSearch { try EnvelopeSearch(try Message(mail), memory: memory) }
+
+    /// Writes the mail with one status field, sealed unless it is an intact carrier already.
+    @discardableResult
+    func admit(_ search: EnvelopeSearch, to output: any ByteSink, keepingMboxLine: Bool = false) throws -> Status {
+        let (mail, header) = (search.message.bytes, search.message.header)
+        let statuses = try statuses(in: search)
+        if keepingMboxLine { try output.write(header.mboxLine) }
+        let staysPlain = leavesPlain && statuses.isEmpty && !header.isCutShort
+        guard try staysPlain || search.isIntact() else {
+            let status: Status = statuses.contains(.verified) ? .partial : .archived
+            try Archiver(key: archiveKey, settings: account.settings).write(search.message, as: status, to: output)
+            return status
+        }
+        let status = statuses.first ?? .plain
+        try output.write("\(Carrier.statusField): \(status.rawValue)".bytes + header.lineEnd)
+        try header.stripping([Carrier.statusField.lowercased(), "status", "x-status"], from: mail).copy(to: output)
+        return status
+    }
+
+    /// The status of each envelope. Contacts' letters are taken up on the way.
+    func statuses(in search: EnvelopeSearch) throws -> [Status] {
+        guard !search.envelopes.isEmpty else { return [] }
+        let opener = sessionIfUnlocked().map { Opener(session: $0, purpose: .read) }
+        let sections = try? opener?.sections(
+            of: search, under: [search.message.header], keeping: MailLimit.headerSize + 1)
+        return try sections?.map(\.status) ?? search.envelopes.map { try $0.isArchive() ? .archived : .locked }
+    }
+
+    private func sessionIfUnlocked() -> Session? {
+        lock.holding {
+            if let open = openSession { (session, openSession) = (open(), nil) }
+            return session
+        }
+    }
+
+    /// Starts the `notify` command and leaves it to itself.
+    func notify(_ status: Status) {
+        guard let command = account.settings.notify, status != .blocked else { return }
+        let isSimple = !command.contains { "$<>|;&`#".contains($0) }
+        let script = "(\(command)\(isSimple ? " \"$1\"" : "")\n) &"
+        let environment = Environment.all.merging(["MAYFLY_STATUS": status.rawValue]) { $1 }
+        _ = try? Subprocess(
+            Subprocess.shell(script, [status.rawValue]), environment: environment,
+            descriptors: try Subprocess.silence(),
+            detached: true
+        ).wait()
+    }
+}

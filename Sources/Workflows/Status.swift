@@ -1,0 +1,6 @@
+/// What mayfly makes of a message. Scripts rely on these words.
+public enum Status: String, CaseIterable, Sendable {
+    case verified, partial, mismatch, unsigned, stranger, blocked, revoked, archived, plain, locked
+    case spent, expired, damaged, unsupported
+    case noKey = "no-key"
+}

@@ -1,0 +1,89 @@
+/// One row of the command table. Parsing, help, completions and the test of the manual all read it.
+struct Command: Sendable {
+    /// One word, or two as in "key export".
+    let name: String
+    /// As the usage line shows them, such as "SOURCE [DEST]". Their number is checked against this.
+    var operands = ""
+    let summary: String
+    var options: [Option] = []
+    /// Without the leading "mayfly ", unless it holds that word elsewhere.
+    let example: String
+    var manner = Manner.ordinary
+    let run: @Sendable (Invocation) throws -> Void
+
+    enum Manner {
+        case ordinary
+        /// Silent, and exits with 0 or 75 only.
+        case delivery
+        /// Takes sendmail(8)'s single-letter options.
+        case sendmail
+    }
+
+    var operandCount: ClosedRange<Int> {
+        let words = operands.split(separator: " ")
+        return words.count { !$0.hasPrefix("[") }...(operands.contains("...") ? .max : words.count)
+    }
+}
+
+struct Option: Hashable, Sendable {
+    enum Value: Hashable {
+        case none
+        case one(String)
+        case many(String)
+        /// Given only as --name=value.
+        case optional(String)
+    }
+
+    let name: String
+    let value: Value
+    let help: String
+
+    init(_ name: String, _ value: Value = .none, _ help: String) {
+        self.name = name
+        self.value = value
+        self.help = help
+    }
+
+    init(_ name: String, _ help: String) { self.init(name, .none, help) }
+
+    /// "-t" or "--to".
+    var spelling: String { (name.count == 1 ? "-" : "--") + name }
+
+    var usage: String {
+        switch value {
+        case .none: spelling
+        case .one(let word), .many(let word): "\(spelling) \(word)"
+        case .optional(let word): "\(spelling)[=\(word)]"
+        }
+    }
+
+    var needsValue: Bool {
+        switch value {
+        case .one, .many: true
+        case .none, .optional: false
+        }
+    }
+}
+
+extension Option {
+    static let home = Option("home", .one("DIR"), "keep settings, vault and ticket state under DIR")
+    static let maildir = Option("maildir", .one("DIR"), "use this maildir")
+    static let passphraseFile = Option(
+        "passphrase-file", .one("FILE"), "read the passphrase from the first line of FILE")
+    static let yes = Option("yes", "answer confirmations with yes")
+    static let help = Option("help", "show help")
+    static let json = Option("json", "report as JSON")
+
+    /// Every command takes these.
+    static let common: [Option] = [.home, .maildir, .passphraseFile, .yes, .help]
+}
+
+/// Every command, under the headings that help shows.
+let commandTable: [(heading: String, commands: [Command])] = [
+    ("Setting up", vaultCommands + recoveryCommands + upkeepCommands),
+    ("Keys and contacts", keyCommands + contactCommands + groupCommands),
+    ("Mail in and out", pipelineCommands),
+    ("Reading and writing", mailboxCommands + readingCommands + writingCommands + textCommands),
+]
+
+let allCommands: [Command] = commandTable.flatMap(\.commands)

@@ -1,0 +1,198 @@
+import KeyBlock
+import Platform
+import Vault
+import Workflows
+
+extension Option {
+    fileprivate static let addEmail = Option("email", .many("ADDRESS"), "add an address")
+    fileprivate static let removeEmail = Option("remove-email", .many("ADDRESS"), "take an address away")
+    fileprivate static let burnByDefault = Option("burn", "letters to them burn by default")
+    fileprivate static let keepByDefault = Option("keep", "letters to them are kept by default")
+    fileprivate static let alwaysTicket = Option("require-ticket", "refuse burn letters to them that have no ticket")
+    fileprivate static let neverMindTicket = Option("no-require-ticket", "allow those again")
+    fileprivate static let everyone = Option("all", "every contact who uses mayfly and has an address")
+    fileprivate static let asArmor = Option("armor", "print the letter as a block to paste, and send nothing")
+}
+
+let contactCommands: [Command] = [
+    Command(
+        name: "contact import", operands: "[FILE]...", summary: "add or update contacts from keys, mail or QR pictures",
+        options: [.name, .email, .json], example: "contact import bob.asc", run: importKeys),
+    Command(
+        name: "contact list", summary: "list your contacts", options: [.json], example: "contact list",
+        run: listContacts),
+    Command(
+        name: "contact show", operands: "CONTACT", summary: "show one contact", options: [.json],
+        example: "contact show bob@example.org"
+    ) { call in
+        let session = try call.session()
+        try show(try session.contact(named: call.operands[0]), in: session, asJSON: call.wantsJSON)
+    },
+    Command(
+        name: "contact export", operands: "[CONTACT]...", summary: "print contacts' key blocks, or everyone's",
+        example: "contact export Bob > bob.asc"
+    ) { call in
+        let session = try call.session()
+        let contacts = try call.operands.isEmpty ? session.allContacts() : session.contacts(named: call.operands)
+        try File.standardOutput.write(try contacts.map { try session.exportKey(of: $0) }.joined())
+    },
+    Command(
+        name: "contact edit", operands: "CONTACT", summary: "change a contact's name, addresses or defaults",
+        options: [
+            .name, .addEmail, .removeEmail, .burnByDefault, .keepByDefault, .alwaysTicket, .neverMindTicket, .json,
+        ],
+        example: "contact edit Bob --email bob@work.example --keep", run: editContact),
+    Command(
+        name: "contact verify", operands: "CONTACT [FPR]...",
+        summary: "compare a fingerprint, and remember that you did", example: "contact verify Bob"
+    ) { call in
+        let session = try call.session()
+        let contact = try session.contact(named: call.operands[0])
+        try session.verify(contact, told: call.operands.count > 1 ? call.operands.dropFirst().joined() : nil)
+        try Output.print(
+            "The fingerprint of \(contact.label.safeLine), \(contact.fingerprint), is now marked as compared.")
+    },
+    Command(
+        name: "contact block", operands: "CONTACT", summary: "keep a contact's letters out of sight",
+        example: "contact block Mallory"
+    ) { try setBlocked($0, true) },
+    Command(
+        name: "contact unblock", operands: "CONTACT", summary: "show their letters again",
+        example: "contact unblock Mallory"
+    ) { try setBlocked($0, false) },
+    Command(
+        name: "contact remove", operands: "CONTACT", summary: "remove a contact and burn their letters",
+        example: "contact remove Mallory"
+    ) { call in
+        let session = try call.session()
+        let contact = try session.contact(named: call.operands[0])
+        try Output.print(
+            "Removed \(contact.label.safeLine), and burned \(try session.remove(contact).counting("letter")).")
+    },
+    Command(
+        name: "contact sync", operands: "[CONTACT]...", summary: "renew the tickets with contacts, by writing to them",
+        options: [.everyone, .asArmor], example: "contact sync --all", run: syncContacts),
+]
+
+private func importKeys(_ call: Invocation) throws {
+    let session = try call.session()
+    let importer = try KeyImport(session, name: call.arguments[.name], addresses: call.arguments.all(.email))
+    if call.operands.isEmpty, File.standardInput.isTerminal { call.console.tell("paste the key, then press Ctrl-D") }
+    var (outcomes, firstFailure) = ([KeyImport.Outcome](), ExitCode?.none)
+    for source in call.operands.isEmpty ? ["-"] : call.operands {
+        do {
+            let found = try importer.run(on: try session.account.locate(source))
+            if !call.wantsJSON { try Output.print(found.map(\.description)) }
+            outcomes += found
+        } catch let failure as Failure {
+            let name = source == "-" ? "standard input" : source
+            Console.report(
+                Failure(
+                    failure.code, failure.what.hasPrefix("it ") ? "\(name): \(failure.what)" : failure.what,
+                    hint: failure.hint))
+            firstFailure = firstFailure ?? failure.code
+        }
+    }
+    if call.wantsJSON {
+        try Output.print(
+            json: outcomes.map {
+                JSON([
+                    "result": $0.kind.rawValue, "fingerprint": $0.fingerprint, "contact": $0.label, "detail": $0.detail,
+                ])
+            })
+    }
+    let isAllRefused = outcomes.allSatisfy { $0.kind == .refused }
+    if isAllRefused, let first = outcomes.first { call.console.tell("nothing was stored: \(first.detail ?? "")") }
+    for hint in outcomes.compactMap(\.hint).distinct { call.console.tell("hint: \(hint)") }
+    if isAllRefused { throw Exit(firstFailure ?? .badInput) }
+}
+
+private func listContacts(_ call: Invocation) throws {
+    let contacts = try call.session().allContacts()
+    guard !call.wantsJSON else { return try Output.print(json: contacts.map { JSON(fields(of: $0)) }) }
+    try Output.print(
+        contacts.map { contact in
+            let marks = [
+                contact.verifiedAt.map { _ in "compared" }, contact.isBlocked ? "blocked" : nil,
+                contact.key.obstacle(at: Clock.now).map { "the key \($0)" },
+            ]
+            let notes = marks.compactMap { $0 }.map { "  (\($0))" }.joined()
+            return "\(contact.fingerprint)  \(contact.format.fitted(to: 8))  \(contact.label)\(notes)".safeLine
+        })
+}
+
+private func fields(of contact: Contact) -> [String: any JSONValue] {
+    [
+        "name": contact.name, "fingerprint": contact.fingerprint, "addresses": contact.addresses,
+        "format": contact.format,
+        "usable": contact.key.obstacle(at: Clock.now) == nil, "verified": contact.verifiedAt != nil,
+        "blocked": contact.isBlocked,
+        "burn": contact.burnsByDefault, "require_ticket": contact.requiresTicket,
+    ]
+}
+
+private func show(_ contact: Contact, in session: Session, asJSON: Bool) throws {
+    let hasTicket = try session.hasTicket(for: contact)
+    guard !asJSON else {
+        return try Output.print(json: JSON(fields(of: contact).merging(["ticket": hasTicket]) { $1 }))
+    }
+    let letters =
+        (contact.burnsByDefault ? "burn" : "are kept") + " by default"
+        + (contact.requiresTicket ? ", and need a ticket" : "")
+    try Output.print(fields: [
+        "name": contact.name,
+        "addresses": contact.addresses.isEmpty ? "none" : contact.addresses.joined(separator: ", "),
+        "fingerprint": contact.fingerprint,
+        "compared": contact.verifiedAt.map(Clock.day) ?? "not yet; see 'mayfly contact verify'",
+        "format": contact.format, "the key": contact.key.obstacle(at: Clock.now),
+        "expires": contact.key.primary.expires.map(Clock.day),
+        "letters": contact.readsEnvelopes ? letters : nil, "blocked": contact.isBlocked ? "yes" : nil,
+        "ticket": !contact.readsEnvelopes ? nil : hasTicket ? "held" : "none; their next letter brings one",
+    ])
+}
+
+private func editContact(_ call: Invocation) throws {
+    let arguments = call.arguments
+    var edit = ContactEdit()
+    (edit.name, edit.addedAddresses, edit.removedAddresses) = (
+        arguments[.name], arguments.all(.addEmail), arguments.all(.removeEmail)
+    )
+    edit.burnsByDefault = try arguments.choice(.burnByDefault, or: .keepByDefault)
+    edit.requiresTicket = try arguments.choice(.alwaysTicket, or: .neverMindTicket)
+    let session = try call.session()
+    try show(try session.edit(try session.contact(named: call.operands[0]), edit), in: session, asJSON: call.wantsJSON)
+}
+
+private func setBlocked(_ call: Invocation, _ isBlocked: Bool) throws {
+    let session = try call.session()
+    try session.setBlocked(try session.contact(named: call.operands[0]), isBlocked)
+}
+
+private func syncContacts(_ call: Invocation) throws {
+    guard call.operands.isEmpty == call.arguments.has(.everyone) else {
+        throw call.arguments.misuse("name contacts, or give --all")
+    }
+    let session = try call.session()
+    let contacts = try call.operands.isEmpty ? session.syncableContacts() : session.contacts(named: call.operands)
+    guard call.arguments.has(.asArmor) else { return try sync(contacts, in: session) }
+    for contact in contacts { try Output.stream { try session.sync(contact, output: $0) } }
+}
+
+/// One contact's failure does not keep the others from being written to.
+func sync(_ contacts: [Contact], in session: Session) throws {
+    var errors: [any Error] = []
+    for contact in contacts {
+        do {
+            try session.sync(contact)
+            try Output.print("wrote to \(contact.label.safeLine); their answer renews the tickets")
+        } catch {
+            if contacts.count > 1 { Console.say("could not write to \(contact.label)") }
+            errors.append(error)
+        }
+    }
+    if let first = errors.first { throw first }
+}
+
+extension Contact {
+    fileprivate var format: String { readsEnvelopes ? "envelope" : "pgp" }
+}

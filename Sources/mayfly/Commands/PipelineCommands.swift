@@ -1,0 +1,151 @@
+import Envelope
+import Maildir
+import Platform
+import Vault
+import Workflows
+
+extension Option {
+    static let keep = Option("keep", "the letter stays after reading")
+    static let burn = Option("burn", "it burns, even for contacts whose letters are kept")
+    static let expire = Option("expire", .one("TIME"), "it is not shown after this long, such as 7d")
+    static let requireTicket = Option("require-ticket", "refuse unless every recipient's copy uses a ticket")
+    static let sealing: [Option] = [.keep, .burn, .expire, .requireTicket]
+
+    fileprivate static let to = Option("to", .many("CONTACT"), "a contact or group, in place of To, Cc and Bcc")
+    fileprivate static let armor = Option("armor", "take any bytes, and print a block to paste")
+    fileprivate static let readsHeader = Option("t", "also take recipients from To, Cc and Bcc")
+    fileprivate static let ignoresDots = Option("i", "a lone dot does not end the mail, as is always so")
+    fileprivate static let sender = Option("f", .one("FROM"), "the envelope sender")
+    fileprivate static let leavePlain = Option("leave-plain", "do not seal ordinary mail")
+    fileprivate static let archiveKey = Option("archive-key", .one("FILE"), "seal to this key, and use no vault")
+    fileprivate static let outgoing = Option("outgoing", "seal each message to its recipients")
+    fileprivate static let move = Option("move", "remove each message from SOURCE once it is safe in DEST")
+    fileprivate static let watch = Option("watch", "keep running, and take new mail as it comes")
+    fileprivate static let dryRun = Option("dry-run", "count what would be done, and change nothing")
+}
+
+let pipelineCommands: [Command] = [
+    Command(
+        name: "seal", operands: "[FILE]", summary: "seal a mail to its recipients",
+        options: [.to] + Option.sealing + [.armor],
+        example: "echo 'Noon at the bridge.' | mayfly seal --armor --to Bob", run: seal),
+    Command(
+        name: "sendmail", operands: "[ADDRESS]...", summary: "seal a mail and hand it to the transport",
+        options: [.readsHeader, .ignoresDots, .sender], example: "sendmail -t < /dev/shm/draft.eml", manner: .sendmail
+    ) { call in
+        var sendmail = Sendmail(try call.session())
+        (sendmail.addresses, sendmail.sender) = (call.operands, call.arguments[.sender])
+        sendmail.readsHeader = call.arguments.has(.readsHeader)
+        try sendmail.send(.standardInput)
+    },
+    Command(
+        name: "filter", summary: "make incoming mail fit for a disk", options: [.leavePlain, .archiveKey],
+        example: "filter < incoming.eml > sealed.eml", manner: .delivery
+    ) {
+        try receiver($0).filter(.standardInput, to: .standardOutput)
+    },
+    Command(
+        name: "deliver", operands: "[MAILDIR]", summary: "filter incoming mail into a maildir",
+        options: [.leavePlain, .archiveKey], example: "deliver ~/Maildir < incoming.eml", manner: .delivery
+    ) { call in
+        guard call.operands.first != "" else { throw call.arguments.misuse("MAILDIR is empty") }
+        try receiver(call).deliver(
+            .standardInput, to: try call.operands.first.map(Maildir.init) ?? call.account().maildir)
+    },
+    Command(
+        name: "bridge", operands: "SOURCE [DEST]", summary: "seal a whole maildir, in place or into another",
+        options: [.outgoing, .move, .watch, .dryRun, .json], example: "bridge ~/Maildir", run: bridge),
+    Command(
+        name: "verify", operands: "[MESSAGE]", summary: "print a message's status; exit 0 only for verified",
+        options: [.json], example: "verify --json letter.eml", run: verify),
+]
+
+extension Arguments {
+    func sealOptions() throws -> SealOptions {
+        var options = SealOptions()
+        (options.burns, options.lifetimeSeconds) = (try choice(.burn, or: .keep), try span(.expire))
+        options.requiresTicket = has(.requireTicket)
+        return options
+    }
+}
+
+private func seal(_ call: Invocation) throws {
+    let (options, names, isArmored) = (
+        try call.arguments.sealOptions(), call.arguments.all(.to), call.arguments.has(.armor)
+    )
+    let input = try call.operands.first.flatMap { $0 == "-" ? nil : try File(reading: $0) } ?? .standardInput
+    let session = try call.session()
+    let named = try session.usable(try session.contacts(named: names))
+    let draft =
+        try isArmored && !named.isEmpty
+        ? Draft(raw: input, options: options) : Draft(streaming: input, options: options)
+    let recipients = named.isEmpty ? try session.recipients(of: draft) : named
+    try Output.stream {
+        try isArmored
+            ? session.sealArmored(draft, to: recipients, output: $0) : session.seal(draft, to: recipients, output: $0)
+    }
+}
+
+private func receiver(_ call: Invocation) throws -> Receiver {
+    try Receiver(
+        try call.account(), archiveKeyFile: call.arguments[.archiveKey], leavesPlain: call.arguments.has(.leavePlain))
+}
+
+private func bridge(_ call: Invocation) throws {
+    let arguments = call.arguments
+    let isDryRun = try arguments.choice(.dryRun, or: .watch) == true
+    let bridge = try Bridge(
+        try call.account(), source: call.operands[0], destination: call.operands.dropFirst().first,
+        moves: arguments.has(.move),
+        isDryRun: isDryRun, sender: arguments.has(.outgoing) ? try call.session() : nil)
+    try bridge.confirm()
+    func report(_ summary: Bridge.Summary) throws {
+        for (path, failure) in summary.failures { Console.say("\(path): \(failure.what)") }
+        let counts = [
+            "sealed": summary.sealed, "already_sealed": summary.alreadySealed, "already_done": summary.alreadyDone,
+            "failed": summary.failures.count,
+        ]
+        guard !call.wantsJSON else { return try Output.print(json: JSON(counts)) }
+        let done = summary.alreadyDone > 0 ? ", \(summary.alreadyDone) done before" : ""
+        try Output.print(
+            "\(summary.sealed) \(isDryRun ? "would be sealed" : "sealed"), \(summary.alreadySealed) sealed already\(done), \(summary.failures.count) failed"
+        )
+    }
+    if arguments.has(.watch) { try bridge.watch { try? report($0) } }
+    let summary = try bridge.run(progress: showProgress)
+    try report(summary)
+    guard let first = summary.failures.first?.failure else { return }
+    throw Failure(first.code, "\(summary.failures.count.counting("message")) stayed as they were", hint: first.hint)
+}
+
+private func showProgress(done: Int, total: Int) {
+    guard File.standardError.isTerminal else { return }
+    let bar = String(repeating: "#", count: 30 * done / total).fitted(to: 30)
+    try? File.standardError.write("\r[\(bar)] \(done)/\(total)\(done == total ? "\n" : "")")
+}
+
+private func verify(_ call: Invocation) throws {
+    let account = try call.account()
+    let session = try call.arguments.has(.passphraseFile) ? call.session() : account.unlockedSession()
+    let file = try call.message()
+    let mail = try session?.examine(file)
+    let status = try mail?.status ?? file.statusWhileLocked()
+    let (author, letter) = (mail?.author, mail?.primary?.letter)
+    if call.wantsJSON {
+        try Output.print(
+            json: JSON([
+                "status": status.rawValue, "sender": author?.label, "fingerprint": author?.fingerprint,
+                "burn": letter?.terms.burns ?? false, "ticketed": letter?.usesTicket ?? false,
+                "all_ticketed": letter?.terms.isFullyTicketed ?? false, "compared": author?.verifiedAt != nil,
+                "sent": letter.map { Clock.iso8601($0.terms.sent / 1000) },
+                "expires": letter?.terms.expires.map { Clock.iso8601($0 / 1000) },
+                "detail": Rendering.describe(status, mail?.primary).safeLine,
+            ]))
+    } else {
+        let signer = author.map { " \($0.label.safeLine) \($0.fingerprint)" } ?? ""
+        try Output.print(Output.styled(status.rawValue, Rendering.style(status)) + signer)
+    }
+    if let problem = mail?.problem { throw problem }
+    if status == .locked { throw Failure(.locked, "the vault is locked", hint: "run 'mayfly unlock'") }
+    if status != .verified { throw Exit(.badInput) }
+}

@@ -1,0 +1,65 @@
+import Platform
+import Vault
+import Workflows
+
+extension Option {
+    fileprivate static let sync = Option("sync", "then write to every contact, to renew the tickets")
+}
+
+let recoveryCommands: [Command] = [
+    Command(
+        name: "backup", operands: "FILE", summary: "write keys and contacts to one protected file",
+        example: "backup /media/stick/mayfly.backup", run: backUp),
+    Command(
+        name: "restore", operands: "FILE", summary: "make the vault again from a backup",
+        options: [.newPassphraseFile, .noPassphrase, .sync], example: "restore /media/stick/mayfly.backup", run: restore
+    ),
+    Command(name: "wipe", summary: "destroy keys, contacts, ticket state and views", example: "wipe") { call in
+        try call.account().wipe()
+        call.console.tell("keys, contacts, ticket state and views are destroyed; settings, mail and backups are left")
+    },
+]
+
+private let leftOut =
+    "a backup leaves out your mail, your settings, and on purpose the ticket state: unread burn letters that use a ticket, and text pairings, do not survive a restore"
+
+private func backUp(_ call: Invocation) throws {
+    try call.session().backUp(to: call.operands[0]) {
+        try call.newPassphrase(for: "the backup", otherwise: "give --passphrase-file FILE")
+    }
+    call.console.tell("wrote your keys and contacts to \(call.operands[0]); keep it away from this machine")
+    call.console.tell(leftOut)
+}
+
+private func restore(_ call: Invocation) throws {
+    let arguments = call.arguments
+    _ = try arguments.choice(.newPassphraseFile, or: .noPassphrase)
+    let session = try call.account().restore(from: call.operands[0]) {
+        try call.passphrase(for: "the backup")
+    } newPassphrase: { backups in
+        guard !arguments.has(.noPassphrase) else { return nil }
+        return try arguments[.newPassphraseFile].map {
+            try Passphrases.choose(from: $0, for: "the vault", otherwise: "use --no-passphrase")
+        } ?? backups
+    }
+    let contacts = try session.syncableContacts()
+    try Output.print(
+        "Restored \(try session.vault.ownContact().label.safeLine), with \(try session.allContacts().count.counting("contact"))."
+    )
+    if !arguments.has(.noPassphrase), !arguments.has(.newPassphraseFile) {
+        call.console.tell("the vault now has the backup's passphrase")
+    }
+    call.console.tell(leftOut)
+    call.console.tell("every text pairing has ended; pair again with 'mayfly text pair CONTACT'")
+    call.console.tell(
+        "if another machine still uses this identity, set 'tickets = off' on both, or each will get letters that only the other can open"
+    )
+    guard !contacts.isEmpty else { return }
+    // --yes agrees to overwriting; it does not send mail.
+    let question = "Write to \(contacts.count.counting("contact")) now, so that their letters open here?"
+    guard try arguments.has(.sync) || (!arguments.has(.yes) && call.console.agrees(question)) else {
+        return call.console.tell(
+            "run 'mayfly contact sync --all' soon: until then, contacts' burn letters may not open")
+    }
+    try sync(contacts, in: session)
+}

@@ -1,0 +1,48 @@
+import Envelope
+import Platform
+import Workflows
+
+let textCommands: [Command] = [
+    Command(
+        name: "text pair", operands: "CONTACT [LINE]...", summary: "print your pairing line, and take theirs",
+        example: "text pair Bob"
+    ) { call in
+        let session = try call.session()
+        let contact = try session.contact(named: call.operands[0])
+        let given = call.operands.dropFirst().joined()
+        let line = given == "-" ? try readText().text : given.isEmpty ? nil : given
+        try Output.print(try session.pair(with: contact, line: line))
+        call.console.tell(
+            line == nil
+                ? "send them this line, and give theirs to 'mayfly text pair CONTACT LINE'"
+                : "paired with \(contact.label); they need this line too, if they have not had it")
+    },
+    Command(
+        name: "text seal", operands: "CONTACT", summary: "seal up to 144 characters into one SMS",
+        example: "echo 'Noon at the bridge.' | mayfly text seal Bob"
+    ) { call in
+        let session = try call.session()
+        let contact = try session.contact(named: call.operands[0])
+        let (sms, length) = try session.sealText(try readText(), for: contact)
+        call.console.tell("\(length)/\(PlainText.capacity)")
+        try Output.print(sms)
+    },
+    Command(
+        name: "text open", operands: "[CONTACT]", summary: "open a text, once", example: "xclip -o | mayfly text open"
+    ) { call in
+        try Output.requireNoDisk()
+        let session = try call.session()
+        let (text, sender) = try session.openText(
+            try readText(), from: try call.operands.first.map(session.contact(named:)))
+        call.console.tell("verified: a text from \(sender.label)")
+        try Output.print(Output.isTerminal ? text.safeText : text)
+    },
+]
+
+private func readText() throws -> Bytes {
+    guard let text = try File.standardInput.readAll(limit: 64 << 10) else {
+        throw Failure(
+            .badInput, "the input is too long for a text", hint: "'mayfly seal --armor --to CONTACT' takes any length")
+    }
+    return text
+}

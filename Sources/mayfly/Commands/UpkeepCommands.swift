@@ -1,0 +1,73 @@
+import Platform
+import Recipes
+import Vault
+import View
+import Workflows
+
+extension Option {
+    fileprivate static let procmailrc = Option("procmailrc", .one("FILE"), "check this file in place of ~/.procmailrc")
+}
+
+let upkeepCommands: [Command] = [
+    Command(
+        name: "doctor", summary: "find what is wrong, and say how to mend it", options: [.procmailrc, .json],
+        example: "doctor", run: doctor),
+    Command(
+        name: "setup", operands: "[PROGRAM]", summary: "print settings for procmail, fetchmail and the rest",
+        example: "setup procmail > ~/.procmailrc", run: printRecipe),
+    Command(
+        name: "completions", operands: "SHELL", summary: "print completions for bash, zsh or fish",
+        example: "source <(mayfly completions bash)"
+    ) { call in
+        guard let shell = Completions(rawValue: call.operands[0]) else {
+            throw call.arguments.misuse("there are no completions for '\(call.operands[0])'")
+        }
+        try Output.print(shell.script)
+    },
+    Command(name: "help", operands: "[COMMAND]...", summary: "show help on a command", example: "help contact import") {
+        try Output.print(try Help.text(on: $0.operands))
+    },
+]
+
+private func doctor(_ call: Invocation) throws {
+    let findings = Doctor(try call.account()).findings(procmailrc: call.arguments[.procmailrc])
+    if call.wantsJSON {
+        try Output.print(
+            json: findings.map {
+                JSON(["check": $0.check, "level": $0.level.rawValue, "message": $0.message, "remedy": $0.remedy])
+            })
+    } else {
+        try Output.print(
+            findings.flatMap { finding in
+                let style: Rendering.Line.Style =
+                    finding.level == .ok ? .good : finding.level == .advice ? .doubtful : .bad
+                let first = "\(Output.styled(finding.level.rawValue.fitted(to: 7), style))  \(finding.message.safeLine)"
+                return [first] + (finding.remedy.map { ["         \($0.safeLine)"] } ?? [])
+            })
+    }
+    if findings.contains(where: { $0.level == .problem }) { throw Exit(.notSetUp) }
+}
+
+private func printRecipe(_ call: Invocation) throws {
+    guard let program = call.operands.first else { return try Output.print(Recipe.names) }
+    guard let recipe = Recipe(named: program.lowercased()) else {
+        let hint =
+            program.closest(among: Recipe.names).map { "did you mean '\($0)'?" }
+            ?? "use one of: \(Recipe.names.joined(separator: ", "))"
+        throw Failure(.usage, "there are no settings for '\(program)'", hint: hint)
+    }
+    // Delivery agents clear the environment, so folders that it chose are named in the command.
+    let variables = call.locations.home == nil ? ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] : []
+    let assignments = variables.compactMap { name in Environment[name].map { "\(name)=\($0.shellQuoted)" } }
+    let home = call.locations.home.map { ["--home", $0.shellQuoted] } ?? []
+    let binary = Files.resolved(ThisProcess.executable).shellQuoted
+    let command = ((assignments.isEmpty ? [] : ["/usr/bin/env"] + assignments) + [binary] + home).joined(separator: " ")
+    let values = [
+        "MAYFLY": command, "BINARY": binary, "MAILDIR": try call.account().maildir.path.shellQuoted,
+        "HOME": Environment.home.shellQuoted, "VIEWS": ViewRoot.configured.path.shellQuoted,
+    ]
+    try File.standardOutput.write(recipe.filled(with: values))
+    if values.values.contains(where: { $0.contains("'") }) {
+        call.console.tell("a path needed quoting, which not every program understands; check the result")
+    }
+}

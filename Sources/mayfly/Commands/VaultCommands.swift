@@ -1,0 +1,124 @@
+import KeyBlock
+import Platform
+import Settings
+import Vault
+import View
+import Workflows
+
+extension Option {
+    static let name = Option("name", .one("NAME"), "the name to go by")
+    static let email = Option("email", .many("ADDRESS"), "a mail address; may be repeated")
+    static let noPassphrase = Option("no-passphrase", "leave the vault open to anyone who gets its files")
+    static let newPassphraseFile = Option("new-passphrase-file", .one("FILE"), "read the new passphrase from FILE")
+    fileprivate static let fromKey = Option("from-key", .one("FILE"), "adopt your own GnuPG P-256 secret key")
+    fileprivate static let duration = Option("for", .one("TIME"), "stay unlocked this long, such as 30m or 8h")
+}
+
+let vaultCommands: [Command] = [
+    Command(
+        name: "init", summary: "make an identity and its vault", options: [.name, .email, .noPassphrase, .fromKey],
+        example: "init --name 'Alice' --email alice@example.org", run: initialize),
+    Command(
+        name: "unlock", summary: "open the vault for other commands", options: [.duration], example: "unlock --for 2h",
+        run: unlock),
+    Command(name: "lock", summary: "close the vault and wipe every view", example: "lock", run: lock),
+    Command(
+        name: "passwd", summary: "change the vault's passphrase", options: [.newPassphraseFile, .noPassphrase],
+        example: "passwd", run: changePassphrase),
+    Command(
+        name: "status", summary: "show what is set up", options: [.json], example: "status --json", run: showStatus),
+]
+
+private func initialize(_ call: Invocation) throws {
+    let (account, arguments) = (try call.account(), call.arguments)
+    guard try LockedVault(at: call.locations) == nil else { throw Failure.vaultExists(call.locations) }
+    let identity =
+        try arguments[.fromKey].map { path in
+            try NewIdentity(adopting: path, name: arguments[.name], addresses: arguments.all(.email)) {
+                try call.passphrase(for: "the GnuPG key")
+            }
+        } ?? NewIdentity(name: arguments[.name], addresses: arguments.all(.email))
+    let passphrase =
+        arguments.has(.noPassphrase)
+        ? nil : try call.newPassphrase(for: "the vault", otherwise: "give --passphrase-file FILE, or --no-passphrase")
+    let own = try identity.store(in: account, passphrase: passphrase).vault.ownContact()
+    try Output.print("You are \(own.label.safeLine), with the key \(own.fingerprint).")
+    if passphrase == nil { call.console.tell("with no passphrase, whoever gets the vault's files can read your mail") }
+    if arguments.has(.fromKey) {
+        call.console.tell("mail to the subkey that reads envelopes opens in mayfly; GnuPG may not have its secret")
+    }
+    call.console.tell(
+        "make a backup now, with 'mayfly backup FILE': without one, losing this machine loses all sealed mail")
+    call.console.tell("'mayfly key export' prints the key to give to your contacts")
+}
+
+private func unlock(_ call: Invocation) throws {
+    let seconds = try call.arguments.span(.duration) ?? call.account().settings.unlockSeconds
+    let vault = try call.sessionByPassphrase().vault
+    guard try vault.locked.hasPassphrase() else {
+        return call.console.tell("the vault has no passphrase, so it is always open")
+    }
+    try Output.print("unlocked until \(Clock.minute(try vault.remember(seconds: seconds).expires))")
+}
+
+private func lock(_ call: Invocation) throws {
+    // With the default settings, so that a mistake in the file cannot keep the vault open.
+    let account = call.account(with: Settings())
+    let views = try account.lock()
+    if views > 0 { call.console.tell("wiped \(views.counting("view"))") }
+    if try !account.lockedVault().hasPassphrase() {
+        call.console.tell("the vault has no passphrase, so it stays open; 'mayfly passwd' gives it one")
+    }
+}
+
+private func changePassphrase(_ call: Invocation) throws {
+    _ = try call.arguments.choice(.newPassphraseFile, or: .noPassphrase)
+    let vault = try call.sessionByPassphrase().vault
+    // A vault with no passphrase has no old one for --passphrase-file to hold.
+    let path =
+        try call.arguments[.newPassphraseFile] ?? (vault.locked.hasPassphrase() ? nil : call.arguments[.passphraseFile])
+    let hint = "give --new-passphrase-file FILE, or --no-passphrase"
+    try vault.setPassphrase(
+        call.arguments.has(.noPassphrase) ? nil : try Passphrases.choose(from: path, for: "the vault", otherwise: hint))
+    call.console.tell("the passphrase is changed; backups keep the ones that they were made with")
+}
+
+private func showStatus(_ call: Invocation) throws {
+    let account = try call.account()
+    let locked = try account.lockedVault()
+    let (session, cached, hasPassphrase) = (
+        try account.unlockedSession(), try locked.cache().load(), try locked.hasPassphrase()
+    )
+    let (own, contacts) = (try session?.vault.ownContact(), try session?.allContacts().count)
+    let backup: (word: String, time: Seconds?)? =
+        switch try session?.vault.backupState() {
+        case nil: nil
+        case .some(.none): ("none", nil)
+        case .current(let time): ("current", time)
+        case .stale(let time): ("stale", time)
+        }
+    if call.wantsJSON {
+        return try Output.print(
+            json: JSON([
+                "name": own?.name, "addresses": own?.addresses, "fingerprint": own?.fingerprint,
+                "locked": session == nil,
+                "passphrase": hasPassphrase, "unlocked_until": cached.map { Clock.iso8601($0.expires) },
+                "key_store": cached?.place.rawValue, "contacts": contacts, "backup": backup?.word,
+                "tickets": account.settings.usesTickets, "vault": call.locations.data, "state": call.locations.state,
+                "settings": call.locations.settingsFile, "maildir": account.maildir.path,
+                "view_dir": ViewRoot.configured.path,
+            ]))
+    }
+    let place = cached?.place == .tmpfs ? "a file on tmpfs, since there is no kernel keyring" : "the kernel keyring"
+    let state =
+        !hasPassphrase
+        ? "always open: it has no passphrase"
+        : cached.map { "unlocked until \(Clock.minute($0.expires)), in \(place)" } ?? "locked"
+    let advice = backup?.word == "current" ? "" : "; run 'mayfly backup FILE'"
+    try Output.print(fields: [
+        "identity": own?.label, "key": own?.fingerprint, "vault": state, "contacts": contacts.map { String($0) },
+        "backup": backup.map { $0.word + ($0.time.map { ", from \(Clock.day($0))" } ?? "") + advice },
+        "tickets": account.settings.usesTickets ? "on" : "off", "maildir": account.maildir.path,
+        "views": ViewRoot.configured.path, "settings": call.locations.settingsFile,
+    ])
+}

@@ -1,0 +1,33 @@
+import Platform
+import Workflows
+
+/// Standard error and the terminal, as the person whom workflows speak to.
+final class Console: Person {
+    private let agreesToAll: Bool
+    private let lock = Lock()
+    private var lastNote = ""
+
+    init(agreesToAll: Bool) { self.agreesToAll = agreesToAll }
+
+    var isPresent: Bool { Terminal() != nil }
+
+    func tell(_ note: String) {
+        lock.holding {
+            // A run over many messages would repeat itself.
+            if note != lastNote { Self.say(note) }
+            lastNote = note
+        }
+    }
+
+    func agrees(_ question: String) throws -> Bool {
+        try agreesToAll || ["y", "yes"].contains(try Terminal()?.ask("\(question.safeLine) [y/N] ")?.lowercased())
+    }
+
+    /// There is nowhere to report that standard error has failed.
+    static func say(_ note: String) { try? File.standardError.write("mayfly: \(note.safeLine)\n") }
+
+    static func report(_ failure: Failure) {
+        say(failure.what)
+        say("hint: \(failure.hint)")
+    }
+}

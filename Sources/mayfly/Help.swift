@@ -1,0 +1,62 @@
+import Envelope
+import Platform
+import Vault
+
+/// Help, made from the command table.
+enum Help {
+    static var version: [String] {
+        [
+            "mayfly \(Mayfly.version)",
+            "reads formats: envelope \(Format.version), vault \(LockedVault.formatVersion), ticket state \(LockedVault.formatVersion), backup \(Backup.formatVersion)",
+        ]
+    }
+
+    /// The words of the topic, if the command line asks for help on no one command.
+    static func topic(askedBy words: [String]) -> [String]? {
+        guard let last = words.last, last == "--help" || last == "-h" else { return nil }
+        let rest = words.dropLast()
+        return rest.isEmpty || (rest.count == 1 && allCommands.contains { $0.name.hasPrefix(words[0] + " ") })
+            ? Array(rest) : nil
+    }
+
+    static func text(on topic: [String]) throws -> [String] {
+        guard let first = topic.first else { return overview }
+        let name = topic.joined(separator: " ")
+        if let command = allCommands.first(where: { $0.name == name }) { return text(on: command) }
+        let family = allCommands.filter { $0.name.hasPrefix(name + " ") }
+        guard let sample = family.first else { throw Arguments.unknownCommand(first, topic.dropFirst().first) }
+        return ["usage: mayfly \(name) COMMAND", ""] + columns(family.map { ($0.name, $0.summary) }) + example(sample)
+    }
+
+    static func text(on command: Command) -> [String] {
+        let usage = ["usage: mayfly", command.name, command.options.isEmpty ? "" : "[OPTION]...", command.operands]
+        let options =
+            command.options.isEmpty ? [] : ["", "Options:"] + columns(command.options.map { ($0.usage, $0.help) })
+        return [
+            usage.filter { !$0.isEmpty }.joined(separator: " "), "",
+            command.summary.prefix(1).uppercased() + command.summary.dropFirst() + ".",
+        ]
+            + options + example(command) + ["", "See mayfly(1), and 'mayfly help' for the options of every command."]
+    }
+
+    private static var overview: [String] {
+        [
+            "usage: mayfly COMMAND [OPTION]... [ARGUMENT]...", "",
+            "mayfly seals mail, shows it only on tmpfs, and burns letters once they are read.",
+        ]
+            + commandTable.flatMap {
+                ["", "\($0.heading):"] + columns($0.commands.map { ($0.name, $0.summary) }, width: 16)
+            }
+            + ["", "Options of every command:"] + columns(Option.common.map { ($0.usage, $0.help) })
+            + ["", "Start with 'mayfly init'. 'mayfly help COMMAND' has an example of each."]
+    }
+
+    private static func example(_ command: Command) -> [String] {
+        ["", "Example:", "  " + (command.example.contains("mayfly ") ? "" : "mayfly ") + command.example]
+    }
+
+    private static func columns(_ rows: [(String, String)], width: Int? = nil) -> [String] {
+        let width = width ?? rows.map(\.0.count).max() ?? 0
+        return rows.map { "  \($0.fitted(to: width))  \($1)" }
+    }
+}

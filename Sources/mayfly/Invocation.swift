@@ -1,0 +1,77 @@
+import Platform
+import Settings
+import Vault
+import Workflows
+
+/// What a command is given: its arguments, and the ways to the account and the vault.
+final class Invocation {
+    let arguments: Arguments
+    let console: Console
+    let locations: Locations
+    private var loadedAccount: Account?
+    private var filePassphrase: Secret?
+
+    init(_ arguments: Arguments) {
+        self.arguments = arguments
+        console = Console(agreesToAll: arguments.has(.yes))
+        locations = Locations(home: arguments[.home])
+    }
+
+    var operands: [String] { arguments.operands }
+    var wantsJSON: Bool { arguments.has(.json) }
+
+    func account() throws -> Account {
+        if let loadedAccount { return loadedAccount }
+        let settings = try Settings(path: locations.settingsFile)
+        if arguments.command.manner != .delivery { settings.warnings.forEach(console.tell) }
+        let account = account(with: settings)
+        loadedAccount = account
+        return account
+    }
+
+    func account(with settings: Settings) -> Account {
+        Account(locations: locations, settings: settings, maildir: arguments[.maildir], person: console)
+    }
+
+    /// A passphrase that is asked for here opens the vault for this command only.
+    func session() throws -> Session { try account().unlockedSession() ?? sessionByPassphrase() }
+
+    /// Asks even if the vault is unlocked, unless it has no passphrase.
+    func sessionByPassphrase() throws -> Session {
+        let account = try account()
+        if try !account.lockedVault().hasPassphrase(), let session = try account.unlockedSession() { return session }
+        return try account.session(passphrase: try passphrase(for: "the vault"))
+    }
+
+    /// From --passphrase-file, which is read only once since it may be a pipe; or else from the terminal.
+    func passphrase(for thing: String) throws -> Secret {
+        if let path = arguments[.passphraseFile] { filePassphrase = try filePassphrase ?? Passphrases.read(path) }
+        guard let passphrase = try filePassphrase ?? Passphrases.ask("Passphrase for \(thing): ") else {
+            let unlock = thing == "the vault" ? "run 'mayfly unlock' on a terminal" : "run this on a terminal"
+            throw Failure(
+                .locked, "\(thing) is locked; nothing was changed", hint: "\(unlock), or give --passphrase-file FILE")
+        }
+        return passphrase
+    }
+
+    /// A new passphrase, from --passphrase-file or typed twice.
+    func newPassphrase(for thing: String, otherwise hint: String) throws -> Secret {
+        if let filePassphrase, filePassphrase.count > 0 { return filePassphrase }
+        let chosen = try Passphrases.choose(from: arguments[.passphraseFile], for: thing, otherwise: hint)
+        if arguments.has(.passphraseFile) { filePassphrase = chosen }
+        return chosen
+    }
+
+    /// The message that the first operand names, or standard input.
+    func message() throws -> MailFile {
+        if operands.isEmpty, File.standardInput.isTerminal { console.tell("paste the message, then press Ctrl-D") }
+        return try account().locate(operands.first)
+    }
+}
+
+/// Ends a command that has said all there is to say.
+struct Exit: Error {
+    let code: ExitCode
+
+    init(_ code: ExitCode) { self.code = code }
+}
