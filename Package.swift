@@ -9,6 +9,8 @@ let recipes = [
     "procmail", "fetchmail", "getmail", "maildrop", "msmtp", "neomutt", "mblaze", "dovecot", "postfix", "systemd",
 ]
 
+let tested = ["mayfly", "Reader", "Workflows", "Vault", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings", "Platform"]
+
 // A release needs no Swift runtime where it runs. FoundationEssentials does not name the archives that it needs.
 let releaseLinking = ["-static-stdlib", "-l_FoundationCollections", "-l_FoundationCShims", "-lswiftSynchronization"]
 
@@ -42,5 +44,7 @@ let package = Package(
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
-    ]
+
+        .target(name: "Support", dependencies: ["Platform"], path: "Tests/Support"),
+    ] + tested.map { .testTarget(name: "\($0)Tests", dependencies: [.target(name: $0), "Support"]) }
 )

@@ -76,7 +76,7 @@ public struct HeaderBlock {
 
     private static let telltales: Set = ["content-type", "mime-version", "message-id", "date", "from", "subject"]
 
-    private static func name(ofLine line: Chunk) -> String {
+    static func name(ofLine line: Chunk) -> String {
         let name = line.prefix { $0 > ASCII.space && $0 < 0x7F && $0 != UInt8(ascii: ":") }
         // RFC 5322 4.5 allows blanks before the colon.
         let next = line[name.endIndex...].first { $0 != ASCII.space && $0 != ASCII.tab }

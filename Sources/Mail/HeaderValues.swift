@@ -15,7 +15,8 @@ public struct Address: Hashable, Sendable {
     /// The mailboxes of an address list, those in groups included. Nil if it does not parse.
     public static func list(_ text: Bytes) -> [Address]? {
         guard !text.isBlank else { return [] }
-        guard text.count(where: { $0 == UInt8(ascii: ":") }) <= MailLimit.addressColons else { return nil }
+        guard text.count(where: { $0 == UInt8(ascii: ":") }) <= MailLimit.addressColons, MailLimit.isCheapToDecode(text)
+        else { return nil }
         GMime.start()
         guard let list = internet_address_list_parse(nil, GMime.cString(text)) else { return nil }
         defer { g_object_unref(list) }
@@ -61,9 +62,22 @@ extension HeaderBlock.Field {
     /// The value with its encoded words decoded. It may hold control characters.
     public var text: String {
         let value = value
-        guard value[...].find("=?".bytes) != nil else { return Charset.decode(value[...], label: nil) }
+        guard value[...].find("=?".bytes) != nil, MailLimit.isCheapToDecode(value) else {
+            return Charset.decode(value[...], label: nil)
+        }
         GMime.start()
         return GMime.take(g_mime_utils_header_decode_text(nil, GMime.cString(value))) ?? ""
+    }
+}
+
+extension HeaderBlock.Field {
+    /// Whatever in the value a person could take for an address, in a name or a comment too, normalized.
+    public var addressLikeWords: [String] {
+        let words = text.safeLine.lowercased().split { $0.isWhitespace || "<>()[],;:\"".contains($0) }
+        return words.filter { $0.drop { $0 != "@" }.contains(".") }.map { word in
+            let bare = String(word.drop { $0 == "'" }.reversed().drop { $0 == "'" }.reversed())
+            return bare.allSatisfy(\.isASCII) ? bare : Address.normalized(bare) ?? bare
+        }
     }
 }
 

@@ -41,8 +41,15 @@ struct MIMEParser {
                 }
             }
             let stray = [g_mime_multipart_get_prologue(multipart), g_mime_multipart_get_epilogue(multipart)]
-            part.content = .multipart(children, strayText: stray.compactMap(GMime.copy).joined(separator: "\n").trimmed)
+            let strayText = stray.compactMap(GMime.copy).joined(separator: "\n")
             part.tail = tail(from: [object])
+            // The outline has only the start of so long a text, and the rest must not be out of reach.
+            let whole =
+                strayText.utf8.count > Outline.keptPerStretch / 2
+                ? [Part(mediaType: "application/octet-stream", content: .leaf(part.tail ?? body, .identity))] : []
+            part.content = .multipart(children + whole, strayText: strayText.trimmed)
+            // With a wrong boundary, the whole body is stray.
+            if depth == 0, children.isEmpty { part = try Part(unlabelled: body) }
         } else if let message = mf_as_message_part(object).flatMap(g_mime_message_part_get_message),
             let inner = g_mime_message_get_mime_part(message)
         {

@@ -4,6 +4,8 @@ import Platform
 /// be opened; only its structure is not looked into.
 public enum MailLimit {
     public static let headerSize: Int = 1 << 20
+    /// What is held of a mail to find its parts, which leaves out the middle of each long one.
+    public static let structureSize: Int = 64 << 20
     static let depth = 64
     static let parts = 2000
     /// Any of these may be a boundary, and so cost a part.
@@ -13,6 +15,20 @@ public enum MailLimit {
     static let addressFields = 100
     /// Each may open a group, and GMime recurses into groups.
     static let addressColons = 200
+
+    /// GMime compares each of a Content field's parameters with every other.
+    static let contentFieldSize = 16 << 10
+
+    /// GMime looks for the end of each encoded word, to the end of the field if need be.
+    static func isCheapToDecode(encodedWords: Int, length: Int) -> Bool { encodedWords * length <= 4 << 20 }
+
+    static func isCheapToDecode(_ value: Bytes) -> Bool {
+        isCheapToDecode(encodedWords: encodedWords(in: value[...]), length: value.count)
+    }
+
+    static func encodedWords(in text: Chunk) -> Int {
+        sequence(first: text.startIndex) { text.find("=?".bytes, from: $0).map { $0 + 2 } }.count { _ in true } - 1
+    }
 
     static func exceeded(_ limit: String) -> Failure {
         Failure(

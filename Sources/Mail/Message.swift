@@ -14,7 +14,7 @@ public struct Message {
 
     /// The MIME tree. Throws a `Failure` with `.badInput` past one of the limits.
     /// - Parameter memory: how much of the mail may be held while it is parsed.
-    public func structure(memory: Int = 64 << 20) throws -> Part {
+    public func structure(memory: Int = MailLimit.structureSize) throws -> Part {
         if let carrier = try Carrier.structure(ofUntouched: self) { return carrier }
         try header.requireWhole()
         guard header.looksLikeMail || header.has("content-transfer-encoding") else {
@@ -28,6 +28,15 @@ public struct Message {
         var root = try MIMEParser(outline: outline, body: body).parse()
         if case .leaf(_, let encoding) = root.content { root.content = .leaf(body, encoding) }
         return root
+    }
+
+    /// `structure`, or past a limit the undecoded bytes as one part, with the limit that was passed.
+    public func structureOrBytes(memory: Int = MailLimit.structureSize) throws -> (root: Part, limit: Failure?) {
+        do {
+            return (try structure(memory: memory), nil)
+        } catch let failure as Failure where failure.code == .badInput {
+            return (try Part(unlabelled: header.isCutShort ? bytes : body), failure)
+        }
     }
 
     private var isContainer: Bool {

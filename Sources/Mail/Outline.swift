@@ -4,7 +4,7 @@ import Platform
 /// finds the same structure in it, in little time and memory; offsets in it map back to the body.
 struct Outline {
     /// What is kept after each line that may be a boundary: room for any part's header.
-    private static let keptPerStretch = 64 << 10
+    static let keptPerStretch = 64 << 10
 
     private(set) var bytes: Bytes
     private var pieces: [(outline: Int, body: Int)] = []
@@ -22,7 +22,7 @@ struct Outline {
             }
             guard bytes.count <= limit else { throw MailLimit.exceeded("\(limit >> 20) MiB of MIME structure") }
         }
-        try vet()
+        try ParsingCost.check(bytes[...])
     }
 
     func bodyOffset(_ offset: Int) -> Int {
@@ -48,33 +48,5 @@ struct Outline {
             }
         }
         return offsets
-    }
-
-    /// Refuses what would cost GMime too much. Any line that looks like a field counts as one.
-    private func vet() throws {
-        let addressFields = ["from", "to", "cc", "bcc", "sender", "reply-to"]
-        var (fields, parts, addresses, colons) = (0, 0, 0, 0)
-        var isInAddress = false
-        for line in bytes[...].lines {
-            if line.withoutLineEnd.isEmpty { (addresses, colons) = (0, 0) }
-            if line.first != ASCII.space, line.first != ASCII.tab {
-                let name = line.find(UInt8(ascii: ":")).map { line[..<$0].trimmed }.flatMap {
-                    $0.contains(ASCII.space) ? nil : $0
-                }
-                let isNamed = { (wanted: String) in name?.count == wanted.utf8.count && line.starts(caseless: wanted) }
-                isInAddress = name != nil && addressFields.contains(where: isNamed)
-                fields += name == nil ? 0 : 1
-                parts += isNamed("content-type") ? 1 : 0
-                addresses += isInAddress ? 1 : 0
-            }
-            if isInAddress { colons += line.count { $0 == UInt8(ascii: ":") } }
-            guard parts <= MailLimit.parts else { throw MailLimit.exceeded("\(MailLimit.parts) MIME parts") }
-            guard fields <= MailLimit.headerLines else {
-                throw MailLimit.exceeded("\(MailLimit.headerLines) header lines in its parts")
-            }
-            guard addresses <= MailLimit.addressFields, colons <= MailLimit.addressColons else {
-                throw MailLimit.exceeded("\(MailLimit.addressFields) address fields or groups in one header")
-            }
-        }
     }
 }

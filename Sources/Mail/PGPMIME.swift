@@ -54,7 +54,8 @@ public enum PGPMIME {
         var fields = layers.first?.fields.filter { !$0.name.isEmpty && !$0.name.hasPrefix("content-") } ?? []
         for layer in layers.dropFirst() {
             let protected = layer.fields.filter { userFacing.contains($0.name) }
-            fields = fields.filter { field in !protected.contains { $0.name == field.name } } + protected
+            let names = Set(protected.map(\.name))
+            fields = fields.filter { !names.contains($0.name) } + protected
         }
         return fields.flatMap(\.normalized)
     }

@@ -22,10 +22,14 @@ public struct Maildir: Hashable, Sendable {
 
     /// This maildir and its folders: those of Maildir++, and nested ones as mbsync can make them.
     public func folders() throws -> [Maildir] {
-        let nested = try Files.list(path).sorted().filter { !["cur", "new", "tmp"].contains($0) }
-            .map { Maildir("\(path)/\($0)") }
-            .filter { FileInfo($0.path, followingLinks: false)?.kind == .folder && $0.exists }
-        return [self] + (try nested.flatMap { try $0.folders() })
+        [self] + subfolders(try Files.list(path))
+    }
+
+    /// Also below plain folders, as in "[Gmail]/Sent".
+    private func subfolders(_ names: [String]) -> [Maildir] {
+        names.sorted().filter { !["cur", "new", "tmp"].contains($0) }.map { Maildir("\(path)/\($0)") }
+            .filter { FileInfo($0.path, followingLinks: false)?.kind == .folder }
+            .flatMap { ($0.exists ? [$0] : []) + $0.subfolders((try? Files.list($0.path)) ?? []) }
     }
 
     /// The messages of every folder, newest first.

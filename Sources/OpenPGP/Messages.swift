@@ -48,7 +48,9 @@ public enum PGPLimit {
 
 extension GnuPG {
     /// Armored, and signed by `signer`, whose secret is in the home.
-    public func signAndEncrypt(_ plaintext: Bytes, to recipients: [String], signer: String) throws -> Bytes {
+    public func signAndEncrypt(_ plaintext: Bytes, to recipients: [String], hiding hidden: [String], signer: String)
+        throws -> Bytes
+    {
         let context = try context(usingSecrets: true)
         gpgme_set_armor(context.pointer, 1)
         try context.requiringKey(signer) { try check(gpgme_signers_add(context.pointer, $0), "sign") }
@@ -56,7 +58,8 @@ extension GnuPG {
         let flags = gpgme_encrypt_flags_t(GPGME_ENCRYPT_ALWAYS_TRUST.rawValue | GPGME_ENCRYPT_NO_COMPRESS.rawValue)
         return try withInput(plaintext) { input in
             try collect {
-                let names = recipients.joined(separator: "\n")
+                let names = recipients.map { (hidden.contains($0) ? "--hidden\n" : "--no-hidden\n") + $0 }.joined(
+                    separator: "\n")
                 try check(gpgme_op_encrypt_sign_ext(context.pointer, nil, names, flags, input, $0), "encrypt")
             }
         }

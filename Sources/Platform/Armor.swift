@@ -27,7 +27,13 @@ public struct Armor: Sendable {
             let before = text[(blocks.last?.range.upperBound ?? text.startIndex)..<begin.lowerBound]
             let lead = before.lastIndex { !Self.isQuoting($0) }.map { $0 + 1 } ?? before.startIndex
             let start = lead == text.startIndex || text[lead - 1] == ASCII.lineFeed ? lead : begin.lowerBound
-            blocks.append(Block(range: start..<(end?.upperBound ?? bodyEnd), bytes: bytes, isComplete: end != nil))
+            // Text that decoding passed over is no part of the block.
+            let skipped = text[bodyEnd..<(end?.lowerBound ?? bodyEnd)].filter { !$0.isSpace && !Self.isQuoting($0) }
+            let isOnlyChecksum = skipped.count <= 6 && skipped.first ?? Base64.padding == Base64.padding
+            blocks.append(
+                Block(
+                    range: start..<((isOnlyChecksum ? end?.upperBound : nil) ?? bodyEnd), bytes: bytes,
+                    isComplete: end != nil))
         }
         return blocks
     }
@@ -72,7 +78,13 @@ public struct Armor: Sendable {
             end = line.endIndex
             digits += content.prefix { $0 != Base64.padding }
             // What follows the padding is OpenPGP's checksum, which RFC 9580 6.1 says not to go by.
-            if content.contains(Base64.padding) { break }
+            if let padding = content.firstIndex(of: Base64.padding) {
+                end =
+                    content[padding...].prefix {
+                        $0 == Base64.padding || (Base64.isDigit($0) && padding == content.startIndex)
+                    }.prefix(5).endIndex
+                break
+            }
         }
         return (Base64.decode(digits[...]), end)
     }

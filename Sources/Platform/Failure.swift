@@ -61,3 +61,9 @@ package func systemCall<Result: SignedInteger>(
         if number != EINTR { throw Failure(errno: number, action()) }
     }
 }
+
+extension Result {
+    public var failure: Platform.Failure? {
+        if case .failure(let error) = self { Platform.Failure(error) } else { nil }
+    }
+}

@@ -29,7 +29,7 @@ public struct Locations: Sendable {
     /// Every file that holds keys, journals included.
     public var keyFiles: [String] { [vaultFile, vaultFile + "-journal"].filter(Files.exists) + stateFiles }
 
-    var stateFiles: [String] {
+    private var stateFiles: [String] {
         ((try? Files.list(state)) ?? []).filter { $0.hasPrefix("tickets-") }.map { "\(state)/\($0)" }
     }
 

@@ -51,10 +51,11 @@ public final class Vault {
         try locations.makeStateFolder()
         let database = Database(path: locations.vaultFile)
         let records = try SealedRecords(database, master: master)
-        try database.transaction {
+        let replaced = try database.transaction {
+            let old = try database.value(for: LockedVault.Row.header)
             switch origin {
             case .newIdentity:
-                guard try database.value(for: LockedVault.Row.header) == nil else {
+                guard old == nil else {
                     throw Failure.vaultExists(locations)
                 }
                 // Before the vault exists, so that no vault is ever without it.
@@ -69,8 +70,10 @@ public final class Vault {
             try records.write(try contents.identity.encoded(), at: identityKey)
             for contact in contents.contacts { try AddressBook(records: records).save(contact) }
             for group in contents.groups { try AddressBook(records: records).save(group) }
+            return old.map { locations.stateFile(vault: Bytes($0.prefix(LockedVault.idSize))) }
         }
-        if case .backup = origin { for path in locations.stateFiles { try Shredder.shred(path) } }
+        // Any other state belongs to a vault that was moved away, and may come back.
+        if let replaced { for path in [replaced, replaced + "-journal"] { try Shredder.shred(path) } }
         guard let locked = try LockedVault(at: locations) else { throw Failure.damagedRecord }
         return try Vault(locked, master: master)
     }

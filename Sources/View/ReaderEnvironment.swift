@@ -7,15 +7,20 @@ public enum ReaderEnvironment {
     private static let outerPrefix = "MAYFLY_OUTER_"
 
     private static let folders = [
-        "HOME": ".home", "XDG_CACHE_HOME": ".home/.cache", "XDG_DATA_HOME": ".home/.local/share",
+        "HOME": ".home", "XDG_CONFIG_HOME": ".home/.config", "XDG_CACHE_HOME": ".home/.cache",
+        "XDG_DATA_HOME": ".home/.local/share",
         "XDG_STATE_HOME": ".home/.local/state", "TMPDIR": ".tmp", "TMP": ".tmp", "TEMP": ".tmp",
     ]
 
-    /// What programs write history and caches to, and so is not linked.
+    /// What programs write history and caches to, and so is not linked: whole names, and parts of names.
     private static let histories = [
-        ".cache", ".local", ".viminfo", ".lesshst", ".w3m", ".emacs.d", ".nano", ".joe_state", ".notmuch-config",
-        ".thumbnails", ".recently-used", ".mblaze",
+        ".local", ".w3m", ".emacs.d", ".nano", ".joe_state", ".notmuch-config", ".thumbnails", ".mblaze",
     ]
+    private static let historyWords = [
+        "hist", "hst", "cache", "viminfo", "backup", "undo", "swap", "session", "recent", "buffers",
+    ]
+    /// Folders where editors keep their drafts beside their settings, and how many levels of each are made anew.
+    private static let mirrored = [".config": 2, ".vim": 1]
 
     static func make(in view: View) throws -> [String: String] {
         var variables = Environment.all
@@ -26,9 +31,10 @@ public enum ReaderEnvironment {
         }
         let home = Files.resolved(Environment.home)
         if isNew {
-            for name in (try? Files.list(home)) ?? []
-            where !histories.contains(name) && !name.lowercased().contains("hist") {
-                try Files.makeLink("\(view.path)/.home/\(name)", to: "\(home)/\(name)")
+            try mirror(home, as: ".home", levels: 1, in: view)
+            for (name, levels) in mirrored {
+                let real = name == ".config" ? Environment["XDG_CONFIG_HOME"] : nil
+                try mirror(real ?? "\(home)/\(name)", as: ".home/\(name)", levels: levels, in: view)
             }
             try Files.makeLink("\(view.path)/.home/.local/bin", to: "\(home)/.local/bin")
         }
@@ -40,6 +46,23 @@ public enum ReaderEnvironment {
         variables["LESSHISTFILE"] = "-"
         variables["HISTFILE"] = nil
         return variables
+    }
+
+    /// Makes a folder of links to what `source` holds, so that old files can be read and new ones land in the view.
+    private static func mirror(_ source: String, as name: String, levels: Int, in view: View) throws {
+        guard let children = try? Files.list(source) else { return }
+        let folder = try view.makeFolder(name)
+        for child in children where !histories.contains(child) && mirrored[child] == nil {
+            guard
+                !name.hasPrefix(".home/") && !child.hasPrefix(".")
+                    || !historyWords.contains(where: child.lowercased().contains)
+            else { continue }
+            if levels > 1, Files.isFolder("\(source)/\(child)") {
+                try mirror("\(source)/\(child)", as: "\(name)/\(child)", levels: levels - 1, in: view)
+            } else {
+                try Files.makeLink("\(folder)/\(child)", to: "\(source)/\(child)")
+            }
+        }
     }
 
     /// Undoes `make`, if a reader started this process: our vault and state are not in the view.

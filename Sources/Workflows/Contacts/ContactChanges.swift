@@ -1,3 +1,4 @@
+import Envelope
 import KeyBlock
 import Mail
 import Maildir
@@ -66,14 +67,21 @@ extension Session {
     /// Burns their letters and destroys the ticket state with them, after asking. Returns the number of letters.
     public func remove(_ contact: Contact) throws -> Int {
         try requireOther(contact)
-        let theirs = try scanAll(for: .findLetters) { entry, mail in
-            let letters = mail.letters.filter { $0.sender == contact.id }
-            return letters.isEmpty
-                ? nil
-                : (entry: entry, letters: letters, isAll: letters.count == mail.sections.count && mail.rest == nil)
+        func find() throws -> [(entry: Entry, letters: [Letter], isAll: Bool)] {
+            try scanAll(for: .findLetters) { entry, mail in
+                let letters = mail.letters.filter { $0.sender == contact.id }
+                return letters.isEmpty
+                    ? nil
+                    : (entry: entry, letters: letters, isAll: letters.count == mail.sections.count && mail.rest == nil)
+            }
         }
+        let theirs = try find()
         let loss = "\(theirs.count.counting("letter")) (\(theirs.count { $0.entry.isUnread }) unread)"
         try person.mustAgree("Remove \(contact.label) and burn their \(loss)?")
+        guard try !person.isPresent || find().count <= theirs.count else {
+            throw Failure(
+                .tryAgain, "another letter from them came meanwhile; nothing was changed", hint: "run it again")
+        }
         for (entry, letters, isAll) in theirs { try burn(letters, in: entry.refreshed()?.path, removing: isAll) }
         // The contact goes last, so that running this again finishes an interrupted removal.
         if let id = contact.id { try tickets.forget(id) }

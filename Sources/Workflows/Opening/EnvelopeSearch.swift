@@ -16,6 +16,9 @@ struct EnvelopeSearch {
     /// Each can cost a thousand key agreements for every subkey.
     private static let maximumEnvelopes = 32
 
+    /// An envelope's first bytes, in base64.
+    static let base64Start = "bWF5Zmx5".bytes
+
     let message: Message
     let envelopes: [Found]
     /// The rest of the mail; all of it if there is no envelope.
@@ -24,14 +27,10 @@ struct EnvelopeSearch {
     let limit: Failure?
 
     /// - Parameter memory: how much of the mail may be held at a time.
-    init(_ message: Message, memory: Int = 64 << 20) throws {
+    init(_ message: Message, memory: Int = MailLimit.structureSize) throws {
         self.message = message
-        let root: Part
-        do {
-            (root, limit) = (try message.structure(memory: memory), nil)
-        } catch let failure as Failure where failure.code == .badInput {
-            (root, limit) = (try Part(unlabelled: message.header.isCutShort ? message.bytes : message.body), failure)
-        }
+        let (root, limit) = try message.structureOrBytes(memory: memory)
+        self.limit = limit
         var room = Self.maximumEnvelopes
         let extraction = try Extraction<Found>.walk(root, keepsStrayText: true) { part in
             guard case .leaf = part.content, room > 0 else { return nil }
@@ -52,7 +51,7 @@ struct EnvelopeSearch {
         var part = leaf
         var start = try part.prefix(512)
         // A gateway may drop the header that says "base64".
-        if case .leaf(let body, .identity) = part.content, start.trimmed.starts(with: "bWF5Zmx5".utf8) {
+        if case .leaf(let body, .identity) = part.content, start.trimmed.starts(with: base64Start) {
             part.content = .leaf(body, .base64)
             start = try part.prefix(512)
         }

@@ -6,18 +6,28 @@ public struct MailFile {
     public let bytes: Blob
     /// Nil if it came through a pipe.
     public let path: String?
+    /// The file as it was when it was read.
+    private let info: FileInfo?
 
     init(_ entry: Entry) throws {
         // Opening a FIFO would wait for ever.
-        guard FileInfo(entry.path)?.kind ?? .regular == .regular else {
+        info = FileInfo(entry.path)
+        guard info?.kind ?? .regular == .regular else {
             throw Failure(.badInput, "\(entry.path) is not a regular file", hint: "move it out of the maildir")
         }
         (bytes, path) = (try Spool.take(try File(reading: entry.path)), entry.path)
     }
 
     fileprivate init(_ file: File, path: String?) throws {
-        self.path = try file.info().kind == .regular ? path.map(Files.resolved) : nil
+        info = try file.info()
+        self.path = info?.kind == .regular ? path.map(Files.resolved) : nil
         bytes = try Spool.take(file)
+    }
+
+    /// False once other mail has been saved over it or added to it.
+    fileprivate func isStill(at path: String) -> Bool {
+        guard let info, let now = FileInfo(path) else { return false }
+        return now.isSameFile(as: info) && now.size == info.size && now.modifiedNanoseconds == info.modifiedNanoseconds
     }
 }
 
@@ -51,7 +61,9 @@ extension Account {
 
     /// The file's path. A mail reader pipes a message without its name, so that is found by its bytes.
     func path(of file: MailFile) throws -> String? {
-        if let path = file.path { return Entry(path: path)?.refreshed()?.path ?? (Files.exists(path) ? path : nil) }
+        if let path = file.path.map({ Entry(path: $0)?.refreshed()?.path ?? $0 }) {
+            return file.isStill(at: path) ? path : nil
+        }
         return try entries().first { entry in
             guard FileInfo(entry.path)?.size == file.bytes.count, let other = try? MailFile(entry).bytes else {
                 return false

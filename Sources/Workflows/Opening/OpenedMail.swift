@@ -18,7 +18,7 @@ public struct Section {
     /// Whether the content is any bytes, and not a mail.
     var isRaw = false
     /// Whether a shown header field comes from outside the signature.
-    var hasUnsignedHeader = false
+    public internal(set) var hasUnsignedHeader = false
     /// Who a spent or lost letter says it is from. Nothing proves it.
     var claimedSender: Contact?
 
@@ -32,7 +32,7 @@ public struct Section {
     func structure() throws -> Part? {
         guard let content else { return nil }
         return try isRaw
-            ? Part(unlabelled: content.bytes) : (try? content.structure()) ?? Part(unlabelled: content.body)
+            ? Part(unlabelled: content.bytes) : content.structureOrBytes().root
     }
 }
 
@@ -70,6 +70,15 @@ public struct OpenedMail {
     /// The letters that are shown and ask to be burned.
     var burnLetters: [Letter] { readable.compactMap(\.letter).filter(\.terms.burns) }
     public var burns: Bool { !burnLetters.isEmpty }
+
+    /// Whether the file may go once its burn letters are read: all else in it must be text that a reader shows, and
+    /// none of that may be another sealed message.
+    func holdsOnlyBurnLetters() throws -> Bool {
+        guard burnLetters.count == sections.count else { return false }
+        guard let layout = try rest.map({ try Layout($0) }) else { return true }
+        let marks = ["-----BEGIN".bytes, EnvelopeSearch.base64Start]
+        return layout.isAllText && !layout.texts.contains { text in marks.contains { text.chunk.find($0) != nil } }
+    }
 
     /// The header to show: the primary section's, if it has one.
     var header: HeaderBlock {

@@ -69,11 +69,10 @@ struct Opener {
 
         section.letter = letter
         // Armor holds any bytes, and a pasted "pin: 1234" must not vanish as a header field.
-        let isMail =
-            content.header.has("from") && ["to", "subject", "content-type"].contains(where: content.header.has)
-        section.isRaw = found.isArmored ? !isMail : !content.header.looksLikeMail
+        section.isRaw = found.isArmored ? !content.header.has("content-type") : !content.header.looksLikeMail
+        let claimsSender = !section.isRaw || ["to", "subject"].contains(where: content.header.has)
         section.author = try session.contact(id: letter.sender).map { takeUp(letter, from: $0) }
-        section.status = try session.judge(section.author, headers: headers + (section.isRaw ? [] : [content.header]))
+        section.status = try session.judge(section.author, headers: headers + (claimsSender ? [content.header] : []))
         if letter.terms.hasExpired(at: Clock.milliseconds) {
             let day = Clock.minute((letter.terms.expires ?? 0) / 1000)
             (section.status, section.content) = (.expired, nil)
@@ -133,7 +132,8 @@ extension Session {
         for header in headers {
             // A field that does not parse here may still read as an address to a person.
             guard let claimed = header.addresses("from") else { return .mismatch }
-            for address in claimed.map({ $0.address.lowercased() }) where !author.addresses.contains(address) {
+            for address in claimed.map({ $0.address.lowercased() }) + header.fields("from").flatMap(\.addressLikeWords)
+            where !author.addresses.contains(address) {
                 if try !author.addresses.isEmpty || !addressBook.contacts(by: .address(address)).isEmpty {
                     return .mismatch
                 }

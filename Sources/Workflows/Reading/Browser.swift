@@ -51,7 +51,14 @@ public final class Browser {
         }
         let (copies, strangers) = try survey()
         // Even after a failure: mail that the reader saved here exists nowhere else.
-        for entry in strangers { try seal(entry) }
+        let unsaved = strangers.compactMap { entry in Result { try seal(entry) }.failure }
+        if let failure = unsaved.first {
+            try view.linger(seconds: 3600)
+            throw Failure(
+                failure.code,
+                "\(unsaved.count.counting("message")) saved in the reader could not be sealed: \(failure.what)",
+                hint: "they stay in \(plain.path) for an hour; give each to 'mayfly deliver'")
+        }
         try view.close()
         if let failure = Failure(ifMissing: command, status: status) { throw failure }
         if status == 0 { try carryBack(copies) }
@@ -90,21 +97,24 @@ public final class Browser {
         let summary = Summary(entry, mail)
         let original = Original(
             entry: entry, token: token, bodyDigest: try Self.digest(copy), burnLetters: mail.burnLetters,
-            isOnlyBurnLetters: try mail.burnLetters.count == mail.sections.count
-                && mail.rest.map { try Layout($0).isAllText } ?? true,
-            description: "\(entry.handle)  \(summary.from)" + (Terminal() == nil ? "" : "  \(summary.subject)"))
+            isOnlyBurnLetters: try mail.burns && mail.holdsOnlyBurnLetters(),
+            description: entry.handle
+                + (try File.standardError.reachesDisk() ? "" : "  \(summary.from)  \(summary.subject)"))
         return (original, try view.write(copy.bytes.source(), to: "Maildir/tmp/\(token)"))
     }
 
     /// The copies of each original, by token, and the files that are no copy. Readers rename what they move, so a copy
     /// is known by a field that we gave it, as long as its body is unchanged.
     private func survey() throws -> (copies: [String: [Entry]], strangers: [Entry]) {
-        let digests = Dictionary(originals.map { ($0.token, $0.bodyDigest) }) { $1 }
+        let known = Dictionary(originals.map { ($0.token, $0) }) { $1 }
         var (copies, strangers) = ([String: [Entry]](), [Entry]())
         for entry in try plain.entries() {
-            let message = try Message(try MailFile(entry).bytes)
-            if let token = PlainCopy.token(of: message.header), try digests[token] == Self.digest(message) {
-                copies[token, default: []].append(entry)
+            // Even altered, a burn letter must not come back as lasting mail.
+            if let message = try? Message(MailFile(entry).bytes),
+                let original = PlainCopy.token(of: message.header).flatMap({ known[$0] }),
+                try !original.burnLetters.isEmpty || original.bodyDigest == Self.digest(message)
+            {
+                copies[original.token, default: []].append(entry)
             } else if !entry.flags.contains(Entry.trashedFlag) {
                 strangers.append(entry)
             }

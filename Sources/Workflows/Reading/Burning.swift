@@ -28,9 +28,12 @@ extension Session {
         let opener = Opener(session: self, purpose: .findLetters)
         let targets = try files.map { file in
             let mail = try opener.open(file.bytes)
-            return (path: try account.path(of: file), letters: mail.letters, status: mail.status)
+            return (
+                path: try account.path(of: file), file: file, letters: mail.letters,
+                statuses: mail.sections.map(\.status)
+            )
         }
-        let unread = targets.map(\.status).filter { [.noKey, .damaged, .unsupported].contains($0) }
+        let unread = targets.compactMap { $0.statuses.first { $0 == .noKey || $0 == .damaged || $0 == .unsupported } }
         if !isAgreed, person.isPresent || !unread.isEmpty {
             let doubt = unread.first.map { " (\(unread.count) cannot be read here: \($0.rawValue))" } ?? ""
             try person.mustAgree("Destroy \(targets.count.counting("message"))\(doubt)?")
@@ -46,7 +49,7 @@ extension Session {
             if last.count < target.letters.count {
                 person.tell("another copy of the letter is in the maildir, so it is not burned")
             }
-            try burn(last, in: target.path, removing: true)
+            try burn(last, in: try account.path(of: target.file), removing: true)
         }
     }
 

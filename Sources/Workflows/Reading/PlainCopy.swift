@@ -10,7 +10,8 @@ enum PlainCopy {
     /// Our fields come first, and none of the mail's own that could pass for them, or set a reader's flags, is kept.
     static func make(_ mail: OpenedMail, token: String) throws -> Bytes {
         let message = try plainMessage(mail) ?? Message(Blob(try rendered(mail)))
-        let signer = mail.author.map { "X-Mayfly-Signer: \($0.label.safeLine) \($0.fingerprint)\n" } ?? ""
+        let caveat = mail.primary?.hasUnsignedHeader == true ? " (of the text, not the header)" : ""
+        let signer = mail.author.map { "X-Mayfly-Signer: \($0.label.safeLine) \($0.fingerprint)\(caveat)\n" } ?? ""
         let ours =
             "\(Carrier.statusField): \(mail.status.rawValue)\n\(signer)\(mail.burns ? "X-Mayfly-Burn: yes\n" : "")\(tokenField): \(token)\n"
         var offset = message.header.mboxLine.count

@@ -15,6 +15,7 @@ public final class Reading {
     private let file: MailFile
     private var view: View?
     private var isViewFilled = false
+    private var isSignedOnly = false
     private var rendering: Rendering?
 
     /// Opening takes up a contact's ticket and key, and burns nothing.
@@ -34,12 +35,13 @@ public final class Reading {
         if let problem = mail.problem, mail.rest == nil { throw problem }
     }
 
-    /// Throws unless all that `exactBytes` gives is signed by this contact.
+    /// Leaves out of `exactBytes` all that this contact has not signed. Throws unless they have signed every section.
     public func require(author: Contact) throws {
         let isTheirs = mail.readable.allSatisfy {
             $0.status == .verified && $0.author?.fingerprint == author.fingerprint
         }
-        guard !mail.readable.isEmpty, isTheirs, mail.rest == nil || mail.readable.allSatisfy(\.isEncrypted) else {
+        isSignedOnly = true
+        guard !mail.readable.isEmpty, isTheirs else {
             throw Failure(
                 .badInput,
                 "it is not a message from \(author.label); it is \(Rendering.describe(mail.status, mail.primary))",
@@ -51,7 +53,9 @@ public final class Reading {
     /// - Parameter raw: the mail as it arrived, with any letter or OpenPGP message in it still sealed.
     public func exactBytes(raw: Bool) throws -> any ByteSource {
         if !raw, let problem = mail.problem { throw problem }
-        return Producer(joining: (raw ? [mail.original.bytes] : mail.exactBytes).map { $0.source(chunkSize: 1 << 20) })
+        let pieces =
+            isSignedOnly ? mail.readable.compactMap(\.content?.bytes) : raw ? [mail.original.bytes] : mail.exactBytes
+        return Producer(joining: pieces.map { $0.source(chunkSize: 1 << 20) })
     }
 
     /// - Parameter width: what HTML is laid out for; nil for lines that are not wrapped.
@@ -134,10 +138,13 @@ public final class Reading {
     /// - Returns: whether the file, if there is one, is gone.
     @discardableResult
     public func burn() throws -> Bool {
-        let showedAll = try render(width: nil).showsAllOfTheRest
+        guard try render(width: nil).isComplete else {
+            throw Failure(
+                .badInput, "the letter could not be shown in full, so it is kept",
+                hint: "read it with 'mayfly open', and then 'mayfly shred' it")
+        }
         return try session.burn(
-            mail.burnLetters, in: try session.account.path(of: file),
-            removing: showedAll && mail.burnLetters.count == mail.sections.count)
+            mail.burnLetters, in: try session.account.path(of: file), removing: try mail.holdsOnlyBurnLetters())
     }
 
     /// The text of the section that a reply answers. Never that of another, which its sender may not have been

@@ -40,8 +40,8 @@ public struct Rendering {
 
     public private(set) var lines: [Line] = []
     public private(set) var attachments: [Attachment] = []
-    /// Whether everything outside the sections is text that is among the lines.
-    private(set) var showsAllOfTheRest = true
+    /// False if a section was past a limit, and so is shown undecoded.
+    private(set) var isComplete = true
     private var names = AttachmentNames()
     private let html: (String) throws -> String
 
@@ -56,19 +56,20 @@ public struct Rendering {
                 say("part \(index + 1), \(Self.describe(section.status, section))", Self.style(section.status))
             }
             addDetails(of: section)
-            guard let content = section.content, let root = try section.structure() else { continue }
+            guard let content = section.content else { continue }
+            let (root, limit) = try section.isRaw ? (Part(unlabelled: content.bytes), nil) : content.structureOrBytes()
+            if let limit { say("\(limit.what), so it is shown undecoded", .doubtful) }
+            isComplete = isComplete && limit == nil
             if !section.isRaw { add(content.header) }
             try add(try Layout(root, html: html))
         }
         guard let rest = mail.rest else { return }
-        let layout = try Layout(rest, html: html)
-        showsAllOfTheRest = layout.isAllText
         if !isSingle {
             lines.append(Line(text: "", style: .text))
             say("the rest is NOT signed: anyone may have written it", .bad)
         }
         if mail.readable.isEmpty, mail.original.header.looksLikeMail { add(mail.original.header) }
-        try add(layout)
+        try add(try Layout(rest, html: html))
     }
 
     public var text: String { lines.map { $0.text + "\n" }.joined() }

@@ -128,7 +128,11 @@ public final class Bridge {
             try delivery.finishWriting()
             return .written([delivery], status, wasSealed: wasSealed)
         }
-        let draft = try Draft(search.message)
+        let draft = try Draft(try Draft.message(search.message.bytes))
+        guard try draft.addresses("bcc").isEmpty else {
+            throw Failure(
+                .badInput, "it has Bcc recipients, whom no carrier can name", hint: "send it with 'mayfly sendmail -t'")
+        }
         let recipients = try sender.recipients(of: draft)
         if isDryRun { return .written([], nil, wasSealed: false) }
         var deliveries: [Delivery] = []

@@ -61,8 +61,21 @@ public final class Receiver {
             return status
         }
         let status = statuses.first ?? .plain
-        try output.write("\(Carrier.statusField): \(status.rawValue)".bytes + header.lineEnd)
-        try header.stripping([Carrier.statusField.lowercased(), "status", "x-status"], from: mail).copy(to: output)
+        let (field, forged) = (
+            "\(Carrier.statusField): \(status.rawValue)".bytes,
+            [Carrier.statusField.lowercased(), "status", "x-status"]
+        )
+        if staysPlain {
+            try output.write(field + header.lineEnd)
+            try header.stripping(Set(forged.prefix(1)), from: mail).copy(to: output)
+        } else {
+            // With LF: procmail takes all of a CRLF message for header, and would match a status in a part's.
+            try output.write(
+                field + [ASCII.lineFeed] + header.fields.filter { !forged.contains($0.name) }.flatMap(\.normalized) + [
+                    ASCII.lineFeed
+                ])
+            try search.message.body.copy(to: output)
+        }
         return status
     }
 

@@ -91,11 +91,13 @@ public struct Draft {
         if try !source.isAtEnd(), start[...].find([10, 10]) ?? start[...].find([10, 13, 10]) == nil {
             start += try source.read(MailLimit.headerSize)
         }
-        // An editor's byte order mark would hide the first field, which may be Bcc.
-        if start.starts(with: [0xEF, 0xBB, 0xBF]), HeaderBlock(Bytes(start.dropFirst(3))).looksLikeMail {
-            start.removeFirst(3)
-        }
-        try self.init(try Message(Blob(start)), options: options, followedBy: source)
+        try self.init(try Self.message(Blob(start)), options: options, followedBy: source)
+    }
+
+    /// Without an editor's byte order mark, which would hide the first field; and that may be Bcc.
+    static func message(_ bytes: Blob) throws -> Message {
+        let unmarked = try bytes.prefix(3) == [0xEF, 0xBB, 0xBF] ? Message(bytes.slice(from: 3)) : nil
+        return try unmarked.flatMap { $0.header.looksLikeMail ? $0 : nil } ?? Message(bytes)
     }
 
     /// Any bytes, sealed exactly as they are.

@@ -136,8 +136,11 @@ extension Session {
         }
         let fields = try outerFields(draft, naming: recipients)
         let entity = try PGPMIME.protectedEntity(try Message(Blob(bytes)), outer: fields)
+        // A key ID in the ciphertext would name a Bcc recipient to the others.
+        let blind = recipients.count > 1 ? try draft.addresses("bcc").compactMap { try lookUp($0)?.fingerprint } : []
         let ciphertext = try keyring.use(with: recipients, secrets: true) {
-            try $0.signAndEncrypt(entity, to: recipients.map(\.fingerprint), signer: identity.fingerprint)
+            try $0.signAndEncrypt(
+                entity, to: recipients.map(\.fingerprint), hiding: blind, signer: identity.fingerprint)
         }
         let names = recipients.filter { !$0.readsEnvelopes }.map(\.label).joined(separator: ", ")
         person.tell("PGP/MIME for \(names): it cannot burn or expire, and stays readable to their key")

@@ -35,9 +35,9 @@ public struct Sendmail {
             throw Failure(
                 .notSetUp, "the transport is mayfly itself", hint: "set 'transport' to the real sendmail or msmtp")
         }
-        let whole = try Message(bytes)
+        let whole = try Draft.message(bytes)
         // SMTP has no place for an mbox line.
-        let message = try Message(bytes.slice(from: whole.header.mboxLine.count))
+        let message = try Message(whole.bytes.slice(from: whole.header.mboxLine.count))
         let draft = try Draft(message, options: options)
         let named = (readsHeader ? try draft.addresses("to", "cc", "bcc") : []) + addresses
         guard !named.isEmpty else {
@@ -45,7 +45,9 @@ public struct Sendmail {
         }
         // As from `mayfly seal | mayfly sendmail`.
         let search = try Receiver.search(message.bytes)
-        if try search.isIntact(), try !search.envelopes[0].isArchive() {
+        if try search.isIntact(), try !search.envelopes[0].isArchive(),
+            message.header.shown("subject") == Carrier.subject
+        {
             return try transmit([(named.distinct, try spooled { try draft.content().copy(to: $0) })], draft) {}
         }
 

@@ -1,0 +1,31 @@
+import Support
+
+@testable import Crypto
+
+@Suite struct HPKETests {
+    @Test(needsCorpus) func passesTheBaseModeVectorsOfRFC9180() throws {
+        let vectors = try Parsed(file: "\(corpus ?? "")/vectors/hpke-p256-sha256-aes256gcm.json").items.filter {
+            $0.mode.int == 0
+        }
+        try #require(!vectors.isEmpty)
+        for vector in vectors {
+            let recipient = try #require(try PrivateKey(scalar: Secret(vector.skRm.hex)))
+            let ephemeral = try #require(try PrivateKey(scalar: Secret(vector.skEm.hex)))
+            let info = try HPKE.Info(vector.info.hex)
+            let sender = try HPKE(to: recipient.publicKey, info: info, ephemeral: ephemeral)
+            let receiver = try HPKE(from: ephemeral.publicKey, to: recipient, info: info)
+            #expect(sender.enc == vector.enc.hex)
+            for (index, step) in vector.encryptions.items.enumerated() {
+                #expect(
+                    try sender.seal(Secret(step.pt.hex), associated: step.aad.hex, sequence: UInt64(index))
+                        == step.ct.hex)
+                #expect(
+                    try receiver.open(step.ct.hex[...], associated: step.aad.hex, sequence: UInt64(index))?.exposed
+                        == step.pt.hex)
+            }
+            for export in vector.exports.items {
+                #expect(try receiver.export(export.exporter_context.hex).exposed == export.exported_value.hex)
+            }
+        }
+    }
+}

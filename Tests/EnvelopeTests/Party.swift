@@ -1,0 +1,79 @@
+import Crypto
+import Support
+
+@testable import Envelope
+
+final class MemoryStore: RecordStore {
+    var records: [RecordKey: Bytes] = [:]
+
+    func read(_ key: RecordKey) throws -> Secret? { try records[key].map { try Secret($0) } }
+    func write(_ value: any SecretPiece, at key: RecordKey) { records[key] = value.withRawBytes { Bytes($0) } }
+    func remove(_ key: RecordKey) { records[key] = nil }
+    func removeGroup(_ group: Bytes) { records = records.filter { $0.key.group != group } }
+
+    func transaction<Result>(_ body: () throws -> Result) rethrows -> Result {
+        let before = records
+        do { return try body() } catch {
+            records = before
+            throw error
+        }
+    }
+}
+
+/// One identity, with its state in memory.
+final class Party {
+    let (key, subkey, archiveKey): (PrivateKey, PrivateKey, PrivateKey)
+    let store = MemoryStore()
+    var usesTickets = true
+
+    init(_ key: PrivateKey? = nil, subkey: PrivateKey? = nil, archiveKey: PrivateKey? = nil) throws {
+        self.key = try key ?? PrivateKey()
+        self.subkey = try subkey ?? PrivateKey()
+        self.archiveKey = try archiveKey ?? PrivateKey()
+        try tickets.begin()
+    }
+
+    var id: Bytes { key.publicKey.point }
+    var tickets: Tickets { Tickets(store: store, ownID: id, isEnabled: usesTickets) }
+
+    func seal(_ mail: Bytes = [1], to recipients: Party..., burns: Bool = true) throws -> Bytes {
+        let output = Buffer()
+        let addressees = try tickets.address(recipients.map { ($0.id, $0.subkey.publicKey) }, burns: burns)
+        let writer = try EnvelopeWriter(
+            letterFrom: key, to: addressees, terms: Terms(sent: 1, burns: burns), keyBlock: nil, output: output)
+        try writer.write(mail)
+        try writer.finish()
+        return output.bytes
+    }
+
+    func open(_ envelope: Bytes, pastSpentList: Bool = false) throws -> EnvelopeReader.Opened {
+        let reader = try EnvelopeReader(subkeys: [subkey], archiveKey: archiveKey, tickets: tickets)
+        let input = BufferedSource(Blob(envelope).source(chunkSize: 5000))
+        return try pastSpentList
+            ? reader.open(Header(reading: input), input, keeping: envelope.count)
+            : reader.open(input, keeping: envelope.count)
+    }
+
+    @discardableResult
+    func receive(_ envelope: Bytes) throws -> Letter {
+        let letter = try #require(try open(envelope).letter)
+        try tickets.consider(letter)
+        return letter
+    }
+
+    func outcome(_ envelope: Bytes, pastSpentList: Bool = false) throws -> String {
+        do {
+            _ = try open(envelope, pastSpentList: pastSpentList)
+            return "ok"
+        } catch let fault as Unopenable {
+            switch fault {
+            case .notForUs, .ticketLost: return "no-key"
+            case .spent: return "spent"
+            case .damaged, .unsupported: return "\(fault)"
+            }
+        }
+    }
+}
+
+func vectors() throws -> Parsed { try Parsed(file: "\(repository)/Tests/Data/envelope.json") }
+func key(_ scalar: Parsed) throws -> PrivateKey { try #require(try PrivateKey(scalar: Secret(scalar.hex))) }

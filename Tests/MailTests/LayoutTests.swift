@@ -1,0 +1,62 @@
+import Support
+
+@testable import Mail
+
+@Suite struct LayoutTests {
+    @Test(
+        arguments: [
+            ([0x63, 0x61, 0x66, 0xE9], nil, "café"), ("café".bytes, "iso-8859-1", "café"),
+            ([0x93, 0x61, 0x94], "us-ascii", "“a”"),
+            ([0x8C, 0x63, 0xB9, 0xE6], "ks_c_5601-1987", "똠방"), ("plain".bytes, "x-nonsense", "plain"),
+            ([0xE9], "utf-8", "é"),
+            ([0xF0, 0xD2, 0xC9], "KOI8-R", "При"), ([0x61, 0xFF, 0x62], "euc-jp", "a\u{FFFD}b"),
+            ([0xF9], "windows-1255", "ש"),
+        ] as [(Bytes, String?, String)])
+    func charsets(bytes: Bytes, label: String?, text: String) {
+        #expect(Charset.decode(bytes[...], label: label) == text)
+    }
+
+    @Test func flowedParagraphsAreJoinedWithinTheirQuoteDepth() {
+        #expect(
+            Layout.unflowed("one \ntwo\n> three \n> four \n>> five\n From\n-- \nsig\n", deletingSpace: false)
+                == "one two\n> three four \n>> five\nFrom\n-- \nsig\n")
+        #expect(Layout.unflowed("on \r\ne\r\n", deletingSpace: true) == "one\n")
+    }
+
+    @Test func htmlKeepsOnlyItsWords() {
+        #expect(
+            HTML.text("<style>p{}</style><!-- a --><p>Caf&eacute; <b>&amp;</b>\n t&#101;a &x; 1 < 2</P>").trimmed
+                == "Café & tea &x; 1 < 2")
+    }
+
+    @Test func attachmentNamesAreSafeAndDistinct() {
+        var names = AttachmentNames()
+        let given = [
+            "bill 3/2026.pdf", "scan.png", "scan.png", "scan-2.png", "../../.ssh", "-rf", "a\u{202E}fdp.exe\n", nil,
+            "..", String(repeating: "ж", count: 150) + ".txt",
+        ]
+        let made = given.map { name in
+            var part = Part(text: [])
+            part.fileName = name
+            return names.name(for: part)
+        }
+        #expect(
+            made.dropLast() == [
+                "bill 3_2026.pdf", "scan.png", "scan-2.png", "scan-2-2.png", "_.._.ssh", "rf", "afdp.exe",
+                "attachment.txt", "attachment-2.txt",
+            ])
+        #expect(made[9] == String(repeating: "ж", count: 100) + ".txt")
+    }
+
+    @Test func composedMailReadsBack() throws {
+        let file = Composer.Attachment(name: "résumé.txt", contents: [0, 255, 13, 10, 10])
+        let fields = [("To", "Zoë <z@example.org>"), ("Subject", "Grüße\nBcc: x@example.org")]
+        let message = try Message(Blob(Composer.message(fields: fields, text: "tschüss\n".bytes, attachments: [file])))
+        let layout = try Layout(message.structure())
+        #expect(message.header.shown("subject") == "Grüße Bcc: x@example.org" && !message.header.has("bcc"))
+        #expect(message.header.addresses("to") == [Address(name: "Zoë", address: "z@example.org")])
+        #expect(message.header.fields.allSatisfy { $0.raw.allSatisfy { $0 < 0x80 } })
+        #expect(layout.texts == ["tschüss\n"] && layout.attachments.map(\.fileName) == [file.name])
+        #expect(try Bytes(layout.attachments[0].bytes()) == file.contents)
+    }
+}

@@ -1,0 +1,47 @@
+import Support
+
+@testable import Mail
+
+@Suite struct StructureTests {
+    func structure(_ mail: Bytes) throws -> Part { try Message(Blob(mail)).structure() }
+
+    @Test(arguments: ["\n", "\r\n"])
+    func partsOfAnySizeComeBackExactly(lineEnd: String) throws {
+        var random = Seeded(7)
+        let sizes =
+            [0, 1, 65_400, 65_480, 65_490, 65_500, 65_536, 131_071, 300_000]
+            + (0..<12).map { _ in 65_470 + random.below(90) }
+        let bodies = sizes.map { size in String((0..<size).map { $0 % 70 == 69 ? "\n" : $0 % 997 == 0 ? "-" : "x" }) }
+        let mail = multipart(bodies.map { "Content-Type: text/plain\n\n\($0)" })[...].withLineEnds(lineEnd.bytes)
+        #expect(
+            try structure(mail).children.map { try Bytes($0.bytes()) }
+                == bodies.map { $0.chunk.withLineEnds(lineEnd.bytes) })
+    }
+
+    @Test func theSignedPartIsTakenAsItWasSent() throws {
+        let signed = "Content-Type:\n multipart/mixed; boundary=in\n\n--in\n\ntext\n\n\n--in--\n"
+        let inner = multipart(
+            [signed, "Content-Type: application/pgp-signature\n\nsig"], type: "signed", boundary: "s"
+        ).asEntity
+        #expect(try structure(multipart(["\nfirst", inner])).children[1].firstPartAsSent()?.text == signed)
+    }
+
+    @Test(
+        arguments: [
+            ("MIME parts", String(repeating: "--b\nContent-Type: text/plain\n\n", count: 2100)),
+            ("could start MIME parts", String(repeating: "--b\n\n", count: 10_100)),
+            ("MIME depth", "--b\n" + String(repeating: "Content-Type: message/rfc822\n\n", count: 100)),
+            ("header lines", String(repeating: "--b\n" + String(repeating: "a:\n", count: 10_000), count: 6)),
+            ("address fields", "--b\nContent-Type: message/rfc822\n\nTo: " + String(repeating: "a:", count: 20_000)),
+        ].enumerated().map { Limit(name: $1.0, body: $1.1) })
+    func pastALimitTheRefusalNamesIt(limit: Limit) {
+        let mail = "Content-Type: multipart/mixed; boundary=b\n\n\(limit.body)".bytes
+        #expect(#expect(throws: Failure.self) { try structure(mail) }?.what.contains(limit.name) == true)
+    }
+
+    struct Limit: CustomTestStringConvertible {
+        let name: String
+        let body: String
+        var testDescription: String { name }
+    }
+}

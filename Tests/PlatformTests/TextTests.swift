@@ -1,0 +1,34 @@
+import Support
+
+@Suite struct TextTests {
+    @Test func nothingThatATerminalObeysSurvives() {
+        let hostile = "a\u{1B}[31mb\u{9D}c\rd\ne\u{202E}f\u{2066}g\u{7}\u{0}\t."
+        #expect(hostile.safeLine == "a\u{FFFD}[31mb\u{FFFD}c d efg\u{FFFD}\u{FFFD} .")
+        #expect(hostile.safeText == "a\u{FFFD}[31mb\u{FFFD}c\nd\nefg\u{FFFD}\u{FFFD}\t.")
+        #expect("one\r\ntwo".safeText == "one\ntwo")
+    }
+
+    @Test func wrappedRowsFitAndLoseNoWord() {
+        ThisProcess.useUnicodeWidths()
+        var random = Seeded(2)
+        for _ in 0..<200 {
+            let line = (0..<random.below(80)).map { _ in ["a", "b", " ", "漢", "\t"][random.below(5)] }.joined()
+            let width = 2 + random.below(20)
+            let rows = line.wrapped(to: width)
+            #expect(rows.allSatisfy { $0.cellWidth <= width })
+            #expect(rows.joined().filter { !$0.isWhitespace } == line.filter { !$0.isWhitespace })
+            #expect(line.safeLine.fitted(to: width).cellWidth == width)
+        }
+    }
+
+    @Test(arguments: [
+        ("7d", 604_800), ("90s", 90), ("8H", 28_800), ("7", nil), ("0d", nil), ("-1d", nil), ("99999999999w", nil),
+        ("", nil),
+    ])
+    func spans(text: String, seconds: Int?) { #expect(Clock.parseSpan(text) == seconds) }
+
+    @Test func quotedTextStaysOneWord() throws {
+        let text = "it's $(a) `b` \"c\"\n*"
+        #expect(try execute(Subprocess.shell("printf %s " + text.shellQuoted), environment: [:]).text == text)
+    }
+}

@@ -1,0 +1,93 @@
+import Crypto
+import Support
+
+@testable import Envelope
+@testable import Vault
+
+@Suite struct SeizureTests {
+    /// Tries to open a recorded letter with nothing but seized records. It consults no spent list and trusts no
+    /// record's layout: any 32 bytes may be a private key, or a node at any depth of a tree.
+    func attack(_ envelope: Bytes, recipient: Bytes, records: [Bytes]) throws -> String? {
+        let input = BufferedSource(Blob(envelope).source())
+        let header = try Header(reading: input)
+        let stanza = header.stanzas[0]
+        let enc = try #require(try PublicKey(point: Bytes(stanza.prefix(65))))
+        let windows = records.flatMap { record in
+            // Long records hold nothing but a slot and nodes.
+            stride(from: record.count > 500 ? 4 : 0, to: record.count - 31, by: record.count > 500 ? 32 : 1).map {
+                record[$0..<$0 + 32]
+            }
+        }
+        let secrets = try windows.distinct.map { try Secret($0) }
+        let keys = try secrets.compactMap(PrivateKey.init(scalar:))
+        let info = try Format.letterInfo(recipient: recipient)
+        let (slip, masked) = try Slip.decode(
+            try #require(
+                try keys.compactMap { try HPKE(from: enc, to: $0, info: info).open(stanza.dropFirst(65)) }.first))
+        let ticketEnc = try #require(try PublicKey(point: slip.ticketEnc))
+        let ticketInfo = try HPKE.Info("mayfly/1 ticket".bytes + slip.sender + recipient)
+        let roots = try keys.map { try HPKE(from: ticketEnc, to: $0, info: ticketInfo).export("mayfly/1 tree".bytes) }
+        for (node, depth) in roots.map({ ($0, 0) }) + secrets.flatMap({ node in (0...32).map { (node, $0) } }) {
+            let fileKey = try Format.mask(
+                masked, leaf: PuncturableTree.leaf(slip.slot, under: node, at: depth), stanzaEnc: enc.point)
+            guard try Format.mac(fileKey: fileKey, over: header.bytes.dropLast(32)).matches(header.bytes.suffix(32))
+            else { continue }
+            return try ChunkReader(cipher: Format.payloadCipher(fileKey: fileKey, id: header.id), input: input).next()?
+                .text
+        }
+        return nil
+    }
+
+    @Test func bothVaultsTogetherDoNotOpenALetterThatWasRead() throws {
+        let (alice, bob) = (try Owner(), try Owner())
+        try alice.receive(bob.seal("first", to: alice))
+        let (recorded, unread) = (
+            try alice.seal("Noon at the bridge.", to: bob), try alice.seal("still unread", to: bob)
+        )
+        func seized(_ envelope: Bytes) throws -> String? {
+            try attack(envelope, recipient: bob.vault.identity.id, records: bob.seize() + alice.seize())
+        }
+        #expect(try seized(recorded)?.contains("Noon at the bridge.") == true)
+        var earlier = try Owner.rows(bob.stateFile)
+        let letter = try bob.receive(recorded)
+        earlier += try Owner.rows(bob.stateFile)
+        try bob.tickets.burn(letter)
+
+        #expect(try seized(recorded) == nil)
+        #expect(try seized(unread)?.contains("still unread") == true)
+        let living = Set(try Owner.rows(bob.stateFile).map(\.value))
+        let destroyed = earlier.map(\.value).filter { !living.contains($0) }
+        #expect(destroyed.count >= 2)
+        for path in files(under: bob.vault.locked.locations.state) {
+            let file = try contents(path)[...]
+            #expect(destroyed.allSatisfy { file.find(Bytes($0[12..<28])) == nil }, "in \(path)")
+        }
+    }
+
+    /// Enough traffic that SQLite splits and merges pages, which leaves copies that `secure_delete` misses.
+    @Test(arguments: 0..<(isLongRun ? 20 : 2))
+    func noPieceOfADestroyedRecordStaysInAnyFile(seed: Int) throws {
+        let scratch = try Scratch()
+        let database = Database(path: "\(scratch.memory)/state.db")
+        var random = Seeded(seed)
+        var (living, destroyed) = ([(key: Bytes, value: Bytes)](), [Bytes]())
+        for _ in 0..<25 {
+            try database.transaction {
+                for _ in 0..<100 {
+                    if random.below(5) < 2, !living.isEmpty {
+                        let (key, value) = living.remove(at: random.below(living.count))
+                        try database.remove(from: key, through: key)
+                        destroyed += value.batches(of: 32).filter { $0.count == 32 }
+                    } else {
+                        living.append((random.bytes(32), random.bytes([60, 134, 1056][random.below(3)])))
+                        try database.set(living[living.count - 1].value, for: living[living.count - 1].key)
+                    }
+                }
+            }
+        }
+        let stored = try files(under: scratch.memory).flatMap(contents)[...]
+        #expect(destroyed.count { stored.find($0) != nil } == 0)
+        #expect(
+            try living.allSatisfy { try Database(path: "\(scratch.memory)/state.db").value(for: $0.key) == $0.value })
+    }
+}

@@ -1,0 +1,93 @@
+import Support
+
+@Suite struct BridgeTests {
+    static let names = ["cur/1.a.h,U=7:2,FS", "new/2.b.h,U=8", "cur/3.c.h,S=412:2,", ".Lists/cur/1700000000.d.h:2,R"]
+    let bob: User
+
+    init() throws {
+        bob = try User("Bob")
+        for name in Self.names {
+            try File(reading: put(ordinary(subject: name), at: "\(bob.maildir)/\(name)")).setModified(
+                nanoseconds: 1_600_000_000_000_000_000)
+        }
+    }
+
+    @Test func inPlaceItKeepsFlagsFoldersAndTimesAndIsDoneAfterOneRun() throws {
+        for name in ["tmp/half", ".mbsyncstate", "dovecot-uidlist", ".notmuch/x"] {
+            try put("theirs", at: "\(bob.maildir)/\(name)")
+        }
+        let untouched = try bob.snapshot()
+        #expect(
+            try bob.run("bridge", "--dry-run", bob.maildir).text.hasPrefix("4 would be sealed")
+                && bob.snapshot() == untouched)
+        let run = try bob.run("bridge", bob.maildir)
+        #expect(["mbsync", "Dovecot", "notmuch"].allSatisfy(run.errors.contains) && run.text.hasPrefix("4 sealed"))
+        #expect(
+            try files(under: bob.home, holding: "lantern").isEmpty
+                && files(under: bob.home, holding: "theirs").count == 4 && bob.listing().count == 4)
+        for row in try bob.listing() {
+            let (old, new) = ("\(bob.maildir)/\(row.subject.string ?? "")", try #require(row.path.string))
+            #expect(
+                Files.parent(of: new) == Files.parent(of: old) && new.drop { $0 != ":" } == old.drop { $0 != ":" }
+                    && !new.contains("="))
+            #expect(FileInfo(new)?.modifiedNanoseconds == 1_600_000_000_000_000_000)
+        }
+        let sealed = try bob.snapshot()
+        #expect(
+            try bob.run("bridge", bob.maildir).text.hasPrefix("0 sealed, 4 sealed already") && bob.snapshot() == sealed)
+    }
+
+    @Test func intoAnotherMaildirNothingIsDoubledAndExportIsTheWayBack() throws {
+        let sealed = "\(bob.home)/Sealed"
+        try bob.run("bridge", bob.maildir, sealed)
+        try bob.run("view", files(under: sealed)[3])
+        try bob.run("bridge", bob.maildir, sealed, "--move")
+        #expect(bob.mailFiles.isEmpty && files(under: sealed).count == 4)
+        try bob.run("deliver", sealed, input: bob.letter(to: bob))
+        let export = ["--maildir", sealed, "export", bob.maildir]
+        #expect(
+            try bob.attempt(export + ["--yes"]).status == 64 && bob.attempt(export + ["--plaintext"]).status == 64
+                && bob.mailFiles.isEmpty)
+        #expect(try bob.run(export + ["--plaintext", "--yes"]).text.contains("(burn)"))
+        #expect(try Set(bob.mailFiles.map(contents)) == Set(Self.names.map { ordinary(subject: $0) }))
+        #expect(bob.mailFiles.contains { $0.contains("/.Lists/cur/") && $0.hasSuffix(":2,R") })
+        try bob.run(export + ["--plaintext", "--yes", "--all"])
+        #expect(bob.mailFiles.count == 5)
+    }
+
+    @Test func outgoingMailIsArchivedBeforeItIsMoved() throws {
+        let alice = try User("Alice")
+        try alice.meet(bob)
+        let (drafts, queue) = ("\(alice.home)/Drafts", "\(alice.home)/Queue")
+        try put(alice.draft(to: bob), at: "\(drafts)/new/1")
+        let stuck = try put("To: nobody@example.net\n\nstays\n", at: "\(drafts)/new/2")
+        for destination in [[], ["\(drafts)/.Out"]] {
+            #expect(try alice.attempt(["bridge", "--outgoing", drafts] + destination).status == 64)
+        }
+        for _ in 1...2 { #expect(try alice.attempt("bridge", "--outgoing", "--move", drafts, queue).status == 67) }
+        #expect(try bob.opened(contents(#require(files(under: queue).only))) == alice.draft(to: bob))
+        #expect(try alice.opened(contents(#require(files(under: "\(drafts)/.Sent").only))) == alice.draft(to: bob))
+        #expect(files(under: "\(drafts)/new") == [stuck])
+    }
+
+    @Test func watchingSealsNewMailInNewFoldersToo() throws {
+        let watcher = try bob.start("bridge", "--watch", bob.maildir)
+        defer { watcher.end() }
+        for folder in ["", "/.Later"] {
+            #expect(eventually { files(under: bob.home, holding: "lantern").isEmpty })
+            for part in ["cur", "new"] { try Files.makeFolder("\(bob.maildir)\(folder)/\(part)") }
+            try Files.move(put(ordinary(), at: "\(bob.maildir)\(folder)/tmp/9"), to: "\(bob.maildir)\(folder)/new/9")
+        }
+        #expect(eventually { files(under: bob.home, holding: "lantern").isEmpty && bob.mailFiles.count == 6 })
+    }
+
+    @Test func onATerminalItAsksFirstAndShowsProgress() throws {
+        for (answer, end, left) in [("", "ended with 64", 4), ("y", "] 4/4", 0)] {
+            let terminal = try Tmux(bob, "mayfly bridge Maildir")
+            #expect(try terminal.wait(for: "[y/N]").contains("backup"))
+            try terminal.type(answer)
+            try terminal.wait(for: end)
+            #expect(files(under: bob.home, holding: "lantern").count == left)
+        }
+    }
+}

@@ -1,0 +1,129 @@
+import Support
+
+@Suite struct InboxTests {
+    let alice: User
+    let bob: User
+
+    init() throws {
+        (alice, bob) = try User.pair(ticketed: true)
+        try bob.receive(ordinary(subject: "漢字 order", fields: "Message-ID: <1@example.net>\n"))
+        try bob.receive(ordinary("It is late.", subject: "Re: order", fields: "In-Reply-To: <1@example.net>\n"))
+    }
+
+    @Test func readingReplyingAndBurningLeaveNothingBehind() throws {
+        let terminal = try Tmux(bob, "EDITOR='sed -i \\$aYes.' mayfly view")
+        try terminal.wait(for: "2 messages")
+        let letter = try alice.letter(to: bob)
+        try bob.receive(letter)
+        #expect(
+            try terminal.wait(for: "Plans").lines[1].words.prefix(5).filter {
+                ["N*", "verified", "Alice"].contains($0)
+            }.count == 3)
+        try terminal.press("=", "Enter")
+        try terminal.wait(for: "Noon at the bridge.")
+        try terminal.press("q")
+        for (key, result) in [("r", "Burn, keep or reply?"), ("Enter", "burned")] {
+            try terminal.wait(for: "Burn, keep or reply?")
+            try terminal.press(key)
+            #expect(eventually { !files(under: "\(bob.home)/outbox").isEmpty })
+            Clock.sleep(milliseconds: key == "r" ? 500 : 0)
+            try terminal.wait(for: result)
+        }
+        try terminal.press("q")
+        #expect(try terminal.wait(for: "ended with 0").trimmed == "ended with 0")
+        #expect(
+            try bob.status(of: letter) == "spent" && bob.views.isEmpty
+                && alice.opened(bob.takeSent()[0].mail).text.contains("Yes."))
+    }
+
+    @Test func conversationsSearchHelpShredAndResizing() throws {
+        try put([0xFF, 0, 27] + "[2J".bytes, at: "\(bob.maildir)/cur/1000000000.broken:2,")
+        let terminal = try Tmux(bob, "mayfly view")
+        try terminal.wait(for: "漢字 order")
+        try terminal.press("o")
+        #expect(try !terminal.wait(for: "(2) Re: order").contains("漢字"))
+        try terminal.press("Enter")
+        try terminal.wait(for: "↳ 漢字")
+        for (columns, rows) in [(9, 3), (200, 60)] {
+            try terminal.control("resize-window", "-x", "\(columns)", "-y", "\(rows)")
+        }
+        try terminal.wait(for: "shop@example.net")
+        try terminal.press("*", "Enter")
+        try terminal.wait(for: "ordinary mail, not sealed")
+        try terminal.press("q", "?")
+        try terminal.wait(for: "group by conversation")
+        try terminal.press("Space", "/")
+        try terminal.type("LATE")
+        #expect(try !terminal.wait(for: "1 with 'LATE'").contains("漢字"))
+        try terminal.press("d")
+        try terminal.wait(for: "[y/N]")
+        try terminal.press("y")
+        try terminal.wait(for: "2 messages")
+    }
+
+    @Test func aStrangerCanBeAcceptedAndBlocked() throws {
+        let carol = try User("Carol")
+        try carol.run("contact", "import", input: bob.run("key", "export").bytes)
+        try bob.receive(carol.letter(to: bob))
+        let terminal = try Tmux(bob, "mayfly view")
+        for (shown, key) in [("stranger", "a"), ("verified", "B"), ("Block Carol", "y")] {
+            try terminal.wait(for: shown)
+            try terminal.press(key)
+        }
+        #expect(
+            try eventually { try !terminal.screen().contains("Plans") }
+                && bob.listing("--blocked").first?.status.string == "blocked")
+    }
+
+    @Test(arguments: ["idle", "lock", "signal"])
+    func itClosesItsViewAndBurnsNothing(cause: String) throws {
+        let letter = try alice.letter(to: bob)
+        try bob.receive(letter)
+        if cause == "idle" { try bob.configure("idle = 4s\n") }
+        let terminal = try Tmux(bob, "before=$(stty -g); mayfly view --yes; test $before = $(stty -g)")
+        try terminal.wait(for: "Plans")
+        try terminal.press("Enter")
+        try terminal.wait(for: "Noon")
+        if cause == "lock" { try bob.run("lock") }
+        if cause == "signal" { kill(try terminal.child(), SIGTERM) }
+        let screen = try terminal.wait(for: cause == "idle" ? "is idle" : "ended with 0")
+        #expect(!screen.contains("Noon") && !screen.contains("Plans") && files(under: bob.viewRoot).isEmpty)
+        #expect(try bob.status(of: letter) == "verified" && bob.listing("--unread").count == 3)
+    }
+
+    @Test func theVeilShowsOneFragment() throws {
+        let terminal = try Tmux(bob, "mayfly view --veil=word \(bob.receive("first second\nthird\n".bytes))")
+        try terminal.wait(for: "archived")
+        try #require(
+            try eventually {
+                try terminal.press("Space")
+                Clock.sleep(milliseconds: 30)
+                let screen = try terminal.screen()
+                #expect(["first", "second", "third"].count(where: screen.contains) <= 1)
+                return screen.contains("third")
+            })
+    }
+
+    @Test func picturesAreDrawnAndSavingNeedsAgreement() throws {
+        try bob.run("key", "export", "--qr", "picture.png")
+        let picture = try contents("\(bob.home)/picture.png")
+        let path = try bob.receive(
+            multipart([
+                "Content-Type: image/png; name=saved.png\nContent-Transfer-Encoding: base64\n\n"
+                    + Base64.encode(picture)
+            ]))
+        try bob.configure("opener = cp -t \(bob.scratch.memory)\n")
+        let terminal = try Tmux(bob, "mayfly view \(path)")
+        #expect(try terminal.wait(for: "saved.png").unicodeScalars.count { (0x2580...0x259F).contains($0.value) } > 50)
+        try terminal.press("v", "Enter")
+        #expect(eventually { (try? contents("\(bob.scratch.memory)/saved.png")) == picture })
+        for answer in ["n", "y"] {
+            #expect(!Files.exists("\(bob.home)/saved.png"))
+            try terminal.press("s", "Enter")
+            try terminal.wait(for: "[y/N]")
+            try terminal.press(answer)
+            #expect(try eventually { try !terminal.screen().contains("[y/N]") })
+        }
+        #expect(try contents("\(bob.home)/saved.png") == picture)
+    }
+}

@@ -1,0 +1,192 @@
+import Support
+
+/// The real mail programs, on loopback, with the very settings that `mayfly setup` prints.
+@Suite struct PipelineTests {
+    /// Dovecot and an SMTP sink.
+    final class Provider {
+        let folder: String
+        private(set) var values: [String: String] = [:]
+
+        init() throws {
+            folder = "/tmp/hub" + (try Bytes.random(4).hex)
+            try execute(["\(repository)/contrib/mailhub", "start", folder], environment: Environment.all).checked(
+                "mailhub")
+            for pair in try contents("\(folder)/env").text.words.map({ $0.split(separator: "=") }) {
+                values[String(pair[0])] = String(pair[1])
+            }
+        }
+
+        deinit {
+            _ = try? execute(["\(repository)/contrib/mailhub", "stop", folder], environment: Environment.all)
+            try? FileManager.default.removeItem(atPath: folder)
+        }
+
+        subscript(name: String) -> String { values["HUB_\(name)"] ?? "" }
+        var waiting: Int { ["new", "cur"].flatMap { files(under: "\(folder)/mail/bob/\($0)") }.count }
+    }
+
+    /// Saves a recipe with its blanks filled in.
+    func install(_ program: String, for user: User, at path: String, _ blanks: KeyValuePairs<String, String> = [:])
+        throws
+    {
+        try put(
+            blanks.reduce(user.run("setup", program).bytes) { $0.replacing($1.key, $1.value) },
+            at: "\(user.home)/\(path)")
+    }
+
+    /// Runs `fetch` with each thing that mayfly needs taken away in turn.
+    func withEachFault(_ bob: User, _ recipe: String, fetch: String, input: Bytes = [], check: (Outcome) throws -> Void)
+        throws
+    {
+        let path = "\(bob.home)/\(recipe)"
+        let sound = try contents(path)
+        try put(sound.replacing(binary, "/no/such/mayfly"), at: path)
+        try check(bob.shell(fetch, input: input))
+        try put(sound, at: path)
+        try check(bob.shell("mv .local away; \(fetch); status=$?; mv away .local; exit $status", input: input))
+        try check(
+            bob.shell("strace -f -qq -o /dev/null -e inject=fsync:error=ENOSPC sh -c \"$1\"", fetch, input: input))
+        #expect(bob.mailFiles.isEmpty && files(under: bob.home, holding: "lantern").isEmpty)
+    }
+
+    /// Delivery agents take the home from the password file, so the recipes must name the folders.
+    func makePair() throws -> (alice: User, bob: User) {
+        let (alice, bob) = try User.pair(ticketed: true)
+        bob.environment.merge([
+            "XDG_DATA_HOME": "\(bob.home)/.local/share", "XDG_STATE_HOME": "\(bob.home)/.local/state",
+            "XDG_CONFIG_HOME": "\(bob.home)/.config",
+        ]) { $1 }
+        return (alice, bob)
+    }
+
+    func send(from alice: User, to bob: User, through provider: Provider) throws {
+        alice.environment["MAYFLY_TRANSPORT"] = nil
+        try alice.configure("transport = msmtp\n")
+        try install(
+            "msmtp", for: alice, at: ".msmtprc",
+            [
+                "smtp.example.org": "127.0.0.1", "587": provider["SMTP"], "tls on": "tls off", "auth on": "auth off",
+                "passwordeval": "#",
+            ])
+        try alice.run("sendmail", "-t", input: alice.draft(to: bob))
+        try alice.shell("msmtp -t", input: ordinary()).checked()
+    }
+
+    @Test func fromSendmailThroughMsmtpDovecotFetchmailAndProcmailToTheView() throws {
+        let ((alice, bob), provider) = (try makePair(), try Provider())
+        try send(from: alice, to: bob, through: provider)
+        let recorded = try contents(#require(files(under: provider["MAIL"], holding: "x-mayfly").only))
+        try install("procmail", for: bob, at: ".procmailrc")
+        try put(contents(provider["CERT"]), at: "\(bob.home)/.fetchmail-server.pem")
+        for fingerprint in [String(provider["CERT_MD5"].reversed()), provider["CERT_MD5"]] {
+            #expect(provider.waiting == 2 && bob.mailFiles.isEmpty)
+            try install(
+                "fetchmail", for: bob, at: ".fetchmailrc",
+                [
+                    "imap.example.org service 993": "127.0.0.1 service \(provider["IMAPS"])", "USER": "bob",
+                    "PASSWORD": provider["PASSWORD"], "FINGERPRINT": fingerprint,
+                ])
+            guard fingerprint != provider["CERT_MD5"] else { break }
+            #expect(try bob.shell("fetchmail --nosyslog --pidfile $HOME/pid").status == 2)
+        }
+        let fetch = "fetchmail --nosyslog --pidfile $HOME/pid"
+        try withEachFault(bob, ".procmailrc", fetch: fetch) {
+            #expect(provider.waiting == 2 && $0.errors.contains("75"), "\($0)")
+        }
+        try bob.shell(fetch).checked()
+        #expect(
+            try provider.waiting == 0 && bob.listing().compactMap(\.status.string).sorted() == ["archived", "verified"])
+        let letter = try #require(bob.listing("--from", "alice").first?.path.string)
+        #expect(
+            try bob.run("view", "--yes", letter).text.contains("Noon at the bridge.")
+                && bob.status(of: recorded) == "spent")
+        #expect(
+            try files(under: bob.home, holding: "lantern").isEmpty
+                && !bob.attempt("doctor").text.contains("fails open:"))
+    }
+
+    @Test func getmailLeavesMailOnTheServerUntilItIsStored() throws {
+        let ((alice, bob), provider) = (try makePair(), try Provider())
+        try send(from: alice, to: bob, through: provider)
+        try install(
+            "getmail", for: bob, at: ".config/getmail/getmailrc",
+            [
+                "imap.example.org": "localhost", "993": provider["IMAPS"], "USER": "bob",
+                "PASSWORD": provider["PASSWORD"],
+                "/etc/ssl/certs/ca-certificates.crt": provider["CERT"],
+                "MDA_external": "MDA_external\nallow_root_commands = true",
+            ])
+        let fetch = "TMPDIR=\(bob.scratch.memory) getmail"
+        try withEachFault(bob, ".config/getmail/getmailrc", fetch: fetch) { _ in #expect(provider.waiting == 2) }
+        try bob.shell(fetch).checked()
+        #expect(try provider.waiting == 0 && bob.listing().count == 2)
+    }
+
+    @Test(arguments: [
+        ("maildrop", "maildrop $HOME/recipe"), ("postfix", "sh -c \"$(sed -n 's/^mailbox_command = //p' recipe)\""),
+    ])
+    func aDeliveryAgentIsToldToTryAgain(program: String, command: String) throws {
+        let bob = try makePair().bob
+        try install(program, for: bob, at: "recipe")
+        try put(bob.run("key", "export", "--archive").bytes, at: "\(bob.home)/.local/key")
+        try Files.makeLink("\(bob.home)/.mayfly-archive-key", to: ".local/key")
+        try withEachFault(bob, "recipe", fetch: command, input: ordinary()) { #expect($0.status == 75, "\($0)") }
+        try bob.shell(command, input: ordinary()).checked()
+        #expect(try bob.opened(contents(#require(bob.mailFiles.only))) == ordinary())
+    }
+
+    @Test func dovecotSieveSealsForUsersWithAKeyAndStoresNothingForOthers() throws {
+        let (bob, server) = (try User("Bob"), try User("Server", .none))
+        let conf = "\(server.home)/dovecot"
+        try server.shell("cp \"$1\" bin/copy; bin/copy setup dovecot | DOVECOT_CONF=$2 sh", binary, conf).checked()
+        try put(bob.run("key", "export", "--archive").bytes, at: "\(conf)/mayfly/keys/bob")
+        let base =
+            "base_dir = \(conf)/run\nlog_path = \(conf)/log\nssl = no\nmail_location = maildir:\(server.home)/%u\nsendmail_path = \(server.home)/bin/transport\n"
+        try put(
+            base + "postmaster_address = postmaster@example.org\n!include conf.d/*.conf\n", at: "\(conf)/dovecot.conf")
+        // Dovecot does not handle mail as root.
+        let isRoot = getuid() == 0
+        if isRoot { try server.shell("chown -R nobody .").checked() }
+        let deliver =
+            (isRoot ? "setpriv --reuid nobody --regid nogroup --clear-groups " : "")
+            + "env USER=$1 /usr/lib/dovecot/dovecot-lda -e -c $2/dovecot.conf -f shop@example.net"
+        let outcomes = try ["bob", "carol"].map { try server.shell(deliver, $0, conf, input: ordinary()) }
+        #expect(outcomes.map(\.status) == [0, 77], "\(outcomes) \((try? contents("\(conf)/log"))?.text ?? "")")
+        let stored = try contents(#require(files(under: "\(server.home)/bob/new").only))
+        #expect(
+            try bob.opened(stored).replacing("\r", "") == ordinary()
+                && files(under: server.home, holding: "lantern is").isEmpty)
+    }
+
+    @Test func theSystemdUnitsRunCommandsThatExist() throws {
+        let bob = try User("Bob")
+        try bob.shell("mayfly setup systemd | sh").checked()
+        let commands = try files(under: "\(bob.home)/.config/systemd").flatMap { try contents($0).text.lines }.filter {
+            $0.contains("=\(binary) ")
+        }
+        #expect(commands.map { $0.words[1] } == ["lock", "sweep", "bridge"])
+        for command in commands { try bob.run(command.words.dropFirst() + ["--help"]) }
+    }
+
+    @Test func doctorNamesEachFaultWithItsRemedy() throws {
+        let bob = try User("Bob", .withPassphrase)
+        try put(ordinary(), at: "\(bob.maildir)/new/1")
+        try put(":0 fw\n| mayfly filter\n", at: "\(bob.home)/.procmailrc")
+        try Files.setPermissions(bob.state, 0o755)
+        let faults = { (script: String) in
+            try bob.shell(script).json.items.filter { $0.remedy.string != nil }.compactMap(\.check.string).filter {
+                $0 != "swap"
+            }.distinct
+        }
+        #expect(
+            try faults("PATH=$HOME/bin MAYFLY_VIEW_DIR=views mayfly doctor --json") == [
+                "backup", "views", "permissions", "maildir", "procmail", "programs",
+            ])
+        #expect(try bob.attempt("doctor").status == 78)
+        try bob.shell(
+            "chmod 700 $1; mayfly bridge Maildir; mayfly setup procmail >.procmailrc; mayfly backup b --passphrase-file $2",
+            bob.state, bob.passphraseFile
+        ).checked()
+        #expect(try faults("mayfly doctor --json") == [])
+    }
+}
