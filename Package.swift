@@ -9,18 +9,26 @@ let recipes = [
     "procmail", "fetchmail", "getmail", "maildrop", "msmtp", "neomutt", "mblaze", "dovecot", "postfix", "systemd",
 ]
 
-let tested = ["mayfly", "Reader", "Workflows", "Vault", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings", "Platform"]
+let tested = [
+    "mayfly", "Reader", "Workflows", "Vault", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
+    "Platform",
+]
 
-// A release needs no Swift runtime where it runs. FoundationEssentials does not name the archives that it needs.
-let releaseLinking = ["-static-stdlib", "-l_FoundationCollections", "-l_FoundationCShims", "-lswiftSynchronization"]
+// A release holds the Swift and C++ runtimes. FoundationEssentials does not name the archives that it needs.
+let releaseLinking = [
+    "-static-stdlib", "-l_FoundationCollections", "-l_FoundationCShims", "-lswiftSynchronization", "-Xclang-linker", "--ld-path=\(Context.packageDirectory)/contrib/link",
+    "-Xclang-linker", "-static-libgcc",
+]
 
 let package = Package(
     name: "mayfly",
     products: [.executable(name: "mayfly", targets: ["mayfly"])],
     targets: [
         .executableTarget(
-            name: "mayfly", dependencies: ["Workflows", "Reader", "Recipes", "QRCode"],
-            linkerSettings: [.unsafeFlags(releaseLinking, .when(configuration: .release))]),
+            name: "mayfly", dependencies: ["Workflows", "Reader", "Recipes", "QRCode", "CLazy"],
+            linkerSettings: [
+                .unsafeFlags(releaseLinking, .when(configuration: .release)),
+            ]),
         .target(name: "Reader", dependencies: ["Workflows", "CCurses"]),
         .target(name: "Workflows", dependencies: ["Vault", "OpenPGP", "Mail", "Maildir", "Settings"]),
         .target(name: "Vault", dependencies: ["Envelope", "KeyBlock", "View", "CSQLite"]),
@@ -37,6 +45,7 @@ let package = Package(
         .target(name: "Platform", dependencies: ["CPlatform"]),
 
         .target(name: "CPlatform"),
+        .target(name: "CLazy"),
         system("CCrypto", pkgConfig: "libcrypto", debian: "libssl-dev"),
         system("CCurses", pkgConfig: "ncursesw", debian: "libncurses-dev"),
         system("CGLib", pkgConfig: "glib-2.0", debian: "libglib2.0-dev"),
@@ -45,6 +54,7 @@ let package = Package(
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
 
+        .executableTarget(name: "bench-filler", dependencies: ["Vault"], path: "contrib/bench/Filler"),
         .target(name: "Support", dependencies: ["Platform"], path: "Tests/Support"),
     ] + tested.map { .testTarget(name: "\($0)Tests", dependencies: [.target(name: $0), "Support"]) }
 )

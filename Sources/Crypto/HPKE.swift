@@ -28,18 +28,20 @@ public struct HPKE {
     }
 
     init(to recipient: PublicKey, info: Info, ephemeral: PrivateKey) throws {
-        try self.init(try ephemeral.agree(with: recipient), ephemeral.publicKey, recipient, info)
+        try self.init(try ephemeral.agree(with: recipient), ephemeral.publicKey.point, recipient, info)
     }
 
-    public init(from enc: PublicKey, to recipient: PrivateKey, info: Info) throws {
-        try self.init(try recipient.agree(with: enc), enc, recipient.publicKey, info)
+    /// Nil unless `enc` is a point on the curve.
+    public init?(from enc: Bytes, to recipient: PrivateKey, info: Info) throws {
+        guard let agreed = try recipient.agreement.agree(with: enc) else { return nil }
+        try self.init(agreed, enc, recipient.publicKey, info)
     }
 
-    private init(_ agreed: Secret, _ enc: PublicKey, _ recipient: PublicKey, _ info: Info) throws {
+    private init(_ agreed: Secret, _ enc: Bytes, _ recipient: PublicKey, _ info: Info) throws {
         let key = try Self.extract(Bytes(), "eae_prk", agreed, Self.kemSuite)
-        let shared = try Self.expand(key, "shared_secret", enc.point + recipient.point, 32, Self.kemSuite)
+        let shared = try Self.expand(key, "shared_secret", enc + recipient.point, 32, Self.kemSuite)
         secret = try Self.extract(shared, "secret", Bytes(), Self.suite)
-        self.enc = enc.point
+        self.enc = enc
         self.info = info
     }
 
@@ -73,6 +75,10 @@ public struct HPKE {
     private static func expand(_ key: Secret, _ label: String, _ info: Bytes, _ length: UInt8, _ suite: Bytes) throws
         -> Secret
     {
-        try hmac(key, [0, length] + version + suite, label.bytes, info, [1] as Bytes)
+        var input: Bytes = [0, length]
+        input.reserveCapacity(64 + info.count)
+        for piece in [version, suite, label.bytes, info] { input += piece }
+        input.append(1)
+        return try hmac(key, input)
     }
 }

@@ -2,11 +2,12 @@ internal import CCrypto
 import Platform
 
 /// A P-256 key pair.
-public struct PrivateKey: Sendable {
+public final class PrivateKey: Sendable {
     /// The size of `stored()`.
     public static let storedSize: Int = 32 + PublicKey.size
 
     public let publicKey: PublicKey
+    let agreement: KeyAgreement
     private var handle: KeyHandle { publicKey.handle }
 
     /// A fresh key.
@@ -18,10 +19,11 @@ public struct PrivateKey: Sendable {
         try check(EVP_PKEY_generate(context, &key))
         let handle = KeyHandle(try require(key))
         publicKey = PublicKey(handle, point: try handle.point())
+        agreement = KeyAgreement(handle)
     }
 
     /// A key from a big-endian scalar. Nil if the scalar is out of range.
-    public init?(scalar: Secret) throws {
+    public convenience init?(scalar: Secret) throws {
         try Library.start()
         let group = try require(EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1))
         defer { EC_GROUP_free(group) }
@@ -50,6 +52,7 @@ public struct PrivateKey: Sendable {
             }
         }
         publicKey = PublicKey(KeyHandle(key), point: point)
+        agreement = KeyAgreement(publicKey.handle)
     }
 
     private static func number(_ scalar: Secret) throws -> OpaquePointer {
@@ -69,18 +72,7 @@ public struct PrivateKey: Sendable {
     public func stored() throws -> Secret { try Secret(try scalar(), publicKey.point) }
 
     /// The x coordinate of ECDH.
-    public func agree(with peer: PublicKey) throws -> Secret {
-        try handle.withContext { context in
-            try check(EVP_PKEY_derive_init(context))
-            // A PublicKey was validated when it was made; doing it again would double the cost.
-            try check(EVP_PKEY_derive_set_peer_ex(context, peer.handle.pointer, 0))
-            return try Secret(count: 32) { shared in
-                var count = shared.count
-                try check(EVP_PKEY_derive(context, shared.start, &count))
-                try check(count == 32 ? 1 : 0)
-            }
-        }
-    }
+    public func agree(with peer: PublicKey) throws -> Secret { try require(try agreement.agree(with: peer.point)) }
 
     /// ECDSA-SHA256, as r ‖ s.
     public func sign(_ message: Bytes) throws -> Bytes {

@@ -8,6 +8,14 @@ final class KeyHandle: @unchecked Sendable {
     init(_ pointer: OpaquePointer) { self.pointer = pointer }
     deinit { EVP_PKEY_free(pointer) }
 
+    /// A key that has only its curve.
+    static func blank() throws -> KeyHandle { KeyHandle(try require(EVP_PKEY_dup(try require(Library.curve)))) }
+
+    /// False if the point does not decode.
+    func set(_ encoding: Bytes) -> Bool {
+        succeeds(EVP_PKEY_set1_encoded_public_key(pointer, encoding, encoding.count))
+    }
+
     func withContext<Result>(_ body: (OpaquePointer) throws -> Result) throws -> Result {
         let context = try require(EVP_PKEY_CTX_new_from_pkey(nil, pointer, nil))
         defer { EVP_PKEY_CTX_free(context) }
@@ -41,7 +49,7 @@ public struct PublicKey: Hashable, Sendable {
 
     /// Nil unless `point` is uncompressed and on the curve.
     public init?(point: Bytes) throws {
-        guard point.count == Self.size, point.first == 4, let handle = try Self.decode(point) else { return nil }
+        guard Self.isUncompressed(point), let handle = try Self.decode(point) else { return nil }
         self.init(handle, point: point)
     }
 
@@ -50,9 +58,12 @@ public struct PublicKey: Hashable, Sendable {
         self.init(handle, point: try handle.point())
     }
 
+    /// This also rules out the point at infinity, which OpenSSL would take.
+    static func isUncompressed(_ point: Bytes) -> Bool { point.count == size && point.first == 4 }
+
     private static func decode(_ encoding: Bytes) throws -> KeyHandle? {
-        let handle = KeyHandle(try require(EVP_PKEY_dup(try require(Library.curve))))
-        guard succeeds(EVP_PKEY_set1_encoded_public_key(handle.pointer, encoding, encoding.count)),
+        let handle = try KeyHandle.blank()
+        guard handle.set(encoding),
             try handle.withContext({ succeeds(EVP_PKEY_public_check_quick($0)) })
         else { return nil }
         return handle

@@ -55,13 +55,13 @@ public struct EnvelopeReader {
     private func unlock(_ header: Header) throws -> (fileKey: Secret, signer: PayloadReader.Signer?) {
         let (keys, info) = header.kind == .letter ? (subkeys, letterInfo) : ([archiveKey], archiveInfo)
         for stanza in header.stanzas {
-            guard let enc = try PublicKey(point: Bytes(stanza.prefix(PublicKey.size))) else { continue }
+            let enc = Bytes(stanza.prefix(PublicKey.size))
             for key in keys {
-                guard let plaintext = try HPKE(from: enc, to: key, info: info).open(stanza.dropFirst(PublicKey.size))
+                guard let plaintext = try HPKE(from: enc, to: key, info: info)?.open(stanza.dropFirst(PublicKey.size))
                 else { continue }
                 guard header.kind == .letter else { return (plaintext, nil) }
                 let (slip, key) = try Slip.decode(plaintext)
-                let fileKey = try tickets.leaf(for: slip).map { try Format.mask(key, leaf: $0, stanzaEnc: enc.point) }
+                let fileKey = try tickets.leaf(for: slip).map { try Format.mask(key, leaf: $0, stanzaEnc: enc) }
                 return (fileKey ?? key, PayloadReader.Signer(slip: slip, key: try slip.validatedSender()))
             }
         }

@@ -157,8 +157,9 @@ public struct Tickets {
     private static let rootLabel = "mayfly/1 tree".bytes
 
     private func root(_ key: PrivateKey, _ ticket: Slip.Ticket, holder: Bytes) throws -> Secret {
-        guard let enc = try PublicKey(point: ticket.enc) else { throw Unopenable.damaged }
-        return try HPKE(from: enc, to: key, info: try Self.info(holder: holder, issuer: ownID)).export(Self.rootLabel)
+        guard let context = try HPKE(from: ticket.enc, to: key, info: try Self.info(holder: holder, issuer: ownID))
+        else { throw Unopenable.damaged }
+        return try context.export(Self.rootLabel)
     }
 
     private static func info(holder: Bytes, issuer: Bytes) throws -> HPKE.Info {

@@ -42,6 +42,7 @@ extension Packet {
 
     /// The key ID, in upper case, that a signature names as its maker. It is only a hint for finding the key.
     public var issuer: String? {
+        if tag == Tag.signature, body.first == 3 { return body.dropFirst(7).prefix(8).hex.uppercased() }
         let subpackets = subpackets(hashed: true) + subpackets(hashed: false)
         return subpackets.first { $0.type == 33 || $0.type == 16 }?.data.suffix(8).hex.uppercased()
     }

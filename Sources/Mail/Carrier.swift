@@ -48,6 +48,7 @@ public enum Carrier {
     }
 
     /// The structure of a carrier whose body is still exactly as `write` made it, as nearly all in a maildir are.
+    /// The note is left out.
     static func structure(ofUntouched message: Message) throws -> Part? {
         guard message.header.value("content-type") == contentType,
             try message.body.prefix(opening.count) == opening[...]
@@ -58,7 +59,7 @@ public enum Carrier {
         else { return nil }
         let envelope = Part(
             mediaType: "application/x-mayfly", content: .leaf(rest.slice(from: 1, to: dashes[0]), .base64))
-        return Part(mixing: [Part(text: note.bytes), envelope])
+        return Part(mixing: [envelope])
     }
 
     /// Whether text is, white space aside, nothing or the note.

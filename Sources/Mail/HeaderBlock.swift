@@ -11,7 +11,8 @@ public struct HeaderBlock {
         /// Unfolded and trimmed, but not decoded.
         public var value: Bytes {
             let value = raw.drop { $0 != UInt8(ascii: ":") }.dropFirst().trimmed
-            return value.filter { $0 != ASCII.lineFeed && $0 != ASCII.carriageReturn }
+            return value.find(ASCII.lineFeed) ?? value.find(ASCII.carriageReturn) == nil
+                ? Bytes(value) : value.filter { $0 != ASCII.lineFeed && $0 != ASCII.carriageReturn }
         }
 
         /// The field with LF line ends and no stray CR, to put in another header.
@@ -80,7 +81,7 @@ public struct HeaderBlock {
         let name = line.prefix { $0 > ASCII.space && $0 < 0x7F && $0 != UInt8(ascii: ":") }
         // RFC 5322 4.5 allows blanks before the colon.
         let next = line[name.endIndex...].first { $0 != ASCII.space && $0 != ASCII.tab }
-        return next == UInt8(ascii: ":") ? name.lazy.map(\.lowercased).text : ""
+        return next == UInt8(ascii: ":") ? name.lowercasedASCII : ""
     }
 
     /// The fields before any line that is not one. What follows such a line may be body text.

@@ -15,12 +15,35 @@ public struct Address: Hashable, Sendable {
     /// The mailboxes of an address list, those in groups included. Nil if it does not parse.
     public static func list(_ text: Bytes) -> [Address]? {
         guard !text.isBlank else { return [] }
+        return Address(plain: text[...]).map { [$0] } ?? parsed(text)
+    }
+
+    static func parsed(_ text: Bytes) -> [Address]? {
         guard text.count(where: { $0 == UInt8(ascii: ":") }) <= MailLimit.addressColons, MailLimit.isCheapToDecode(text)
         else { return nil }
         GMime.start()
-        guard let list = internet_address_list_parse(nil, GMime.cString(text)) else { return nil }
+        guard let list = internet_address_list_parse(nil, GMime.cString(EncodedWords.withoutBase64(text))) else {
+            return nil
+        }
         defer { g_object_unref(list) }
         return mailboxes(in: list)
+    }
+
+    /// "name@example.org", or that in angle brackets after plain words. Most fields are no more, and need no parser.
+    init?(plain text: Chunk) {
+        func areWords(_ text: Chunk, between separator: Character) -> Bool {
+            text.split(separator: separator.asciiValue ?? 0, omittingEmptySubsequences: false).allSatisfy { word in
+                !word.isEmpty
+                    && word.allSatisfy { (Base64.isDigit($0) && $0 != UInt8(ascii: "/")) || "-_".utf8.contains($0) }
+            }
+        }
+        let open = text.last == UInt8(ascii: ">") ? text.find(UInt8(ascii: "<")) : nil
+        let (name, address) = open.map { (text[..<$0].trimmed, text[($0 + 1)...].dropLast()) } ?? ([], text)
+        let halves = address.split(separator: UInt8(ascii: "@"), omittingEmptySubsequences: false)
+        guard name.isEmpty || areWords(name, between: " "), address.find("--".bytes) == nil, halves.count == 2,
+            halves.allSatisfy({ areWords($0, between: ".") })
+        else { return nil }
+        self.init(name: name.text, address: address.text)
     }
 
     /// One bare address with a domain, in the form that contacts are found by; nil if `text` is anything else.
@@ -66,7 +89,7 @@ extension HeaderBlock.Field {
             return Charset.decode(value[...], label: nil)
         }
         GMime.start()
-        return GMime.take(g_mime_utils_header_decode_text(nil, GMime.cString(value))) ?? ""
+        return GMime.take(g_mime_utils_header_decode_text(nil, GMime.cString(EncodedWords.withoutBase64(value)))) ?? ""
     }
 }
 

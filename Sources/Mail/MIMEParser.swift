@@ -21,6 +21,7 @@ struct MIMEParser {
     private func part(_ object: UnsafeMutablePointer<GMimeObject>, depth: Int, inside enclosing: String?) throws -> Part
     {
         guard depth <= MailLimit.depth else { throw MailLimit.exceeded("\(MailLimit.depth) levels of MIME depth") }
+        mendEncodedWords(of: object)
         let type = try GMime.require(g_mime_object_get_content_type(object))
         var part = Part(
             mediaType: GMime.take(g_mime_content_type_get_mime_type(type))?.lowercased() ?? "text/plain",
@@ -64,6 +65,18 @@ struct MIMEParser {
             part.content = .leaf(range, TransferEncoding(g_mime_data_wrapper_get_encoding(wrapper)))
         }
         return part
+    }
+
+    /// In the fields that hold file names.
+    private func mendEncodedWords(of object: UnsafeMutablePointer<GMimeObject>) {
+        for name in ["Content-Type", "Content-Disposition"] {
+            guard let header = g_mime_header_list_get_header(g_mime_object_get_header_list(object), name),
+                let raw = g_mime_header_get_raw_value(header)
+            else { continue }
+            let value = Bytes(UnsafeRawBufferPointer(start: raw, count: strlen(raw)))
+            let mended = EncodedWords.withoutBase64(value)
+            if mended != value { g_mime_header_set_raw_value(header, GMime.cString(mended)) }
+        }
     }
 
     /// The body from the first header field of any of these objects.

@@ -99,7 +99,7 @@ public final class Base64Writer: ByteSink {
             guard partialLine.count == Base64.bytesPerLine else { return }
             try finish()
         }
-        partialLine += rest.suffix(rest.count % Base64.bytesPerLine)
+        partialLine += rest[(rest.endIndex - rest.count % Base64.bytesPerLine)...]
         try output.write(Base64.encode(rest.dropLast(partialLine.count), bytesPerLine: Base64.bytesPerLine))
     }
 

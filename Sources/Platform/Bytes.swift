@@ -110,6 +110,14 @@ extension Chunk {
         starts(with: prefix.utf8) { $0.lowercased == $1 }
     }
 
+    /// As text in lower case. A short result needs no allocation.
+    public var lowercasedASCII: String {
+        String(unsafeUninitializedCapacity: count) { buffer in
+            for (index, byte) in enumerated() { buffer[index] = byte.lowercased }
+            return count
+        }
+    }
+
     /// The same lines, each ending in `lineEnd`.
     public func withLineEnds(_ lineEnd: Bytes) -> Bytes {
         var result = Bytes()

@@ -23,6 +23,8 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
     }
 
     public convenience init(reading path: String) throws { try self.init(path, flags: O_RDONLY) }
+    /// For reading, but without waiting for a writer if it is a FIFO.
+    public convenience init(withoutWaiting path: String) throws { try self.init(path, flags: O_RDONLY | O_NONBLOCK) }
     public convenience init(folder path: String) throws { try self.init(path, flags: O_RDONLY | O_DIRECTORY) }
     /// Fails if anything is at `path` already.
     public convenience init(creating path: String) throws { try self.init(path, flags: O_WRONLY | O_CREAT | O_EXCL) }

@@ -8,7 +8,7 @@ public struct FileInfo: Sendable {
     public let size: Int
     public let permissions: Int
     public let linkCount: Int
-    public let isOurs: Bool
+    private let owner: UInt32
     public let modifiedNanoseconds: Int
     public let device: UInt64
     public let inode: UInt64
@@ -24,7 +24,7 @@ public struct FileInfo: Sendable {
         size = status.st_size
         permissions = Int(status.st_mode & 0o7777)
         linkCount = Int(status.st_nlink)
-        isOurs = status.st_uid == geteuid()
+        owner = status.st_uid
         // Clamped, because a file may claim any time.
         let seconds = min(max(status.st_mtim.tv_sec, 0), 9_000_000_000)
         modifiedNanoseconds = seconds * 1_000_000_000 + status.st_mtim.tv_nsec
@@ -44,6 +44,8 @@ public struct FileInfo: Sendable {
         try systemCall("examine \(path)") { stat(path, &status) }
         self.init(status)
     }
+
+    public var isOurs: Bool { owner == geteuid() }
 
     /// Whether the user alone can reach it.
     public var isPrivate: Bool { isOurs && permissions & 0o077 == 0 }

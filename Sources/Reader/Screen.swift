@@ -15,6 +15,8 @@ final class Screen {
     private static let tickMilliseconds: Int32 = 200
 
     private let terminal: Terminal
+    /// Fills the screen, and follows its size.
+    private let window: UnsafeMutablePointer<WINDOW>
     /// How many colours may be used; 0 for none.
     let colors: Int
 
@@ -32,11 +34,12 @@ final class Screen {
         let stream = { fdopen(terminal.file.descriptor, $0) }
         guard let output = stream("w"), let input = stream("r"),
             newterm(nil, output, input) ?? newterm("xterm", output, input) != nil,
-            let window = mf_window()
+            let window = newwin(0, 0, 0, 0)
         else {
             throw Failure(
                 .programMissing, "ncurses does not know this terminal", hint: "set TERM, or set PAGER to less")
         }
+        self.window = window
         // These fail only on a terminal that lacks the feature, which is then done without.
         cbreak()
         noecho()
@@ -45,7 +48,7 @@ final class Screen {
         curs_set(0)
         let hasColor =
             Environment["NO_COLOR"] == nil && has_colors() && start_color() == OK && use_default_colors() == OK
-        colors = hasColor ? Int(mf_color_count()) : 0
+        colors = hasColor ? Int(tigetnum("colors")) : 0
     }
 
     /// Blank first, for terminals that have no alternate screen.
@@ -54,25 +57,25 @@ final class Screen {
         endwin()
     }
 
-    var width: Int { max(Int(getmaxx(mf_window())), 1) }
-    var height: Int { max(Int(getmaxy(mf_window())), 1) }
+    var width: Int { max(Int(getmaxx(window)), 1) }
+    var height: Int { max(Int(getmaxy(window)), 1) }
     /// The rows between the top bar and the two at the bottom.
     var bodyHeight: Int { max(height - 3, 1) }
 
     func draw(_ rows: [Row]) {
-        werase(mf_window())
+        werase(window)
         for (y, row) in rows.prefix(height).enumerated() {
-            wmove(mf_window(), Int32(y), 0)
+            wmove(window, Int32(y), 0)
             var room = width
             for (text, look) in row.spans where room > 0 {
                 let isColored = colors > 0 && (look.foreground >= 0 || look.background >= 0)
-                let pair = isColored ? max(alloc_pair(Int32(look.foreground), Int32(look.background)), 0) : 0
-                mf_set_look((look.isBold ? MF_BOLD : 0) | (look.isReversed ? MF_REVERSE : 0), pair)
-                waddstr(mf_window(), text.cellWidth > room ? text.fitted(to: room) : text)
+                var pair = isColored ? max(alloc_pair(Int32(look.foreground), Int32(look.background)), 0) : 0
+                wattr_set(window, (look.isBold ? MF_BOLD : 0) | (look.isReversed ? MF_REVERSE : 0), 0, &pair)
+                waddstr(window, text.cellWidth > room ? text.fitted(to: room) : text)
                 room -= text.cellWidth
             }
         }
-        wrefresh(mf_window())
+        wrefresh(window)
     }
 
     /// The usual frame: key hints, the body, a status bar, and a line for messages and questions.
@@ -86,9 +89,9 @@ final class Screen {
 
     /// - Parameter waits: false returns `.tick` at once if no key is there.
     func key(waits: Bool = true) throws -> Key {
-        wtimeout(mf_window(), waits ? Self.tickMilliseconds : 0)
+        wtimeout(window, waits ? Self.tickMilliseconds : 0)
         var code: wint_t = 0
-        switch wget_wch(mf_window(), &code) {
+        switch wget_wch(window, &code) {
         case ERR:
             guard terminal.file.isTerminal else {
                 throw Failure(.tryAgain, "the terminal has gone", hint: "nothing was burned")
@@ -113,7 +116,7 @@ final class Screen {
     /// Gives the terminal to another program for a while.
     func suspended<Result>(_ body: () throws -> Result) rethrows -> Result {
         leave()
-        defer { wrefresh(mf_window()) }
+        defer { wrefresh(window) }
         return try body()
     }
 }

@@ -13,7 +13,7 @@ import Support
             let ephemeral = try #require(try PrivateKey(scalar: Secret(vector.skEm.hex)))
             let info = try HPKE.Info(vector.info.hex)
             let sender = try HPKE(to: recipient.publicKey, info: info, ephemeral: ephemeral)
-            let receiver = try HPKE(from: ephemeral.publicKey, to: recipient, info: info)
+            let receiver = try #require(try HPKE(from: sender.enc, to: recipient, info: info))
             #expect(sender.enc == vector.enc.hex)
             for (index, step) in vector.encryptions.items.enumerated() {
                 #expect(

@@ -41,6 +41,35 @@ import Support
             ])
     }
 
+    @Test func neighbouringPaddedWordsLoseNothing() throws {
+        // "é" is split between the first two.
+        let words = "=?utf-8?B?YcM=?= =?utf-8?b?qWI=?=\n =?utf-8?B?Yw==?="
+        let message = try Message(
+            Blob("Subject: \(words)\nFrom: \(words) <a@b>\nContent-Type: a/b; name=\"\(words)\"\n\n".bytes))
+        #expect(
+            try [
+                message.header.shown("subject"), message.header.addresses("from")?[0].name,
+                message.structure().fileName,
+            ] == ["aébc", "aébc", "aébc"])
+    }
+
+    @Test func thePlainAddressShortcutAgreesWithGMime() {
+        var random = Seeded(12)
+        var taken = 0
+        for _ in 0..<20_000 {
+            let word = {
+                (0...random.below(3)).map { _ in
+                    ["a", "Z", "7", "+", "-", "_", ".", " ", "xn--", "@", ","][random.below(random.below(11) + 1)]
+                }.joined()
+            }
+            let text = (random.below(2) == 0 ? "\(word())@\(word())" : "\(word()) <\(word())@\(word())>").bytes
+            guard let plain = Address(plain: text[...]) else { continue }
+            taken += 1
+            #expect(Address.parsed(text) == [plain], "\(text.text)")
+        }
+        #expect(taken > 5000)
+    }
+
     @Test func addressesComeOutOfGroupsAndDomainsAreASCII() {
         let list = Address.list("Team: \"Doe, J\" <j@example.org>, k@bücher.example;, (note) l@example.org".bytes)
         #expect(list?.map(\.address) == ["j@example.org", "k@xn--bcher-kva.example", "l@example.org"])

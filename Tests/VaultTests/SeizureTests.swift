@@ -11,7 +11,7 @@ import Support
         let input = BufferedSource(Blob(envelope).source())
         let header = try Header(reading: input)
         let stanza = header.stanzas[0]
-        let enc = try #require(try PublicKey(point: Bytes(stanza.prefix(65))))
+        let enc = Bytes(stanza.prefix(65))
         let windows = records.flatMap { record in
             // Long records hold nothing but a slot and nodes.
             stride(from: record.count > 500 ? 4 : 0, to: record.count - 31, by: record.count > 500 ? 32 : 1).map {
@@ -23,13 +23,14 @@ import Support
         let info = try Format.letterInfo(recipient: recipient)
         let (slip, masked) = try Slip.decode(
             try #require(
-                try keys.compactMap { try HPKE(from: enc, to: $0, info: info).open(stanza.dropFirst(65)) }.first))
-        let ticketEnc = try #require(try PublicKey(point: slip.ticketEnc))
+                try keys.compactMap { try HPKE(from: enc, to: $0, info: info)?.open(stanza.dropFirst(65)) }.first))
         let ticketInfo = try HPKE.Info("mayfly/1 ticket".bytes + slip.sender + recipient)
-        let roots = try keys.map { try HPKE(from: ticketEnc, to: $0, info: ticketInfo).export("mayfly/1 tree".bytes) }
+        let roots = try keys.compactMap {
+            try HPKE(from: slip.ticketEnc, to: $0, info: ticketInfo)?.export("mayfly/1 tree".bytes)
+        }
         for (node, depth) in roots.map({ ($0, 0) }) + secrets.flatMap({ node in (0...32).map { (node, $0) } }) {
             let fileKey = try Format.mask(
-                masked, leaf: PuncturableTree.leaf(slip.slot, under: node, at: depth), stanzaEnc: enc.point)
+                masked, leaf: PuncturableTree.leaf(slip.slot, under: node, at: depth), stanzaEnc: enc)
             guard try Format.mac(fileKey: fileKey, over: header.bytes.dropLast(32)).matches(header.bytes.suffix(32))
             else { continue }
             return try ChunkReader(cipher: Format.payloadCipher(fileKey: fileKey, id: header.id), input: input).next()?

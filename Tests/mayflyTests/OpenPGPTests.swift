@@ -91,8 +91,7 @@ import Support
         #expect(
             try bob.listing().last?.subject.string == "Hemligt å" && files(under: bob.home, holding: "Noon").isEmpty)
         #expect(
-            try bob.views.isEmpty
-                && bob.shell("ps -e -o args | grep -c \"[g]pg-agent.*$1\"", bob.viewRoot).text == "0\n")
+            try leavesNoGnuPG())
     }
 
     @Test func onlyWhatIsSignedIsShownAsSigned() throws {
@@ -127,8 +126,8 @@ import Support
         try carol.gpg("--import", input: bob.gpg("--export").bytes)
         try bob.shell("echo ignore-mdc-error >>.gnupg/gpg.conf; gpgconf --kill gpg-agent").checked()
         #expect(try bob.status(of: carol.pgpMIME(entity, to: own)) == "verified")
-        #expect(
-            try bob.attempt("view", input: carol.pgpMIME(entity, to: locked)).errors.contains("locked by a passphrase"))
+        let refusal = try bob.attempt("view", input: carol.pgpMIME(entity, to: locked))
+        #expect(refusal.status == 65 && refusal.errors.contains("locked by a passphrase"), "\(refusal)")
         #expect(try !bob.gpg("--list-keys").text.contains("carol"))
         for recipient in [own, bob.address] {
             var tampered = try carol.gpg("--always-trust", "-z0", "-e", "-r", recipient, input: entity.bytes).bytes
@@ -141,19 +140,29 @@ import Support
     }
 
     @Test(arguments: [
-        ("b'\\xcb\\xff' + (40 << 20).to_bytes(4, 'big') + b'b' + bytes((40 << 20) - 1)", 1, "size limit"),
-        ("b'\\xca\\x03PGP' * 4000000", 400, "time limit"),
+        ("b'\\xcb\\xff\\x7f\\0\\0\\0b'", "b'\\0'", "size limit"), ("b''", "b'\\xca\\x03PGP'", "time limit"),
     ])
-    func aBombIsStoppedAndNamed(packets: String, copies: Int, limit: String) throws {
-        let script =
-            "import sys, zlib\nsqueeze = lambda data: (lambda z: b'\\xc8\\xff' + (len(z) + 1).to_bytes(4, 'big') + b'\\x02' + z)(zlib.compress(data, 9))\n"
-            + "sys.stdout.buffer.write(squeeze(squeeze(\(packets)) * \(copies)))"
+    func aBombIsStoppedAndNamed(start: String, filler: String, limit: String) throws {
+        let script = """
+            import sys, zlib
+            def block(data: bytes) -> bytes:
+                deflate = zlib.compressobj(9, wbits=-15)
+                return deflate.compress(data) + deflate.flush(zlib.Z_FULL_FLUSH)
+            def packet(blocks: bytes) -> bytes:
+                return b'\\xc8\\xff' + (len(blocks) + 3).to_bytes(4, 'big') + b'\\1' + blocks + b'\\3\\0'
+            sys.stdout.buffer.write(packet(block(packet(block(\(start)) + block(\(filler) * 2000000) * 2000))))
+            """
         let bomb = try carol.shell(
             "python3 -c \"$1\" | gpg --batch --always-trust --no-literal -z0 -ea -r \"$2\"", script, bob.address
         ).checked().text
         let outcome = try bob.attempt("view", bob.receive(ordinary(bomb)))
         #expect(outcome.status == 65 && outcome.errors.contains(limit), "\(outcome)")
-        #expect(try bob.views.isEmpty && bob.shell("ps -e -o args | grep -c \"[g]pg.*$1\"", bob.viewRoot).text == "0\n")
+        #expect(try leavesNoGnuPG())
+    }
+
+    func leavesNoGnuPG() throws -> Bool {
+        try bob.views.isEmpty
+            && eventually { try bob.shell("ps -e -o args | grep -c \"^[a-z/]*gpg.*$1\"", bob.viewRoot).text == "0\n" }
     }
 
     @Test(needsCorpus) func everyCorpusMessageGetsGnuPGsVerdict() throws {

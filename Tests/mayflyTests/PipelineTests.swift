@@ -45,7 +45,7 @@ import Support
         try put(sound, at: path)
         try check(bob.shell("mv .local away; \(fetch); status=$?; mv away .local; exit $status", input: input))
         try check(
-            bob.shell("strace -f -qq -o /dev/null -e inject=fsync:error=ENOSPC sh -c \"$1\"", fetch, input: input))
+            bob.shell("strace -f -qq -o /dev/null -e inject=renameat2:error=ENOSPC sh -c \"$1\"", fetch, input: input))
         #expect(bob.mailFiles.isEmpty && files(under: bob.home, holding: "lantern").isEmpty)
     }
 
@@ -135,7 +135,7 @@ import Support
         #expect(try bob.opened(contents(#require(bob.mailFiles.only))) == ordinary())
     }
 
-    @Test func dovecotSieveSealsForUsersWithAKeyAndStoresNothingForOthers() throws {
+    @Test func dovecotSieveSealsForUsersWithAKeyAndDefersWhatItCannotSeal() throws {
         let (bob, server) = (try User("Bob"), try User("Server", .none))
         let conf = "\(server.home)/dovecot"
         try server.shell("cp \"$1\" bin/copy; bin/copy setup dovecot | DOVECOT_CONF=$2 sh", binary, conf).checked()
@@ -149,9 +149,13 @@ import Support
         if isRoot { try server.shell("chown -R nobody .").checked() }
         let deliver =
             (isRoot ? "setpriv --reuid nobody --regid nogroup --clear-groups " : "")
-            + "env USER=$1 /usr/lib/dovecot/dovecot-lda -e -c $2/dovecot.conf -f shop@example.net"
-        let outcomes = try ["bob", "carol"].map { try server.shell(deliver, $0, conf, input: ordinary()) }
-        #expect(outcomes.map(\.status) == [0, 77], "\(outcomes) \((try? contents("\(conf)/log"))?.text ?? "")")
+            + "env USER=$1 /usr/lib/dovecot/dovecot-lda -c $2/dovecot.conf -f shop@example.net"
+        var outcomes = try ["bob", "carol"].map { try server.shell(deliver, $0, conf, input: ordinary()) }
+        for missing in ["\(server.home)/bin/copy", "\(conf)/mayfly/bin/mayfly-filter"] {
+            try Files.remove(missing)
+            outcomes.append(try server.shell(deliver, "bob", conf, input: ordinary()))
+        }
+        #expect(outcomes.map(\.status) == [0, 75, 75, 75], "\(outcomes) \((try? contents("\(conf)/log"))?.text ?? "")")
         let stored = try contents(#require(files(under: "\(server.home)/bob/new").only))
         #expect(
             try bob.opened(stored).replacing("\r", "") == ordinary()

@@ -49,17 +49,17 @@ struct EnvelopeSearch {
 
     private static func examine(_ leaf: Part, memory: Int, room: Int) throws -> Extraction<Found>? {
         var part = leaf
-        var start = try part.prefix(512)
+        var start = try part.prefix(128)
         // A gateway may drop the header that says "base64".
         if case .leaf(let body, .identity) = part.content, start.trimmed.starts(with: base64Start) {
             part.content = .leaf(body, .base64)
-            start = try part.prefix(512)
+            start = try part.prefix(128)
         }
         if Format.startsEnvelope(start) {
             return Extraction(found: [Found(part: part, isArmored: false, isClean: part.isCleanlyEncoded)], rest: nil)
         }
         guard leaf.encodedSize <= memory,
-            leaf.isText || start.asSavedText.find("-----BEGIN".bytes) != nil || start.isEmpty
+            try leaf.isText || leaf.prefix(1024).asSavedText.find("-----BEGIN".bytes) != nil || start.isEmpty
         else { return nil }
         let text = try leaf.searchableText()
         let blocks = Carrier.armor.blocks(in: text).filter { Format.startsEnvelope($0.bytes[...]) }.prefix(room)

@@ -7,26 +7,25 @@ public struct MailFile {
     /// Nil if it came through a pipe.
     public let path: String?
     /// The file as it was when it was read.
-    private let info: FileInfo?
+    private let info: FileInfo
 
     init(_ entry: Entry) throws {
-        // Opening a FIFO would wait for ever.
-        info = FileInfo(entry.path)
-        guard info?.kind ?? .regular == .regular else {
+        let file = try File(withoutWaiting: entry.path)
+        guard try file.info().kind == .regular else {
             throw Failure(.badInput, "\(entry.path) is not a regular file", hint: "move it out of the maildir")
         }
-        (bytes, path) = (try Spool.take(try File(reading: entry.path)), entry.path)
+        try self.init(file, path: entry.path)
     }
 
     fileprivate init(_ file: File, path: String?) throws {
         info = try file.info()
-        self.path = info?.kind == .regular ? path.map(Files.resolved) : nil
+        self.path = info.kind == .regular ? path : nil
         bytes = try Spool.take(file)
     }
 
     /// False once other mail has been saved over it or added to it.
     fileprivate func isStill(at path: String) -> Bool {
-        guard let info, let now = FileInfo(path) else { return false }
+        guard let now = FileInfo(path) else { return false }
         return now.isSameFile(as: info) && now.size == info.size && now.modifiedNanoseconds == info.modifiedNanoseconds
     }
 }
@@ -42,7 +41,9 @@ extension Account {
     /// `argument` is a path, a name from `list`, or nil or "-" for standard input.
     public func locate(_ argument: String?) throws -> MailFile {
         guard let argument, argument != "-" else { return try MailFile(.standardInput, path: nil) }
-        if try Files.isPresent(argument) { return try MailFile(try File(reading: argument), path: argument) }
+        if try Files.isPresent(argument) {
+            return try MailFile(try File(reading: argument), path: Files.resolved(argument))
+        }
         if let moved = Entry(path: argument)?.refreshed() { return try MailFile(moved) }
         let matches = try entries().filter {
             $0.name == argument || $0.fileName == argument || (argument.utf8.count == 8 && $0.handle == argument)

@@ -1,0 +1,1 @@
+// This target only defines symbols; see lazy.c.

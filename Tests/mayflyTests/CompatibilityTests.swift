@@ -1,0 +1,24 @@
+import Support
+
+/// Files that releases wrote, in Tests/Data/releases. They are never changed, and must open in every later release.
+@Suite struct CompatibilityTests {
+    @Test(arguments: try Files.list("\(repository)/Tests/Data/releases").filter { !$0.hasSuffix(".md") })
+    func everythingThatAReleaseWroteStillOpens(release: String) throws {
+        let bob = try User("Bob", .none)
+        try bob.shell("cp -r \"$1\"/. .; chmod -R go= .", "\(repository)/Tests/Data/releases/\(release)").checked()
+        bob.environment["MAYFLY_HOME"] = "\(bob.home)/home"
+        try bob.run("unlock", "--passphrase-file", bob.passphraseFile)
+        let statuses = { try bob.listing().map { "\($0.subject.string ?? ""): \($0.status.string ?? "")" }.sorted() }
+        let lasting = ["archived: archived", "kept, to an old subkey: verified"]
+        #expect(try statuses() == (lasting + ["Sealed message: spent", "under a bound ticket: verified", "under an unused ticket: verified"]).sorted())
+        #expect(try bob.run("text", "open", input: contents("\(bob.home)/sms")).text == "Noon at the bridge.\n")
+        let alice = try bob.run("contact", "show", "--json", "Alice").json
+        #expect(alice.verified.bool == true && alice.ticket.bool == true && alice.addresses.strings.count == 2)
+        try bob.run("seal", "--require-ticket", "--to", "friends", input: [1])
+        for row in try bob.listing("--from", "alice") where row.burn.bool == true {
+            #expect(try bob.run("view", "--yes", row.name.string ?? "").text.contains("Noon at the bridge."))
+        }
+        try bob.run("restore", "backup", "--yes", "--passphrase-file", bob.passphraseFile)
+        #expect(try Set(statuses()).isSuperset(of: lasting) && bob.run("group", "list").text.contains("Alice"))
+    }
+}

@@ -1,0 +1,42 @@
+import Support
+
+@Suite struct InstallTests {
+    static let mainJob = """
+        set -e; m=$1; echo "Subject: hi" >draft
+        "$m" init --no-passphrase --email me@example.org; "$m" seal draft --to me@example.org | "$m" deliver
+        "$m" view --yes Maildir/new/*; "$m" --version
+        """
+
+    let user: User
+
+    init() throws {
+        user = try User("Bob", .none)
+        user.environment["MAYFLY_BINARY"] = binary
+        // The scripts look for the toolchain; the installed binary is run without it.
+        user.environment["TOOLS"] = Environment["PATH"]
+    }
+
+    @Test func installedItRunsCompletesAndCanBeRemoved() throws {
+        try user.shell("PATH=$TOOLS \"$1\"/contrib/install --prefix 'my prefix'", repository).checked()
+        #expect(try user.shell(Self.mainJob, "my prefix/bin/mayfly").checked().text.contains("envelope 1"))
+        #expect(files(under: "\(user.home)/my prefix").count == 9)
+        let shells = [
+            "bash -c '. \"$0\"/bash-completion/completions/mayfly; COMP_WORDS=(mayfly --home x contact imp); COMP_CWORD=4; _mayfly; echo $COMPREPLY' \"$1\"",
+            "zsh -fc 'compadd() { echo $offer }; words=(mayfly contact imp); CURRENT=3; . \"$0\"/zsh/site-functions/_mayfly' \"$1\"",
+            "fish -N -c 'source $argv[1]/fish/vendor_completions.d/mayfly.fish; complete -C \"mayfly contact imp\"' \"$1\"",
+        ]
+        for script in shells { #expect(try user.shell(script, "my prefix/share").text.words.first == "import", "\(script)") }
+        try user.shell("\"$1\"/contrib/install --prefix 'my prefix' --remove", repository).checked()
+        #expect(files(under: "\(user.home)/my prefix").isEmpty)
+    }
+
+    @Test(.enabled(if: Environment["MAYFLY_BINARY"] != nil, "needs a release build"))
+    func thePackageNamesWhatItNeedsAndNeedsNoSwift() throws {
+        let package = try user.shell("PATH=$TOOLS \"$1\"/contrib/package", repository).checked().text.trimmed
+        let depends = try user.shell("dpkg-deb --extract \"$1\" root; dpkg-deb --field \"$1\" Depends", package).checked().text
+        #expect(["libssl", "libsqlite3", "libgmime", "libgpgme", "libncursesw", "libqrencode", "gpg-agent"].allSatisfy(depends.contains))
+        #expect(try user.shell(Self.mainJob, "root/usr/bin/mayfly").checked().text.contains("verified"))
+        let loadedAtStart = try user.shell("readelf -d root/usr/bin/mayfly | sed -n 's/.*NEEDED.*\\[lib\\([a-z0-9+]*\\).*/\\1/p' | sort").text.words
+        #expect(loadedAtStart == ["c", "crypto", "m", "sqlite3"])
+    }
+}

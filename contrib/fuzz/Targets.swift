@@ -1,0 +1,146 @@
+// Compiled as one module with the sources that it tests; see `run`.
+import Glibc
+
+/// What each target does with an input. Throwing is fine; a trap, a hang or a memory error is a finding.
+enum Target: String, CaseIterable {
+    case envelope, records, armor, header, packets, texts, backup
+
+    func run(_ input: Bytes) throws {
+        switch self {
+        case .envelope: _ = try Fixed.shared.reader.open(Blob(input).source(chunkSize: 999), keeping: 1000)
+        case .records: try Self.readRecords(input)
+        case .armor: try Self.readArmor(input)
+        case .header: try Self.readMail(input)
+        case .packets: try Self.readPackets(input)
+        case .texts: try Self.readTexts(input)
+        case .backup: try Self.readBackup(input)
+        }
+    }
+
+    /// A valid input to start from.
+    func seed() throws -> Bytes {
+        let fixed = Fixed.shared
+        switch self {
+        case .envelope: return fixed.letter
+        case .records: return [1, 1, 0, 0, 0, 17] + Bytes(zeros: 17) + [3, 0, 0, 0, 1, 65, 4, 0, 0, 0, 0, 5, 0, 0, 0, 64] + Bytes(zeros: 64)
+        case .armor: return "> -----BEGIN A B-----\n> Comment: x\n>\n> QUJDRA==\n> =abcd\n> -----END A B-----\n".bytes
+        case .header:
+            let parts = "--b\nContent-Type: text/html; charset=koi8-r\n\n<p>&#65;\n--b\nContent-Type: message/rfc822; name=\"=?a?b?QQ==?=\"\n\n"
+                + "Content-Type: text/plain; format=flowed\nContent-Transfer-Encoding: quoted-printable\n\na=20\n> b\n--b--\n"
+            return "From a\nFrom: A <a@b>\nBcc: x,\n y\nContent-Type: multipart/signed; boundary=b\n\n\(parts)".bytes
+        case .packets:
+            let body = [4, 0, 0, 0, 1, 19, 8, 0x2A, 0x86, 0x48, 0xCE, 0x3D, 3, 1, 7, 2, 3] + fixed.key.publicKey.point
+            let signature = Packet(tag: 2, body: [4, 0x18, 19, 8, 0, 11, 10, 20, 0, 0, 0, 0, 0, 1, 0, 0, 65, 0, 0])
+            let secret = try SecretKeyBlock.make(from: KeyBlock(Packet(tag: 6, body: body[...]).encoded), keys: [fixed.key])
+            return Packet(tag: 6, body: body[...]).encoded + signature.encoded + secret.reveal(0..<secret.count)
+        case .texts: return try SealedText(PlainText("5€"), key: Secret.random()).characters.bytes
+        case .backup:
+            let part = CheckedKey.Part(fingerprint: "F", created: 1, expires: 2, isRevoked: false, canEncrypt: true, point: [4], readsEnvelopes: true)
+            let contact = Contact(key: CheckedKey(block: [1], primary: part, subkeys: [part], name: "N", addresses: ["a"]), name: "N", addresses: ["a"])
+            let identity = Identity(fingerprint: Bytes(zeros: 20).hex, signingKey: fixed.key, archiveKey: fixed.key, subkeys: [fixed.key])
+            let contents = try Backup(identity: identity, contacts: [contact], groups: [Group(name: "g", fingerprints: ["F"])]).encoded()
+            return contents.reveal(0..<contents.count)
+        }
+    }
+
+    /// Past the tags, as a sender who has our public key can get.
+    private static func readRecords(_ input: Bytes) throws {
+        let fixed = Fixed.shared
+        let header = try Header(reading: BufferedSource(Blob(fixed.letter).source()))
+        let slip = try Slip.decode(Secret(Bytes(zeros: Slip.size))).slip
+        let signer = input.first == 0 ? nil : PayloadReader.Signer(slip: slip, key: fixed.key.publicKey)
+        var reader = try PayloadReader(Blob(input).slice(from: 1).source(chunkSize: 7), header: header, signer: signer)
+        _ = try reader.read { _ in }
+    }
+
+    private static func readArmor(_ input: Bytes) throws {
+        let text = input[...].asSavedText
+        var end = text.startIndex
+        for block in Armor("A B").blocks(in: text) {
+            precondition(block.range.lowerBound >= end && block.range.upperBound <= text.endIndex)
+            end = block.range.upperBound
+        }
+        precondition(Base64.decode(Base64.encode(input).chunk) == input)
+    }
+
+    private static func readMail(_ input: Bytes) throws {
+        let message = try Message(Blob(input))
+        let whole = try message.header.stripping([], from: message.bytes, keepingMboxLine: true).readAll(limit: .max)
+        precondition(whole == input)
+        _ = (message.header.addresses("from"), message.header.fields.flatMap(\.addressLikeWords), OuterHeader.forArchive(message.header, keeping: ["*"]))
+        let root = try message.structure()
+        _ = try root.firstPartAsSent()
+        let layout = try Layout(root)
+        var names = AttachmentNames()
+        for part in layout.attachments { _ = (names.name(for: part), try part.bytes()) }
+        for text in layout.texts { _ = text.safeText.wrapped(to: 3) }
+    }
+
+    private static func readPackets(_ input: Bytes) throws {
+        for case .success(let block) in KeyBlock.split(input) {
+            for packet in block.packets { _ = (packet.issuer, packet.envelopeFormats, packet.signingPoint, try packet.fingerprint()) }
+            _ = try block.keeping(subkey: "").armored()
+        }
+        _ = try SecretKeyBlock.keys(in: Secret(input))
+    }
+
+    private static func readTexts(_ input: Bytes) throws {
+        let key = try Secret(Bytes(zeros: 32))
+        _ = try? SealedText(pasted: input.text).open(key: key)
+        _ = try? Texts(store: MemoryStore(), identity: Fixed.shared.key, contact: Fixed.shared.key.publicKey.point).complete(with: input.text)
+        let opened = try SealedText(pasted: SealedText(PlainText(input.text), key: key).characters).open(key: key)
+        precondition(opened != nil)
+    }
+
+    private static func readBackup(_ input: Bytes) throws {
+        // Both the file, with the cost kept low, and what is inside it.
+        if input.count > 8, input[8] <= 4 || input[8] > Scrypt.maximumLogN {
+            _ = try? Backup.open("mayfly backup".bytes + [1] + input) { try Secret("a".bytes) }
+        }
+        _ = try Backup(decoding: Secret(input))
+    }
+}
+
+final class MemoryStore: RecordStore {
+    private var records: [RecordKey: Secret] = [:]
+
+    func read(_ key: RecordKey) -> Secret? { records[key] }
+    func write(_ value: any SecretPiece, at key: RecordKey) throws { records[key] = try Secret(value) }
+    func remove(_ key: RecordKey) { records[key] = nil }
+    func removeGroup(_ group: Bytes) { records = records.filter { $0.key.group != group } }
+    func transaction<Result>(_ body: () throws -> Result) rethrows -> Result { try body() }
+}
+
+/// One identity, the same in every run, and a letter to it.
+struct Fixed {
+    nonisolated(unsafe) static let shared: Fixed = {
+        do { return try Fixed() } catch { fatalError("\(error)") }
+    }()
+
+    let key: PrivateKey
+    let reader: EnvelopeReader
+    let letter: Bytes
+
+    private init() throws {
+        key = try require(try PrivateKey(scalar: Secret(Bytes(repeating: 7, count: 32))))
+        let (tickets, output) = (Tickets(store: MemoryStore(), ownID: key.publicKey.point), Buffer())
+        reader = try EnvelopeReader(subkeys: [key], archiveKey: key, tickets: tickets)
+        let addressees = try tickets.address([(key.publicKey.point, key.publicKey)], burns: true)
+        try EnvelopeWriter(letterFrom: key, to: addressees, terms: Terms(sent: 1, burns: true), keyBlock: [1], output: output).finish()
+        letter = output.bytes
+    }
+}
+
+let target: Target? = Environment["FUZZ_TARGET"].flatMap(Target.init)
+
+@_cdecl("LLVMFuzzerInitialize")
+public func initialize(_: UnsafeRawPointer, _: UnsafeRawPointer) -> Int32 {
+    guard let target, let path = Environment["FUZZ_SEED"], (try? Files.write(target.seed(), to: path, replacing: true)) != nil else { exit(64) }
+    return 0
+}
+
+@_cdecl("LLVMFuzzerTestOneInput")
+public func testOneInput(_ start: UnsafePointer<UInt8>, _ count: Int) -> Int32 {
+    try? target?.run(Bytes(UnsafeBufferPointer(start: start, count: count)))
+    return 0
+}
