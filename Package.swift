@@ -16,7 +16,8 @@ let tested = [
 
 // A release holds the Swift and C++ runtimes. FoundationEssentials does not name the archives that it needs.
 let releaseLinking = [
-    "-static-stdlib", "-l_FoundationCollections", "-l_FoundationCShims", "-lswiftSynchronization", "-Xclang-linker", "--ld-path=\(Context.packageDirectory)/contrib/link",
+    "-static-stdlib", "-l_FoundationCollections", "-l_FoundationCShims", "-lswiftSynchronization", "-Xclang-linker",
+    "--ld-path=\(Context.packageDirectory)/contrib/link",
     "-Xclang-linker", "-static-libgcc",
 ]
 
@@ -27,7 +28,7 @@ let package = Package(
         .executableTarget(
             name: "mayfly", dependencies: ["Workflows", "Reader", "Recipes", "QRCode", "CLazy"],
             linkerSettings: [
-                .unsafeFlags(releaseLinking, .when(configuration: .release)),
+                .unsafeFlags(releaseLinking, .when(configuration: .release))
             ]),
         .target(name: "Reader", dependencies: ["Workflows", "CCurses"]),
         .target(name: "Workflows", dependencies: ["Vault", "OpenPGP", "Mail", "Maildir", "Settings"]),

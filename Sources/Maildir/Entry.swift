@@ -55,7 +55,9 @@ public struct Entry: Sendable {
     @discardableResult
     public func setFlags(_ flags: some Sequence<Character>) throws -> Entry {
         let renamed = Entry(folder: folder, isNew: false, fileName: "\(name):2,\(String(Set(flags).sorted()))")
-        if renamed.path != path { try Files.move(path, to: renamed.path) }
+        guard renamed.path != path else { return self }
+        try Files.makeFolder(Files.parent(of: renamed.path))
+        try Files.move(path, to: renamed.path)
         return renamed
     }
 

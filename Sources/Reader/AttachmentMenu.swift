@@ -16,7 +16,9 @@ final class AttachmentMenu {
 
     func run() throws {
         guard !attachments.isEmpty else { return desk.tell("it has no attachments") }
-        try desk.showing({ [unowned self] in draw(message: $0) }) {
+        try desk.showing { [unowned self] in
+            draw(message: $0)
+        } during: {
             while true {
                 let key = try desk.key()
                 if cursor.move(by: key, count: attachments.count, page: desk.screen.bodyHeight) { continue }

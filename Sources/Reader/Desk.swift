@@ -71,7 +71,7 @@ final class Desk: Person {
     }
 
     /// Runs a page with its own drawing, and then restores the one before.
-    func showing<Result>(_ draw: @escaping (String) -> Void, _ body: () throws -> Result) rethrows -> Result {
+    func showing<Result>(_ draw: @escaping (String) -> Void, during body: () throws -> Result) rethrows -> Result {
         let before = redraw
         redraw = draw
         defer { redraw = before }
@@ -80,9 +80,9 @@ final class Desk: Person {
 
     /// Shows lines until a key is pressed.
     func show(_ lines: [String], title: String) throws {
-        try showing({ [screen] in
+        try showing { [screen] in
             screen.draw(hints: "any key:Back", body: lines.map { Row($0) }, status: title, message: $0)
-        }) {
+        } during: {
             while [.tick, .resize].contains(try key()) {}
         }
     }
@@ -92,7 +92,9 @@ final class Desk: Person {
         let limit = idleSeconds
         idleSeconds = .max
         defer { idleSeconds = limit }
-        try showing({ [screen] _ in screen.draw([Row("mayfly is idle; press any key")]) }) {
+        try showing { [screen] _ in
+            screen.draw([Row("mayfly is idle; press any key")])
+        } during: {
             while [.tick, .resize].contains(try key()) {}
         }
     }

@@ -34,7 +34,9 @@ public final class Inbox {
 
     private func run() throws {
         try list.reload()
-        try desk.showing({ [unowned self] in draw(message: $0) }) {
+        try desk.showing { [unowned self] in
+            draw(message: $0)
+        } during: {
             while true {
                 do {
                     let key = try desk.key()

@@ -40,7 +40,9 @@ public final class Pager {
 
     /// Returns the one of `commands` that closed it, or nil for a plain close.
     func run(hints: String, closingOn commands: String) throws -> Character? {
-        try desk.showing({ [unowned self] in draw(hints: hints, message: $0) }) {
+        try desk.showing { [unowned self] in
+            draw(hints: hints, message: $0)
+        } during: {
             while true {
                 switch try desk.key() {
                 case .character("q"), .character("i"), .cancel: return nil

@@ -10,7 +10,11 @@ import Support
         try bob.run("unlock", "--passphrase-file", bob.passphraseFile)
         let statuses = { try bob.listing().map { "\($0.subject.string ?? ""): \($0.status.string ?? "")" }.sorted() }
         let lasting = ["archived: archived", "kept, to an old subkey: verified"]
-        #expect(try statuses() == (lasting + ["Sealed message: spent", "under a bound ticket: verified", "under an unused ticket: verified"]).sorted())
+        #expect(
+            try statuses()
+                == (lasting + [
+                    "Sealed message: spent", "under a bound ticket: verified", "under an unused ticket: verified",
+                ]).sorted())
         #expect(try bob.run("text", "open", input: contents("\(bob.home)/sms")).text == "Noon at the bridge.\n")
         let alice = try bob.run("contact", "show", "--json", "Alice").json
         #expect(alice.verified.bool == true && alice.ticket.bool == true && alice.addresses.strings.count == 2)

@@ -25,7 +25,9 @@ import Support
             "zsh -fc 'compadd() { echo $offer }; words=(mayfly contact imp); CURRENT=3; . \"$0\"/zsh/site-functions/_mayfly' \"$1\"",
             "fish -N -c 'source $argv[1]/fish/vendor_completions.d/mayfly.fish; complete -C \"mayfly contact imp\"' \"$1\"",
         ]
-        for script in shells { #expect(try user.shell(script, "my prefix/share").text.words.first == "import", "\(script)") }
+        for script in shells {
+            #expect(try user.shell(script, "my prefix/share").text.words.first == "import", "\(script)")
+        }
         try user.shell("\"$1\"/contrib/install --prefix 'my prefix' --remove", repository).checked()
         #expect(files(under: "\(user.home)/my prefix").isEmpty)
     }
@@ -33,10 +35,15 @@ import Support
     @Test(.enabled(if: Environment["MAYFLY_BINARY"] != nil, "needs a release build"))
     func thePackageNamesWhatItNeedsAndNeedsNoSwift() throws {
         let package = try user.shell("PATH=$TOOLS \"$1\"/contrib/package", repository).checked().text.trimmed
-        let depends = try user.shell("dpkg-deb --extract \"$1\" root; dpkg-deb --field \"$1\" Depends", package).checked().text
-        #expect(["libssl", "libsqlite3", "libgmime", "libgpgme", "libncursesw", "libqrencode", "gpg-agent"].allSatisfy(depends.contains))
+        let depends = try user.shell("dpkg-deb --extract \"$1\" root; dpkg-deb --field \"$1\" Depends", package)
+            .checked().text
+        #expect(
+            ["libssl", "libsqlite3", "libgmime", "libgpgme", "libncursesw", "libqrencode", "gpg-agent"].allSatisfy(
+                depends.contains))
         #expect(try user.shell(Self.mainJob, "root/usr/bin/mayfly").checked().text.contains("verified"))
-        let loadedAtStart = try user.shell("readelf -d root/usr/bin/mayfly | sed -n 's/.*NEEDED.*\\[lib\\([a-z0-9+]*\\).*/\\1/p' | sort").text.words
+        let loadedAtStart = try user.shell(
+            "readelf -d root/usr/bin/mayfly | sed -n 's/.*NEEDED.*\\[lib\\([a-z0-9+]*\\).*/\\1/p' | sort"
+        ).text.words
         #expect(loadedAtStart == ["c", "crypto", "m", "sqlite3"])
     }
 }

@@ -11,7 +11,10 @@ import Workflows
     func everyCommandHasItsEntryWithEveryOptionAndAnExampleThatParses(name: String) throws {
         let (command, lines) = (try #require(allCommands.first { $0.name == name }), try page("mayfly.1"))
         let start = try #require(lines.firstIndex { ($0 + " ").hasPrefix(".It Cm \(name) ") })
-        let entry = lines[start...].enumerated().prefix { $0 == 0 || !($1.hasPrefix(".It Cm") || $1.hasPrefix(".Sh")) }.map(\.element).joined(separator: " ") + " "
+        let entry =
+            lines[start...].enumerated().prefix { $0 == 0 || !($1.hasPrefix(".It Cm") || $1.hasPrefix(".Sh")) }.map(
+                \.element
+            ).joined(separator: " ") + " "
         #expect(command.options.filter { !entry.contains("Fl \($0.spelling.dropFirst()) ") } == [])
         #expect(try Help.text(on: name.words).contains("Example:"))
         let line = command.example.components(separatedBy: "mayfly ").last?.prefix { !"<>|)".contains($0) } ?? ""
@@ -21,19 +24,31 @@ import Workflows
     }
 
     @Test func everyCommonOptionExitCodeStatusAndSettingIsThere() throws {
-        let items = { (name: String) in try page(name).filter { $0.hasPrefix(".It ") }.map { $0.words.prefix(3).joined(separator: " ") } }
-        let wanted = Option.common.map { ".It Fl -\($0.name)" } + ExitCode.allCases.map { ".It \($0.rawValue)" } + Status.allCases.map { ".It Sy \($0.rawValue)" }
+        let items = { (name: String) in
+            try page(name).filter { $0.hasPrefix(".It ") }.map { $0.words.prefix(3).joined(separator: " ") }
+        }
+        let wanted =
+            Option.common.map { ".It Fl -\($0.name)" } + ExitCode.allCases.map { ".It \($0.rawValue)" }
+            + Status.allCases.map { ".It Sy \($0.rawValue)" }
         #expect(try Set(wanted).subtracting(items("mayfly.1")) == [])
-        #expect(try Set(Settings.Name.allCases.map { ".It Ic \($0.rawValue)" }).subtracting(items("mayfly-config.5")) == [])
+        #expect(
+            try Set(Settings.Name.allCases.map { ".It Ic \($0.rawValue)" }).subtracting(items("mayfly-config.5")) == [])
     }
 
     @Test func everyTestThatTheThreatModelNamesExists() throws {
-        let named = try page("mayfly-security.7").flatMap { $0.split { !$0.isLetter } }.filter { $0.hasSuffix("Tests") && $0 != "Tests" }
-        let sources = try files(under: "\(repository)/Tests").filter { $0.hasSuffix(".swift") }.map { try contents($0).text }.joined()
+        let named = try page("mayfly-security.7").flatMap { $0.split { !$0.isLetter } }.filter {
+            $0.hasSuffix("Tests") && $0 != "Tests"
+        }
+        let sources = try files(under: "\(repository)/Tests").filter { $0.hasSuffix(".swift") }.map {
+            try contents($0).text
+        }.joined()
         #expect(named.count > 10 && named.filter { !sources.contains("struct \($0) ") } == [])
     }
 
-    @Test(arguments: [(["veiw"], "'view'"), (["contact", "imprt"], "'contact import'"), (["import"], "'contact import'"), (["seal", "--kep"], "'--keep'"), (["setup", "procmial"], "'procmail'")])
+    @Test(arguments: [
+        (["veiw"], "'view'"), (["contact", "imprt"], "'contact import'"), (["import"], "'contact import'"),
+        (["seal", "--kep"], "'--keep'"), (["setup", "procmial"], "'procmail'"),
+    ])
     func aSlipGetsASuggestion(arguments: [String], suggestion: String) throws {
         let outcome = try User("Bob", .none).attempt(arguments)
         #expect(outcome.status == 64 && outcome.errors.contains("did you mean \(suggestion)?"))

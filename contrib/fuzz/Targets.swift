@@ -22,23 +22,34 @@ enum Target: String, CaseIterable {
         let fixed = Fixed.shared
         switch self {
         case .envelope: return fixed.letter
-        case .records: return [1, 1, 0, 0, 0, 17] + Bytes(zeros: 17) + [3, 0, 0, 0, 1, 65, 4, 0, 0, 0, 0, 5, 0, 0, 0, 64] + Bytes(zeros: 64)
+        case .records:
+            return [1, 1, 0, 0, 0, 17] + Bytes(zeros: 17) + [3, 0, 0, 0, 1, 65, 4, 0, 0, 0, 0, 5, 0, 0, 0, 64]
+                + Bytes(zeros: 64)
         case .armor: return "> -----BEGIN A B-----\n> Comment: x\n>\n> QUJDRA==\n> =abcd\n> -----END A B-----\n".bytes
         case .header:
-            let parts = "--b\nContent-Type: text/html; charset=koi8-r\n\n<p>&#65;\n--b\nContent-Type: message/rfc822; name=\"=?a?b?QQ==?=\"\n\n"
+            let parts =
+                "--b\nContent-Type: text/html; charset=koi8-r\n\n<p>&#65;\n--b\nContent-Type: message/rfc822; name=\"=?a?b?QQ==?=\"\n\n"
                 + "Content-Type: text/plain; format=flowed\nContent-Transfer-Encoding: quoted-printable\n\na=20\n> b\n--b--\n"
             return "From a\nFrom: A <a@b>\nBcc: x,\n y\nContent-Type: multipart/signed; boundary=b\n\n\(parts)".bytes
         case .packets:
             let body = [4, 0, 0, 0, 1, 19, 8, 0x2A, 0x86, 0x48, 0xCE, 0x3D, 3, 1, 7, 2, 3] + fixed.key.publicKey.point
             let signature = Packet(tag: 2, body: [4, 0x18, 19, 8, 0, 11, 10, 20, 0, 0, 0, 0, 0, 1, 0, 0, 65, 0, 0])
-            let secret = try SecretKeyBlock.make(from: KeyBlock(Packet(tag: 6, body: body[...]).encoded), keys: [fixed.key])
+            let secret = try SecretKeyBlock.make(
+                from: KeyBlock(Packet(tag: 6, body: body[...]).encoded), keys: [fixed.key])
             return Packet(tag: 6, body: body[...]).encoded + signature.encoded + secret.reveal(0..<secret.count)
         case .texts: return try SealedText(PlainText("5€"), key: Secret.random()).characters.bytes
         case .backup:
-            let part = CheckedKey.Part(fingerprint: "F", created: 1, expires: 2, isRevoked: false, canEncrypt: true, point: [4], readsEnvelopes: true)
-            let contact = Contact(key: CheckedKey(block: [1], primary: part, subkeys: [part], name: "N", addresses: ["a"]), name: "N", addresses: ["a"])
-            let identity = Identity(fingerprint: Bytes(zeros: 20).hex, signingKey: fixed.key, archiveKey: fixed.key, subkeys: [fixed.key])
-            let contents = try Backup(identity: identity, contacts: [contact], groups: [Group(name: "g", fingerprints: ["F"])]).encoded()
+            let part = CheckedKey.Part(
+                fingerprint: "F", created: 1, expires: 2, isRevoked: false, canEncrypt: true, point: [4],
+                readsEnvelopes: true)
+            let contact = Contact(
+                key: CheckedKey(block: [1], primary: part, subkeys: [part], name: "N", addresses: ["a"]), name: "N",
+                addresses: ["a"])
+            let identity = Identity(
+                fingerprint: Bytes(zeros: 20).hex, signingKey: fixed.key, archiveKey: fixed.key, subkeys: [fixed.key])
+            let contents = try Backup(
+                identity: identity, contacts: [contact], groups: [Group(name: "g", fingerprints: ["F"])]
+            ).encoded()
             return contents.reveal(0..<contents.count)
         }
     }
@@ -67,7 +78,10 @@ enum Target: String, CaseIterable {
         let message = try Message(Blob(input))
         let whole = try message.header.stripping([], from: message.bytes, keepingMboxLine: true).readAll(limit: .max)
         precondition(whole == input)
-        _ = (message.header.addresses("from"), message.header.fields.flatMap(\.addressLikeWords), OuterHeader.forArchive(message.header, keeping: ["*"]))
+        _ = (
+            message.header.addresses("from"), message.header.fields.flatMap(\.addressLikeWords),
+            OuterHeader.forArchive(message.header, keeping: ["*"])
+        )
         let root = try message.structure()
         _ = try root.firstPartAsSent()
         let layout = try Layout(root)
@@ -78,7 +92,9 @@ enum Target: String, CaseIterable {
 
     private static func readPackets(_ input: Bytes) throws {
         for case .success(let block) in KeyBlock.split(input) {
-            for packet in block.packets { _ = (packet.issuer, packet.envelopeFormats, packet.signingPoint, try packet.fingerprint()) }
+            for packet in block.packets {
+                _ = (packet.issuer, packet.envelopeFormats, packet.signingPoint, try packet.fingerprint())
+            }
             _ = try block.keeping(subkey: "").armored()
         }
         _ = try SecretKeyBlock.keys(in: Secret(input))
@@ -87,7 +103,8 @@ enum Target: String, CaseIterable {
     private static func readTexts(_ input: Bytes) throws {
         let key = try Secret(Bytes(zeros: 32))
         _ = try? SealedText(pasted: input.text).open(key: key)
-        _ = try? Texts(store: MemoryStore(), identity: Fixed.shared.key, contact: Fixed.shared.key.publicKey.point).complete(with: input.text)
+        _ = try? Texts(store: MemoryStore(), identity: Fixed.shared.key, contact: Fixed.shared.key.publicKey.point)
+            .complete(with: input.text)
         let opened = try SealedText(pasted: SealedText(PlainText(input.text), key: key).characters).open(key: key)
         precondition(opened != nil)
     }
@@ -126,7 +143,9 @@ struct Fixed {
         let (tickets, output) = (Tickets(store: MemoryStore(), ownID: key.publicKey.point), Buffer())
         reader = try EnvelopeReader(subkeys: [key], archiveKey: key, tickets: tickets)
         let addressees = try tickets.address([(key.publicKey.point, key.publicKey)], burns: true)
-        try EnvelopeWriter(letterFrom: key, to: addressees, terms: Terms(sent: 1, burns: true), keyBlock: [1], output: output).finish()
+        try EnvelopeWriter(
+            letterFrom: key, to: addressees, terms: Terms(sent: 1, burns: true), keyBlock: [1], output: output
+        ).finish()
         letter = output.bytes
     }
 }
@@ -135,7 +154,9 @@ let target: Target? = Environment["FUZZ_TARGET"].flatMap(Target.init)
 
 @_cdecl("LLVMFuzzerInitialize")
 public func initialize(_: UnsafeRawPointer, _: UnsafeRawPointer) -> Int32 {
-    guard let target, let path = Environment["FUZZ_SEED"], (try? Files.write(target.seed(), to: path, replacing: true)) != nil else { exit(64) }
+    guard let target, let path = Environment["FUZZ_SEED"],
+        (try? Files.write(target.seed(), to: path, replacing: true)) != nil
+    else { exit(64) }
     return 0
 }
 

@@ -77,7 +77,7 @@ public final class Browser {
                 "the mail needs \(needed.asSize), and \(Files.parent(of: view.path)) has \(try view.freeBytes().asSize) of free space",
                 hint: "take less with --limit, --unread or --from, or set MAYFLY_VIEW_DIR to a larger tmpfs")
         }
-        try session.select(selection, among: fresh, for: .read, { [self] in try stageCopy($0, $1) }) { staged in
+        try session.select(selection, among: fresh, for: .read, stageCopy) { staged in
             for (original, staging) in staged {
                 let folder = original.entry.folder.rebased(from: sealed, onto: plain)
                 try folder.create()

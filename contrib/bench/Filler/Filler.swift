@@ -10,15 +10,20 @@ enum Filler {
     static func main() throws {
         let arguments = Array(CommandLine.arguments.dropFirst())
         let vaults = try arguments.prefix(2).compactMap { try LockedVault(at: Locations(home: $0))?.openUnattended() }
-        guard arguments.count == 4, vaults.count == 2, let contacts = Int(arguments[2]), let letters = Int(arguments[3]) else {
+        guard arguments.count == 4, vaults.count == 2, let contacts = Int(arguments[2]), let letters = Int(arguments[3])
+        else {
             try File.standardError.write("usage: bench-filler HOME HOME CONTACTS LETTERS, with both vaults unlocked\n")
             ThisProcess.exit(ExitCode.usage.rawValue)
         }
-        for vault in vaults { try vault.addressBook.transaction { for _ in 0..<contacts { try addContact(to: vault) } } }
+        for vault in vaults {
+            try vault.addressBook.transaction { for _ in 0..<contacts { try addContact(to: vault) } }
+        }
         try vaults[0].state.transaction {
             try vaults[1].state.transaction {
                 // Mostly one way, which is what makes a tree deep.
-                for count in 0..<letters { try count % 100 == 0 ? write(vaults[1], to: vaults[0]) : write(vaults[0], to: vaults[1]) }
+                for count in 0..<letters {
+                    try count % 100 == 0 ? write(vaults[1], to: vaults[0]) : write(vaults[0], to: vaults[1])
+                }
             }
         }
     }
@@ -30,16 +35,23 @@ enum Filler {
                 canEncrypt: index == 1, point: try PrivateKey().publicKey.point, readsEnvelopes: true)
         }
         let name = try Bytes.random(8).hex
-        let key = CheckedKey(block: try vault.ownContact().key.block, primary: parts[0], subkeys: [parts[1]], name: name, addresses: [])
+        let key = CheckedKey(
+            block: try vault.ownContact().key.block, primary: parts[0], subkeys: [parts[1]], name: name, addresses: [])
         try vault.addressBook.save(Contact(key: key, name: name, addresses: ["\(name)@example.net"]))
     }
 
     /// One letter, sealed, read and burned.
     private static func write(_ sender: Vault, to recipient: Vault) throws {
-        let (ours, theirs) = (Tickets(store: sender.state, ownID: sender.identity.id), Tickets(store: recipient.state, ownID: recipient.identity.id))
+        let (ours, theirs) = (
+            Tickets(store: sender.state, ownID: sender.identity.id),
+            Tickets(store: recipient.state, ownID: recipient.identity.id)
+        )
         let (envelope, them) = (Buffer(), recipient.identity)
         let addressees = try ours.address([(them.id, them.subkeys[0].publicKey)], burns: true)
-        try EnvelopeWriter(letterFrom: sender.identity.signingKey, to: addressees, terms: Terms(sent: 0, burns: true), keyBlock: nil, output: envelope).finish()
+        try EnvelopeWriter(
+            letterFrom: sender.identity.signingKey, to: addressees, terms: Terms(sent: 0, burns: true), keyBlock: nil,
+            output: envelope
+        ).finish()
         let reader = try EnvelopeReader(subkeys: them.subkeys, archiveKey: them.archiveKey, tickets: theirs)
         guard let letter = try reader.open(envelope.blob.source(), keeping: 0).letter else { return }
         try theirs.consider(letter)
