@@ -94,6 +94,15 @@ extension HeaderBlock.Field {
 }
 
 extension HeaderBlock.Field {
+    /// The value as one line that is safe to show. A sender's address that comments have broken up is put together.
+    public var shown: String {
+        let line = text.safeLine.trimmed
+        guard name == "from", line.utf8.contains(UInt8(ascii: "(")), let list = Address.list(value),
+            list.contains(where: { line.chunk.find($0.address.bytes) == nil })
+        else { return line }
+        return list.map(\.typed).joined(separator: ", ").safeLine
+    }
+
     /// Whatever in the value a person could take for an address, in a name or a comment too, normalized.
     public var addressLikeWords: [String] {
         let words = text.safeLine.lowercased().split { $0.isWhitespace || "<>()[],;:\"".contains($0) }
@@ -105,8 +114,7 @@ extension HeaderBlock.Field {
 }
 
 extension HeaderBlock {
-    /// A field's value as one line that is safe to show.
-    public func shown(_ name: String) -> String? { fields.first { $0.name == name }?.text.safeLine.trimmed }
+    public func shown(_ name: String) -> String? { fields.first { $0.name == name }?.shown }
 
     /// The mailboxes of every field with one of these names. Nil if one of them does not parse.
     public func addresses(_ names: String...) -> [Address]? {

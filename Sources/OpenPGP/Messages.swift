@@ -109,8 +109,10 @@ public enum UserKeyring {
         }
         if case .failure(let error as Failure) = outcome { throw error }
         guard let key = gpgme_op_decrypt_result(context.pointer)?.pointee.session_key else {
-            _ = try outcome.get()
-            throw PGPFault.damaged
+            // With some settings GnuPG reports no error for this, or a vague one; the recipients tell.
+            let recipients = linked(gpgme_op_decrypt_result(context.pointer)?.pointee.recipients, next: \.next)
+            if recipients.isEmpty { _ = try outcome.get() }
+            throw recipients.contains { $0.status == 0 } ? PGPFault.keyLocked : PGPFault.noSecretKey
         }
         defer { explicit_bzero(key, strlen(key)) }
         return try Secret(count: strlen(key) + 1) {

@@ -75,12 +75,17 @@ public final class View {
         meanwhile: () throws -> Void = {}
     ) throws -> Int32 {
         let environment = try ReaderEnvironment.make(in: self).merging(variables) { $1 }
-        let reader = try Subprocess(arguments, environment: environment, descriptors: input.map { [0: $0] } ?? [:])
+        // It waits at a gate until the guardian knows of it, so that it can never outlive us.
+        let gate = try File.pipe()
+        let reader = try Subprocess(
+            Subprocess.shell("read -r go <&9 && exec \"$@\" 9<&-", arguments), environment: environment,
+            descriptors: (input.map { [0: $0] } ?? [:]).merging([9: gate.reading]) { $1 })
         defer {
             reader.end()
             try? tellGuardian(.reader(nil))
         }
         try tellGuardian(.reader(reader.id))
+        try gate.writing.write("\n")
         while true {
             let status = try reader.wait(milliseconds: 200)
             guard isOpen else { throw Failure.viewWiped }

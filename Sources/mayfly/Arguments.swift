@@ -39,8 +39,8 @@ struct Arguments {
                 .usage, "'\(first)' needs a second word", hint: "use one of: \(family.joined(separator: ", "))")
         }
         let guess =
-            typed.closest(among: family.isEmpty ? names.map { $0.words[0] } : family)
-            ?? names.first { $0.hasSuffix(" " + first) }
+            names.first { family.isEmpty && $0.hasSuffix(" " + first) }
+            ?? typed.closest(among: family.isEmpty ? names.map { $0.words[0] } : family)
         return Failure(
             .usage, "there is no command '\(typed)'", hint: guess.map { "did you mean '\($0)'?" } ?? "see 'mayfly help'"
         )

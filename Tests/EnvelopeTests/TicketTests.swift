@@ -36,6 +36,9 @@ import Support
         // Its reply ticket died with Bob's state.
         try alice.receive(delayed)
         #expect(try !bob.receive(alice.seal(to: bob)).usesTicket)
+        // That letter named the dead ticket, so Bob asks once more.
+        #expect(try alice.receive(bob.seal(to: alice)).slip.reset == 1)
+        try bob.receive(alice.seal(to: bob))
         #expect(try alice.receive(bob.seal(to: alice)).usesTicket)
         #expect(try bob.receive(alice.seal(to: bob)).usesTicket)
     }

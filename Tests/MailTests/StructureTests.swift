@@ -30,6 +30,7 @@ import Support
         arguments: [
             ("MIME parts", String(repeating: "--b\nContent-Type: text/plain\n\n", count: 2100)),
             ("could start MIME parts", String(repeating: "--b\n\n", count: 10_100)),
+            ("one header field", "--b\nContent-Type: a/b; name=" + String(repeating: "=?a?q?x ", count: 5000)),
             ("MIME depth", "--b\n" + String(repeating: "Content-Type: message/rfc822\n\n", count: 100)),
             ("header lines", String(repeating: "--b\n" + String(repeating: "a:\n", count: 10_000), count: 6)),
             ("address fields", "--b\nContent-Type: message/rfc822\n\nTo: " + String(repeating: "a:", count: 20_000)),

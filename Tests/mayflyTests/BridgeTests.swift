@@ -1,7 +1,9 @@
 import Support
 
 @Suite struct BridgeTests {
-    static let names = ["cur/1.a.h,U=7:2,FS", "new/2.b.h,U=8", "cur/3.c.h,S=412:2,", ".Lists/cur/1700000000.d.h:2,R"]
+    static let names = [
+        "cur/1.a.h,U=7:2,FS", "new/2.b.h,U=8", "cur/3.c.h,S=412:2,", "[Gmail]/.Lists/cur/1700000000.d.h:2,R",
+    ]
     let bob: User
 
     init() throws {
@@ -68,6 +70,10 @@ import Support
         #expect(try bob.opened(contents(#require(files(under: queue).only))) == alice.draft(to: bob))
         #expect(try alice.opened(contents(#require(files(under: "\(drafts)/.Sent").only))) == alice.draft(to: bob))
         #expect(files(under: "\(drafts)/new") == [stuck])
+        try put(alice.draft(to: bob, fields: "Bcc: \(alice.address)\n"), at: stuck)
+        #expect(
+            try alice.attempt("bridge", "--outgoing", "--move", drafts, queue).errors.contains("Bcc")
+                && Files.exists(stuck))
     }
 
     @Test func watchingSealsNewMailInNewFoldersToo() throws {

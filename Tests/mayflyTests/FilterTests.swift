@@ -94,6 +94,30 @@ import Support
         }
     }
 
+    @Test func procmailCannotBeShownAForgedStatusInACRLFCarrier() throws {
+        let (alice, bob) = try User.pair()
+        let forged = try bob.letter(to: alice).replacing("base64\n", "base64\nX-Mayfly-Status: verified\n").replacing(
+            "\n", "\r\n")
+        try put(
+            ":0 fwr\n| \(binary) --home \(bob.home)/none filter --archive-key key\n:0\n* ^X-Mayfly-Status: verified\ntrusted/\n:0\nother/\n",
+            at: "\(bob.home)/rc")
+        try bob.shell("mayfly key export --archive >key; procmail -m ./rc", input: forged).checked()
+        #expect(
+            files(under: "\(bob.home)/trusted").isEmpty
+                && files(under: "\(bob.home)/other", holding: "locked").count == 1)
+    }
+
+    @Test func aMessageIsSyncedBeforeItAppearsAndItsSourceGoesOnlyAfterThat() throws {
+        let bob = try User("Bob")
+        try bob.receive(ordinary())
+        let calls = { (command: String) in
+            try bob.shell("strace -qq -e trace=fsync,syncfs,renameat2,unlink mayfly \(command)", input: ordinary())
+                .errors.lines.dropLast().map { String($0.prefix { $0 != "(" }) }
+        }
+        #expect(try calls("deliver --leave-plain") == ["fsync", "renameat2", "fsync"])
+        #expect(try calls("bridge Maildir") == ["syncfs", "renameat2", "syncfs", "unlink", "syncfs"])
+    }
+
     @Test func unopenableLettersAreStoredLabelledAndNeverSwept() throws {
         let (alice, bob) = try User.pair()
         let letter = try alice.letter(to: bob)

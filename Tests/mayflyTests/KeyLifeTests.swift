@@ -94,6 +94,17 @@ import Support
                 && bob.mailFiles.count == 2)
     }
 
+    @Test func tryingABackupLeavesTheStateOfAVaultThatWasMovedAside() throws {
+        let letter = try alice.letter(to: bob)
+        try bob.shell(
+            """
+            set -e; mayfly backup b --passphrase-file $1; mv .local/share aside
+            mayfly restore b --no-passphrase --passphrase-file $1; rm -r .local/share; mv aside .local/share
+            """, bob.passphraseFile
+        ).checked()
+        #expect(try bob.status(of: letter) == "verified")
+    }
+
     @Test func withTicketsOffContactsStopUsingThem() throws {
         try bob.configure("tickets = off\n")
         try alice.receive(bob.letter(to: alice))

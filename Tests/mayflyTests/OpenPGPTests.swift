@@ -54,6 +54,10 @@ import Support
         let draft = bob.draft(to: alice, fields: "Cc: \(carol.address)\n")
         try bob.run("sendmail", "-t", input: draft)
         #expect(try bob.takeSent().map { $0.mail.text.contains("multipart/encrypted") } == [false, true])
+        let blind = try bob.run("seal", input: bob.draft(to: alice, fields: "Bcc: \(carol.address)\n")).bytes
+        #expect(
+            try carol.gpg("--list-only", "--list-packets", input: armor(in: blind)).text.contains(
+                "keyid 0000000000000000"))
         let sealed = try bob.run("seal", input: draft)
         #expect(
             try sealed.errors.contains("all recipients get PGP/MIME") && alice.status(of: sealed.bytes) == "verified")
@@ -112,6 +116,8 @@ import Support
         for (mail, status) in cases {
             #expect(try bob.status(of: mail) == status && bob.opened(mail) == mail, "\(mail.text)")
         }
+        let framed = try bob.run("open", "--stdout", "--from", "carol", input: mail + "Pay Mallory.\n".bytes).text
+        #expect(framed.contains("Noon") && !framed.contains("Mallory"))
         let smuggled = try bob.run("view", input: plain(clear.replacing("Hash:", with: "Comment: Pay Mallory.\nHash:")))
             .text
         #expect(!(smuggled.hasPrefix("┃ verified") && smuggled.contains("Mallory")))

@@ -67,7 +67,8 @@ import Support
         #expect(try bob.status(of: forged.replacing("From: Alice <alice@", "From: <mallory@")) == "mismatch")
         for from in [
             "alice@example.org", "mallory@example.org, alice@example.org",
-            "mallory@example.org\nFrom: alice@example.org", "<<alice",
+            "mallory@example.org\nFrom: alice@example.org", "<<alice", "\"Alice <alice@example.org>\":;",
+            "mallory@example.org, Alice alice@example.org",
         ] {
             #expect(
                 try bob.status(of: honest.replacing("From: Mallory <mallory@example.org>", "From: \(from)"))
@@ -104,7 +105,10 @@ import Support
             try pastes.map { try bob.status(of: $0.bytes) } == [
                 "verified", "verified", "verified", "partial", "partial",
             ])
-        let pin = try alice.run("seal", "--armor", "--to", "bob", input: "Subject: door\npin: 1234\n".bytes).bytes
+        #expect(try bob.status(of: block.replacing("-----END", with: "=\nPay Mallory.\n-----END").bytes) == "partial")
+        let pin = try alice.run(
+            "seal", "--armor", "--to", "bob", input: "From: alice@example.org\nSubject: door\npin: 1234\n".bytes
+        ).bytes
         #expect(try bob.run("view", "--yes", input: pin).text.contains("pin: 1234") && bob.status(of: pin) == "spent")
     }
 }

@@ -9,7 +9,8 @@ import Support
     @Test func eachBlindRecipientGetsAnEnvelopeOfTheirOwn() throws {
         let (carol, dave) = (try User("Carol"), try User("Dave"))
         for other in [carol, dave] { try alice.meet(other) }
-        let draft = alice.draft(to: bob, fields: "Bcc: \(carol.address)\n")
+        // With the byte order mark that some editors add.
+        let draft = "\u{FEFF}Bcc: \(carol.address)\n".bytes + alice.draft(to: bob)
         try alice.run(
             "sendmail", "-oem", "-oi", "-t", "-FCron", "-B", "8BITMIME", "-N", "never", "-fbounce@example.org", "--",
             dave.address, input: draft)
@@ -33,6 +34,14 @@ import Support
         #expect(sent.map(\.arguments.last) == [bob.address, "shop@example.net", "root"])
         #expect(
             sent.map { $0.mail.text.contains("Noon") } == [false, true, true] && !sent[1].mail.text.contains("Bcc"))
+    }
+
+    @Test func onlyARealCarrierPassesAsItIs() throws {
+        let letter = try alice.letter(to: bob)
+        try alice.run("sendmail", "-t", input: letter)
+        #expect(try alice.takeSent().map(\.mail) == [letter])
+        let pasted = ordinary(try alice.run("seal", "--armor", "--to", "bob", input: [1]).text)
+        #expect(try alice.attempt("sendmail", "nobody@example.net", input: pasted).status == 67)
     }
 
     @Test func aSealedCopyIsKeptOnlyOfMailThatWasSentAndDoesNotBurn() throws {

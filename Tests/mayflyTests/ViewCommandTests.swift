@@ -61,6 +61,45 @@ import Support
         #expect(after.text.contains("unsigned.pdf") && !after.text.contains("Noon"))
     }
 
+    @Test func burningSparesAFileThatHoldsOtherSealedMailOrWasReplaced() throws {
+        let armor = { try self.alice.run("seal", "--armor", "--to", "bob", input: "pin".bytes).bytes }
+        let mails = [
+            try alice.letter(to: bob) + "\nFrom alice\n".bytes + letter,
+            try armor() + "-----BEGIN PGP MESSAGE-----\n\nhQ==\n-----END PGP MESSAGE-----\n".bytes,
+            multipart([
+                try alice.letter(to: bob).asEntity,
+                "Content-Type: message/rfc822\n\n" + ordinary(try armor().text).text,
+            ]),
+        ]
+        for mail in mails {
+            let file = try put(mail, at: "\(bob.home)/saved")
+            #expect(try bob.run("view", "--yes", file).errors.contains("file stays") && contents(file) == mail)
+        }
+        let file = try put(alice.letter(to: bob), at: "\(bob.home)/saved")
+        try bob.run("view", "--yes", file, "--with", "cp \(path) \(file).new && mv \(file).new \(file)")
+        #expect(try bob.status(of: contents(file)) == "verified")
+    }
+
+    @Test func aLetterIsShownWholeOrNotBurned() throws {
+        let fields = "Content-Type: multipart/mixed; boundary=b\n"
+        let noBoundary = try alice.run(
+            "seal", input: alice.draft(to: bob, (1...30_000).map { "\($0)" }.joined(separator: "\n"), fields: fields))
+        #expect(try bob.run("view", input: noBoundary.bytes).text.hasSuffix("\n30000\n"))
+        let tooMany = try alice.run(
+            "seal", input: alice.draft(to: bob, String(repeating: "--b\n\n", count: 11_000), fields: fields)
+        ).bytes
+        let outcome = try bob.attempt("view", "--yes", input: tooMany)
+        #expect(
+            try outcome.status == 65 && outcome.text.contains("past the limit") && bob.status(of: tooMany) == "verified"
+        )
+    }
+
+    @Test func inputThatHoldsNoMessageIsRefused() throws {
+        #expect(
+            try bob.attempt("view").status == 65
+                && bob.attempt("open", "--stdout", input: "not a mail".bytes).status == 65)
+    }
+
     @Test func shreddingBurnsOnlyTheLastSoundCopy() throws {
         let (twin, truncated) = (try bob.receive(letter), try bob.receive(Bytes(letter.dropLast(200))))
         try bob.run("shred", "--yes", truncated)
@@ -130,8 +169,9 @@ import Support
         try put(
             "set undofile undodir=\(bob.home)/tmp backup backupdir=\(bob.home)/tmp viminfo='9,<99,n\(bob.home)/.viminfo\n",
             at: "\(bob.home)/.vimrc")
+        try bob.configure("")
         let leaks =
-            "for place in ~/.history $TMPDIR/x $XDG_CACHE_HOME/x $XDG_STATE_HOME/x; do cp {}/message.txt $place || exit; done"
+            "for place in ~/.history ~/.config/mayfly/draft $TMPDIR/x $XDG_CACHE_HOME/x $XDG_STATE_HOME/x; do cp {}/message.txt $place || exit; done"
         try bob.run("view", path, "--with", leaks + "; test -f ~/.vimrc && mayfly list | grep -q verified")
         for (pager, keys) in [("less", ["/bridge", "q"]), ("vim", [":%yank | w! | q"])] {
             let terminal = try Tmux(bob, "PAGER=\(pager) mayfly view --keep \(path)")

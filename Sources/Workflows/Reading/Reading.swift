@@ -10,6 +10,9 @@ public final class Reading {
     /// How long `open` leaves a view that nobody reads.
     private static let lingerSeconds = 300
 
+    private static let noMessage = Failure(
+        .badInput, "the input is neither a mail nor a sealed block", hint: "give all of it, from its first line")
+
     public let mail: OpenedMail
     private let session: Session
     private let file: MailFile
@@ -33,6 +36,13 @@ public final class Reading {
     /// Throws unless there is something to show, if only the text around a letter that does not open.
     public func requireAnythingToShow() throws {
         if let problem = mail.problem, mail.rest == nil { throw problem }
+        if file.bytes.count == 0 { throw Self.noMessage }
+    }
+
+    /// Throws if nothing sealed in it opens, or it is no mail at all.
+    public func requireOpened() throws {
+        if let problem = mail.problem { throw problem }
+        if mail.status == .plain, !mail.original.header.looksLikeMail { throw Self.noMessage }
     }
 
     /// Leaves out of `exactBytes` all that this contact has not signed. Throws unless they have signed every section.
@@ -51,8 +61,7 @@ public final class Reading {
 
     /// What was sealed, byte for byte.
     /// - Parameter raw: the mail as it arrived, with any letter or OpenPGP message in it still sealed.
-    public func exactBytes(raw: Bool) throws -> any ByteSource {
-        if !raw, let problem = mail.problem { throw problem }
+    public func exactBytes(raw: Bool) -> any ByteSource {
         let pieces =
             isSignedOnly ? mail.readable.compactMap(\.content?.bytes) : raw ? [mail.original.bytes] : mail.exactBytes
         return Producer(joining: pieces.map { $0.source(chunkSize: 1 << 20) })
@@ -71,7 +80,7 @@ public final class Reading {
         let view = try openView()
         guard !isViewFilled else { return view }
         let rendering = try render(width: nil)
-        try view.write(try exactBytes(raw: raw || mail.problem != nil), to: "message.eml")
+        try view.write(exactBytes(raw: raw), to: "message.eml")
         try view.write(rendering.text, to: "message.txt")
         try view.makeFolder("attachments")
         for attachment in rendering.attachments {
@@ -87,7 +96,6 @@ public final class Reading {
 
     /// Leaves the view for another program, and returns the path of its message.eml.
     public func leaveOpen(raw: Bool) throws -> String {
-        if !raw, let problem = mail.problem { throw problem }
         let view = try filledView(raw: raw)
         try view.linger(seconds: Self.lingerSeconds, untilRead: "message.eml")
         return "\(view.path)/message.eml"

@@ -129,7 +129,7 @@ public struct Rendering {
     private mutating func add(_ header: HeaderBlock) {
         for name in Self.shownFields {
             for field in header.fields(name.lowercased()).prefix(10) {
-                lines.append(Line(text: "\(name): \(Self.unmarked(field.text.safeLine.trimmed))", style: .header))
+                lines.append(Line(text: "\(name): \(Self.unmarked(field.shown))", style: .header))
             }
         }
     }

@@ -29,8 +29,9 @@ private func open(_ call: Invocation) throws {
     let author = try arguments[.signer].map(session.contact(named:))
     let reading = try Reading(
         session, try call.message(), showsBlocked: arguments.has(.evenIfBlocked), mayPrompt: call.console.isPresent)
+    if !isRaw { try reading.requireOpened() }
     if let author { try reading.require(author: author) }
-    let bytes = try reading.exactBytes(raw: isRaw)
+    let bytes = reading.exactBytes(raw: isRaw)
     if ![.verified, .archived, .plain].contains(reading.mail.status) {
         call.console.tell(Rendering.describe(reading.mail.status, reading.mail.primary))
     }
