@@ -5,6 +5,7 @@
 #include <linux/keyctl.h>
 #include <linux/magic.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -38,6 +39,14 @@ int mf_is_in_memory(int fd) {
     struct statfs about;
     if (fstatfs(fd, &about) != 0) return -1;
     return about.f_type == TMPFS_MAGIC || (uint32_t)about.f_type == RAMFS_MAGIC;
+}
+
+int mf_has_writer(int fd) {
+    // The kernel refuses a read lease while anyone has the file open for writing. SIGURG is harmless, should the lease
+    // be broken in the moment that we hold it.
+    if (fcntl(fd, F_SETSIG, SIGURG) != 0) return 0;
+    if (fcntl(fd, F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN;
+    return fcntl(fd, F_SETLEASE, F_UNLCK) != 0;
 }
 
 int64_t mf_free_bytes(int fd) {

@@ -57,9 +57,11 @@ static int replace_socket(int old, int new) {
 int mf_await_on_signal(int socket) { return replace_socket(0, socket); }
 void mf_forget_on_signal(int socket) { replace_socket(socket, 0); }
 
-void mf_restore_terminal_on_signal(int fd, const char *reset) {
-    terminal = -1;
-    if (fd < 0 || tcgetattr(fd, &terminal_modes) != 0) return;
+int mf_restore_terminal_on_signal(int fd, const char *reset) {
+    if (terminal >= 0 || tcgetattr(fd, &terminal_modes) != 0) return 0;
     snprintf(terminal_reset, sizeof terminal_reset, "%s", reset);
     terminal = fd;
+    return 1;
 }
+
+void mf_forget_terminal(void) { terminal = -1; }

@@ -4,7 +4,7 @@ import Platform
 /// AES-256-GCM under one key, with the tag after the ciphertext. Not for sharing between threads.
 public final class AEAD {
     public static let tagSize: Int = 16
-    public static let nonceSize: Int = 12
+    static let nonceSize: Int = 12
 
     private let context: OpaquePointer
 
@@ -40,7 +40,7 @@ public final class AEAD {
     }
 
     /// `open`, into locked memory.
-    public func openSecret(_ sealed: Chunk, nonce: Bytes, associated: Bytes = []) throws -> Secret? {
+    func openSecret(_ sealed: Chunk, nonce: Bytes, associated: Bytes = []) throws -> Secret? {
         guard sealed.count >= Self.tagSize else { return nil }
         var isSound = false
         let plaintext = try Secret(count: sealed.count - Self.tagSize) {

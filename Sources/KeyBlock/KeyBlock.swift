@@ -3,7 +3,7 @@ import Platform
 /// The packets of one public OpenPGP key, or of one revocation certificate.
 public struct KeyBlock: Sendable {
     /// More than any honest key has; a flooded one takes GnuPG minutes.
-    public static let maximumPackets: Int = 5000
+    static let maximumPackets: Int = 5000
     public static let armor: Armor = Armor("PGP PUBLIC KEY BLOCK")
     public static let secretArmor: Armor = Armor("PGP PRIVATE KEY BLOCK")
 

@@ -37,7 +37,7 @@ extension Packet {
     /// A version 4 signature's type (RFC 9580 5.2.1).
     var signatureType: UInt8? { tag == Tag.signature && body.first == 4 ? body.dropFirst().first : nil }
 
-    public var isKeyRevocation: Bool { signatureType == 0x20 }
+    var isKeyRevocation: Bool { signatureType == 0x20 }
     var isSubkeyBinding: Bool { signatureType == 0x18 }
 
     /// The key ID, in upper case, that a signature names as its maker. It is only a hint for finding the key.

@@ -2,14 +2,13 @@ import Platform
 
 /// The framing of one OpenPGP packet (RFC 9580 4.2). Whether its contents are valid is GnuPG's to say.
 public struct Packet: Hashable, Sendable {
-    public enum Tag {
-        public static let signature: UInt8 = 2
-        public static let secretKey: UInt8 = 5
-        public static let publicKey: UInt8 = 6
-        public static let secretSubkey: UInt8 = 7
-        public static let compressed: UInt8 = 8
-        public static let userID: UInt8 = 13
-        public static let publicSubkey: UInt8 = 14
+    enum Tag {
+        static let signature: UInt8 = 2
+        static let secretKey: UInt8 = 5
+        static let publicKey: UInt8 = 6
+        static let secretSubkey: UInt8 = 7
+        static let compressed: UInt8 = 8
+        static let publicSubkey: UInt8 = 14
     }
 
     public let tag: UInt8
@@ -61,5 +60,5 @@ public struct Packet: Hashable, Sendable {
     }
 
     public var encoded: Bytes { Self.header(tag: tag, length: body.count) + body }
-    public var isPublicKey: Bool { tag == Tag.publicKey || tag == Tag.publicSubkey }
+    var isPublicKey: Bool { tag == Tag.publicKey || tag == Tag.publicSubkey }
 }

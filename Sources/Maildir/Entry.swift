@@ -49,6 +49,11 @@ public struct Entry: Sendable {
     /// What follows the name, such as ":2,S".
     public var flagSuffix: String { fileName.utf8.drop { $0 != UInt8(ascii: ":") }.text }
 
+    /// One letter for a listing: D for a draft, N if unread, r if answered.
+    public var mark: String? {
+        flags.contains(Self.draftFlag) ? "D" : isUnread ? "N" : flags.contains(Self.repliedFlag) ? "r" : nil
+    }
+
     public var isUnread: Bool { !flags.contains(Self.seenFlag) }
 
     /// Renames the file to carry exactly these flags.

@@ -73,7 +73,7 @@ public final class MaildirWatcher {
     private func watchFolders() throws {
         for folder in try maildir.folders() {
             for path in [folder.path, "\(folder.path)/new", "\(folder.path)/cur"] where Files.isFolder(path) {
-                try watcher.watch(path, for: .namesChanged)
+                try watcher.watch(path, for: [.namesChanged, .written])
             }
         }
     }

@@ -20,7 +20,7 @@ public struct Failure: Error, Sendable {
     public let what: String
     public let hint: String
     /// The `errno` behind a failed system call.
-    public private(set) var systemError: Int32?
+    private(set) var systemError: Int32?
 
     public init(_ code: ExitCode, _ what: String, hint: String) {
         self.code = code

@@ -134,7 +134,10 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
     public var isTerminal: Bool { isatty(descriptor) == 1 }
 
     /// Whether the file is on tmpfs or ramfs.
-    public var isInMemory: Bool { mf_is_in_memory(descriptor) == 1 }
+    var isInMemory: Bool { mf_is_in_memory(descriptor) == 1 }
+
+    /// Whether some process has this file, opened here for reading, open for writing. False where that cannot be told.
+    public var hasWriter: Bool { mf_has_writer(descriptor) == 1 }
 
     /// Whether bytes written here would be stored on a disk.
     public func reachesDisk() throws -> Bool {

@@ -9,6 +9,7 @@ public final class FolderWatcher {
         public static let opened = Events(rawValue: UInt32(IN_OPEN))
         public static let read = Events(rawValue: UInt32(IN_ACCESS))
         public static let closed = Events(rawValue: UInt32(IN_CLOSE_NOWRITE | IN_CLOSE_WRITE))
+        public static let written = Events(rawValue: UInt32(IN_CLOSE_WRITE))
         public static let namesChanged = Events(rawValue: UInt32(IN_CREATE | IN_DELETE | IN_MOVED_TO | IN_MOVED_FROM))
     }
 

@@ -68,8 +68,6 @@ public final class Consumer: ByteSink {
 
     public init(_ consume: @escaping (Chunk) throws -> Void) { self.consume = consume }
 
-    public static var discarding: Consumer { Consumer { _ in } }
-
     public func write(_ chunk: Chunk) throws { try consume(chunk) }
 }
 

@@ -38,22 +38,30 @@ public struct Terminal: Sendable {
 
     /// One line with its line end, not echoed.
     public func askSecretly(_ question: String, limit: Int) throws -> Secret {
-        var modes = termios()
-        try systemCall("use the terminal") { tcgetattr(file.descriptor, &modes) }
-        var quiet = modes
-        quiet.c_lflag = quiet.c_lflag & ~tcflag_t(ECHO) | tcflag_t(ECHONL)
-        return try restoring(with: "\n") {
+        try restoring(with: "\n") {
+            var quiet = termios()
+            try systemCall("use the terminal") { tcgetattr(file.descriptor, &quiet) }
+            quiet.c_lflag = quiet.c_lflag & ~tcflag_t(ECHO) | tcflag_t(ECHONL)
             try systemCall("use the terminal") { tcsetattr(file.descriptor, TCSANOW, &quiet) }
-            defer { tcsetattr(file.descriptor, TCSANOW, &modes) }
             try file.write(question)
             return try file.readSecret(limit: limit, untilLineEnd: true)
         }
     }
 
-    /// If a signal ends the program during `body`, the terminal gets its present modes back, and `reset`.
-    public func restoring<Result>(with reset: String, _ body: () throws -> Result) rethrows -> Result {
-        mf_restore_terminal_on_signal(file.descriptor, reset)
-        defer { mf_restore_terminal_on_signal(-1, "") }
+    /// Gives the terminal its present modes back after `body`; and if a signal ends the program first, `reset` too.
+    public func restoring<Result>(with reset: String = "", _ body: () throws -> Result) rethrows -> Result {
+        var (before, after) = (termios(), termios())
+        let isKnown = tcgetattr(file.descriptor, &before) == 0
+        let isOutermost = mf_restore_terminal_on_signal(file.descriptor, reset) == 1
+        defer {
+            if isOutermost { mf_forget_terminal() }
+            // Only if need be, since a job in the background would be stopped for it.
+            if isKnown, tcgetattr(file.descriptor, &after) == 0,
+                memcmp(&before, &after, MemoryLayout<termios>.size) != 0
+            {
+                tcsetattr(file.descriptor, TCSANOW, &before)
+            }
+        }
         return try body()
     }
 }

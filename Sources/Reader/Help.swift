@@ -13,7 +13,7 @@ enum Help {
           / l           search; empty for all   o             group by conversation
           q             quit                    v             fold or unfold
 
-          N  unread     *  burns after reading
+          N  unread     r  answered     D  an unsent draft     *  burns after reading
 
           verified      all of it is signed by a contact
           partial       only a part is signed

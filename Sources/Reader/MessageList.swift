@@ -96,7 +96,7 @@ struct MessageList {
         guard let summary = summary(item.entry) else { return Row() }
         let isUnread = (isFolded(item) ? item.conversation : [item.entry]).contains(where: \.isUnread)
         let marks =
-            (isUnread ? "N" : item.entry.flags.contains(Entry.repliedFlag) ? "r" : " ") + (summary.burns ? "*" : " ")
+            (isUnread ? "N" : item.entry.mark ?? " ") + (summary.burns ? "*" : " ")
         let isThisYear = Clock.format(summary.date, "%Y") == Clock.format(Clock.now, "%Y")
         let date =
             width >= 120

@@ -21,7 +21,7 @@ public struct Locations: Sendable {
     }
 
     public var settingsFile: String { "\(config)/config" }
-    public var vaultFile: String { "\(data)/vault.db" }
+    var vaultFile: String { "\(data)/vault.db" }
 
     /// Named for its vault, so that one vault never takes up or overwrites another's state.
     func stateFile(vault id: Bytes) -> String { "\(state)/tickets-\(id.hex).db" }

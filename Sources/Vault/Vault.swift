@@ -105,9 +105,6 @@ public final class Vault {
         }
     }
 
-    /// The same vault with its keys as they are stored now.
-    public func reopened() throws -> Vault { try Vault(locked, master: master) }
-
     public func contents() throws -> Backup {
         Backup(identity: identity, contacts: try addressBook.allContacts(), groups: try addressBook.allGroups())
     }

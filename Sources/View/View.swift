@@ -75,6 +75,16 @@ public final class View {
         meanwhile: () throws -> Void = {}
     ) throws -> Int32 {
         let environment = try ReaderEnvironment.make(in: self).merging(variables) { $1 }
+        func body() throws -> Int32 {
+            try supervise(arguments, environment: environment, input: input, meanwhile: meanwhile)
+        }
+        // A program that we end cannot put the terminal right itself.
+        return try Terminal()?.restoring(body) ?? body()
+    }
+
+    private func supervise(
+        _ arguments: [String], environment: [String: String], input: File?, meanwhile: () throws -> Void
+    ) throws -> Int32 {
         // It waits at a gate until the guardian knows of it, so that it can never outlive us.
         let gate = try File.pipe()
         let reader = try Subprocess(

@@ -31,7 +31,7 @@ public final class Session {
     var person: any Person { account.person }
     var addressBook: AddressBook { vault.addressBook }
 
-    public func isOwn(_ contact: Contact) -> Bool { contact.fingerprint == identity.fingerprint }
+    func isOwn(_ contact: Contact) -> Bool { contact.fingerprint == identity.fingerprint }
 }
 
 extension SecretKeyBlock {

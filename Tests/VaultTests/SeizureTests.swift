@@ -71,24 +71,27 @@ import Support
         let scratch = try Scratch()
         let database = Database(path: "\(scratch.memory)/state.db")
         var random = Seeded(seed)
-        var (living, destroyed) = ([(key: Bytes, value: Bytes)](), [Bytes]())
-        for _ in 0..<25 {
-            try database.transaction {
-                for _ in 0..<100 {
-                    if random.below(5) < 2, !living.isEmpty {
-                        let (key, value) = living.remove(at: random.below(living.count))
-                        try database.remove(from: key, through: key)
-                        destroyed += value.batches(of: 32).filter { $0.count == 32 }
-                    } else {
-                        living.append((random.bytes(32), random.bytes([60, 134, 1056][random.below(3)])))
-                        try database.set(living[living.count - 1].value, for: living[living.count - 1].key)
-                    }
+        // Each value repeats a mark and its own number, so that any piece of it can be told.
+        let mark = "MARK".bytes
+        var living: [(key: Bytes, number: UInt32)] = []
+        try database.transaction {
+            for number in 0..<UInt32(20_000) {
+                if random.below(5) < 2, !living.isEmpty {
+                    living.swapAt(random.below(living.count), living.count - 1)
+                    let key = living.removeLast().key
+                    try database.remove(from: key, through: key)
+                } else {
+                    living.append(((0..<4).flatMap { _ in random.next().bigEndianBytes }, number))
+                    let unit = mark + number.bigEndianBytes + mark + Bytes(zeros: 20)
+                    let value = Bytes(repeatElement(unit, count: [2, 4, 10, 22, 33][random.below(5)]).joined())
+                    try database.set(value, for: living[living.count - 1].key)
                 }
             }
         }
         let stored = try files(under: scratch.memory).flatMap(contents)[...]
-        #expect(destroyed.count { stored.find($0) != nil } == 0)
-        #expect(
-            try living.allSatisfy { try Database(path: "\(scratch.memory)/state.db").value(for: $0.key) == $0.value })
+        let marks = sequence(first: 0) { stored.find(mark, from: $0 + 1) }.dropFirst()
+        let found = marks.filter { stored[($0 + 8)...].starts(with: mark) }.map { Bytes(stored[$0 + 4..<$0 + 8]) }
+        let (numbers, alive) = (Set(found), Set(living.map(\.number.bigEndianBytes)))
+        #expect(numbers.subtracting(alive).count == 0 && alive.subtracting(numbers).count == 0)
     }
 }

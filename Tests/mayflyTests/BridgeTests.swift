@@ -87,6 +87,12 @@ import Support
         #expect(eventually { files(under: bob.home, holding: "lantern").isEmpty && bob.mailFiles.count == 6 })
     }
 
+    @Test func aMessageThatIsStillBeingWrittenIsLeftAlone() throws {
+        let writer = try File(creating: "\(bob.maildir)/new/slow")
+        try writer.write("Subject: slow\n\n")
+        #expect(try bob.attempt("bridge", bob.maildir).status == 75 && writer.info().linkCount == 1)
+    }
+
     @Test func onATerminalItAsksFirstAndShowsProgress() throws {
         for (answer, end, left) in [("", "ended with 64", 4), ("y", "] 4/4", 0)] {
             let terminal = try Tmux(bob, "mayfly bridge Maildir")

@@ -61,6 +61,13 @@ import Support
         #expect(try places().isSuperset(of: ["first /new", "second /new", "Plans /new"]) && bob.views.isEmpty)
     }
 
+    @Test func mailSavedToAnMboxIsMovedOrSealed() throws {
+        let script =
+            "cd {}; f=$(grep -l second new/*); { echo From a; cat $f; printf '\\nFrom b\\nSubject: note\\n\\nhi\\n'; } >Box; rm $f"
+        try bob.run("browse", "--yes", "--with", script)
+        #expect(try places() == ["first /new", "Plans /new", "second /.Box/new", "note /.Box/new"])
+    }
+
     @Test func newMailAppearsWhileItRuns() throws {
         try bob.run(
             "browse", "--with",
@@ -87,7 +94,7 @@ import Support
         try terminal.press("*", "d", "=", "j", "Enter")
         #expect(try terminal.wait(for: "Noon at the bridge.").contains("X-Mayfly-Status: verified"))
         try terminal.press("q", "q")
-        try terminal.wait(for: "Delete 1 message and burn 1 letter?")
+        try terminal.wait(for: "delete 1 message and burn 1 letter?")
         try terminal.type("y")
         try terminal.wait(for: "ended with 0")
         #expect(try bob.listing().map(\.subject.string) == ["first"] && bob.status(of: letter) == "spent")

@@ -19,7 +19,9 @@ import Support
         ] {
             let outcome = try bob.attempt(command)
             #expect(
-                !(outcome.text + outcome.errors).unicodeScalars.contains { $0.isUnsafeToShow && $0 != "\n" },
+                !(outcome.text + outcome.errors).unicodeScalars.contains {
+                    ($0.properties.generalCategory == .control || $0.properties.isBidiControl) && $0 != "\n"
+                },
                 "\(command)")
         }
         #expect(try bob.run("list").text.lines.count == 2)

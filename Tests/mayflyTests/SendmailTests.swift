@@ -29,7 +29,9 @@ import Support
         #expect(try alice.attempt("sendmail", "-t", input: draft).status == 67 && alice.snapshot() == before)
         try alice.configure("allow-clear = @example.net root\n")
         #expect(try alice.attempt("sendmail", "-t", input: "X-Mayfly: require-ticket\n".bytes + draft).status == 67)
-        try alice.run("sendmail", "-t", input: draft)
+        #expect(
+            try alice.run("sendmail", "-t", input: "X-Mayfly: burn\n".bytes + draft).errors.contains(
+                "will get plaintext"))
         let sent = try alice.takeSent()
         #expect(sent.map(\.arguments.last) == [bob.address, "shop@example.net", "root"])
         #expect(

@@ -96,6 +96,10 @@ import Support
 
     @Test func inputThatHoldsNoMessageIsRefused() throws {
         #expect(
+            try bob.attempt("shred", put("notes", at: "\(bob.home)/notes")).status == 65
+                && Files.exists("\(bob.home)/notes"))
+        #expect(try bob.attempt("view", input: "—–BEGIN MAYFLY MESSAGE—–\nbWF5".bytes).errors.contains("altered"))
+        #expect(
             try bob.attempt("view").status == 65
                 && bob.attempt("open", "--stdout", input: "not a mail".bytes).status == 65)
     }
@@ -118,7 +122,10 @@ import Support
                 #expect(try bob.shell("MAYFLY_VIEW_DIR=$2 mayfly \(command) \"$1\"", path, root).status == 73)
             }
         }
-        for command in ["view --yes \"$1\"", "open --stdout \"$1\"", "list", "search noon", "text open"] {
+        for command in [
+            "view --yes \"$1\"", "open --stdout \"$1\"", "view \"$1\" --with 'cat {}/*.txt'",
+            "browse --with 'cat {}/new/*'", "list", "search noon", "text open",
+        ] {
             #expect(
                 try bob.shell("mayfly \(command) >out; status=$?; test -s out || rm out; exit $status", path).status
                     == 73)

@@ -60,6 +60,18 @@ import Support
                 && alice.mailFiles.isEmpty)
     }
 
+    @Test func lockingDuringTheEditorKeepsTheDraftAndTheTerminal() throws {
+        let terminal = try Tmux(
+            alice,
+            "before=$(stty -g); EDITOR='vim -c \"normal Golantern\" -c w' mayfly write bob; test $before = $(stty -g)")
+        try terminal.wait(for: "lantern")
+        try #require(eventually { !files(under: alice.viewRoot, holding: "lantern").isEmpty })
+        Clock.sleep(milliseconds: 2000)
+        try alice.run("lock")
+        try terminal.wait(for: "ended with 0")
+        #expect(try alice.run("search", "lantern").text.contains(" D- "))
+    }
+
     @Test func textsPairInEitherOrderAndOpenOnce() throws {
         #expect(try alice.attempt("text", "seal", "bob", input: "hi".bytes).status == 67)
         let line = try alice.run("text", "pair", "bob").text
@@ -78,6 +90,7 @@ import Support
         #expect(
             try bob.attempt("text", "open", input: (sms.dropLast() + (sms.last == "a" ? "b" : "a")).bytes).status == 65
                 && bob.snapshot() == state)
+        #expect(try bob.shell("mayfly text open >/dev/full", input: sms.bytes).status == 75)
         let opened = try bob.run("text", "open", input: " \(sms.prefix(70))\r\n\u{A0}\(sms.dropFirst(70))\n".bytes)
         #expect(opened.text == "5€ for Müller\n" && opened.errors.contains("Alice"))
         #expect(try bob.attempt("text", "open", input: sms.bytes).status == 65)

@@ -11,6 +11,7 @@ int mf_open_unnamed(const char *folder);
 int mf_rename_exclusive(const char *from, const char *to);
 int mf_sync_filesystem(int fd);
 int mf_is_in_memory(int fd);
+int mf_has_writer(int fd);
 int64_t mf_free_bytes(int fd);
 int mf_core_count(void);
 char **mf_environment(void);
@@ -28,5 +29,7 @@ void mf_handle_fatal_signals(void);
 /// A fatal signal hangs up on each registered socket and waits for its peer to finish. Returns -1 when full.
 int mf_await_on_signal(int socket);
 void mf_forget_on_signal(int socket);
-/// A fatal signal restores the terminal's present modes and writes `reset` to it. A negative `fd` cancels that.
-void mf_restore_terminal_on_signal(int fd, const char *reset);
+/// A fatal signal restores the terminal's present modes and writes `reset` to it. Returns 0, and does nothing,
+/// if an earlier call is still in force.
+int mf_restore_terminal_on_signal(int fd, const char *reset);
+void mf_forget_terminal(void);

@@ -55,8 +55,7 @@ public struct Texts {
 
     /// Nil, with nothing changed, if the text is not a new one from this contact.
     public func open(_ sealed: SealedText) throws -> String? {
-        guard try isPaired() else { return nil }
-        return try store.transaction {
+        try store.transaction {
             var receiving = try chains("receiving")
             for index in receiving.indices {
                 guard let text = try receiving[index].open(sealed) else { continue }

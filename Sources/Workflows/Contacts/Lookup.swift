@@ -21,7 +21,11 @@ extension Session {
     /// The contacts that these names stand for, groups included.
     public func contacts(named queries: [String]) throws -> [Contact] {
         try queries.flatMap { query in
-            try addressBook.group(named: query).map(members) ?? [try contact(named: query)]
+            guard let group = try addressBook.group(named: query) else { return [try contact(named: query)] }
+            guard try lookUp(query) == nil else {
+                throw Failure(.noRecipientKey, "'\(query)' is both a group and a contact", hint: "rename one of them")
+            }
+            return try members(of: group)
         }.distinct(by: \.fingerprint)
     }
 

@@ -8,7 +8,7 @@ extension Session {
     /// Writes the keys and contacts to one file.
     public func backUp(to path: String, passphrase: () throws -> Secret) throws {
         let info = FileInfo(path)
-        guard info?.kind ?? .regular == .regular,
+        guard path != "-", info?.kind ?? .regular == .regular,
             !account.locations.keyFiles.contains(where: { Files.resolved($0) == Files.resolved(path) })
         else {
             throw Failure(.usage, "\(path) cannot take a backup", hint: "name a new file, best on another disk")

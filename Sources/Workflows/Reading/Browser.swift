@@ -49,6 +49,7 @@ public final class Browser {
             // A message that cannot be copied now is still safe where it is.
             if (try? watcher.hasChanged(withinMilliseconds: 0)) == true { try? copyNewMail(arrivals) }
         }
+        try LooseMail.gather(in: plain)
         let (copies, strangers) = try survey()
         // Even after a failure: mail that the reader saved here exists nowhere else.
         let unsaved = strangers.compactMap { entry in Result { try seal(entry) }.failure }
@@ -149,8 +150,12 @@ public final class Browser {
         guard !deleted.isEmpty || !read.isEmpty else { return }
         for original in deleted { session.person.tell("to delete: \(original.description)") }
         for (original, _) in read { session.person.tell("to burn: \(original.description)") }
-        let question = "Delete \(deleted.count.counting("message")) and burn \(read.count.counting("letter"))?"
-        guard try (deleted.isEmpty && !session.settings.confirmsBurn) || session.person.agrees(question) else {
+        let question = [
+            deleted.isEmpty ? nil : "delete \(deleted.count.counting("message"))",
+            read.isEmpty ? nil : "burn \(read.count.counting("letter"))",
+        ].compactMap { $0 }.joined(separator: " and ")
+        guard try (deleted.isEmpty && !session.settings.confirmsBurn) || session.person.agrees("Now \(question)?")
+        else {
             return session.person.tell("all of them are kept; --yes agrees beforehand")
         }
         for (original, entry) in read {

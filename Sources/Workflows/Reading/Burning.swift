@@ -28,6 +28,11 @@ extension Session {
         let opener = Opener(session: self, purpose: .findLetters)
         let targets = try files.map { file in
             let mail = try opener.open(file.bytes)
+            if mail.status == .plain, let path = file.path, Entry(path: path) == nil {
+                throw Failure(
+                    .badInput, "\(path) is neither sealed nor in a maildir; nothing was changed",
+                    hint: "shred(1) destroys other files")
+            }
             return (
                 path: try account.path(of: file), file: file, letters: mail.letters,
                 statuses: mail.sections.map(\.status)

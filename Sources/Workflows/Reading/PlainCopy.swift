@@ -21,7 +21,8 @@ enum PlainCopy {
             return offset <= message.header.bodyOffset && !field.name.isEmpty && !field.name.hasPrefix("x-mayfly")
                 && !["status", "x-status", "content-length"].contains(field.name)
         }
-        return ours.bytes + theirs.flatMap(\.normalized) + [ASCII.lineFeed] + (try message.body.read())
+        let date = message.header.has("date") ? [] : mail.original.header.fields("date").prefix(1).flatMap(\.normalized)
+        return ours.bytes + date + theirs.flatMap(\.normalized) + [ASCII.lineFeed] + (try message.body.read())
     }
 
     /// The one message that it is, if it is one.

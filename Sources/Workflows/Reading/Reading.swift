@@ -37,6 +37,13 @@ public final class Reading {
     public func requireAnythingToShow() throws {
         if let problem = mail.problem, mail.rest == nil { throw problem }
         if file.bytes.count == 0 { throw Self.noMessage }
+        if mail.status == .plain, !mail.original.header.looksLikeMail,
+            try file.bytes.prefix(1 << 16).find("BEGIN MAYFLY".bytes) != nil
+        {
+            throw Failure(
+                .badInput, "the block was altered on its way",
+                hint: "restore its dashes, and take any names and times off its lines")
+        }
     }
 
     /// Throws if nothing sealed in it opens, or it is no mail at all.

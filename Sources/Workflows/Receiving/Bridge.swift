@@ -112,6 +112,7 @@ public final class Bridge {
 
     /// - Parameter finished: the names in the destination and, if copies are kept, those in the sent folder.
     private func step(_ entry: Entry, _ receiver: Receiver, finished: [Set<String>]) throws -> Step {
+        try requireSettled(entry)
         let placement = try Delivery.Placement(standingFor: entry, in: source)
         if finished.allSatisfy({ $0.contains(placement.name) }) { return .done }
         let search = try Receiver.search(try MailFile(entry).bytes)
@@ -147,6 +148,16 @@ public final class Bridge {
             deliveries.append(delivery)
         }
         return .written(deliveries, nil, wasSealed: false)
+    }
+
+    /// Programs such as cp write straight into new, against the rules, and half a message must not replace the whole.
+    private func requireSettled(_ entry: Entry) throws {
+        let file = try File(withoutWaiting: entry.path)
+        for _ in 0..<100 where file.hasWriter { Clock.sleep(milliseconds: 20) }
+        if file.hasWriter { throw Failure(.tryAgain, "it is still being written", hint: "run it again later") }
+        if removesSources, FileInfo(entry.path, followingLinks: false)?.kind == .link {
+            account.person.tell("\(entry.path) is a link, and the file that it points to stays as it is")
+        }
     }
 
     private func commit(

@@ -8,7 +8,7 @@ public struct SealOptions: Equatable, Sendable {
     public var lifetimeSeconds: Int?
     public var requiresTicket = false
     /// Refuses anyone who cannot burn it.
-    public var mustBurn = false
+    var mustBurn = false
 
     static let field = "X-Mayfly"
 

@@ -24,7 +24,6 @@ public struct Sendmail {
     /// Besides those of the header, if `readsHeader`.
     public var addresses: [String] = []
     public var readsHeader = false
-    var options = SealOptions()
 
     public init(_ session: Session) { self.session = session }
 
@@ -38,7 +37,7 @@ public struct Sendmail {
         let whole = try Draft.message(bytes)
         // SMTP has no place for an mbox line.
         let message = try Message(whole.bytes.slice(from: whole.header.mboxLine.count))
-        let draft = try Draft(message, options: options)
+        let draft = try Draft(message)
         let named = (readsHeader ? try draft.addresses("to", "cc", "bcc") : []) + addresses
         guard !named.isEmpty else {
             throw Failure(.usage, "no recipient was given", hint: "name one, or use -t to take them from the header")
@@ -69,8 +68,9 @@ public struct Sendmail {
 
     private func resolve(_ addresses: [String], visible: Set<String>) throws -> [Recipient] {
         var missing: [String] = []
-        let recipients = try addresses.map { given -> Recipient in
-            let typed = Address.list(given.bytes).flatMap { $0.count == 1 ? $0[0].address : nil } ?? given
+        let recipients = try addresses.flatMap {
+            $0.contains("@") ? Address.list($0.bytes)?.map(\.address) ?? [$0] : [$0]
+        }.map { typed -> Recipient in
             let contact = try session.lookUp(typed)
             if contact == nil, !session.settings.allowsInClear(typed) { missing.append(typed) }
             // cron writes to a bare user name.
@@ -95,6 +95,10 @@ public struct Sendmail {
         if !unburnable.isEmpty {
             let inClear = unburnable.filter { $0.kind == .clear }.map(\.address)
             try session.requireNoBurning(draft.options, for: unburnable.compactMap(\.contact), inClear: inClear)
+            if !inClear.isEmpty, draft.options.burns == true || draft.options.lifetimeSeconds != nil {
+                session.person.tell(
+                    "\(inClear.joined(separator: ", ")) will get plaintext, which cannot burn or expire")
+            }
         }
         let visible = [Recipient.Kind.letter, .pgp, .clear].map { kind in
             recipients.filter { $0.kind == kind && !$0.isBlind }

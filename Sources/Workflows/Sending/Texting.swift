@@ -21,13 +21,14 @@ extension Session {
     }
 
     /// Finds the sender among the paired contacts, unless one is named.
-    public func openText(_ input: Bytes, from named: Contact?) throws -> (text: String, sender: Contact) {
+    /// - Parameter show: if it throws, the text can be opened again.
+    public func openText(_ input: Bytes, from named: Contact?, show: (_ text: String, _ sender: Contact) throws -> Void)
+        throws
+    {
         let sealed = try explaining(named) { try SealedText(pasted: input[...].asSavedText.text) }
         for contact in try named.map({ [$0] }) ?? addressBook.allContacts().filter({ !$0.isBlocked }) {
-            guard let id = contact.id,
-                let text = try Texts(store: vault.state, identity: identity.signingKey, contact: id).open(sealed)
-            else { continue }
-            return (text, contact)
+            guard let texts = try? texts(contact), try texts.isPaired() else { continue }
+            if try vault.state.transaction({ try texts.open(sealed).map { try show($0, contact) } }) != nil { return }
         }
         throw Failure(
             .badInput, "the text does not open: it was opened before, was altered, or is from no paired contact",

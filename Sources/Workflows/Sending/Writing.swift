@@ -137,12 +137,20 @@ extension Session {
         let path = try view.write(before, to: "draft.eml")
         let editor = account.chosenEditor ?? "vi"
         let input = File.standardInput.isTerminal ? nil : Terminal()?.file
-        let status = try view.run(
-            ReaderEnvironment.arguments(running: editor, on: path), variables: account.inheritance, input: input)
+        // Followed as it is saved, so that the text outlives a view that `mayfly lock` wipes.
+        var saved = before.bytes
+        func follow() { saved = (try? Files.read(path, limit: 1 << 30)).flatMap { $0.contains(0) ? nil : $0 } ?? saved }
+        let ending = Result {
+            try view.run(
+                ReaderEnvironment.arguments(running: editor, on: path), variables: account.inheritance, input: input,
+                meanwhile: follow)
+        }
+        if view.isOpen { saved = try Files.read(path, limit: 1 << 30) }
+        isChanged = saved != before.bytes
+        let parsing = Result { try composition.read(edited: saved) }
+        let status = try ending.get()
         if let failure = Failure(ifMissing: editor, status: status) { throw failure }
-        let after = try Files.read(path, limit: 1 << 30)
-        isChanged = after != before.bytes
-        try composition.read(edited: after)
+        try parsing.get()
         try view.close()
         return status == 0
     }

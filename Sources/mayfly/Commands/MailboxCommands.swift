@@ -80,7 +80,7 @@ private func json(_ summary: Summary) -> JSON {
 
 /// - Parameter width: nil for a pipe, where nothing is cut.
 private func row(_ summary: Summary, width: Int?) -> String {
-    let marks = (summary.entry.isUnread ? "N" : "-") + (summary.burns ? "*" : "-")
+    let marks = (summary.entry.mark ?? "-") + (summary.burns ? "*" : "-")
     let start = "\(summary.entry.handle) \(marks) \(Clock.day(summary.date)) "
     let status = summary.status.rawValue.fitted(to: max(8, summary.status.rawValue.count))
     guard let width else { return "\(start)\(status)  \(summary.from)  \(summary.subject)" }
@@ -90,7 +90,10 @@ private func row(_ summary: Summary, width: Int?) -> String {
 }
 
 private func browse(_ call: Invocation) throws {
-    guard let command = call.arguments[.reader] else { throw call.arguments.misuse("'browse' needs --with CMD") }
+    guard let command = call.arguments[.reader], !command.trimmed.isEmpty else {
+        throw call.arguments.misuse("'browse' needs --with CMD")
+    }
+    try Output.requireNoDisk()
     let session = try call.session()
     let status = try Browser(session, try selection(call, session)).run(command)
     guard status != 0 else { return }

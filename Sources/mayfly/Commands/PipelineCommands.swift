@@ -50,7 +50,8 @@ let pipelineCommands: [Command] = [
     ) { call in
         guard call.operands.first != "" else { throw call.arguments.misuse("MAILDIR is empty") }
         try receiver(call).deliver(
-            .standardInput, to: try call.operands.first.map(Maildir.init) ?? call.account().maildir)
+            .standardInput,
+            to: try call.operands.first.map { Maildir(Environment.expand($0)) } ?? call.account().maildir)
     },
     Command(
         name: "bridge", operands: "SOURCE [DEST]", summary: "seal a whole maildir, in place or into another",
@@ -115,7 +116,7 @@ private func bridge(_ call: Invocation) throws {
     let summary = try bridge.run(progress: showProgress)
     try report(summary)
     guard let first = summary.failures.first?.failure else { return }
-    throw Failure(first.code, "\(summary.failures.count.counting("message")) stayed as they were", hint: first.hint)
+    throw Failure(first.code, "left unsealed: \(summary.failures.count.counting("message"))", hint: first.hint)
 }
 
 private func showProgress(done: Int, total: Int) {

@@ -45,7 +45,8 @@ private func view(_ call: Invocation) throws {
     let arguments = call.arguments
     let terminal = Output.isTerminal ? Terminal() : nil
     let veil = try veilGrain(arguments, canShow: terminal != nil)
-    if !arguments.has(.program) { try Output.requireNoDisk() }
+    if arguments[.program]?.trimmed == "" { throw arguments.misuse("--with needs a command") }
+    try Output.requireNoDisk()
     try ViewRoot.configured.check()
     let session = try call.session()
     let isAgreed = arguments.has(.yes) || !session.account.settings.confirmsBurn
@@ -94,7 +95,12 @@ private func show(_ reading: Reading, _ call: Invocation, on terminal: Terminal?
     func interruption(_ status: Int32) -> Failure? {
         status == 0 ? nil : Failure(.tryAgain, "the reader ended with status \(status)", hint: "view it again")
     }
-    if let command = call.arguments[.program] { return interruption(try reading.show(with: command)) }
+    if let command = call.arguments[.program] {
+        if !command.contains("{}") {
+            call.console.tell("the command is not told where the message is; try --with '\(command) {}/message.txt'")
+        }
+        return interruption(try reading.show(with: command))
+    }
     guard let terminal else {
         let text = try reading.render(width: nil).text
         do { try File.standardOutput.write(text) } catch let failure as Failure { return failure }

@@ -32,10 +32,14 @@ let textCommands: [Command] = [
     ) { call in
         try Output.requireNoDisk()
         let session = try call.session()
-        let (text, sender) = try session.openText(
-            try readText(), from: try call.operands.first.map(session.contact(named:)))
-        call.console.tell("verified: a text from \(sender.label)")
-        try Output.print(Output.isTerminal ? text.safeText : text)
+        if call.operands.first.map({ $0.count > 100 }) == true {
+            throw call.arguments.misuse("the text goes on standard input")
+        }
+        try session.openText(try readText(), from: try call.operands.first.map(session.contact(named:))) {
+            text, sender in
+            call.console.tell("verified: a text from \(sender.label)")
+            try Output.print(Output.isTerminal ? text.safeText : text)
+        }
     },
 ]
 
