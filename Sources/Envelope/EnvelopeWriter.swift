@@ -6,6 +6,11 @@ public final class EnvelopeWriter: ByteSink {
     private let chunks: ChunkWriter
     private let signer: (key: PrivateKey, hasher: SHA256)?
     private var payloadLength = 0
+    /// The start of the next mail record.
+    private var mail = Bytes()
+
+    /// Large enough to be worth a second thread, and small enough to stay in the cache.
+    private static let mailRecordSize = Format.maximumMailRecordSize / 2
 
     public convenience init(archiveTo key: PublicKey, output: any ByteSink) throws {
         let fileKey = try Secret.random()
@@ -42,12 +47,17 @@ public final class EnvelopeWriter: ByteSink {
     }
 
     public func write(_ chunk: Chunk) throws {
-        for start in stride(from: chunk.startIndex, to: chunk.endIndex, by: Format.maximumMailRecordSize) {
-            try record(.mail, chunk[start...].prefix(Format.maximumMailRecordSize))
+        var rest = chunk
+        while !rest.isEmpty {
+            let part = rest.prefix(Self.mailRecordSize - mail.count)
+            mail += part
+            rest = rest[part.endIndex...]
+            if mail.count == Self.mailRecordSize { try flushMail() }
         }
     }
 
     public func finish() throws {
+        if !mail.isEmpty { try flushMail() }
         let signatureRecord = signer == nil ? 0 : Format.recordHeaderSize + PublicKey.signatureSize
         let unpadded = payloadLength + Format.recordHeaderSize + signatureRecord
         let padding = Int(UInt32(clamping: Format.paddedLength(unpadded) - unpadded))
@@ -62,15 +72,26 @@ public final class EnvelopeWriter: ByteSink {
         try chunks.finish()
     }
 
+    private func flushMail() throws {
+        try record(.mail, mail[...])
+        mail.removeAll(keepingCapacity: true)
+    }
+
     private func record(_ type: RecordType, _ body: Chunk) throws {
         try append(Self.recordHeader(type, length: body.count))
         try append(body)
     }
 
     private func append(_ bytes: Chunk) throws {
-        try signer?.hasher.update(bytes)
-        try chunks.write(bytes)
         payloadLength += bytes.count
+        guard let hasher = signer?.hasher, bytes.count == Self.mailRecordSize else {
+            try signer?.hasher.update(bytes)
+            return try chunks.write(bytes)
+        }
+        // Hashing takes as long as all the rest, so it gets a core of its own.
+        for result in [chunks.write, hasher.update].parallelMap({ (step: (Chunk) throws -> Void) in try step(bytes) }) {
+            try result.get()
+        }
     }
 
     private static func recordHeader(_ type: RecordType, length: Int) -> Chunk {

@@ -153,8 +153,13 @@ public final class Bridge {
     /// Programs such as cp write straight into new, against the rules, and half a message must not replace the whole.
     private func requireSettled(_ entry: Entry) throws {
         let file = try File(withoutWaiting: entry.path)
-        for _ in 0..<100 where file.hasWriter { Clock.sleep(milliseconds: 20) }
-        if file.hasWriter { throw Failure(.tryAgain, "it is still being written", hint: "run it again later") }
+        let deadline = Clock.milliseconds + 2000
+        while file.hasWriter {
+            guard Clock.milliseconds < deadline else {
+                throw Failure(.tryAgain, "it is still being written", hint: "run it again later")
+            }
+            Clock.sleep(milliseconds: 20)
+        }
         if removesSources, FileInfo(entry.path, followingLinks: false)?.kind == .link {
             account.person.tell("\(entry.path) is a link, and the file that it points to stays as it is")
         }
