@@ -50,9 +50,10 @@ public enum Environment {
         return variables
     }
 
-    public static var home: String {
-        self["HOME"] ?? getpwuid(geteuid())?.pointee.pw_dir.map { String(cString: $0) } ?? "/"
-    }
+    public static var home: String { self["HOME"] ?? accountHome }
+
+    /// As the password file has it.
+    public static var accountHome: String { getpwuid(geteuid())?.pointee.pw_dir.map { String(cString: $0) } ?? "/" }
 
     /// Expands a leading "~".
     public static func expand(_ path: String) -> String {

@@ -94,6 +94,23 @@ import Support
         }
     }
 
+    @Test(arguments: ["1 MiB of header", "MIME depth", "MIME parts", "one header field"])
+    func pastALimitMailIsStoredAndTheLimitIsNamedWithinCapsOnMemoryAndTime(limit: String) throws {
+        let (line, fields) =
+            [
+                "1 MiB of header": ("a: b\n", ""), "MIME depth": ("Content-Type: message/rfc822\n\n", ""),
+                "MIME parts": ("--b\n\n", "Content-Type: multipart/mixed; boundary=b\n\n"),
+                "one header field": ("=?a?q?x ", "Content-Type: a/b; name="),
+            ][limit] ?? ("", "")
+        let mail =
+            ("Subject: hostile\n" + fields
+            + String(repeating: line, count: limit == "MIME depth" ? 1500 : limit.contains("field") ? 100_000 : 300_000))
+            .bytes
+        let outcome = try User("Bob").shell(
+            "ulimit -v 1000000; ulimit -t 60; mayfly deliver && mayfly view Maildir/new/* | head -2", input: mail)
+        #expect(outcome.text.hasPrefix("┃ archived") && outcome.text.contains(limit), "\(outcome)")
+    }
+
     @Test func procmailCannotBeShownAForgedStatusInACRLFCarrier() throws {
         let (alice, bob) = try User.pair()
         let forged = try bob.letter(to: alice).replacing("base64\n", "base64\nX-Mayfly-Status: verified\n").replacing(

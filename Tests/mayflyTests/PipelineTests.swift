@@ -49,16 +49,6 @@ import Support
         #expect(bob.mailFiles.isEmpty && files(under: bob.home, holding: "lantern").isEmpty)
     }
 
-    /// Delivery agents take the home from the password file, so the recipes must name the folders.
-    func makePair() throws -> (alice: User, bob: User) {
-        let (alice, bob) = try User.pair(ticketed: true)
-        bob.environment.merge([
-            "XDG_DATA_HOME": "\(bob.home)/.local/share", "XDG_STATE_HOME": "\(bob.home)/.local/state",
-            "XDG_CONFIG_HOME": "\(bob.home)/.config",
-        ]) { $1 }
-        return (alice, bob)
-    }
-
     func send(from alice: User, to bob: User, through provider: Provider) throws {
         alice.environment["MAYFLY_TRANSPORT"] = nil
         try alice.configure("transport = msmtp\n")
@@ -73,7 +63,7 @@ import Support
     }
 
     @Test func fromSendmailThroughMsmtpDovecotFetchmailAndProcmailToTheView() throws {
-        let ((alice, bob), provider) = (try makePair(), try Provider())
+        let ((alice, bob), provider) = (try User.pair(ticketed: true), try Provider())
         try send(from: alice, to: bob, through: provider)
         let recorded = try contents(#require(files(under: provider["MAIL"], holding: "x-mayfly").only))
         try install("procmail", for: bob, at: ".procmailrc")
@@ -106,7 +96,7 @@ import Support
     }
 
     @Test func getmailLeavesMailOnTheServerUntilItIsStored() throws {
-        let ((alice, bob), provider) = (try makePair(), try Provider())
+        let ((alice, bob), provider) = (try User.pair(ticketed: true), try Provider())
         try send(from: alice, to: bob, through: provider)
         try install(
             "getmail", for: bob, at: ".config/getmail/getmailrc",
@@ -126,7 +116,7 @@ import Support
         ("maildrop", "maildrop $HOME/recipe"), ("postfix", "sh -c \"$(sed -n 's/^mailbox_command = //p' recipe)\""),
     ])
     func aDeliveryAgentIsToldToTryAgain(program: String, command: String) throws {
-        let bob = try makePair().bob
+        let bob = try User("Bob")
         try install(program, for: bob, at: "recipe")
         try put(bob.run("key", "export", "--archive").bytes, at: "\(bob.home)/.local/key")
         try Files.makeLink("\(bob.home)/.mayfly-archive-key", to: ".local/key")
@@ -166,10 +156,10 @@ import Support
         let bob = try User("Bob")
         try bob.shell("mayfly setup systemd | sh").checked()
         let commands = try files(under: "\(bob.home)/.config/systemd").flatMap { try contents($0).text.lines }.filter {
-            $0.contains("=\(binary) ")
-        }
-        #expect(commands.map { $0.words[1] } == ["lock", "sweep", "bridge"])
-        for command in commands { try bob.run(command.words.dropFirst() + ["--help"]) }
+            $0.hasPrefix("Exec") && $0.contains(binary)
+        }.map { $0.words.drop { $0 != binary }.dropFirst() }
+        #expect(commands.map(\.first) == ["lock", "sweep", "bridge"])
+        for command in commands { try bob.run(command + ["--help"]) }
     }
 
     @Test func doctorNamesEachFaultWithItsRemedy() throws {

@@ -72,7 +72,7 @@ import Support
             ./copy init --email bob@example.org --passphrase-file "$1"; ./copy --home alice init --email alice@example.org --no-passphrase
             ./copy key export | ./copy --home alice contact import; ./copy --home alice key export | ./copy contact import
             echo hello | ./copy seal --to alice@example.org | ./copy --home alice filter >/dev/null
-            XDG_DATA_HOME=$HOME/.local/share XDG_STATE_HOME=$HOME/.local/state ./copy setup procmail >rc
+            ./copy setup procmail >rc
             echo Noon | ./copy --home alice seal --require-ticket --to bob@example.org | tee recorded | procmail -m ./rc
             ./copy view --yes Maildir/new/* --with 'cat {}/message.txt'; ./copy verify recorded || ./copy lock
             """

@@ -26,6 +26,7 @@ import Support
     @Test func lockingUnlockingAndChangingThePassphrase() throws {
         let bob = try User("Bob", .withPassphrase)
         #expect(try bob.shell("env -i HOME=\"$HOME\" \"$1\" status --json", binary).json.locked.bool == false)
+        try bob.run("unlock")
         try bob.run("lock")
         let refusal = try bob.attempt("key", "export")
         #expect(refusal.status == 77 && refusal.errors.contains("the vault is locked") && refusal.bytes.isEmpty)

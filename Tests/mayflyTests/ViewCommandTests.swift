@@ -172,6 +172,12 @@ import Support
         #expect(try eventually { bob.views.isEmpty } && bob.status(of: letter) == "verified")
     }
 
+    @Test func aViewThatNobodyReadsGoesAfterFiveMinutes() throws {
+        // The guardian outlives faketime's wrapper, so the library is loaded by hand.
+        let fast = "LD_PRELOAD=$(ls /usr/lib/*/faketime/libfaketime.so.1) FAKETIME='+0 x100' mayfly open \"$1\""
+        #expect(try bob.shell(fast, path).text.hasSuffix("message.eml\n") && eventually { bob.views.isEmpty })
+    }
+
     @Test func aReadersHistoryAndTemporaryFilesStayInTheView() throws {
         try put(
             "set undofile undodir=\(bob.home)/tmp backup backupdir=\(bob.home)/tmp viminfo='9,<99,n\(bob.home)/.viminfo\n",

@@ -57,7 +57,9 @@ private func printRecipe(_ call: Invocation) throws {
         throw Failure(.usage, "there are no settings for '\(program)'", hint: hint)
     }
     // Delivery agents clear the environment, so folders that it chose are named in the command.
-    let variables = call.locations.home == nil ? ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] : []
+    let unusualHome = Environment.home == Environment.accountHome ? [] : ["HOME"]
+    let variables =
+        call.locations.home == nil ? unusualHome + ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] : []
     let assignments = variables.compactMap { name in Environment[name].map { "\(name)=\($0.shellQuoted)" } }
     let home = call.locations.home.map { ["--home", $0.shellQuoted] } ?? []
     let binary = Files.resolved(ThisProcess.executable).shellQuoted

@@ -54,6 +54,11 @@ private func initialize(_ call: Invocation) throws {
 
 private func unlock(_ call: Invocation) throws {
     let seconds = try call.arguments.span(.duration) ?? call.account().settings.unlockSeconds
+    if !call.arguments.has(.passphraseFile), !call.console.isPresent,
+        let cached = try call.account().lockedVault().cache().load()
+    {
+        return try Output.print("unlocked until \(Clock.minute(cached.expires)); changing that needs the passphrase")
+    }
     let vault = try call.sessionByPassphrase().vault
     guard try vault.locked.hasPassphrase() else {
         return call.console.tell("the vault has no passphrase, so it is always open")
