@@ -17,6 +17,12 @@
 #include <unistd.h>
 #include <wchar.h>
 
+// The Swift runtime finds the arguments by way of the environment, and loses them if a preloaded library has changed
+// that. glibc hands them to every constructor.
+static char **arguments;
+__attribute__((constructor)) static void keep_arguments(int count, char **values) { arguments = count > 0 ? values : NULL; }
+char **mf_arguments(void) { return arguments; }
+
 int mf_forbid_core_dumps(void) {
     // The limit covers the programs we start; the flag also covers core handlers that ignore the limit.
     struct rlimit none = {0, 0};

@@ -4,6 +4,7 @@ import Glibc
 /// The running program and its surroundings.
 public enum ThisProcess {
     public static var id: Int32 { getpid() }
+    public static var arguments: [String] { strings(mf_arguments()) }
     public static var userID: UInt32 { geteuid() }
     /// Still names this very program after an upgrade has replaced the file.
     public static let executable: String = "/proc/self/exe"
@@ -39,15 +40,10 @@ public enum Environment {
     }
 
     public static var all: [String: String] {
-        var variables: [String: String] = [:]
-        var cursor = mf_environment()
-        while let entry = cursor?.pointee {
-            let pair = String(cString: entry).utf8.split(
-                separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
-            if pair.count == 2 { variables[pair[0].text] = pair[1].text }
-            cursor = cursor?.successor()
+        let pairs = strings(mf_environment()).map {
+            $0.utf8.split(separator: UInt8(ascii: "="), maxSplits: 1, omittingEmptySubsequences: false)
         }
-        return variables
+        return Dictionary(pairs.filter { $0.count == 2 }.map { ($0[0].text, $0[1].text) }) { first, _ in first }
     }
 
     public static var home: String { self["HOME"] ?? accountHome }
@@ -59,4 +55,10 @@ public enum Environment {
     public static func expand(_ path: String) -> String {
         path == "~" || path.hasPrefix("~/") ? home + path.dropFirst() : path
     }
+}
+
+/// A C array of strings that ends in NULL.
+private func strings(_ list: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>?) -> [String] {
+    guard let list else { return [] }
+    return (0...).prefix { list[$0] != nil }.compactMap { list[$0].map { String(cString: $0) } }
 }

@@ -53,10 +53,9 @@ public enum ReaderEnvironment {
         guard let children = try? Files.list(source) else { return }
         let folder = try view.makeFolder(name)
         for child in children where !histories.contains(child) && mirrored[child] == nil {
-            guard
-                !name.hasPrefix(".home/") && !child.hasPrefix(".")
-                    || !historyWords.contains(where: child.lowercased().contains)
-            else { continue }
+            // The user's own documents may be called anything.
+            let isDocument = name == ".home" && !child.hasPrefix(".")
+            if !isDocument, historyWords.contains(where: child.lowercased().contains) { continue }
             if levels > 1, Files.isFolder("\(source)/\(child)") {
                 try mirror("\(source)/\(child)", as: "\(name)/\(child)", levels: levels - 1, in: view)
             } else {

@@ -8,7 +8,7 @@ enum Mayfly {
     static let version = "1.0.0"
 
     /// Everything is released, and so wiped and closed, before the process exits.
-    static func main() { ThisProcess.exit(run(CommandLine.arguments)) }
+    static func main() { ThisProcess.exit(run(ThisProcess.arguments)) }
 
     private static func run(_ argv: [String]) -> Int32 {
         // Under the name sendmail, it is that command.

@@ -15,6 +15,7 @@ int mf_has_writer(int fd);
 int64_t mf_free_bytes(int fd);
 int mf_core_count(void);
 char **mf_environment(void);
+char **mf_arguments(void);
 int mf_window_size(int fd, int *columns, int *rows);
 int mf_character_width(uint32_t scalar);
 const void *mf_find(const void *haystack, size_t length, const void *needle, size_t needle_length);
