@@ -29,10 +29,11 @@ public struct Section {
         problem = Failure(.badInput, "\(status.rawValue): \(what)", hint: hint)
     }
 
-    func structure() throws -> Part? {
+    func structure() throws -> Part? { try structureAndLimit()?.root }
+
+    func structureAndLimit() throws -> (root: Part, limit: Failure?)? {
         guard let content else { return nil }
-        return try isRaw
-            ? Part(unlabelled: content.bytes) : content.structureOrBytes().root
+        return try isRaw ? (Part(unlabelled: content.bytes), nil) : content.structureOrBytes()
     }
 }
 

@@ -56,8 +56,7 @@ public struct Rendering {
                 say("part \(index + 1), \(Self.describe(section.status, section))", Self.style(section.status))
             }
             addDetails(of: section)
-            guard let content = section.content else { continue }
-            let (root, limit) = try section.isRaw ? (Part(unlabelled: content.bytes), nil) : content.structureOrBytes()
+            guard let content = section.content, let (root, limit) = try section.structureAndLimit() else { continue }
             if let limit { say("\(limit.what), so it is shown undecoded", .doubtful) }
             isComplete = isComplete && limit == nil
             if !section.isRaw { add(content.header) }

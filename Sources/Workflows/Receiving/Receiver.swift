@@ -61,19 +61,14 @@ public final class Receiver {
             return status
         }
         let status = statuses.first ?? .plain
-        let (field, forged) = (
-            "\(Carrier.statusField): \(status.rawValue)".bytes,
-            [Carrier.statusField.lowercased(), "status", "x-status"]
-        )
+        let (field, name) = ("\(Carrier.statusField): \(status.rawValue)".bytes, Carrier.statusField.lowercased())
         if staysPlain {
             try output.write(field + header.lineEnd)
-            try header.stripping(Set(forged.prefix(1)), from: mail).copy(to: output)
+            try header.stripping([name], from: mail).copy(to: output)
         } else {
             // With LF: procmail takes all of a CRLF message for header, and would match a status in a part's.
-            try output.write(
-                field + [ASCII.lineFeed] + header.fields.filter { !forged.contains($0.name) }.flatMap(\.normalized) + [
-                    ASCII.lineFeed
-                ])
+            let kept = header.fields.filter { ![name, "status", "x-status"].contains($0.name) }.flatMap(\.normalized)
+            try output.write(field + [ASCII.lineFeed] + kept + [ASCII.lineFeed])
             try search.message.body.copy(to: output)
         }
         return status
