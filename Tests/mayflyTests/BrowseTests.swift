@@ -68,6 +68,14 @@ import Support
         #expect(try places() == ["first /new", "Plans /new", "second /.Box/new", "note /.Box/new"])
     }
 
+    @Test func anMboxThatCannotBeTakenBackIsLeftAndTheRestIsSealed() throws {
+        // A file stands where the mbox's folder must go.
+        let script = "cd {}; echo x >.Box; printf 'From b\\nSubject: note\\n\\nhi\\n' >Box; echo Subject: saved >new/c"
+        let outcome = try bob.attempt("browse", "--with", script)
+        #expect(try outcome.status != 0 && outcome.errors.contains("for an hour") && places().contains("saved /new"))
+        #expect(files(under: bob.viewRoot, holding: "Subject: note").count == 1)
+    }
+
     @Test func newMailAppearsWhileItRuns() throws {
         try bob.run(
             "browse", "--with",

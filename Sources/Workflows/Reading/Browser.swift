@@ -49,10 +49,10 @@ public final class Browser {
             // A message that cannot be copied now is still safe where it is.
             if (try? watcher.hasChanged(withinMilliseconds: 0)) == true { try? copyNewMail(arrivals) }
         }
-        try LooseMail.gather(in: plain)
+        let ungathered = [Result { try LooseMail.gather(in: plain) }.failure].compactMap { $0 }
         let (copies, strangers) = try survey()
         // Even after a failure: mail that the reader saved here exists nowhere else.
-        let unsaved = strangers.compactMap { entry in Result { try seal(entry) }.failure }
+        let unsaved = ungathered + strangers.compactMap { entry in Result { try seal(entry) }.failure }
         if let failure = unsaved.first {
             try view.linger(seconds: 3600)
             throw Failure(

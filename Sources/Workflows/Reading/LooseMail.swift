@@ -13,13 +13,16 @@ enum LooseMail {
             guard kind == .regular else { continue }
             let bytes = try Files.read(file, limit: .max)
             guard HeaderBlock(Bytes(bytes.prefix(MailLimit.headerSize))).looksLikeMail else { continue }
-            try Files.remove(file)
+            // Set aside, since its folder may need its name, and removed only once every message is out of it.
+            let aside = "\(maildir.path)/tmp/\(try Bytes.random(8).hex).mbox"
+            try Files.move(file, to: aside)
             for message in messages(in: bytes[...]) {
                 let delivery = try Delivery(to: maildir.folder(String(name.drop { $0 == "." })))
                 try delivery.write(message)
                 try delivery.finishWriting()
                 try delivery.publish()
             }
+            try Files.remove(aside)
         }
     }
 
