@@ -26,23 +26,25 @@ let package = Package(
     products: [.executable(name: "mayfly", targets: ["mayfly"])],
     targets: [
         .executableTarget(
-            name: "mayfly", dependencies: ["Workflows", "Reader", "Recipes", "QRCode", "CLazy"],
+            name: "mayfly", dependencies: ["Workflows", "Reader", "Model", "Recipes", "QRCode", "CLazy"],
             linkerSettings: [
                 .unsafeFlags(releaseLinking, .when(configuration: .release))
             ]),
-        .target(name: "Reader", dependencies: ["Workflows", "CCurses"]),
-        .target(name: "Workflows", dependencies: ["Vault", "OpenPGP", "Mail", "Maildir", "Settings"]),
-        .target(name: "Vault", dependencies: ["Envelope", "KeyBlock", "View", "CSQLite"]),
-        .target(name: "OpenPGP", dependencies: ["KeyBlock", "View", "CGPGME"]),
+        .target(name: "Reader", dependencies: ["Workflows", "Model", "CCurses"]),
+        .target(
+            name: "Workflows", dependencies: ["Vault", "OpenPGP", "Mail", "Maildir", "Settings", "Model"]),
+        .target(name: "Vault", dependencies: ["Envelope", "KeyBlock", "Model", "View", "CSQLite"]),
+        .target(name: "OpenPGP", dependencies: ["KeyBlock", "Model", "View", "CGPGME"]),
         .target(name: "Envelope", dependencies: ["Crypto"]),
         .target(name: "KeyBlock", dependencies: ["Crypto"]),
         .target(name: "Crypto", dependencies: ["Platform", "CCrypto"]),
-        .target(name: "Mail", dependencies: ["Platform", "CGMime"]),
-        .target(name: "Maildir", dependencies: ["Platform"]),
+        .target(name: "Mail", dependencies: ["Model", "Platform", "CGMime"]),
+        .target(name: "Maildir", dependencies: ["Model", "Platform"]),
         .target(name: "View", dependencies: ["Platform"]),
         .target(name: "Settings", dependencies: ["Platform", "CGLib"]),
         .target(name: "QRCode", dependencies: ["Platform", "CQREncode"]),
         .target(name: "Recipes", dependencies: ["Platform"], resources: recipes.map { .embedInCode("setup/\($0)") }),
+        .target(name: "Model", dependencies: ["Platform"]),
         .target(name: "Platform", dependencies: ["CPlatform"]),
 
         .target(name: "CPlatform"),
@@ -55,7 +57,7 @@ let package = Package(
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
 
-        .executableTarget(name: "bench-filler", dependencies: ["Vault"], path: "contrib/bench/Filler"),
-        .target(name: "Support", dependencies: ["Platform"], path: "Tests/Support"),
+        .executableTarget(name: "bench-filler", dependencies: ["Vault", "Model"], path: "contrib/bench/Filler"),
+        .target(name: "Support", dependencies: ["Model", "Platform"], path: "Tests/Support"),
     ] + tested.map { .testTarget(name: "\($0)Tests", dependencies: [.target(name: $0), "Support"]) }
 )

@@ -1,6 +1,7 @@
 internal import CGPGME
 import Crypto
 import KeyBlock
+import Model
 import Platform
 
 extension GnuPG {

@@ -1,4 +1,5 @@
 import Envelope
+import Model
 import Platform
 
 /// Contacts and groups. Every look-up reads a few records, however many there are.

@@ -1,4 +1,5 @@
 import Envelope
+import Model
 import Platform
 
 /// All that a vault holds. As a file: `"mayfly backup" ‖ version u8 ‖ time u64`, then a `PassphraseBox`.

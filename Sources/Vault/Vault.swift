@@ -1,5 +1,6 @@
 import Crypto
 import Envelope
+import Model
 import Platform
 import View
 

@@ -1,5 +1,6 @@
 import Envelope
 import KeyBlock
+import Model
 import Platform
 import Settings
 import Vault

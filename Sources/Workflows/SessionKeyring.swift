@@ -1,4 +1,5 @@
 import KeyBlock
+import Model
 import OpenPGP
 import Platform
 import Vault

@@ -1,5 +1,6 @@
 import Crypto
 import KeyBlock
+import Model
 import Support
 
 @testable import Envelope

@@ -1,4 +1,5 @@
 import Envelope
+import Model
 import Support
 
 @testable import Vault

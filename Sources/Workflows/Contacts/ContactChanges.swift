@@ -2,6 +2,7 @@ import Envelope
 import KeyBlock
 import Mail
 import Maildir
+import Model
 import Platform
 import Vault
 

@@ -1,5 +1,6 @@
 import KeyBlock
 import Maildir
+import Model
 import OpenPGP
 import Platform
 import Vault

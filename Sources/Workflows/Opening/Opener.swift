@@ -1,5 +1,6 @@
 import Envelope
 import Mail
+import Model
 import Platform
 import Vault
 

@@ -1,5 +1,6 @@
 import Envelope
 import Maildir
+import Model
 import Platform
 import View
 

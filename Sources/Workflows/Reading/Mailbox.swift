@@ -1,4 +1,5 @@
 import Maildir
+import Model
 import Platform
 import Vault
 import View

@@ -1,6 +1,7 @@
 import Envelope
 import Mail
 import Maildir
+import Model
 import Platform
 import Vault
 import View

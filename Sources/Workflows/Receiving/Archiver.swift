@@ -2,6 +2,7 @@ import Crypto
 import Envelope
 import Mail
 import Maildir
+import Model
 import Platform
 import Settings
 

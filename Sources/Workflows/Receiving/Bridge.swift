@@ -1,6 +1,7 @@
 import Crypto
 import Mail
 import Maildir
+import Model
 import Platform
 import View
 
@@ -129,12 +130,7 @@ public final class Bridge {
             try delivery.finishWriting()
             return .written([delivery], status, wasSealed: wasSealed)
         }
-        let draft = try Draft(try Draft.message(search.message.bytes))
-        guard try draft.addresses("bcc").isEmpty else {
-            throw Failure(
-                .badInput, "it has Bcc recipients, whom no carrier can name", hint: "send it with 'mayfly sendmail -t'")
-        }
-        let recipients = try sender.recipients(of: draft)
+        let outgoing = try QueuedMail(search.message.bytes, from: sender)
         if isDryRun { return .written([], nil, wasSealed: false) }
         var deliveries: [Delivery] = []
         // The copy goes first: the sender cannot open the letter.
@@ -143,7 +139,7 @@ public final class Bridge {
         }
         if !finished[0].contains(placement.name) {
             let delivery = try Delivery(to: folder, placement)
-            try sender.seal(draft, to: recipients, output: delivery)
+            try outgoing.seal(to: delivery)
             try delivery.finishWriting()
             deliveries.append(delivery)
         }

@@ -2,6 +2,7 @@ import Crypto
 import Envelope
 import Mail
 import Maildir
+import Model
 import Platform
 
 /// Makes incoming mail fit for a disk. It never prompts, and needs no secret. Threads may share it.

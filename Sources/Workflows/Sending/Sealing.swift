@@ -2,6 +2,7 @@ import Crypto
 import Envelope
 import KeyBlock
 import Mail
+import Model
 import OpenPGP
 import Platform
 import Vault

@@ -1,4 +1,5 @@
 import Envelope
+import Model
 import Platform
 import Vault
 

@@ -1,4 +1,5 @@
 import KeyBlock
+import Model
 import Platform
 import Vault
 import Workflows

@@ -1,6 +1,7 @@
 import Crypto
 import Envelope
 import KeyBlock
+import Model
 import Platform
 import Vault
 

@@ -1,37 +1,7 @@
-import KeyBlock
+import Model
 import Platform
 
-/// Someone whose key the user has imported. The name and addresses are the user's to change, never a letter's.
-public struct Contact: Equatable, Sendable {
-    public var key: CheckedKey
-    public var name: String
-    /// In lower case.
-    public var addresses: [String]
-    public var isBlocked = false
-    /// When the user compared fingerprints with them.
-    public var verifiedAt: Seconds?
-    /// Whether letters to them burn unless told otherwise.
-    public var burnsByDefault = true
-    public var requiresTicket = false
-
-    public init(key: CheckedKey, name: String, addresses: [String]) {
-        self.key = key
-        self.name = name
-        self.addresses = addresses
-    }
-
-    public var fingerprint: String { key.fingerprint }
-
-    /// The point that signs their letters, if their key is of that kind.
-    public var id: Bytes? { key.primary.point }
-
-    /// The name and the first address.
-    public var label: String {
-        guard let address = addresses.first, address != name.lowercased() else { return name }
-        return "\(name) <\(address)>"
-    }
-}
-
+/// How the vault and backups store a contact.
 extension Contact {
     init(reading reader: inout ByteReader) throws {
         func time(_ reader: inout ByteReader) throws -> Seconds { Seconds(clamping: try reader.number(UInt64.self)) }
@@ -43,11 +13,10 @@ extension Contact {
                 fingerprint: fingerprint, created: created, expires: expires == 0 ? nil : expires, isRevoked: isRevoked,
                 canEncrypt: canEncrypt, point: point.isEmpty ? nil : point, readsEnvelopes: readsEnvelopes)
         }
-        key = CheckedKey(
+        let key = CheckedKey(
             block: try reader.field(), primary: try part(&reader), subkeys: try reader.list(part),
             name: try reader.string(), addresses: try reader.list { try $0.string() })
-        name = try reader.string()
-        addresses = try reader.list { try $0.string() }
+        self.init(key: key, name: try reader.string(), addresses: try reader.list { try $0.string() })
         (isBlocked, burnsByDefault, requiresTicket) = (try reader.flag(), try reader.flag(), try reader.flag())
         let verified = try time(&reader)
         verifiedAt = verified == 0 ? nil : verified
@@ -73,16 +42,7 @@ extension Contact {
     }
 }
 
-/// A name for several contacts.
-public struct Group: Equatable, Sendable {
-    public let name: String
-    public var fingerprints: [String]
-
-    public init(name: String, fingerprints: [String]) {
-        self.name = name
-        self.fingerprints = fingerprints
-    }
-
+extension Group {
     init(reading reader: inout ByteReader) throws {
         self.init(name: try reader.string(), fingerprints: try reader.list { try $0.string() })
     }

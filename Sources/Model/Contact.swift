@@ -1,0 +1,43 @@
+import Platform
+
+/// Someone whose key the user has imported. The name and addresses are the user's to change, never a letter's.
+public struct Contact: Equatable, Sendable {
+    public var key: CheckedKey
+    public var name: String
+    /// In lower case.
+    public var addresses: [String]
+    public var isBlocked = false
+    /// When the user compared fingerprints with them.
+    public var verifiedAt: Seconds?
+    /// Whether letters to them burn unless told otherwise.
+    public var burnsByDefault = true
+    public var requiresTicket = false
+
+    public init(key: CheckedKey, name: String, addresses: [String]) {
+        self.key = key
+        self.name = name
+        self.addresses = addresses
+    }
+
+    public var fingerprint: String { key.fingerprint }
+
+    /// The point that signs their letters, if their key is of that kind.
+    public var id: Bytes? { key.primary.point }
+
+    /// The name and the first address.
+    public var label: String {
+        guard let address = addresses.first, address != name.lowercased() else { return name }
+        return "\(name) <\(address)>"
+    }
+}
+
+/// A name for several contacts.
+public struct Group: Equatable, Sendable {
+    public let name: String
+    public var fingerprints: [String]
+
+    public init(name: String, fingerprints: [String]) {
+        self.name = name
+        self.fingerprints = fingerprints
+    }
+}
