@@ -11,7 +11,7 @@ let recipes = [
 
 let tested = [
     "mayfly", "Reader", "Workflows", "Vault", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
-    "Platform",
+    "Policy", "Platform",
 ]
 
 // A release holds the Swift and C++ runtimes. FoundationEssentials does not name the archives that it needs.
@@ -26,24 +26,25 @@ let package = Package(
     products: [.executable(name: "mayfly", targets: ["mayfly"])],
     targets: [
         .executableTarget(
-            name: "mayfly", dependencies: ["Workflows", "Reader", "Model", "Recipes", "QRCode", "CLazy"],
+            name: "mayfly", dependencies: ["Workflows", "Reader", "Model", "Policy", "Recipes", "QRCode", "CLazy"],
             linkerSettings: [
                 .unsafeFlags(releaseLinking, .when(configuration: .release))
             ]),
-        .target(name: "Reader", dependencies: ["Workflows", "Model", "CCurses"]),
+        .target(name: "Reader", dependencies: ["Workflows", "Model", "Policy", "CCurses"]),
         .target(
-            name: "Workflows", dependencies: ["Vault", "OpenPGP", "Mail", "Maildir", "Settings", "Model"]),
+            name: "Workflows", dependencies: ["Vault", "OpenPGP", "Mail", "Maildir", "Settings", "Policy", "Model"]),
         .target(name: "Vault", dependencies: ["Envelope", "KeyBlock", "Model", "View", "CSQLite"]),
         .target(name: "OpenPGP", dependencies: ["KeyBlock", "Model", "View", "CGPGME"]),
         .target(name: "Envelope", dependencies: ["Crypto"]),
         .target(name: "KeyBlock", dependencies: ["Crypto"]),
         .target(name: "Crypto", dependencies: ["Platform", "CCrypto"]),
         .target(name: "Mail", dependencies: ["Model", "Platform", "CGMime"]),
-        .target(name: "Maildir", dependencies: ["Model", "Platform"]),
+        .target(name: "Maildir", dependencies: ["Policy", "Model", "Platform"]),
         .target(name: "View", dependencies: ["Platform"]),
         .target(name: "Settings", dependencies: ["Platform", "CGLib"]),
         .target(name: "QRCode", dependencies: ["Platform", "CQREncode"]),
         .target(name: "Recipes", dependencies: ["Platform"], resources: recipes.map { .embedInCode("setup/\($0)") }),
+        .target(name: "Policy", dependencies: ["Model", "Platform"]),
         .target(name: "Model", dependencies: ["Platform"]),
         .target(name: "Platform", dependencies: ["CPlatform"]),
 

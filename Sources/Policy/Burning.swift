@@ -1,0 +1,52 @@
+/// When a letter that asks to be burned is. The pager, the inbox and `browse` all ask here.
+public enum Burning {
+    /// What of a letter the person has not had before them.
+    public enum Unshown: Equatable, Sendable {
+        /// The reader stopped before the end of the text.
+        case text
+        case attachments(count: Int)
+        /// It is past a limit, so it was shown undecoded.
+        case structure
+    }
+
+    public enum Consent: Equatable, Sendable {
+        case refused
+        case given
+        case toBeAsked
+        case nobodyToAsk
+
+        /// - Parameter isAgreed: by `--yes` or the `confirm-burn` setting.
+        public init(isKeepAsked: Bool, isAgreed: Bool, canAsk: Bool) {
+            if isKeepAsked {
+                self = .refused
+            } else if isAgreed {
+                self = .given
+            } else {
+                self = canAsk ? .toBeAsked : .nobodyToAsk
+            }
+        }
+    }
+
+    public enum Decision: Equatable, Sendable {
+        case burn
+        case ask
+        case keep(Reason)
+    }
+
+    public enum Reason: Equatable, Sendable {
+        case asked
+        case notAgreed
+        case unshown(Unshown)
+    }
+
+    /// No consent makes up for what was not shown: only `shred` destroys unread mail.
+    public static func decide(unshown: Unshown?, consent: Consent) -> Decision {
+        switch (consent, unshown) {
+        case (.refused, _): .keep(.asked)
+        case (_, let unshown?): .keep(.unshown(unshown))
+        case (.given, nil): .burn
+        case (.toBeAsked, nil): .ask
+        case (.nobodyToAsk, nil): .keep(.notAgreed)
+        }
+    }
+}
