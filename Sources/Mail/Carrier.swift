@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// The mail that an envelope travels in.

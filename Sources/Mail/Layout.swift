@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// What a reader sees of a MIME tree, in order.

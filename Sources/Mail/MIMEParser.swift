@@ -1,4 +1,5 @@
 internal import CGMime
+import Model
 import Platform
 
 /// Has GMime parse an outline, and turns its objects into parts of the real body.

@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// A mail with its header split off.

@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// The header fields that stay readable on the outside of sealed mail.

@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// The MIME around an OpenPGP message (RFC 3156), with protected headers.

@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// Refuses MIME that would cost GMime too much. Any line that looks like a header field counts as one.

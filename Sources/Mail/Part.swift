@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// A node of a message's MIME tree. Bodies stay where they are, in the mail, until they are read.

@@ -62,14 +62,6 @@ extension Session {
     }
 }
 
-extension String {
-    /// The digits of a fingerprint or a long key ID, however they were spaced.
-    var asFingerprint: String? {
-        let digits = (lowercased().hasPrefix("0x") ? dropFirst(2) : self[...]).filter { !$0.isWhitespace }.uppercased()
-        return [8, 20].contains(Bytes(hex: digits)?.count) ? digits : nil
-    }
-}
-
 extension Contact {
     /// False for those who are reached through PGP/MIME.
     public var readsEnvelopes: Bool { key.readsEnvelopes(at: Clock.now) }

@@ -1,5 +1,6 @@
 import Mail
 import Maildir
+import Model
 import Platform
 
 /// Mail that a reader has saved inside a maildir but in no folder of it, as an mbox or as a single file.

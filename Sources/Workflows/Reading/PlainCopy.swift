@@ -1,4 +1,5 @@
 import Mail
+import Model
 import Platform
 
 /// A message as another mail reader gets it.

@@ -1,4 +1,5 @@
 import Mail
+import Model
 import Platform
 
 /// Looks for words in the decoded header and text of a mail, ignoring case.

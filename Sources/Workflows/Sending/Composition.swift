@@ -1,4 +1,5 @@
 import Mail
+import Model
 import Platform
 
 /// A message being written, and its form as a text file for an editor.

@@ -1,4 +1,5 @@
 import Mail
+import Model
 import Platform
 
 /// What the sender asks of a letter, on the command line or in the draft's X-Mayfly field.

@@ -1,5 +1,6 @@
 import Mail
 import Maildir
+import Model
 import Platform
 import Vault
 import View

@@ -1,8 +1,8 @@
 import Platform
 
 /// A message's header, split off byte for byte.
-public struct HeaderBlock {
-    public struct Field {
+public struct HeaderBlock: Sendable {
+    public struct Field: Sendable {
         /// In lower case. Empty for a line that is not a field.
         public let name: String
         /// With its folding and its line end.
@@ -32,16 +32,9 @@ public struct HeaderBlock {
     /// Whether the header goes on past the size limit.
     public private(set) var isCutShort = false
 
-    public init(_ mail: Blob) throws {
-        // Most headers fit the first try.
-        let parse = { HeaderBlock(parsing: try mail.prefix($0), isWhole: mail.count <= $0) }
-        let first = try parse(16 << 10)
-        self = first.isCutShort ? try parse(MailLimit.headerSize) : first
-    }
-
     public init(_ header: Bytes) { self.init(parsing: header[...], isWhole: true) }
 
-    private init(parsing bytes: Chunk, isWhole: Bool) {
+    public init(parsing bytes: Chunk, isWhole: Bool) {
         var offset = bytes.startIndex
         if bytes.starts(with: "From ".utf8), Self.name(ofLine: bytes.line(at: offset)).isEmpty,
             bytes.line(at: offset).last == ASCII.lineFeed
@@ -77,7 +70,7 @@ public struct HeaderBlock {
 
     private static let telltales: Set = ["content-type", "mime-version", "message-id", "date", "from", "subject"]
 
-    static func name(ofLine line: Chunk) -> String {
+    public static func name(ofLine line: Chunk) -> String {
         let name = line.prefix { $0 > ASCII.space && $0 < 0x7F && $0 != UInt8(ascii: ":") }
         // RFC 5322 4.5 allows blanks before the colon.
         let next = line[name.endIndex...].first { $0 != ASCII.space && $0 != ASCII.tab }
@@ -99,15 +92,4 @@ public struct HeaderBlock {
     public func fields(_ name: String) -> [Field] { fields.filter { $0.name == name } }
     public func has(_ name: String) -> Bool { fields.contains { $0.name == name } }
     public func value(_ name: String) -> Bytes? { fields.first { $0.name == name }?.value }
-
-    /// The mail that this header came from, without its mbox line and the named fields.
-    public func stripping(_ names: Set<String>, from mail: Blob, keepingMboxLine: Bool = false) -> any ByteSource {
-        let kept = (keepingMboxLine ? Bytes(mboxLine) : []) + fields.filter { !names.contains($0.name) }.flatMap(\.raw)
-        return Producer(joining: [Blob(kept).source(), mail.slice(from: end).source()])
-    }
-
-    /// Throws if fields may be hiding past the size limit.
-    public func requireWhole() throws {
-        if isCutShort, soundFields.count == fields.count { throw MailLimit.exceeded("1 MiB of header") }
-    }
 }
