@@ -34,11 +34,12 @@ public struct HeaderBlock: Sendable {
 
     public init(_ header: Bytes) { self.init(parsing: header[...], isWhole: true) }
 
+    /// A header of these fields, which is part of no mail.
+    public init(fields: [Field]) { self.fields = fields }
+
     public init(parsing bytes: Chunk, isWhole: Bool) {
         var offset = bytes.startIndex
-        if bytes.starts(with: "From ".utf8), Self.name(ofLine: bytes.line(at: offset)).isEmpty,
-            bytes.line(at: offset).last == ASCII.lineFeed
-        {
+        if Self.startsWithMboxLine(bytes) {
             mboxLine = bytes.line(at: offset)
             offset = mboxLine.endIndex
         }
@@ -68,6 +69,14 @@ public struct HeaderBlock: Sendable {
         }
     }
 
+    /// Some programs write an odd one, which is known by the field that follows. Otherwise it is a sentence.
+    private static func startsWithMboxLine(_ bytes: Chunk) -> Bool {
+        guard bytes.starts(with: "From ".utf8) else { return false }
+        let line = bytes.line(at: bytes.startIndex)
+        guard name(ofLine: line).isEmpty, line.last == ASCII.lineFeed else { return false }
+        return MboxLine.isGenuine(line) || !name(ofLine: bytes.line(at: line.endIndex)).isEmpty
+    }
+
     private static let telltales: Set = ["content-type", "mime-version", "message-id", "date", "from", "subject"]
 
     public static func name(ofLine line: Chunk) -> String {
@@ -87,6 +96,13 @@ public struct HeaderBlock: Sendable {
     }
 
     public var lineEnd: Bytes { fields.first?.raw.suffix(2) == [13, 10] ? [13, 10] : [10] }
+
+    /// The same header, at the same place in its mail, without the named fields.
+    public func without(_ names: Set<String>) -> HeaderBlock {
+        var header = self
+        header.fields.removeAll { names.contains($0.name) }
+        return header
+    }
 
     /// `name` is in lower case, here and below.
     public func fields(_ name: String) -> [Field] { fields.filter { $0.name == name } }

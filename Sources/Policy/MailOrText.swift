@@ -1,0 +1,81 @@
+import Model
+import Platform
+
+/// Whether bytes are a mail or just text. The sender and the reader both ask here, so that no line is a header to one
+/// and text to the other.
+public enum MailOrText {
+    public enum Outgoing: Equatable, Sendable {
+        case mail
+        /// All of it is body text. `addressing` says whether To and Cc lines at its start still name the recipients.
+        case text(addressing: Addressing)
+        /// It was meant for a mail, and as text it would show what recipients must not see.
+        case hidesPrivateField(name: String, brokenLine: Int)
+        case savedAsUTF16
+    }
+
+    public enum Addressing: Equatable, Sendable {
+        case none
+        /// Every address in its first paragraph stands in the sound fields before the broken line.
+        case leadingFields
+        case doubtful(brokenLine: Int)
+    }
+
+    /// Recipients must not see these.
+    public static let privateFields: Set<String> = ["bcc", "resent-bcc", "x-mayfly"]
+
+    private static let addressFields: Set<String> = ["to", "cc", "resent-to", "resent-cc"]
+    /// Date is not among them, nor a From with no address: notes start with those too.
+    private static let mailFields: Set<String> = addressFields.union(privateFields).union([
+        "subject", "message-id", "mime-version", "content-type", "content-transfer-encoding", "received",
+    ])
+
+    /// Every line up to the first empty one is a field, and one of them is a field of mail.
+    public static func isMail(_ header: HeaderBlock) -> Bool {
+        guard brokenLine(in: header) == nil else { return false }
+        return header.fields.contains { field in
+            mailFields.contains(field.name) || (field.name == "from" && field.raw.contains(UInt8(ascii: "@")))
+        }
+    }
+
+    /// - Parameter start: the first bytes of the input, which `header` was split from.
+    public static func outgoing(_ header: HeaderBlock, start: Chunk) -> Outgoing {
+        if isMail(header) { return .mail }
+        let saved = start.asSavedText
+        let isUTF16 = start.prefix(8).contains(0) && !saved.prefix(8).contains(0)
+        if isUTF16, isMail(HeaderBlock(Bytes(saved))) { return .savedAsUTF16 }
+        let broken = brokenLine(in: header) ?? 1
+        let names = firstParagraph(of: saved).map { HeaderBlock.name(ofLine: $0.trimmed) }
+        if let name = names.first(where: privateFields.contains) {
+            return .hidesPrivateField(name: name, brokenLine: broken)
+        }
+        guard names.contains(where: addressFields.contains) else { return .text(addressing: .none) }
+        let isClear =
+            header.mboxLine.isEmpty && header.fields.dropFirst(header.soundFields.count).allSatisfy(namesNobody)
+        let hasLeadingFields = header.soundFields.contains { addressFields.contains($0.name) }
+        let isSound = isClear && hasLeadingFields && !header.soundFields.contains(where: hasStrayBytes)
+        return .text(addressing: isSound ? .leadingFields : .doubtful(brokenLine: broken))
+    }
+
+    /// The number of the first line that keeps the header from being well formed.
+    public static func brokenLine(in header: HeaderBlock) -> Int? {
+        if !header.mboxLine.isEmpty, !MboxLine.isGenuine(header.mboxLine) { return 1 }
+        guard let index = header.fields.firstIndex(where: { $0.name.isEmpty || hasStrayBytes($0) }) else { return nil }
+        let before = [header.mboxLine] + header.fields[..<index].map(\.raw)
+        return before.joined().count { $0 == ASCII.lineFeed } + 1
+    }
+
+    private static func namesNobody(_ line: HeaderBlock.Field) -> Bool {
+        !addressFields.contains(line.name) && !line.raw.contains(UInt8(ascii: "@"))
+    }
+
+    /// Other programs end a line at a lone CR, and a field at a NUL.
+    private static func hasStrayBytes(_ field: HeaderBlock.Field) -> Bool {
+        field.raw.find(0) != nil || field.raw.lines.contains { $0.withoutLineEnd.find(ASCII.carriageReturn) != nil }
+    }
+
+    /// With any line ends, and after any empty lines.
+    private static func firstParagraph(of text: Chunk) -> [Chunk] {
+        let lines = text.drop(while: \.isSpace).lines.prefix { !$0.withoutLineEnd.isEmpty }
+        return lines.flatMap { $0.split(separator: ASCII.carriageReturn) }
+    }
+}
