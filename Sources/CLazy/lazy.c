@@ -56,6 +56,7 @@ GMIME(g_mime_part_set_content_encoding) GMIME(g_mime_part_set_filename) GMIME(g_
 GMIME(g_mime_references_get_message_id) GMIME(g_mime_references_length) GMIME(g_mime_references_parse)
 GMIME(g_mime_stream_mem_get_byte_array) GMIME(g_mime_stream_mem_get_type) GMIME(g_mime_stream_mem_new)
 GMIME(g_mime_stream_mem_new_with_buffer) GMIME(g_mime_utils_header_decode_date) GMIME(g_mime_utils_header_decode_text)
+GMIME(g_mime_utils_header_encode_phrase)
 GMIME(g_object_unref) GMIME(g_type_check_instance_is_a) GMIME(internet_address_get_name)
 GMIME(internet_address_group_get_members) GMIME(internet_address_group_get_type)
 GMIME(internet_address_list_get_address) GMIME(internet_address_list_length) GMIME(internet_address_list_parse)

@@ -2,72 +2,107 @@ internal import CGMime
 import Model
 import Platform
 
-extension Address {
-    /// The mailboxes of an address list, those in groups included. Nil if it does not parse.
-    public static func list(_ text: Bytes) -> [Address]? {
-        guard !text.isBlank else { return [] }
-        return Address(plain: text[...]).map { [$0] } ?? parsed(text)
-    }
-
-    static func parsed(_ text: Bytes) -> [Address]? {
-        guard text.count(where: { $0 == UInt8(ascii: ":") }) <= MailLimit.addressColons, MailLimit.isCheapToDecode(text)
-        else { return nil }
-        GMime.start()
-        guard let list = internet_address_list_parse(nil, GMime.cString(EncodedWords.withoutBase64(text))) else {
-            return nil
+extension AddressEntry {
+    /// A list that the user wrote, in which all that could be a recipient counts as one.
+    public static func typed(_ text: Bytes) -> [AddressEntry] {
+        AddressScanner.entries(in: text[...]).map { entry in
+            let read = AddressEntry(entry)
+            guard entry.bracketed != nil, entry.hasAtSign else { return read }
+            // Before the brackets stands an address: the same again, or another with its comma missing.
+            let words = entry.words.split { $0.isSpace || "'\"".utf8.contains($0) }
+            let addresses = words.filter { $0.contains(UInt8(ascii: "@")) }.map(\.lowercasedASCII)
+            let isSame = addresses.allSatisfy { $0 == read.mailbox?.address.lowercased() }
+            return isSame ? read : .unreadable(entry.raw.text)
         }
-        defer { g_object_unref(list) }
-        return mailboxes(in: list)
     }
 
-    /// "name@example.org", or that in angle brackets after plain words. Most fields are no more, and need no parser.
-    init?(plain text: Chunk) {
-        func areWords(_ text: Chunk, between separator: Character) -> Bool {
-            text.split(separator: separator.asciiValue ?? 0, omittingEmptySubsequences: false).allSatisfy { word in
-                !word.isEmpty
-                    && word.allSatisfy { (Base64.isDigit($0) && $0 != UInt8(ascii: "/")) || "-_".utf8.contains($0) }
+    /// A list in mail that came. Careless mailers leave the comma of "Lee, Kim <kim@example.org>" unquoted.
+    public static func received(_ text: Bytes) -> [AddressEntry] {
+        var entries: [AddressEntry] = []
+        var names: [String] = []
+        for entry in AddressScanner.entries(in: text[...]).map(AddressEntry.init) {
+            switch entry {
+            case .name(let name):
+                names.append(name)
+                continue
+            case .mailbox(let mailbox) where !mailbox.name.isEmpty:
+                let name = (names + [mailbox.name]).joined(separator: ", ")
+                entries.append(.mailbox(Address(name: name, address: mailbox.address)))
+            case .mailbox, .unreadable: entries += names.map(AddressEntry.name) + [entry]
+            }
+            names = []
+        }
+        return entries + names.map(AddressEntry.name)
+    }
+
+    init(_ entry: AddressScanner.Entry) {
+        let written = (entry.bracketed ?? entry.words)[...].trimmed
+        let name = entry.bracketed == nil ? entry.firstComment : entry.words[...]
+        let hasDomain = written.contains(UInt8(ascii: "@"))
+        if entry.isBroken || written.isEmpty {
+            self = .unreadable(entry.raw.text)
+        } else if !hasDomain {
+            self = .name(Self.decoded(written))
+        } else if let address = AddressSpelling.canonical(written) {
+            self = .mailbox(Address(name: Self.decoded(name ?? []), address: address))
+        } else {
+            self = .unreadable(entry.raw.text)
+        }
+    }
+
+    private static func decoded(_ phrase: Chunk) -> String {
+        var unquoted = Bytes()
+        var rest = phrase.trimmed
+        while let byte = rest.popFirst() {
+            if byte == UInt8(ascii: "\\"), let escaped = rest.popFirst() {
+                unquoted.append(escaped)
+            } else if byte != UInt8(ascii: "\"") {
+                unquoted.append(byte)
             }
         }
-        let open = text.last == UInt8(ascii: ">") ? text.find(UInt8(ascii: "<")) : nil
-        let (name, address) = open.map { (text[..<$0].trimmed, text[($0 + 1)...].dropLast()) } ?? ([], text)
-        let halves = address.split(separator: UInt8(ascii: "@"), omittingEmptySubsequences: false)
-        guard name.isEmpty || areWords(name, between: " "), address.find("--".bytes) == nil, halves.count == 2,
-            halves.allSatisfy({ areWords($0, between: ".") })
-        else { return nil }
-        self.init(name: name.text, address: address.text)
-    }
-
-    /// One bare address with a domain, in the form that contacts are found by; nil if `text` is anything else.
-    public static func normalized(_ text: String) -> String? {
-        guard let list = list(text.bytes), list.count == 1, list[0].name.isEmpty, !list[0].address.hasPrefix("-"),
-            list[0].address.split(separator: "@").count == 2,
-            !text.trimmed.unicodeScalars.contains(where: { $0.isUnsafeToShow || " ,;".unicodeScalars.contains($0) })
-        else { return nil }
-        return list[0].address.lowercased()
-    }
-
-    private static func mailboxes(in list: UnsafeMutablePointer<InternetAddressList>?) -> [Address] {
-        (0..<max(internet_address_list_length(list), 0)).flatMap { index -> [Address] in
-            let item = internet_address_list_get_address(list, index)
-            if let group = mf_as_group(item) { return mailboxes(in: internet_address_group_get_members(group)) }
-            guard let address = GMime.copy(mf_as_mailbox(item).flatMap(internet_address_mailbox_get_idn_addr)) else {
-                return []
-            }
-            return [Address(name: GMime.copy(internet_address_get_name(item)) ?? "", address: address)]
-        }
+        return EncodedWords.decode(unquoted)
     }
 
     /// As a person would type it in a draft.
-    public var typed: String { render(encoding: false) }
+    public var typed: String { text(of: \.typed) }
     /// As a header carries it.
-    public var encoded: String { render(encoding: true) }
+    public var encoded: String { text(of: \.encoded) }
 
-    private func render(encoding: Bool) -> String {
-        GMime.start()
-        guard let mailbox = internet_address_mailbox_new(name.safeLine, address.safeLine) else {
-            return address.safeLine
+    private func text(of spell: (Address) -> String) -> String {
+        switch self {
+        case .mailbox(let mailbox): spell(mailbox)
+        case .name(let name):
+            name.utf8.contains(where: ",;:()<>".utf8.contains) ? "\"\(name.safeLine)\"" : name.safeLine
+        case .unreadable(let text): text.safeLine
         }
-        defer { g_object_unref(mailbox) }
-        return GMime.take(internet_address_to_string(mailbox, nil, encoding ? 1 : 0)) ?? address.safeLine
+    }
+}
+
+extension Address {
+    /// One bare address with a domain, in the form that contacts are found by; nil if `text` is anything else.
+    public static func normalized(_ text: String) -> String? {
+        let written = text.chunk.trimmed
+        guard !written.contains(where: " ,;".utf8.contains), written.first != UInt8(ascii: "-") else { return nil }
+        let entries = AddressEntry.typed(Bytes(written))
+        guard entries.count == 1, let mailbox = entries[0].mailbox, mailbox.name.isEmpty else { return nil }
+        return mailbox.address.lowercased()
+    }
+
+    /// As a person would type it in a draft.
+    public var typed: String {
+        let name = name.safeLine
+        guard !name.isEmpty else { return address }
+        guard name.utf8.contains(where: "()<>[]:;@\\,.\"".utf8.contains) else { return "\(name) <\(address)>" }
+        let escaped = name.utf8.flatMap { "\"\\".utf8.contains($0) ? [UInt8(ascii: "\\"), $0] : [$0] }
+        return "\"\(escaped.text)\" <\(address)>"
+    }
+
+    /// As a header carries it. A name is cut where it would pass the length of a line (RFC 5322 2.1.1).
+    public var encoded: String {
+        let short = Address(name: String(String.UnicodeScalarView(name.unicodeScalars.prefix(200))), address: address)
+        guard short.name.utf8.contains(where: { $0 >= 0x80 }) else { return short.typed }
+        GMime.start()
+        let phrase = GMime.take(g_mime_utils_header_encode_phrase(nil, short.name.safeLine, "UTF-8"))
+        return phrase.map { "\($0) <\(address)>" } ?? address
     }
 }

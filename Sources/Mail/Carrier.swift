@@ -51,16 +51,28 @@ public enum Carrier {
     /// The structure of a carrier whose body is still exactly as `write` made it, as nearly all in a maildir are.
     /// The note is left out.
     static func structure(ofUntouched message: Message) throws -> Part? {
-        guard message.header.value("content-type") == contentType,
-            try message.body.prefix(opening.count) == opening[...]
-        else { return nil }
-        let rest = message.body.slice(from: opening.count - 1)
+        guard let body = try body(of: message), try body.prefix(opening.count) == opening[...] else { return nil }
+        let rest = body.slice(from: opening.count - 1)
         guard let dashes = try? Outline.dashLines(in: rest), dashes.count == 1, rest.count - dashes[0] < 64,
             try rest.slice(from: dashes[0]).read().trimmed == closing[...]
         else { return nil }
         let envelope = Part(
             mediaType: "application/x-mayfly", content: .leaf(rest.slice(from: 1, to: dashes[0]), .base64))
         return Part(mixing: [envelope])
+    }
+
+    /// Nil unless the header says that it is a carrier.
+    private static func body(of message: Message) throws -> Blob? {
+        guard message.header.isCutShort else {
+            return message.header.value("content-type") == contentType ? message.body : nil
+        }
+        // Release 1.0.0 copied a whole header's worth of fields outside, and then added its own.
+        let start = try message.bytes.prefix(MailLimit.headerSize + streamChunkSize)
+        let ending = "\nContent-Type: ".bytes + contentType + [ASCII.lineFeed, ASCII.lineFeed]
+        guard let end = start.find([ASCII.lineFeed, ASCII.lineFeed]).map({ $0 + 2 }),
+            start[..<end].suffix(ending.count) == ending[...]
+        else { return nil }
+        return message.bytes.slice(from: end - start.startIndex)
     }
 
     /// Whether text is, white space aside, nothing or the note.

@@ -1,6 +1,16 @@
+internal import CGMime
 import Platform
 
 enum EncodedWords {
+    /// A field's value, or a piece of it, as text. It may hold control characters.
+    static func decode(_ value: Bytes) -> String {
+        guard value[...].find("=?".bytes) != nil, MailLimit.isCheapToDecode(value) else {
+            return Charset.decode(value[...], label: nil)
+        }
+        GMime.start()
+        return GMime.take(g_mime_utils_header_decode_text(nil, GMime.cString(withoutBase64(value)))) ?? ""
+    }
+
     /// The same value with each base64 word in the Q encoding. GMime 3.2.13 joins neighbouring words before it
     /// decodes them, and then drops whatever follows the first one's padding.
     static func withoutBase64(_ value: Bytes) -> Bytes {

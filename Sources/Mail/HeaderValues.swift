@@ -4,24 +4,16 @@ import Platform
 
 extension HeaderBlock.Field {
     /// The value with its encoded words decoded. It may hold control characters.
-    public var text: String {
-        let value = value
-        guard value[...].find("=?".bytes) != nil, MailLimit.isCheapToDecode(value) else {
-            return Charset.decode(value[...], label: nil)
-        }
-        GMime.start()
-        return GMime.take(g_mime_utils_header_decode_text(nil, GMime.cString(EncodedWords.withoutBase64(value)))) ?? ""
-    }
-}
+    public var text: String { EncodedWords.decode(value) }
 
-extension HeaderBlock.Field {
     /// The value as one line that is safe to show. A sender's address that comments have broken up is put together.
     public var shown: String {
         let line = text.safeLine.trimmed
-        guard name == "from", line.utf8.contains(UInt8(ascii: "(")), let list = Address.list(value),
-            list.contains(where: { line.chunk.find($0.address.bytes) == nil })
-        else { return line }
-        return list.map(\.typed).joined(separator: ", ").safeLine
+        guard name == "from", line.utf8.contains(UInt8(ascii: "(")) else { return line }
+        let isBrokenUp = AddressScanner.entries(in: value[...]).contains { entry in
+            AddressEntry(entry).mailbox.map { entry.raw.find($0.address.bytes) == nil } ?? false
+        }
+        return isBrokenUp ? AddressEntry.received(value).map(\.typed).joined(separator: ", ") : line
     }
 
     /// Whatever in the value a person could take for an address, in a name or a comment too, normalized.
@@ -37,10 +29,9 @@ extension HeaderBlock.Field {
 extension HeaderBlock {
     public func shown(_ name: String) -> String? { fields.first { $0.name == name }?.shown }
 
-    /// The mailboxes of every field with one of these names. Nil if one of them does not parse.
-    public func addresses(_ names: String...) -> [Address]? {
-        let lists = names.flatMap(fields).map { Address.list($0.value) }
-        return lists.contains(nil) ? nil : lists.flatMap { $0 ?? [] }
+    /// The entries of every field with one of these names, in mail that came.
+    public func entries(_ names: String...) -> [AddressEntry] {
+        names.flatMap(fields).flatMap { AddressEntry.received($0.value) }
     }
 
     public var date: Seconds? {

@@ -3,24 +3,40 @@ import Platform
 
 /// The header fields that stay readable on the outside of sealed mail.
 public enum OuterHeader {
-    /// From, To and Cc of the draft, a Date, and a Message-ID that says nothing of the draft's.
+    /// What a carrier's header may hold, so that it stays far below the limit on a header that can be opened.
+    static let maximumSize = MailLimit.headerSize / 4
+
+    /// The addresses in the draft's From, To and Cc, a Date, and a Message-ID that says nothing of the draft's.
+    /// Nothing is copied as it stands, since a line that only looks like one of these may be the person's text.
     /// - Parameters:
-    ///   - sender: for a draft with no From.
-    ///   - recipients: for a draft that names nobody.
-    public static func forLetter(_ draft: HeaderBlock, sender: Address?, recipients: [Address]) throws -> Bytes {
-        var fields = draft.soundFields.filter { ["from", "to", "cc", "date"].contains($0.name) }.flatMap(\.normalized)
-        let copied = HeaderBlock(fields)
-        if !copied.has("from"), let sender { fields += "From: \(sender.encoded)\n".utf8 }
-        if !["to", "cc", "bcc"].contains(where: draft.has), !recipients.isEmpty {
-            fields += "To: \(recipients.map(\.encoded).joined(separator: ",\n "))\n".utf8
+    ///   - sender: for a draft with no address in From.
+    ///   - recipients: for a draft that names nobody, or names someone without an address.
+    public static func forLetter(_ draft: HeaderBlock, sender: () throws -> Address?, recipients: [Address]) throws
+        -> Bytes
+    {
+        let entries = { (name: String) in draft.fields(name).flatMap { AddressEntry.typed($0.value) } }
+        let named = entries("to") + entries("cc")
+        var from = entries("from").compactMap(\.mailbox)
+        var to = entries("to").compactMap(\.mailbox)
+        let cc = entries("cc").compactMap(\.mailbox)
+        if from.isEmpty, let sender = try sender() { from = [sender] }
+        if named.isEmpty ? !draft.has("bcc") : named.contains(where: { $0.mailbox == nil }) {
+            let present = Set((to + cc).map(\.address))
+            to += recipients.filter { !present.contains($0.address) }
         }
-        if !copied.has("date") { fields += "Date: \(date(Clock.now))\n".utf8 }
-        return fields + "Message-ID: \(try freshMessageID())\n".utf8
+        let lists = [("From", from), ("To", to), ("Cc", cc)].filter { !$1.isEmpty }.map { name, mailboxes in
+            "\(name): \(mailboxes.map(\.encoded).joined(separator: ",\n "))\n".bytes
+        }
+        let typedDate = draft.value("date").flatMap {
+            DateWords.areDate($0.split(whereSeparator: \.isSpace)[...]) ? $0 : nil
+        }
+        let made = "Date: \(typedDate?.text ?? date(Clock.now))\nMessage-ID: \(try freshMessageID())\n"
+        return fitting(lists) + made.utf8
     }
 
     /// The fields of ordinary mail that match `patterns`: names in lower case, each perhaps ending in "*".
     public static func forArchive(_ mail: HeaderBlock, keeping patterns: [String]) -> Bytes {
-        mail.soundFields.filter { field in
+        let chosen = mail.soundFields.filter { field in
             // These would describe the carrier wrongly, or let a sender speak for us or for the mail reader.
             guard !field.name.hasPrefix("content-"), !field.name.hasPrefix("x-mayfly"),
                 !["mime-version", "status", "x-status"].contains(field.name)
@@ -28,7 +44,15 @@ public enum OuterHeader {
             return patterns.contains {
                 $0.utf8.last == UInt8(ascii: "*") ? field.name.utf8.starts(with: $0.utf8.dropLast()) : field.name == $0
             }
-        }.flatMap(\.normalized)
+        }
+        return fitting(chosen.map(\.normalized))
+    }
+
+    /// The fields, less those for which there is no room. The envelope holds them all.
+    private static func fitting(_ fields: [Bytes]) -> Bytes {
+        fields.reduce(into: Bytes()) { header, field in
+            if header.count + field.count <= maximumSize { header += field }
+        }
     }
 
     /// In UTC, which does not tell where the sender is.

@@ -6,22 +6,18 @@ public enum PGPMIME {
     public static let messageArmor: Armor = Armor("PGP MESSAGE")
     public static let signatureArmor: Armor = Armor("PGP SIGNATURE")
 
-    /// What to sign and encrypt: the whole draft, marked so that readers take its header for the real one.
+    /// The header of what is signed and encrypted: the draft's, marked so that readers take it for the real one.
     /// - Parameter outer: supplies the From, To, Date and Message-ID that the draft lacks.
-    public static func protectedEntity(_ draft: Message, outer: Bytes) throws -> Bytes {
-        let fields = draft.header.looksLikeMail ? draft.header.fields.filter { !$0.name.isEmpty } : []
-        let type = fields.first { $0.name == "content-type" }?.value ?? "text/plain; charset=utf-8".bytes
-        var entity = "Content-Type: ".bytes + type.reversed().drop { $0 == UInt8(ascii: ";") }.reversed()
-        entity += ";\n protected-headers=\"v1\"\n".utf8
-        entity += fields.filter { $0.name != "content-type" }.flatMap(\.normalized)
-        entity += HeaderBlock(outer).fields.filter { field in !fields.contains { $0.name == field.name } }.flatMap(
-            \.raw)
-        entity += [ASCII.lineFeed] + (try (draft.header.looksLikeMail ? draft.body : draft.bytes).read())
-        // Raw binary content has no lines to make canonical.
-        return entity.contains(0) ? entity : entity[...].withLineEnds([ASCII.carriageReturn, ASCII.lineFeed])
+    public static func protectedHeader(_ draft: HeaderBlock, outer: Bytes) -> Bytes {
+        let type = draft.value("content-type") ?? "text/plain; charset=utf-8".bytes
+        var header = "Content-Type: ".bytes + type.reversed().drop { $0 == UInt8(ascii: ";") }.reversed()
+        header += ";\n protected-headers=\"v1\"\n".utf8
+        header += draft.fields.filter { $0.name != "content-type" }.flatMap(\.normalized)
+        header += HeaderBlock(outer).fields.filter { !draft.has($0.name) }.flatMap(\.raw)
+        return header + [ASCII.lineFeed]
     }
 
-    public static func write(armored ciphertext: Bytes, fields: Bytes, to output: any ByteSink) throws {
+    public static func write(armored ciphertext: Blob, fields: Bytes, to output: any ByteSink) throws {
         let opening = """
             Subject: ...
             MIME-Version: 1.0
@@ -40,7 +36,7 @@ public enum PGPMIME {
 
             """
         try output.write(fields + opening.utf8)
-        try output.write(ciphertext)
+        try ciphertext.copy(to: output)
         try output.write("\n--=_pgp--\n")
     }
 

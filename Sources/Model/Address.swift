@@ -9,3 +9,15 @@ public struct Address: Hashable, Sendable {
         self.address = address
     }
 }
+
+/// One entry of an address list. Whatever stands in the list is one of these.
+public enum AddressEntry: Hashable, Sendable {
+    case mailbox(Address)
+    /// Words with no domain: a contact, a group or a local account.
+    case name(String)
+    case unreadable(String)
+
+    public var mailbox: Address? {
+        if case .mailbox(let mailbox) = self { mailbox } else { nil }
+    }
+}

@@ -52,6 +52,9 @@ public struct Settings: Sendable {
     /// The patterns, in lower case, of the header fields that stay readable on archived mail.
     public var outerHeaders: [String] { headers + (showsSubject ? ["subject"] : []) }
 
+    /// Whether `allow-clear` lists this very address or local name.
+    public func namesInClear(_ address: String) -> Bool { allowedInClear.contains(address.lowercased()) }
+
     public func allowsInClear(_ address: String) -> Bool {
         let address = address.lowercased()
         let domain = address.lastIndex(of: "@").map { String(address[$0...]) }

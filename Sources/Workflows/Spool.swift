@@ -26,6 +26,13 @@ final class Spool: ByteSink, ByteStore {
         return spool.blob
     }
 
+    /// What `write` writes.
+    static func holding(_ write: (any ByteSink) throws -> Void) throws -> Blob {
+        let spool = Spool()
+        try write(spool)
+        return spool.blob
+    }
+
     var blob: Blob { Blob(self, count: chunksInFile * streamChunkSize + tail.count) }
 
     func write(_ chunk: Chunk) throws {

@@ -49,35 +49,8 @@ import Support
             Blob("Subject: \(words)\nFrom: \(words) <a@b>\nContent-Type: a/b; name=\"\(words)\"\n\n".bytes))
         #expect(
             try [
-                message.header.shown("subject"), message.header.addresses("from")?[0].name,
+                message.header.shown("subject"), message.header.entries("from").first?.mailbox?.name,
                 message.structure().fileName,
             ] == ["aébc", "aébc", "aébc"])
-    }
-
-    @Test func thePlainAddressShortcutAgreesWithGMime() {
-        var random = Seeded(12)
-        var taken = 0
-        for _ in 0..<20_000 {
-            let word = {
-                (0...random.below(3)).map { _ in
-                    ["a", "Z", "7", "+", "-", "_", ".", " ", "xn--", "@", ","][random.below(random.below(11) + 1)]
-                }.joined()
-            }
-            let text = (random.below(2) == 0 ? "\(word())@\(word())" : "\(word()) <\(word())@\(word())>").bytes
-            guard let plain = Address(plain: text[...]) else { continue }
-            taken += 1
-            #expect(Address.parsed(text) == [plain], "\(text.text)")
-        }
-        #expect(taken > 5000)
-    }
-
-    @Test func addressesComeOutOfGroupsAndDomainsAreASCII() {
-        let list = Address.list("Team: \"Doe, J\" <j@example.org>, k@bücher.example;, (note) l@example.org".bytes)
-        #expect(list?.map(\.address) == ["j@example.org", "k@xn--bcher-kva.example", "l@example.org"])
-        #expect(Address.list(String(repeating: "a:", count: 100_000).bytes) == nil)
-        #expect(
-            ["A@Example.org", "a", "a b@c", "-f@c", "a@b, c@d", "N <a@b>"].map(Address.normalized) == [
-                "a@example.org", nil, nil, nil, nil, nil,
-            ])
     }
 }

@@ -50,14 +50,16 @@ import Support
     }
 
     @Test func composedMailReadsBack() throws {
-        let file = Composer.Attachment(name: "résumé.txt", contents: [0, 255, 13, 10, 10])
+        let file = Composer.Attachment(name: "résumé.txt", contents: Blob([0, 255, 13, 10, 10]))
         let fields = [("To", "Zoë <z@example.org>"), ("Subject", "Grüße\nBcc: x@example.org")]
-        let message = try Message(Blob(Composer.message(fields: fields, text: "tschüss\n".bytes, attachments: [file])))
+        let output = Buffer()
+        try Composer.write(fields: fields, text: Blob("tschüss\n".bytes), attachments: [file], to: output)
+        let message = try Message(output.blob)
         let layout = try Layout(message.structure())
         #expect(message.header.shown("subject") == "Grüße Bcc: x@example.org" && !message.header.has("bcc"))
-        #expect(message.header.addresses("to") == [Address(name: "Zoë", address: "z@example.org")])
+        #expect(message.header.entries("to") == [.mailbox(Address(name: "Zoë", address: "z@example.org"))])
         #expect(message.header.fields.allSatisfy { $0.raw.allSatisfy { $0 < 0x80 } })
         #expect(layout.texts == ["tschüss\n"] && layout.attachments.map(\.fileName) == [file.name])
-        #expect(try Bytes(layout.attachments[0].bytes()) == file.contents)
+        #expect(try layout.attachments[0].bytes() == file.contents.read())
     }
 }

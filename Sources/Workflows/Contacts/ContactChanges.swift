@@ -107,7 +107,7 @@ extension Session {
             + "If you wrote to me lately, please send that again.\n"
         letter.options.burns = false
         try tickets.restart(id)
-        let bytes = Blob(try letter.message())
+        let bytes = try letter.message()
         if let output { return try sealArmored(try Draft(try Message(bytes)), to: [contact], output: output) }
         var sendmail = Sendmail(self)
         sendmail.readsHeader = true

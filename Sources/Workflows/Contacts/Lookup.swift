@@ -9,14 +9,19 @@ extension Session {
     /// The one contact with this address, fingerprint or name.
     public func contact(named query: String) throws -> Contact {
         guard let contact = try lookUp(query) else {
-            let names = try addressBook.allContacts().flatMap { [$0.name] + $0.addresses }
-            let guess = query.lowercased().closest(among: names.map { $0.lowercased() })
+            let usual = "see 'mayfly contact list', or add one with 'mayfly contact import FILE'"
             throw Failure(
                 .noRecipientKey, "no key for \(query): there is no such contact",
-                hint: guess.map { "did you mean '\($0)'?" }
-                    ?? "see 'mayfly contact list', or add one with 'mayfly contact import FILE'")
+                hint: try suggestion(for: query).map { "did you mean '\($0)'?" } ?? usual)
         }
         return contact
+    }
+
+    /// The name or address that this may be a slip of the finger for.
+    func suggestion(for query: String) throws -> String? {
+        guard query.utf8.count <= 200 else { return nil }
+        let names = try addressBook.allContacts().flatMap { [$0.name] + $0.addresses }
+        return query.lowercased().closest(among: names.map { $0.lowercased() })
     }
 
     /// The contacts that these names stand for, groups included.
@@ -37,28 +42,33 @@ extension Session {
 
     func contact(id: Bytes) throws -> Contact? { try addressBook.contacts(by: .id(id)).first }
 
+    /// Those with this fingerprint, or else with this name.
+    func contacts(called query: String) throws -> [Contact] {
+        guard let digits = query.asFingerprint else { return try addressBook.contacts(by: .name(query)) }
+        return try addressBook.contacts(by: .keyID(digits)).filter { $0.fingerprint.hasSuffix(digits) }
+    }
+
     /// `contact(named:)`, with nil for an unknown one.
-    func lookUp(_ query: String) throws -> Contact? {
+    private func lookUp(_ query: String) throws -> Contact? {
         let query = query.trimmed
-        var matches: [Contact]
-        if query.contains("@") {
-            // Never by name, or a key could call itself by someone else's address.
-            matches = try addressBook.contacts(by: .address(query))
-            if matches.isEmpty, let parsed = Address.list(query.bytes), parsed.count == 1 {
-                matches = try addressBook.contacts(by: .address(parsed[0].address))
-            }
-        } else if let digits = query.asFingerprint {
-            matches = try addressBook.contacts(by: .keyID(digits)).filter { $0.fingerprint.hasSuffix(digits) }
-        } else {
-            matches = try addressBook.contacts(by: .name(query))
-        }
-        guard matches.count <= 1 else {
-            throw Failure(
-                .noRecipientKey,
-                "'\(query)' could be \(matches.map { "\($0.label) \($0.fingerprint)" }.joined(separator: " or "))",
-                hint: "give an address or a fingerprint")
-        }
+        // Never by name if it has an @, or a key could call itself by someone else's address.
+        let matches = try query.contains("@") ? contacts(at: query) : contacts(called: query)
+        guard matches.count <= 1 else { throw Failure.ambiguous(query, among: matches) }
         return matches.first
+    }
+
+    private func contacts(at typed: String) throws -> [Contact] {
+        let exact = try addressBook.contacts(by: .address(typed))
+        let entries = AddressEntry.typed(typed.bytes)
+        guard exact.isEmpty, entries.count == 1, let mailbox = entries[0].mailbox else { return exact }
+        return try addressBook.contacts(by: .address(mailbox.address))
+    }
+}
+
+extension Failure {
+    static func ambiguous(_ query: String, among contacts: [Contact]) -> Failure {
+        let choices = contacts.map { "\($0.label) \($0.fingerprint)" }.joined(separator: " or ")
+        return Failure(.noRecipientKey, "'\(query)' could be \(choices)", hint: "give an address or a fingerprint")
     }
 }
 
@@ -67,17 +77,6 @@ extension Contact {
     public var readsEnvelopes: Bool { key.readsEnvelopes(at: Clock.now) }
 
     var mailbox: Address? { addresses.first.map { Address(name: name.lowercased() == $0 ? "" : name, address: $0) } }
-
-    /// At the first of `wanted` that is theirs, or else at their first address.
-    func requireMailbox(preferring wanted: [String]) throws -> Address {
-        guard let mailbox else {
-            throw Failure(
-                .noRecipientKey, "\(name) has no mail address",
-                hint: "give them one with 'mayfly contact edit CONTACT --email ADDRESS', or use 'mayfly seal --armor'")
-        }
-        return wanted.first { addresses.contains($0.lowercased()) }.map { Address(name: mailbox.name, address: $0) }
-            ?? mailbox
-    }
 }
 
 extension CheckedKey {

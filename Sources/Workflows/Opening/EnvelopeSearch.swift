@@ -44,7 +44,10 @@ struct EnvelopeSearch {
 
     /// Whether it holds one envelope and nothing else but the note, so that it is fit for a disk as it is.
     func isIntact() throws -> Bool {
-        try envelopes.count == 1 && rest == nil && message.header.isWellFormed && envelopes[0].isClean()
+        // A header must have room for the status field, or the carrier would not open once that is added.
+        let hasRoom = message.header.end <= MailLimit.headerSize - 1024
+        guard envelopes.count == 1, rest == nil, message.header.isWellFormed, hasRoom else { return false }
+        return try envelopes[0].isClean()
     }
 
     private static func examine(_ leaf: Part, memory: Int, room: Int) throws -> Extraction<Found>? {

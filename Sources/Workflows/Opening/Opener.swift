@@ -132,7 +132,8 @@ extension Session {
         if author.key.isWithdrawn(at: Clock.now) { return .revoked }
         for header in headers {
             // A field that does not parse here may still read as an address to a person.
-            guard let claimed = header.addresses("from") else { return .mismatch }
+            let claimed = header.entries("from").compactMap(\.mailbox)
+            guard claimed.count == header.entries("from").count else { return .mismatch }
             for address in claimed.map({ $0.address.lowercased() }) + header.fields("from").flatMap(\.addressLikeWords)
             where !author.addresses.contains(address) {
                 if try !author.addresses.isEmpty || !addressBook.contacts(by: .address(address)).isEmpty {

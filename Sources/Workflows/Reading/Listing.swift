@@ -57,7 +57,9 @@ public struct Selection {
     func admits(_ mail: OpenedMail) throws -> Bool {
         guard includesBlocked || mail.status != .blocked else { return false }
         if let sender {
-            let claimed = mail.sections.isEmpty || mail.status == .unsigned ? mail.header.addresses("from") ?? [] : []
+            let claimed =
+                mail.sections.isEmpty || mail.status == .unsigned
+                ? mail.header.entries("from").compactMap(\.mailbox) : []
             let isTheirs = (mail.author ?? mail.primary?.claimedSender)?.fingerprint == sender.fingerprint
             guard isTheirs || claimed.contains(where: { sender.addresses.contains($0.address.lowercased()) }) else {
                 return false

@@ -40,10 +40,10 @@ enum PlainCopy {
             mail.header.shown(name.lowercased()).map { (name, String($0.prefix(900))) }
         }
         let attachments = try rendering.attachments.map {
-            Composer.Attachment(name: $0.name, contents: Bytes(try $0.part.bytes()))
+            Composer.Attachment(name: $0.name, contents: try Spool.holding($0.part.source().copy))
         }
-        return try Composer.message(
-            fields: fields.filter { $0.1.count(where: { $0 == ":" }) < 100 }, text: rendering.text.bytes,
-            attachments: attachments)
+        let output = Buffer()
+        try Composer.write(fields: fields, text: Blob(rendering.text.bytes), attachments: attachments, to: output)
+        return output.bytes
     }
 }

@@ -54,7 +54,7 @@ public final class Receiver {
     func admit(_ search: EnvelopeSearch, to output: any ByteSink, keepingMboxLine: Bool = false) throws -> Status {
         let (mail, header) = (search.message.bytes, search.message.header)
         let statuses = try statuses(in: search)
-        if keepingMboxLine { try output.write(header.mboxLine) }
+        if keepingMboxLine { try output.write(MboxLine.outer(for: header.mboxLine)) }
         let staysPlain = leavesPlain && statuses.isEmpty && !header.isCutShort
         guard try staysPlain || search.isIntact() else {
             let status: Status = statuses.contains(.verified) ? .partial : .archived

@@ -13,9 +13,10 @@ public struct Composition {
 
     private static let attachField = "Attach"
 
+    /// Takes a copy, since the file may be in a view that is wiped before the mail is sent.
     public mutating func attach(_ path: String) throws {
-        attachments.append(
-            Composer.Attachment(name: Files.name(of: path), contents: try Files.read(path, limit: 1 << 30)))
+        let contents = try Spool.holding(try File(reading: path).copy)
+        attachments.append(Composer.Attachment(name: Files.name(of: path), contents: contents))
     }
 
     public mutating func apply(_ asked: SealOptions) throws { options = try asked.over(options) }
@@ -29,15 +30,17 @@ public struct Composition {
     public var hasAttachments: Bool { !attachments.isEmpty }
 
     /// The whole mail, with the options in its X-Mayfly field.
-    func message() throws -> Bytes {
+    func message() throws -> Blob {
         var options = options
         if let whileQuoting, text.lines.contains(where: { $0.hasPrefix(">") }) {
             options.mustBurn = true
             options.requiresTicket = options.requiresTicket || whileQuoting.requiresTicket
         }
         let all = fields + [(SealOptions.field, options.words.joined(separator: ", "))]
-        return try Composer.message(
-            fields: all.filter { !$0.value.isEmpty }, text: text.bytes, attachments: attachments)
+        return try Spool.holding { output in
+            try Composer.write(
+                fields: all.filter { !$0.value.isEmpty }, text: Blob(text.bytes), attachments: attachments, to: output)
+        }
     }
 
     /// - Parameter attachmentPaths: where the attachments are for the time being.
@@ -73,10 +76,5 @@ public struct Composition {
         for path in values(Self.attachField) where !path.isEmpty { try changed.attach(Environment.expand(path)) }
         attachments = changed.attachments
         options = try SealOptions(parsing: values(SealOptions.field).joined(separator: " "))
-        for field in fields
-        where ["to", "cc", "bcc"].contains(field.name.lowercased()) && Address.list(field.value.bytes) == nil {
-            throw Failure(
-                .badInput, "the \(field.name) field is not a list of addresses", hint: "put commas between them")
-        }
     }
 }

@@ -1,123 +1,98 @@
 import Mail
 import Model
 import Platform
+import Policy
 
-/// What the sender asks of a letter, on the command line or in the draft's X-Mayfly field.
-public struct SealOptions: Equatable, Sendable {
-    /// Nil goes by the recipients' defaults.
-    public var burns: Bool?
-    public var lifetimeSeconds: Int?
-    public var requiresTicket = false
-    /// Refuses anyone who cannot burn it.
-    var mustBurn = false
+/// Mail or text about to be sealed.
+struct Draft {
+    /// Without the fields that recipients must not see. Text has none.
+    private(set) var header = HeaderBlock([])
+    /// As it was typed, for the recipients; of text, the fields at its start if they can be relied on.
+    private(set) var typedHeader = HeaderBlock([])
+    private(set) var options: SealOptions
+    private(set) var isText = true
 
-    static let field = "X-Mayfly"
+    /// All of the input, or its start if `more` follows.
+    private let bytes: Blob
+    private let more: (any ByteSource)?
+    private var brokenLine: Int?
 
-    public init() {}
+    private static let byteOrderMark: Chunk = [0xEF, 0xBB, 0xBF]
 
-    init(parsing text: String) throws {
-        let unspaced = text.split(separator: "=", omittingEmptySubsequences: false).map(\.trimmed).joined(
-            separator: "=")
-        for word in unspaced.lowercased().split(separator: ";").flatMap(\.words) {
-            switch word {
-            case "keep": burns = false
-            case "burn": burns = true
-            case "must-burn": mustBurn = true
-            case "require-ticket": requiresTicket = true
-            default:
-                guard word.hasPrefix("expire="), let seconds = Clock.parseSpan(String(word.dropFirst(7))) else {
-                    throw Failure(
-                        .badInput, "the draft's \(Self.field) field has a word that is no option; nothing was sent",
-                        hint: "it takes keep, burn, must-burn, require-ticket and expire=7d")
-                }
-                lifetimeSeconds = seconds
-            }
-        }
-    }
-
-    /// As the X-Mayfly field has them.
-    var words: [String] {
-        [
-            burns.map { $0 ? "burn" : "keep" }, lifetimeSeconds.map { "expire=\($0)s" },
-            requiresTicket ? "require-ticket" : nil, mustBurn ? "must-burn" : nil,
-        ].compactMap { $0 }
-    }
-
-    /// These options, with `other` for whatever they leave open.
-    func over(_ other: SealOptions) throws -> SealOptions {
-        var merged = self
-        merged.burns = burns ?? other.burns
-        merged.lifetimeSeconds = lifetimeSeconds ?? other.lifetimeSeconds
-        merged.requiresTicket = requiresTicket || other.requiresTicket
-        merged.mustBurn = mustBurn || other.mustBurn
-        guard merged.insistsOnBurning else { return merged }
-        guard merged.burns != false else {
-            let what =
-                merged.mustBurn ? "a reply that quotes a burn letter burns too" : "only a burn letter uses a ticket"
-            throw Failure(
-                .usage, "it cannot be kept: \(what)", hint: "leave out keep, or else the quotation or the ticket")
-        }
-        merged.burns = true
-        return merged
-    }
-
-    var insistsOnBurning: Bool { requiresTicket || mustBurn }
-}
-
-/// Mail about to be sealed.
-public struct Draft {
-    let header: HeaderBlock
-    let options: SealOptions
-    /// The bytes that recipients get. For a draft from a pipe, it works once.
-    let content: () -> any ByteSource
-
-    /// Recipients must not see these.
-    private static let privateFields: Set = ["bcc", "resent-bcc", SealOptions.field.lowercased()]
-
-    init(_ message: Message, options: SealOptions = SealOptions(), followedBy more: (any ByteSource)? = nil) throws {
-        try message.header.requireWhole()
-        header = message.header
-        let asked = header.fields(SealOptions.field.lowercased()).map(\.text).joined(separator: " ")
-        self.options = try options.over(try SealOptions(parsing: asked))
-        content = {
-            let start = message.header.stripping(Self.privateFields, from: message.bytes, keepingMboxLine: true)
-            return more.map { Producer(joining: [start, $0]) } ?? start
+    init(_ input: Message, options: SealOptions = SealOptions(), followedBy more: (any ByteSource)? = nil) throws {
+        // An editor's byte order mark would hide the first field, and that may be Bcc.
+        let hasMark = try input.bytes.prefix(Self.byteOrderMark.count) == Self.byteOrderMark
+        let message = hasMark ? try Message(input.bytes.slice(from: Self.byteOrderMark.count)) : input
+        let start = try message.bytes.prefix(message.header.end + streamChunkSize)
+        self.more = more
+        switch MailOrText.outgoing(message.header, start: start) {
+        case .mail:
+            try message.header.requireWhole()
+            let asked = message.header.fields(SealOptions.field.lowercased()).map(\.text).joined(separator: " ")
+            self.options = try options.over(try SealOptions(parsing: asked))
+            bytes = message.bytes
+            isText = false
+            typedHeader = message.header
+            header = message.header.without(MailOrText.privateFields)
+        case .text(let addressing):
+            self.options = try options.over(SealOptions())
+            bytes = input.bytes
+            if addressing == .leadingFields { typedHeader = HeaderBlock(fields: Array(message.header.soundFields)) }
+            if case .doubtful(let line) = addressing { brokenLine = line }
+        case .hidesPrivateField(let name, let line):
+            throw Self.malformed(at: line, "so its \(name) field would be sent as text")
+        case .savedAsUTF16:
+            throw Failure(.badInput, "the draft is saved as UTF-16; nothing was sent", hint: "save it as UTF-8")
         }
     }
 
     /// Reads no further than the header, so that the rest can stream.
-    public init(streaming input: File, options: SealOptions) throws {
+    init(_ input: File, options: SealOptions) throws {
         let source = BufferedSource(input)
         var start = Bytes(try source.read(streamChunkSize))
-        if try !source.isAtEnd(), start[...].find([10, 10]) ?? start[...].find([10, 13, 10]) == nil {
-            start += try source.read(MailLimit.headerSize)
-        }
-        try self.init(try Self.message(Blob(start)), options: options, followedBy: source)
-    }
-
-    /// Without an editor's byte order mark, which would hide the first field; and that may be Bcc.
-    static func message(_ bytes: Blob) throws -> Message {
-        let unmarked = try bytes.prefix(3) == [0xEF, 0xBB, 0xBF] ? Message(bytes.slice(from: 3)) : nil
-        return try unmarked.flatMap { $0.header.looksLikeMail ? $0 : nil } ?? Message(bytes)
+        let holdsHeader = !HeaderBlock(parsing: start[...], isWhole: false).isCutShort
+        if !holdsHeader { start += try source.read(MailLimit.headerSize) }
+        try self.init(try Message(Blob(start)), options: options, followedBy: source)
     }
 
     /// Any bytes, sealed exactly as they are.
-    public init(raw input: File, options: SealOptions) throws {
-        header = HeaderBlock([])
+    init(raw input: File, options: SealOptions) throws {
         self.options = try options.over(SealOptions())
-        content = { input }
+        bytes = Blob([])
+        more = input
     }
 
-    /// The addresses in the named fields, or in their Resent forms if the draft has those.
-    func addresses(_ names: String...) throws -> [String] {
-        let prefix = ["resent-to", "resent-cc", "resent-bcc"].contains(where: header.has) ? "resent-" : ""
-        return try names.flatMap { name in
-            guard let list = header.addresses(prefix + name) else {
-                throw Failure(
-                    .badInput, "the draft's \(prefix + name) field is not a list of addresses; nothing was sent",
-                    hint: "write them as 'Name <name@example.org>', with commas between")
-            }
-            return list.map(\.address)
-        }
+    /// Those whom the draft itself names.
+    func addressees() throws -> Addressees {
+        if let brokenLine { throw Self.malformed(at: brokenLine, "so it is not certain whom it is for") }
+        return Addressees(header: typedHeader)
+    }
+
+    /// The bytes that recipients get. For a draft from a pipe, this or `body` works once.
+    func content() -> any ByteSource {
+        guard !isText else { return rest(from: 0) }
+        let head = Bytes(header.mboxLine) + header.fields.flatMap(\.raw)
+        return Producer(joining: [Blob(head).source(), rest(from: header.end)])
+    }
+
+    func body() -> any ByteSource { rest(from: header.bodyOffset) }
+
+    /// The same draft as SMTP can carry it, which has no place for an mbox line.
+    func withoutMboxLine() throws -> Draft {
+        guard !header.mboxLine.isEmpty else { return self }
+        return try Draft(try Message(bytes.slice(from: header.mboxLine.count)), options: options, followedBy: more)
+    }
+
+    /// All that was typed, private fields included.
+    func original() -> any ByteSource { rest(from: 0) }
+
+    private func rest(from offset: Int) -> any ByteSource {
+        Producer(joining: [bytes.slice(from: offset).source()] + (more.map { [$0] } ?? []))
+    }
+
+    static func malformed(at line: Int, _ consequence: String) -> Failure {
+        Failure(
+            .badInput, "line \(line) breaks the draft's header, \(consequence); nothing was sent",
+            hint: "start with the header, write each field as 'Name: value', and leave an empty line before the text")
     }
 }

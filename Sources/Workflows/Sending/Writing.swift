@@ -11,10 +11,7 @@ extension Session {
 
     /// `names` are contacts, groups, or addresses that may have mail in the clear.
     public func compose(to names: [String], subject: String?) throws -> Composition {
-        let mailboxes = try names.flatMap { name -> [Address] in
-            if settings.allowsInClear(name), try lookUp(name) == nil { return [Address(address: name)] }
-            return try usable(try contacts(named: [name])).map { try $0.requireMailbox(preferring: [name]) }
-        }
+        let mailboxes = try plan(Addressees(arguments: names), for: .writing).compactMap(\.mailbox)
         return try composition(to: mailboxes, subject: subject ?? "")
     }
 
@@ -26,14 +23,17 @@ extension Session {
                 .noRecipientKey, "the letter is from a stranger",
                 hint: "accept them first with 'mayfly contact import MESSAGE'")
         }
-        let claimed = header.addresses("reply-to").flatMap { $0.isEmpty ? nil : $0 } ?? header.addresses("from") ?? []
+        let claimed = header.entries(header.entries("reply-to").isEmpty ? "from" : "reply-to").compactMap(\.mailbox)
         // Signed mail is answered to whoever signed it, whatever its header asks.
-        var to = try mail.author.map { [try $0.requireMailbox(preferring: claimed.map(\.address))] } ?? claimed
+        var to = mail.author?.mailbox.map { [$0] } ?? claimed
         let isOwn = { (mailbox: Address) in own.addresses.contains(mailbox.address.lowercased()) }
-        if to.allSatisfy(isOwn), let others = header.addresses("to"), !others.isEmpty { to = others }
-        let everyone = (to + (toAll ? header.addresses("to", "cc") ?? [] : []).filter { !isOwn($0) }).distinct {
-            $0.address.lowercased()
+        if to.allSatisfy(isOwn), case let others = header.entries("to").compactMap(\.mailbox), !others.isEmpty {
+            to = others
         }
+        let everyone = (to + (toAll ? header.entries("to", "cc").compactMap(\.mailbox) : []).filter { !isOwn($0) })
+            .distinct {
+                $0.address.lowercased()
+            }
 
         let subject = header.shown("subject") ?? ""
         var reply = try composition(
@@ -72,7 +72,7 @@ extension Session {
         var draft = Composition()
         for name in ["From", "To", "Cc", "Bcc", "Reply-To", "Subject", "In-Reply-To", "References"] {
             let isAddressList = !["Subject", "In-Reply-To", "References"].contains(name)
-            let typed = isAddressList ? header.addresses(name.lowercased())?.map(\.typed).joined(separator: ", ") : nil
+            let typed = isAddressList ? header.entries(name.lowercased()).map(\.typed).joined(separator: ", ") : nil
             if header.has(name.lowercased()) {
                 draft.fields.append((name, typed ?? header.shown(name.lowercased()) ?? ""))
             }
@@ -80,7 +80,7 @@ extension Session {
         draft.options = try SealOptions(parsing: header.shown(SealOptions.field.lowercased()) ?? "")
         draft.text = layout.texts.joined(separator: "\n")
         draft.attachments = try layout.attachments.map {
-            Composer.Attachment(name: $0.fileName ?? "", contents: Bytes(try $0.bytes()))
+            Composer.Attachment(name: $0.fileName ?? "", contents: try Spool.holding($0.source().copy))
         }
         return (draft, file.path)
     }
@@ -105,7 +105,7 @@ extension Session {
             }
             var sendmail = Sendmail(self)
             sendmail.readsHeader = true
-            try sendmail.send(Blob(try composition.message()))
+            try sendmail.send(try composition.message())
         } catch {
             if isWorthKeeping { try keep(composition, replacing: resumed) }
             throw error
@@ -132,7 +132,7 @@ extension Session {
         let paths = try composition.attachments.map { attachment in
             var part = Part(text: [])
             part.fileName = attachment.name
-            return try view.write(Blob(attachment.contents).source(), to: "attachments/\(names.name(for: part))")
+            return try view.write(attachment.contents.source(), to: "attachments/\(names.name(for: part))")
         }
         let before = composition.editable(attachmentPaths: paths)
         let path = try view.write(before, to: "draft.eml")
@@ -159,7 +159,7 @@ extension Session {
     private func keep(_ composition: Composition, replacing old: String?) throws {
         try account.maildir.create()
         let placement = try Delivery.Placement(flags: String([Entry.draftFlag, Entry.seenFlag]))
-        let delivery = try archiver.stage(try Message(Blob(try composition.message())), in: drafts, placement)
+        let delivery = try archiver.stage(try Message(try composition.message()), in: drafts, placement)
         try delivery.commit()
         if let old { try Shredder.shred(old) }
         person.tell("the draft is kept, sealed; 'mayfly write --resume \(delivery.entry.handle)' takes it up again")

@@ -71,19 +71,12 @@ extension Arguments {
 }
 
 private func seal(_ call: Invocation) throws {
-    let (options, names, isArmored) = (
-        try call.arguments.sealOptions(), call.arguments.all(.to), call.arguments.has(.armor)
-    )
+    let arguments = call.arguments
+    let options = try arguments.sealOptions()
     let input = try call.operands.first.flatMap { $0 == "-" ? nil : try File(reading: $0) } ?? .standardInput
     let session = try call.session()
-    let named = try session.usable(try session.contacts(named: names))
-    let draft =
-        try isArmored && !named.isEmpty
-        ? Draft(raw: input, options: options) : Draft(streaming: input, options: options)
-    let recipients = named.isEmpty ? try session.recipients(of: draft) : named
     try Output.stream {
-        try isArmored
-            ? session.sealArmored(draft, to: recipients, output: $0) : session.seal(draft, to: recipients, output: $0)
+        try session.seal(input, to: arguments.all(.to), options: options, armored: arguments.has(.armor), output: $0)
     }
 }
 

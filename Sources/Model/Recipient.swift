@@ -1,0 +1,35 @@
+/// One line of a sending plan: who gets the mail, and how.
+public struct Recipient: Equatable, Sendable {
+    /// A contact, and the very subkey that their copy is encrypted to.
+    public struct Key: Equatable, Sendable {
+        public let contact: Contact
+        public let subkey: CheckedKey.Part
+        /// False for those who are reached through PGP/MIME.
+        public let readsLetters: Bool
+
+        public init(contact: Contact, subkey: CheckedKey.Part, readsLetters: Bool) {
+            self.contact = contact
+            self.subkey = subkey
+            self.readsLetters = readsLetters
+        }
+    }
+
+    public enum Route: CaseIterable, Sendable { case letter, pgp, clear }
+
+    /// Nil for a contact with no address, who can only be handed what `seal` prints.
+    public let mailbox: Address?
+    /// Nil for mail in the clear.
+    public let key: Key?
+    /// Whether the other recipients must not learn of them.
+    public let isBlind: Bool
+
+    public init(mailbox: Address?, key: Key?, isBlind: Bool) {
+        self.mailbox = mailbox
+        self.key = key
+        self.isBlind = isBlind
+    }
+
+    public var route: Route { key.map { $0.readsLetters ? .letter : .pgp } ?? .clear }
+
+    public var label: String { key?.contact.label ?? mailbox?.address ?? "" }
+}

@@ -1,0 +1,132 @@
+import Model
+import Platform
+
+/// Turns what was typed into a plan. Every entry is in the plan, or there is no plan.
+public enum Recipients {
+    /// An entry, with what the address book, the settings and the system say of it.
+    public struct Typed: Sendable {
+        public enum ClearRule: Sendable { case none, byDomain, exactly }
+
+        public let entry: AddressEntry
+        public var isBlind = false
+        /// Those who have this address, name or fingerprint.
+        public var contacts: [Contact] = []
+        /// The members of the group of this name.
+        public var group: [Contact]?
+        /// For name+tag@domain, who has name@domain.
+        public var untaggedOwner: Contact?
+        /// How `allow-clear` covers it.
+        public var clearRule = ClearRule.none
+        public var isLocalAccount = false
+
+        public init(_ entry: AddressEntry) { self.entry = entry }
+    }
+
+    public enum Purpose: Sendable {
+        /// `seal`, which prints one sealed mail, and so needs no address and allows no plaintext.
+        case sealing
+        /// A person sends, and a bare name is one from their address book.
+        case writing
+        /// A program sends, and a bare name may be a local account, as cron's is.
+        case relaying
+    }
+
+    public enum Refusal: Error, Equatable, Sendable {
+        case nobody
+        case unreadable(String)
+        case noKey([String])
+        case severalContacts(String, [Contact])
+        case groupAndContact(String)
+        /// The name is a local one, and a key has given itself that name too.
+        case localNameInKey(String, Contact)
+        /// It would go in the clear, to what is most likely this contact's mailbox.
+        case taggedAddress(String, Contact)
+        case unusableKey(Contact, obstacle: String)
+        case noAddress(Contact)
+    }
+
+    /// - Parameter own: the fingerprint of the user's key.
+    public static func plan(_ typed: [Typed], for purpose: Purpose, own: String, at now: Seconds) throws(Refusal)
+        -> [Recipient]
+    {
+        guard !typed.isEmpty else { throw .nobody }
+        var recipients: [Recipient] = []
+        var keyless: [String] = []
+        for one in typed {
+            let contacts = try contacts(for: one, purpose: purpose, own: own)
+            for contact in contacts { recipients.append(try recipient(contact, one, purpose: purpose, at: now)) }
+            guard contacts.isEmpty else { continue }
+            if purpose != .sealing, one.clearRule != .none {
+                recipients.append(try inClear(one))
+            } else {
+                keyless.append(one.text)
+            }
+        }
+        guard keyless.isEmpty else { throw .noKey(keyless.distinct) }
+        // Someone who is named both openly and blindly is known to all anyway.
+        let openFirst = recipients.filter { !$0.isBlind } + recipients.filter(\.isBlind)
+        return openFirst.distinct { $0.mailbox?.address.lowercased() ?? $0.key?.contact.fingerprint }
+    }
+
+    private static func contacts(for typed: Typed, purpose: Purpose, own: String) throws(Refusal) -> [Contact] {
+        if case .unreadable(let text) = typed.entry { throw .unreadable(text) }
+        if let group = typed.group, !group.isEmpty {
+            guard typed.contacts.isEmpty else { throw .groupAndContact(typed.text) }
+            return group
+        }
+        var contacts = typed.contacts
+        let isListedAsLocal = purpose != .sealing && typed.clearRule == .exactly
+        if case .name = typed.entry, isListedAsLocal || (purpose == .relaying && typed.isLocalAccount) {
+            // Whoever makes a key chooses its name, so only a name that the user gave can take local mail.
+            let isSelfNamed = { (contact: Contact) in contact.name == contact.key.name && contact.fingerprint != own }
+            let impostor = contacts.first(where: isSelfNamed)
+            contacts.removeAll(where: isSelfNamed)
+            let goesToAccount = purpose == .relaying && isListedAsLocal
+            if let impostor, contacts.isEmpty, !goesToAccount { throw .localNameInKey(typed.text, impostor) }
+        }
+        guard contacts.count <= 1 else { throw .severalContacts(typed.text, contacts) }
+        return contacts
+    }
+
+    private static func recipient(_ contact: Contact, _ typed: Typed, purpose: Purpose, at now: Seconds)
+        throws(Refusal) -> Recipient
+    {
+        let forLetters = contact.key.envelopeSubkey(at: now)
+        let obstacle = contact.key.obstacle(at: now)
+        guard obstacle == nil, let subkey = forLetters ?? pgpSubkey(of: contact.key, at: now) else {
+            throw .unusableKey(contact, obstacle: obstacle ?? "cannot encrypt")
+        }
+        let address = typed.entry.mailbox?.address ?? contact.addresses.first
+        guard address != nil || purpose == .sealing else { throw .noAddress(contact) }
+        let ownName = contact.name.lowercased() == address?.lowercased() ? "" : contact.name
+        let typedName = typed.entry.mailbox?.name ?? ""
+        return Recipient(
+            mailbox: address.map { Address(name: typedName.isEmpty ? ownName : typedName, address: $0) },
+            key: Recipient.Key(contact: contact, subkey: subkey, readsLetters: forLetters != nil),
+            isBlind: typed.isBlind)
+    }
+
+    /// As GnuPG chooses: the newest subkey that can encrypt, or else the primary key.
+    private static func pgpSubkey(of key: CheckedKey, at now: Seconds) -> CheckedKey.Part? {
+        let isUsable = { (part: CheckedKey.Part) in
+            part.canEncrypt && !part.isRevoked && !part.hasExpired(at: now) && part.created <= now
+        }
+        let newest = key.subkeys.filter(isUsable).reversed().max { $0.created < $1.created }
+        return newest ?? (isUsable(key.primary) ? key.primary : nil)
+    }
+
+    private static func inClear(_ typed: Typed) throws(Refusal) -> Recipient {
+        if typed.clearRule == .byDomain, let owner = typed.untaggedOwner { throw .taggedAddress(typed.text, owner) }
+        return Recipient(mailbox: typed.entry.mailbox ?? Address(address: typed.text), key: nil, isBlind: typed.isBlind)
+    }
+}
+
+extension Recipients.Typed {
+    /// The address or the name.
+    public var text: String {
+        switch entry {
+        case .mailbox(let mailbox): mailbox.address
+        case .name(let text), .unreadable(let text): text
+        }
+    }
+}

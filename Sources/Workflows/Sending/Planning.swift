@@ -1,0 +1,137 @@
+import Mail
+import Model
+import Platform
+import Policy
+import Vault
+
+/// Who a mail is for, as it was typed.
+public struct Addressees {
+    var open: [AddressEntry] = []
+    var blind: [AddressEntry] = []
+
+    /// Command-line arguments: contacts, groups, addresses or lists of addresses.
+    public init(arguments: [String]) { open = arguments.flatMap(Self.entries) }
+
+    /// Those of a header, or of its Resent fields if it has any.
+    init(header: HeaderBlock) {
+        let prefix = ["resent-to", "resent-cc", "resent-bcc"].contains(where: header.has) ? "resent-" : ""
+        let entries = { (name: String) in header.fields(prefix + name).flatMap { AddressEntry.typed($0.value) } }
+        open = entries("to") + entries("cc")
+        blind = entries("bcc")
+    }
+
+    init(open: [AddressEntry], blind: [AddressEntry]) {
+        self.open = open
+        self.blind = blind
+    }
+
+    /// These, with everyone blind whom `shown` does not name openly.
+    func hiding(allBut shown: Addressees) -> Addressees {
+        let spelling = { (entry: AddressEntry) in (entry.mailbox?.address ?? entry.typed).lowercased() }
+        let visible = Set(shown.open.map(spelling))
+        let isVisible = { visible.contains(spelling($0)) }
+        return Addressees(open: open.filter(isVisible), blind: blind + open.filter { !isVisible($0) })
+    }
+
+    private static func entries(_ argument: String) -> [AddressEntry] {
+        // A name is taken whole, since it may hold a comma.
+        guard argument.utf8.contains(UInt8(ascii: "@")) else { return [.name(argument.trimmed)] }
+        let entries = AddressEntry.typed(argument.bytes).map { entry in
+            // An argument that is no address has always been "no such contact".
+            if case .unreadable(let text) = entry { AddressEntry.name(text) } else { entry }
+        }
+        return entries.isEmpty ? [.name(argument)] : entries
+    }
+}
+
+extension Session {
+    /// The only way from what was typed to whom mail is sent.
+    func plan(_ addressees: Addressees, for purpose: Recipients.Purpose) throws -> [Recipient] {
+        let open = try addressees.open.distinct.map { try facts(of: $0, isBlind: false) }
+        let blind = try addressees.blind.distinct.map { try facts(of: $0, isBlind: true) }
+        do {
+            return try Recipients.plan(open + blind, for: purpose, own: identity.fingerprint, at: Clock.now)
+        } catch {
+            throw try failure(for: error, purpose: purpose)
+        }
+    }
+
+    private func facts(of entry: AddressEntry, isBlind: Bool) throws -> Recipients.Typed {
+        var typed = Recipients.Typed(entry)
+        typed.isBlind = isBlind
+        switch entry {
+        case .mailbox(let mailbox):
+            typed.contacts = try addressBook.contacts(by: .address(mailbox.address))
+            typed.untaggedOwner = try mailbox.untagged.flatMap { try addressBook.contacts(by: .address($0)).first }
+            if settings.allowsInClear(mailbox.address) { typed.clearRule = .byDomain }
+        case .name(let name):
+            // Never by a name with an @, or a key could call itself by someone else's address.
+            guard !name.utf8.contains(UInt8(ascii: "@")) else { return typed }
+            typed.contacts = try contacts(called: name)
+            typed.group = try addressBook.group(named: name).map(members)
+            typed.isLocalAccount = !typed.contacts.isEmpty && LocalAccounts.has(name.lowercased())
+        case .unreadable: return typed
+        }
+        if settings.namesInClear(typed.text) { typed.clearRule = .exactly }
+        return typed
+    }
+
+    private func failure(for refusal: Recipients.Refusal, purpose: Recipients.Purpose) throws -> Failure {
+        func noKey(_ what: String, hint: String) -> Failure {
+            Failure(.noRecipientKey, "\(what); nothing was sent", hint: hint)
+        }
+        switch refusal {
+        case .nobody:
+            let hint = purpose == .sealing ? "give it a To field, or use --to CONTACT" : "give it a To field"
+            return Failure(.usage, "the draft names no recipient", hint: hint)
+        case .unreadable(let text):
+            return Failure(
+                .badInput, "'\(text.prefix(200))' is not an address; nothing was sent",
+                hint: "write each as 'Name <name@example.org>', with commas between")
+        case .noKey(let names):
+            let guess = try suggestion(for: names[0]).map { "did you mean '\($0)'? " } ?? ""
+            let clear = purpose == .sealing ? "" : "; the allow-clear setting lets an address have plaintext"
+            return noKey(
+                "no key for \(names.joined(separator: ", "))",
+                hint:
+                    "\(guess)'mayfly contact list' shows who has one, and 'mayfly contact import FILE' adds one\(clear)"
+            )
+        case .severalContacts(let name, let contacts): return Failure.ambiguous(name, among: contacts)
+        case .groupAndContact(let name):
+            return noKey("'\(name)' is both a group and a contact", hint: "rename one of them")
+        case .localNameInKey(let name, let contact):
+            return noKey(
+                "'\(name)' is a local name, and the key of \(contact.label) calls itself so too",
+                hint: "give an address, or rename the contact with 'mayfly contact edit'")
+        case .taggedAddress(let address, let contact):
+            return noKey(
+                "\(address) would get plaintext, and looks like an address of \(contact.label)",
+                hint: "add it to them with 'mayfly contact edit', or list it in full in allow-clear")
+        case .unusableKey(let contact, let obstacle):
+            return noKey(
+                "the key of \(contact.label) \(obstacle)",
+                hint: "ask for their current key, and add it with 'mayfly contact import FILE'")
+        case .noAddress(let contact):
+            return noKey(
+                "\(contact.name) has no mail address",
+                hint: "give them one with 'mayfly contact edit CONTACT --email ADDRESS', or use 'mayfly seal --armor'")
+        }
+    }
+
+    /// The contacts, if all can be written to.
+    func usable(_ contacts: [Contact]) throws -> [Contact] {
+        _ = try plan(Addressees(arguments: contacts.map(\.fingerprint)), for: .sealing)
+        return contacts
+    }
+}
+
+extension Address {
+    /// name@domain for name+tag@domain, which most servers deliver to the same mailbox (RFC 5233).
+    fileprivate var untagged: String? {
+        let bytes = address.chunk
+        guard let plus = bytes.find(UInt8(ascii: "+")), let at = bytes.find(UInt8(ascii: "@")), plus < at else {
+            return nil
+        }
+        return (bytes[..<plus] + bytes[at...]).text
+    }
+}
