@@ -26,25 +26,35 @@ public struct EnvelopeReader {
     /// Checks the whole envelope and only then hands over its mail, or throws `Unopenable`.
     /// - Parameter limit: how much of the mail to keep. Memory for that much is reserved.
     public func open(_ source: any ByteSource, keeping limit: Int) throws -> Opened {
+        try open(source, into: Buffer(capacity: limit), keeping: limit)
+    }
+
+    /// - Parameter store: takes the mail as it goes, and must let nobody else read it.
+    public func open(_ source: any ByteSource, into store: any BlobWriter, keeping limit: Int = .max) throws -> Opened {
         let input = BufferedSource(source)
         let header = try Header(reading: input)
         if header.kind == .letter, let sender = try tickets.sender(ofSpent: header.id) {
             throw Unopenable.spent(sender: sender)
         }
-        return try open(header, input, keeping: limit)
+        return try open(header, input, into: store, keeping: limit)
     }
 
     /// `open` past the spent list, which is a courtesy: the keys alone must keep a burned letter shut.
-    func open(_ header: Header, _ input: BufferedSource, keeping limit: Int) throws -> Opened {
+    func open(_ header: Header, _ input: BufferedSource, into store: any BlobWriter = Buffer(), keeping limit: Int)
+        throws -> Opened
+    {
         let (fileKey, signer) = try unlock(header)
         guard try Format.mac(fileKey: fileKey, over: Bytes(header.bytes.dropLast(32))).matches(header.bytes.suffix(32))
         else { throw Unopenable.damaged }
         let chunks = ChunkReader(cipher: try Format.payloadCipher(fileKey: fileKey, id: header.id), input: input)
-        let mail = Buffer(capacity: limit)
+        var room = limit
         var payload = try PayloadReader(chunks, header: header, signer: signer)
         do {
-            let letter = try payload.read { mail.write($0.prefix(limit - mail.bytes.count)) }
-            return Opened(letter: letter, mail: mail.blob)
+            let letter = try payload.read { piece in
+                try store.write(piece.prefix(room))
+                room -= min(piece.count, room)
+            }
+            return Opened(letter: letter, mail: store.blob)
         } catch Unopenable.unsupported {
             // It is only from a later version if the rest is authentic.
             try chunks.drain()

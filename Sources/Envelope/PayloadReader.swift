@@ -26,7 +26,7 @@ struct PayloadReader {
     }
 
     /// Passes the mail to `mail` as it goes, before it is verified.
-    mutating func read(mail: (Chunk) -> Void) throws -> Letter? {
+    mutating func read(mail: (Chunk) throws -> Void) throws -> Letter? {
         while try !input.isAtEnd() {
             let header = try input.read(Format.recordHeaderSize)
             var fields = ByteReader(header, shortfall: Unopenable.damaged)

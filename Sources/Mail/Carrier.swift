@@ -75,6 +75,26 @@ public enum Carrier {
         return message.bytes.slice(from: end - start.startIndex)
     }
 
+    /// The envelope of a block that is still exactly as `writeArmor` made it, which can be of any size.
+    public static func content(ofUntouchedArmor part: Part) throws -> Part? {
+        let (begin, end) = (armor.beginLine.chunk, armor.endLine.chunk)
+        guard case .leaf(let body, .identity) = part.content, try body.prefix(begin.count) == begin,
+            try body.slice(from: body.count - end.count).read() == end
+        else { return nil }
+        let digits = body.slice(from: begin.count, to: body.count - end.count)
+        let envelope = Part(mediaType: "application/x-mayfly", content: .leaf(digits, .base64))
+        return try envelope.isCleanlyEncoded() ? envelope : nil
+    }
+
+    public static func isNoteOrBlank(_ part: Part) throws -> Bool {
+        let source = try part.source()
+        var visible = Bytes()
+        while visible.count <= note.utf8.count, let chunk = try source.next() {
+            visible += chunk.lazy.filter { !$0.isSpace }.prefix(note.utf8.count + 1)
+        }
+        return isNoteOrBlank(visible[...])
+    }
+
     /// Whether text is, white space aside, nothing or the note.
     public static func isNoteOrBlank(_ text: Chunk) -> Bool {
         let visible = text.lazy.filter { !$0.isSpace }

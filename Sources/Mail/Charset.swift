@@ -1,5 +1,3 @@
-internal import CGMime
-import Glibc
 import Platform
 
 /// Turns mail's bytes into text, whatever they are labelled.
@@ -13,47 +11,46 @@ public enum Charset {
     ]
     private static let saysNothing: Set = ["", "us-ascii", "ascii", "utf-8", "utf8"]
 
+    /// Text up to this size is judged and decoded whole.
+    private static let pieceSize = 1 << 20
+
     public static func decode(_ bytes: Chunk, label: String?) -> String {
-        let label = label?.trimmed.lowercased() ?? ""
-        let name = supersets[label] ?? label
-        // Western text that is valid UTF-8 is UTF-8, whatever its label.
-        let isDoubtful = saysNothing.contains(name) || name == "cp1252" || name == "iso-8859-15"
-        if isDoubtful, let text = String(validating: bytes, as: UTF8.self) { return text }
-        if !saysNothing.contains(name), let text = convert(bytes, from: name) { return text }
+        let name = canonical(label)
+        if isDoubtful(name), let text = String(validating: bytes, as: UTF8.self) { return text }
+        if !saysNothing.contains(name), let converter = Converter(from: name) {
+            return converter.convert(bytes, isLast: true).text
+        }
         let lossy = bytes.text
         let hasSoundSequences = lossy.unicodeScalars.contains { !$0.isASCII && $0 != "\u{FFFD}" }
-        return hasSoundSequences ? lossy : convert(bytes, from: "cp1252") ?? lossy
+        return hasSoundSequences ? lossy : Converter(from: "cp1252")?.convert(bytes, isLast: true).text ?? lossy
     }
 
-    /// Nil if the charset is unknown. Bytes that it cannot hold become U+FFFD.
-    private static func convert(_ bytes: Chunk, from name: String) -> String? {
-        guard name.utf8.count < 40, !name.contains("/") else { return nil }
-        GMime.start()
-        guard let converter = g_mime_iconv_open("UTF-8", name), Int(bitPattern: converter) != -1 else { return nil }
-        defer { g_mime_iconv_close(converter) }
-        var input = bytes.map { CChar(truncatingIfNeeded: $0) }
-        var piece = [CChar](repeating: 0, count: 4096)
-        var output = Bytes()
-        input.withUnsafeMutableBufferPointer { input in
-            var (source, left) = (input.baseAddress, input.count)
-            // Once more after the end, for converters that hold a letter back to see whether an accent follows.
-            var isFlushed = false
-            while !isFlushed {
-                isFlushed = left == 0
-                let isStuck = piece.withUnsafeMutableBufferPointer { piece in
-                    var (target, room) = (piece.baseAddress, piece.count)
-                    let result =
-                        isFlushed
-                        ? iconv(converter, nil, nil, &target, &room) : iconv(converter, &source, &left, &target, &room)
-                    let isStuck = result == -1 && errno != E2BIG
-                    output += piece.prefix(piece.count - room).lazy.map { UInt8(truncatingIfNeeded: $0) }
-                    return isStuck
-                }
-                guard isStuck, left > 0 else { continue }
-                output += "\u{FFFD}".utf8
-                (source, left) = (source?.successor(), left - 1)
-            }
+    /// Text of any length as UTF-8, in pieces that split no character.
+    static func decoding(_ source: any ByteSource, label: String?) -> any ByteSource {
+        let input = BufferedSource(source)
+        let name = canonical(label)
+        let converter = isDoubtful(name) ? nil : Converter(from: name)
+        var held = Bytes()
+        return Producer {
+            let read = try input.read(pieceSize)
+            guard !read.isEmpty else { return nil }
+            let isLast = try input.isAtEnd()
+            if let converter { return converter.convert(read, isLast: isLast).text.chunk }
+            let piece = held.isEmpty ? read : held + read
+            let lead = piece.suffix(3).lastIndex { $0 >= 0xC0 }
+            let cut = isLast ? piece.endIndex : lead ?? piece.endIndex
+            held = Bytes(piece[cut...])
+            return decode(piece[..<cut], label: label).chunk
         }
-        return output.text
+    }
+
+    private static func canonical(_ label: String?) -> String {
+        let label = label?.trimmed.lowercased() ?? ""
+        return supersets[label] ?? label
+    }
+
+    /// Western text that is valid UTF-8 is UTF-8, whatever its label.
+    private static func isDoubtful(_ name: String) -> Bool {
+        saysNothing.contains(name) || name == "cp1252" || name == "iso-8859-15"
     }
 }

@@ -8,41 +8,88 @@ public enum HTML {
     ]
 
     public static func text(_ html: String) -> String {
-        let source = html.chunk
-        let lowered = source.map(\.lowercased)[...]
-        var text = Bytes()
-        var index = 0
-        var isPreformatted = false
-        func skip(past ending: String) {
-            index = lowered.find(ending.bytes, from: index).map { $0 + ending.utf8.count } ?? source.count
-        }
-        while index < source.count {
-            let byte = source[index]
-            index += 1
-            if byte == UInt8(ascii: "&"), let (character, length) = entity(source[index...]) {
-                text += character.utf8
-                index += length
-            } else if byte == UInt8(ascii: "<"), source[index...].starts(with: "!--".utf8) {
-                skip(past: "-->")
-            } else if byte == UInt8(ascii: "<"), let next = lowered[index...].first,
-                (0x61...0x7A).contains(next) || "/!?".utf8.contains(next)
-            {
-                let isClosing = next == UInt8(ascii: "/")
-                let name = lowered[(index + (isClosing ? 1 : 0))...].prefix(12).prefix {
-                    (0x61...0x7A).contains($0) || (0x30...0x39).contains($0)
-                }.text
-                if hidden.contains(name), !isClosing { skip(past: "</\(name)") }
-                skip(past: ">")
-                if name == "pre" { isPreformatted = !isClosing }
-                if breaking.contains(name), !text.isEmpty, text.suffix(2) != [10, 10] { text.append(ASCII.lineFeed) }
-                if name == "td" { text.append(ASCII.space) }
-            } else if !byte.isSpace || isPreformatted {
-                text.append(byte)
-            } else if text.last?.isSpace == false {
-                text.append(ASCII.space)
+        var reader = Reader()
+        return reader.read(html.chunk, isLast: true).text
+    }
+
+    /// The same for UTF-8 of any length.
+    static func text(streaming html: any ByteSource) -> any ByteSource {
+        let input = BufferedSource(html)
+        var reader = Reader()
+        return Producer { try input.next().map { reader.read($0, isLast: try input.isAtEnd())[...] } }
+    }
+
+    private struct Reader {
+        /// More than any tag name, entity or ending that is looked ahead for.
+        private static let lookahead = 32
+
+        private var held = Bytes()
+        /// What must go by before text resumes, in order.
+        private var endings: [Bytes] = []
+        private var isPreformatted = false
+        private var output = Bytes()
+        private var lastTwo: (UInt8?, UInt8?) = (nil, nil)
+
+        mutating func read(_ piece: Chunk, isLast: Bool) -> Bytes {
+            let source = (held + piece)[...]
+            let lowered = source.map(\.lowercased)[...]
+            var end = isLast ? source.count : max(source.count - Self.lookahead, 0)
+            while end > 0, end < source.count, source[end] & 0xC0 == 0x80 { end -= 1 }
+            var index = 0
+            while index < end {
+                guard let ending = endings.first else {
+                    index += take(source[index...], lowered: lowered[index...])
+                    continue
+                }
+                let found = lowered.find(ending, from: index)
+                if found != nil { endings.removeFirst() }
+                index = found.map { $0 + ending.count } ?? end
             }
+            held = Bytes(source[index...])
+            defer { output = [] }
+            return output
         }
-        return text.text
+
+        /// Returns how many bytes it has dealt with.
+        private mutating func take(_ rest: Chunk, lowered: Chunk) -> Int {
+            let byte = rest[rest.startIndex]
+            if byte == UInt8(ascii: "&"), let (character, length) = entity(rest.dropFirst()) {
+                for byte in character.utf8 { emit(byte) }
+                return 1 + length
+            }
+            if byte == UInt8(ascii: "<"), openTag(lowered.dropFirst()) { return 1 }
+            if !byte.isSpace || isPreformatted {
+                emit(byte)
+            } else if lastTwo.1?.isSpace == false {
+                emit(ASCII.space)
+            }
+            return 1
+        }
+
+        /// False if what follows the < is no markup.
+        private mutating func openTag(_ tag: Chunk) -> Bool {
+            if tag.starts(with: "!--".utf8) {
+                endings = ["-->".bytes]
+                return true
+            }
+            guard let first = tag.first, (0x61...0x7A).contains(first) || "/!?".utf8.contains(first) else {
+                return false
+            }
+            let isClosing = first == UInt8(ascii: "/")
+            let letters = tag.dropFirst(isClosing ? 1 : 0).prefix(12)
+            let name = letters.prefix { (0x61...0x7A).contains($0) || (0x30...0x39).contains($0) }.text
+            endings = (hidden.contains(name) && !isClosing ? ["</\(name)".bytes] : []) + [">".bytes]
+            if name == "pre" { isPreformatted = !isClosing }
+            let isAfterEmptyLine = lastTwo == (ASCII.lineFeed, ASCII.lineFeed)
+            if breaking.contains(name), lastTwo.1 != nil, !isAfterEmptyLine { emit(ASCII.lineFeed) }
+            if name == "td" { emit(ASCII.space) }
+            return true
+        }
+
+        private mutating func emit(_ byte: UInt8) {
+            output.append(byte)
+            lastTwo = (lastTwo.1, byte)
+        }
     }
 
     /// The character that the text after an ampersand stands for, and that text's length.

@@ -4,50 +4,71 @@ import Platform
 /// What a reader sees of a MIME tree, in order.
 public struct Layout {
     public enum Item {
-        /// Not yet safe for a terminal.
-        case text(String)
+        case text(BodyText)
         /// The header of an attached message, whose items follow.
         case attachedHeader(HeaderBlock)
-        case attachment(Part)
+        /// `isInline` if it is among the other items too.
+        case attachment(Part, isInline: Bool)
     }
+
+    /// Lays out a page, given as UTF-8. Nil leaves it to us to give its words.
+    public typealias HTMLConverter = (any ByteSource) throws -> String?
+
+    /// Larger parts are neither laid out nor compared, which needs them whole.
+    private static let largestHeld = 4 << 20
 
     public private(set) var items: [Item] = []
     /// Whether an alternative was passed over in favour of another.
     private var omitsAlternatives = false
-    private let html: (String) throws -> String
+    private let isExhaustive: Bool
+    private let html: HTMLConverter?
 
-    /// - Parameter html: turns an HTML body into text.
-    public init(_ root: Part, html: @escaping (String) throws -> String = HTML.text) throws {
+    /// - Parameter isExhaustive: for mail that is about to be destroyed. It adds what readers leave out: text outside
+    ///   the parts, and an alternative that says more than the chosen one.
+    public init(_ root: Part, isExhaustive: Bool = false, html: HTMLConverter? = nil) throws {
+        self.isExhaustive = isExhaustive
         self.html = html
         try add(root)
     }
 
-    public var attachments: [Part] { items.compactMap { if case .attachment(let part) = $0 { part } else { nil } } }
+    public var attachments: [Part] { items.compactMap { if case .attachment(let part, _) = $0 { part } else { nil } } }
     /// Whether its text is all there is to it.
     public var isAllText: Bool { attachments.isEmpty && !omitsAlternatives }
-    public var texts: [String] { items.compactMap { if case .text(let text) = $0 { text } else { nil } } }
+    public var texts: [BodyText] { items.compactMap { if case .text(let text) = $0 { text } else { nil } } }
+
+    /// All of its texts in memory, one after another.
+    public func string() throws -> String { try texts.map { try $0.string() }.joined(separator: "\n") }
 
     private mutating func add(_ part: Part) throws {
         switch part.content {
         case .leaf:
-            if Self.isBody(part) { items.append(.text(try text(of: part))) }
-            if !Self.isBody(part) || part.fileName != nil { items.append(.attachment(part)) }
+            let isBody = Self.isBody(part)
+            if isBody { items.append(.text(try text(of: part))) }
+            if !isBody || part.fileName != nil { items.append(.attachment(part, isInline: isBody)) }
         case .message(let header, let body, _):
-            if part.fileName != nil { items.append(.attachment(part)) }
+            if part.fileName != nil { items.append(.attachment(part, isInline: true)) }
             items.append(.attachedHeader(header))
             try add(body)
         case .multipart(let children, let strayText):
             // With a wrong boundary, the whole body is stray.
-            if children.isEmpty { items.append(.text(strayText)) }
-            let chosen = part.mediaType == "multipart/alternative" ? try Self.best(of: children) : nil
-            for (index, child) in children.enumerated() {
-                if chosen == nil || chosen == index {
-                    try add(child)
-                } else {
-                    omitsAlternatives = true
-                    items += child.leaves.filter { !Self.isBody($0) || $0.fileName != nil }.map(Item.attachment)
-                }
+            if children.isEmpty || (isExhaustive && !Self.isUsualPreamble(strayText)) {
+                items.append(.text(BodyText(strayText)))
             }
+            try add(children, areAlternatives: part.mediaType == "multipart/alternative")
+        }
+    }
+
+    private mutating func add(_ children: [Part], areAlternatives: Bool) throws {
+        let chosen = areAlternatives ? try Self.best(of: children) : nil
+        let shownWords = try chosen.flatMap { isExhaustive ? try Self.words(in: children[$0]) : nil }
+        for (index, child) in children.enumerated() {
+            if try chosen == nil || chosen == index || (isExhaustive && !Self.isCovered(child, by: shownWords)) {
+                try add(child)
+                continue
+            }
+            omitsAlternatives = true
+            let files = child.leaves.filter { !Self.isBody($0) || $0.fileName != nil }
+            items += files.map { .attachment($0, isInline: false) }
         }
     }
 
@@ -55,6 +76,10 @@ public struct Layout {
         let reports = ["message/delivery-status", "message/global-delivery-status", "message/disposition-notification"]
         return !part.isAttachment && part.mediaType != "text/calendar"
             && (part.isText || reports.contains(part.mediaType))
+    }
+
+    private static func isUsualPreamble(_ text: String) -> Bool {
+        text.isEmpty || (text.utf8.count <= 80 && text.hasPrefix("This is a") && text.chunk.find("MIME".bytes) != nil)
     }
 
     /// Plain text if there is any, else HTML.
@@ -68,39 +93,22 @@ public struct Layout {
         return nil
     }
 
-    private func text(of part: Part) throws -> String {
-        if part.mediaType == "text/html" { return try html(try Self.decodeHTML(part)) }
-        guard part.parameters["format"]?.lowercased() == "flowed" else { return try part.text() }
-        return Self.unflowed(try part.text(), deletingSpace: part.parameters["delsp"]?.lowercased() == "yes")
+    private static func isCovered(_ alternative: Part, by shownWords: Set<Chunk>?) throws -> Bool {
+        guard let shownWords, let words = try words(in: alternative) else { return false }
+        return words.isSubset(of: shownWords)
     }
 
-    /// Goes by a meta tag where the header names no charset.
-    private static func decodeHTML(_ part: Part) throws -> String {
-        let bytes = try part.bytes()
-        let head = bytes.prefix(2048).map(\.lowercased)[...]
-        let declared = head.find("charset=".bytes).map { start in
-            head[(start + 8)...].drop { "\"'".utf8.contains($0) }.prefix { !"\"'; />".utf8.contains($0) }.text
-        }
-        return Charset.decode(bytes, label: part.parameters["charset"] ?? declared)
+    /// Nil if it is too large to tell.
+    private static func words(in part: Part) throws -> Set<Chunk>? {
+        let bodies = part.leaves.filter(isBody)
+        guard bodies.map(\.encodedSize).reduce(0, +) <= largestHeld else { return nil }
+        let text = try bodies.map { try BodyText($0).string() }.joined(separator: " ").chunk
+        return Set(text.split { $0 < 0x80 && !Base64.isDigit($0) })
     }
 
-    /// Joins the lines of each format=flowed paragraph (RFC 3676).
-    static func unflowed(_ text: String, deletingSpace: Bool) -> String {
-        var result = Bytes()
-        var openDepth: Int?
-        for line in text.chunk.lines.map(\.withoutLineEnd) {
-            let depth = line.prefix { $0 == UInt8(ascii: ">") }.count
-            var content = line.dropFirst(depth)
-            if content.first == ASCII.space { content = content.dropFirst() }
-            let isSignatureMark = content == "-- ".chunk
-            if openDepth != depth || isSignatureMark {
-                if openDepth != nil { result.append(ASCII.lineFeed) }
-                if depth > 0 { result += line.prefix(depth) + [ASCII.space] }
-            }
-            let flows = content.last == ASCII.space && !isSignatureMark
-            result += flows ? content.dropLast(deletingSpace ? 1 : 0) : content + [ASCII.lineFeed]
-            openDepth = flows ? depth : nil
-        }
-        return result.text
+    private func text(of part: Part) throws -> BodyText {
+        let words = BodyText(part)
+        guard part.mediaType == "text/html", part.encodedSize <= Self.largestHeld, let html else { return words }
+        return try html(try words.decoded()).map(BodyText.init) ?? words
     }
 }

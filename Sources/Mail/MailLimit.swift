@@ -6,6 +6,8 @@ public enum MailLimit {
     public static let headerSize: Int = 1 << 20
     /// What is held of a mail to find its parts, which leaves out the middle of each long one.
     public static let structureSize: Int = 64 << 20
+    /// Text that is searched for armor is held whole.
+    public static let armorSize: Int = structureSize
     static let depth = 64
     static let parts = 2000
     /// Any of these may be a boundary, and so cost a part.

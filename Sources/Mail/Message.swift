@@ -11,6 +11,13 @@ public struct Message {
         header = try HeaderBlock(bytes)
     }
 
+    /// A mail of these fields, with LF line ends, and this body.
+    public init(header: HeaderBlock, body: Blob) throws {
+        let buffer = Buffer(header.fields.flatMap(\.normalized) + [ASCII.lineFeed])
+        try body.copy(to: buffer)
+        try self.init(buffer.blob)
+    }
+
     public var body: Blob { bytes.slice(from: header.bodyOffset) }
 
     /// The MIME tree. Throws a `Failure` with `.badInput` past one of the limits.

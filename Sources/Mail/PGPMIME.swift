@@ -40,32 +40,6 @@ public enum PGPMIME {
         try output.write("\n--=_pgp--\n")
     }
 
-    /// The fields that a reader shows or answers to.
-    private static let userFacing: Set = [
-        "from", "to", "cc", "reply-to", "subject", "date", "message-id", "in-reply-to", "references",
-    ]
-
-    /// The fields, other than Content ones, of a message whose `layers` run from the outermost in: each user-facing
-    /// field comes from the innermost layer that has it.
-    public static func mergedFields(_ layers: [HeaderBlock]) -> Bytes {
-        var fields = layers.first?.fields.filter { !$0.name.isEmpty && !$0.name.hasPrefix("content-") } ?? []
-        for layer in layers.dropFirst() {
-            let protected = layer.fields.filter { userFacing.contains($0.name) }
-            let names = Set(protected.map(\.name))
-            fields = fields.filter { !names.contains($0.name) } + protected
-        }
-        return fields.flatMap(\.normalized)
-    }
-
-    /// An ordinary message with these fields and the content of a decrypted entity.
-    public static func message(fields: Bytes, content entity: Message) throws -> Bytes {
-        let isEntity = entity.header.looksLikeMail || entity.header.fields.isEmpty
-        let described = isEntity ? entity.header.fields.filter { $0.name.hasPrefix("content-") } : []
-        let header = fields + described.flatMap(\.normalized) + [ASCII.lineFeed]
-        let body = try (isEntity ? entity.body : entity.bytes).read()
-        return header + (body.contains(0) ? Bytes(body) : body.withLineEnds([ASCII.lineFeed]))
-    }
-
     /// The first cleartext-signed block that starts a line, if it is complete.
     public static func clearSignedRange(in text: Chunk) -> Range<Int>? {
         let begin = "-----BEGIN PGP SIGNED MESSAGE-----".bytes
@@ -73,9 +47,9 @@ public enum PGPMIME {
         while let start = text.find(begin, from: from) {
             from = start + begin.count
             guard start == text.startIndex || text[start - 1] == ASCII.lineFeed else { continue }
-            return text.find("\n-----END PGP SIGNATURE-----".bytes, from: from).map {
-                start..<text.line(at: $0 + 1).endIndex
-            }
+            // Whatever follows the END marker on its line is no part of the block.
+            let end = "\n-----END PGP SIGNATURE-----".bytes
+            return text.find(end, from: from).map { start..<$0 + end.count }
         }
         return nil
     }

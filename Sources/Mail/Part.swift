@@ -68,8 +68,7 @@ public struct Part {
     public func source(chunkSize: Int = streamChunkSize) throws -> any ByteSource {
         switch content {
         case .leaf(let body, let encoding): encoding.decoding(body.source(chunkSize: chunkSize))
-        case .message(_, _, let tail):
-            Blob(Bytes(Self.upToDelimiter(enclosingBoundary, in: try tail.read()).text)).source()
+        case .message(_, _, let tail): try Delimiter(enclosingBoundary).split(tail).before.source()
         case .multipart: Producer { nil }
         }
     }
@@ -81,8 +80,6 @@ public struct Part {
 
     public func prefix(_ count: Int) throws -> Chunk { try BufferedSource(try source(chunkSize: 256)).read(count) }
 
-    public func text() throws -> String { Charset.decode(try bytes(), label: parameters["charset"]) }
-
     /// Whether a leaf holds nothing but its encoding's own characters, and so no text that decoding passes over.
     public func isCleanlyEncoded() throws -> Bool {
         guard case .leaf(let body, .base64) = content else { return true }
@@ -93,19 +90,8 @@ public struct Part {
 
     /// A multipart's first part exactly as it was sent, header and all, which is what a signature covers.
     public func firstPartAsSent() throws -> Chunk? {
-        guard let boundary = parameters["boundary"], let tail = try tail?.read() else { return nil }
-        return Self.upToDelimiter(boundary, in: tail).rest.map { Self.upToDelimiter(boundary, in: $0).text }
-    }
-
-    /// Splits at the first delimiter line, which owns the line end before it (RFC 2046 5.1.1).
-    private static func upToDelimiter(_ boundary: String?, in bytes: Chunk) -> (text: Chunk, rest: Chunk?) {
-        guard let delimiter = boundary.map({ "--\($0)".bytes }) else { return (bytes, nil) }
-        for line in bytes.lines where line.starts(with: delimiter) {
-            let after = line.dropFirst(delimiter.count).trimmed
-            if after.isEmpty || after == "--".chunk {
-                return (bytes[..<line.startIndex].withoutLineEnd, bytes[line.endIndex...])
-            }
-        }
-        return (bytes, nil)
+        guard let boundary = parameters["boundary"], let tail else { return nil }
+        let delimiter = Delimiter(boundary)
+        return try delimiter.split(tail).nextPart.map { try delimiter.split($0).before.read() }
     }
 }

@@ -8,6 +8,9 @@ public struct HeaderBlock: Sendable {
         /// With its folding and its line end.
         public let raw: Chunk
 
+        /// The name as it was written.
+        public var title: String { raw.prefix(name.utf8.count).text }
+
         /// Unfolded and trimmed, but not decoded.
         public var value: Bytes {
             let value = raw.drop { $0 != UInt8(ascii: ":") }.dropFirst().trimmed

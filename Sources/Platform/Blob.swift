@@ -43,8 +43,13 @@ public struct Blob {
     public func copy(to sink: any ByteSink) throws { try source().copy(to: sink) }
 }
 
+/// A sink whose bytes can be read back.
+public protocol BlobWriter: ByteSink {
+    var blob: Blob { get }
+}
+
 /// Bytes collected in memory.
-public final class Buffer: ByteSink, ByteStore {
+public final class Buffer: BlobWriter, ByteStore {
     public private(set) var bytes: Bytes
 
     public init(_ bytes: Bytes = []) { self.bytes = bytes }

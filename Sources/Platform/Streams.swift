@@ -21,18 +21,6 @@ extension ByteSource {
         while let chunk = try next() { try sink.write(chunk) }
     }
 
-    /// The same lines, each ending in CRLF.
-    public func withCRLF() -> any ByteSource {
-        var endedInReturn = false
-        return Producer {
-            guard let chunk = try self.next() else { return nil }
-            defer { endedInReturn = chunk.last == ASCII.carriageReturn }
-            let finishesLineEnd = endedInReturn && chunk.first == ASCII.lineFeed
-            let rest = chunk.dropFirst(finishesLineEnd ? 1 : 0)
-            return chunk[..<rest.startIndex] + rest.withLineEnds([ASCII.carriageReturn, ASCII.lineFeed])
-        }
-    }
-
     public func drain() throws {
         while try next() != nil {}
     }

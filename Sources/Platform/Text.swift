@@ -31,6 +31,9 @@ extension StringProtocol {
     public var safeText: String { safe(keepingLayout: true) }
 
     private func safe(keepingLayout: Bool) -> String {
+        let lineFeed = keepingLayout ? ASCII.lineFeed : ASCII.space
+        // Most text is such, and this is many times faster.
+        if utf8.allSatisfy({ ($0 >= ASCII.space && $0 < 0x7F) || $0 == lineFeed }) { return String(self) }
         var result = String.UnicodeScalarView()
         var afterReturn = false
         for scalar in unicodeScalars {
@@ -96,8 +99,10 @@ extension StringProtocol {
 
     /// The text as one word of a shell command.
     public var shellQuoted: String {
-        let isPlain = !isEmpty && allSatisfy { $0.isASCII && ($0.isLetter || $0.isNumber || "/._-@".contains($0)) }
-        return isPlain ? String(self) : "'" + map { $0 == "'" ? "'\\''" : String($0) }.joined() + "'"
+        // By bytes, as the shell reads it: a quote with an accent on it is one Character, and still a quote.
+        let isPlain = !isEmpty && utf8.allSatisfy { Base64.isDigit($0) || "._-@".utf8.contains($0) }
+        let escaped = utf8.flatMap { $0 == UInt8(ascii: "'") ? "'\\''".bytes : [$0] }
+        return isPlain ? String(self) : "'\(escaped.text)'"
     }
 
     /// The candidate that is at most two slips of the finger away, if any is.

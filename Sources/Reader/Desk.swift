@@ -24,7 +24,17 @@ final class Desk: Person {
 
     func tell(_ note: String) { lock.holding { notes.append(note) } }
 
-    func agrees(_ question: String) throws -> Bool { try choose("\(question) [y/N]", among: "yn", default: "n") == "y" }
+    func agrees(_ question: String) throws -> Bool {
+        let prompt = "\(question.safeLine) [y/N]"
+        guard prompt.cellWidth > screen.width else { return try choose(prompt, among: "yn", default: "n") == "y" }
+        // Nobody must agree to the part of a question that did not fit.
+        return try showing { [screen] in
+            let rows = question.safeLine.wrapped(to: screen.width).map { Row($0, .bold) }
+            screen.draw(hints: "y:Yes  n:No", body: [Row()] + rows, status: "mayfly asks", message: $0)
+        } during: {
+            try choose("[y/N]", among: "yn", default: "n") == "y"
+        }
+    }
 
     /// Draws, and waits a moment for a key. Throws when the page must close.
     func key(prompt: String? = nil) throws -> Key {

@@ -1,5 +1,6 @@
 import Maildir
 import Platform
+import Policy
 import Workflows
 
 /// The full-screen inbox.
@@ -7,24 +8,25 @@ public final class Inbox {
     private let desk: Desk
     private let mailbox: Mailbox
     private let veil: Veil.Grain?
-    private let burnsUnasked: Bool
+    private let consent: Burning.Consent
     private var list: MessageList
     private var cursor = Cursor()
 
-    /// - Parameter burnsUnasked: whether closing a burn letter burns it without a question.
-    public static func run(_ session: Session, on terminal: Terminal, veil: Veil.Grain?, burnsUnasked: Bool) throws {
+    public static func run(_ session: Session, on terminal: Terminal, veil: Veil.Grain?, consent: Burning.Consent)
+        throws
+    {
         try Screen.run(on: terminal) { screen in
             let desk = Desk(screen, idleSeconds: session.account.settings.idleSeconds)
             let mailbox = try Mailbox(session, speakingTo: desk)
             desk.isLocked = { mailbox.isLocked }
             // The desk and the mailbox hold each other, and the mailbox has views to close.
             defer { desk.isLocked = { false } }
-            try Inbox(desk, mailbox, veil: veil, burnsUnasked: burnsUnasked).run()
+            try Inbox(desk, mailbox, veil: veil, consent: consent).run()
         }
     }
 
-    private init(_ desk: Desk, _ mailbox: Mailbox, veil: Veil.Grain?, burnsUnasked: Bool) {
-        (self.desk, self.mailbox, self.veil, self.burnsUnasked) = (desk, mailbox, veil, burnsUnasked)
+    private init(_ desk: Desk, _ mailbox: Mailbox, veil: Veil.Grain?, consent: Burning.Consent) {
+        (self.desk, self.mailbox, self.veil, self.consent) = (desk, mailbox, veil, consent)
         list = MessageList(mailbox)
     }
 
@@ -112,16 +114,20 @@ public final class Inbox {
             if isDone { return }
         }
         try reading.closeView()
-        while reading.mail.burns {
-            switch burnsUnasked ? "b" : try desk.choose("Burn, keep or reply? [B/k/r]", among: "bkr", default: "b") {
-            case "b": return desk.tell(try reading.burn() ? "burned" : "burned; the file stays, since it holds more")
-            case "r": try desk.attempt { try reply(to: reading, toAll: false) }
-            default:
-                try reading.markSeen()
-                return desk.tell("kept")
-            }
+        switch try reading.end(consent: consent, ask: { try wantsBurning(reading) }) {
+        case .seen: break
+        case .kept(.unshown(let unshown)): desk.tell("kept, since \(unshown.description); d shreds it")
+        case .kept: desk.tell("kept")
+        case .burned(let fileStays): desk.tell(fileStays ? "burned; the file stays, since it holds more" : "burned")
         }
-        try reading.markSeen()
+    }
+
+    private func wantsBurning(_ reading: Reading) throws -> Bool {
+        while true {
+            let answer = try desk.choose("Burn, keep or reply? [B/k/r]", among: "bkr", default: "b")
+            guard answer == "r" else { return answer == "b" }
+            try desk.attempt { try reply(to: reading, toAll: false) }
+        }
     }
 
     private func reply(to reading: Reading, toAll: Bool) throws {

@@ -9,6 +9,9 @@ public final class Pager {
     private let desk: Desk
     private let reading: Reading
     private let rendering: Rendering
+    private let sheets: Sheets
+    private var sheet = 0
+    private var lines: [Rendering.Line]
     private var veil: Veil?
     private var rows: [Row] = []
     private var laidOutFor = 0
@@ -35,7 +38,8 @@ public final class Pager {
         self.reading = reading
         self.veil = veil.map(Veil.init)
         rendering = try reading.render(width: desk.screen.width)
-        _ = try reading.filledView()
+        sheets = try reading.filledSheets()
+        lines = try sheets.lines(on: 0)
     }
 
     /// Returns the one of `commands` that closed it, or nil for a plain close.
@@ -52,26 +56,47 @@ public final class Pager {
                     try desk.attempt { try AttachmentMenu(desk, reading, rendering.attachments).run() }
                 case .character("V"): veil = veil == nil ? Veil(.line) : nil
                 case .character("w"): veil?.changeGrain()
-                case let key: scroll(key)
+                case let key: try scroll(key)
                 }
             }
         }
     }
 
-    private func scroll(_ key: Key) {
+    private func scroll(_ key: Key) throws {
         let page = desk.screen.bodyHeight
-        let step: Int
         switch key {
-        case .down, .enter, .character("j"): step = 1
-        case .up, .backspace, .character("k"): step = -1
-        case .pageDown, .character(" "): step = page
-        case .pageUp, .character("-"), .character("b"): step = -page
-        case .home, .character("="): step = -rows.count
-        case .end, .character("*"), .character("G"): step = rows.count
-        default: return
+        case .down, .enter, .character("j"): try move(by: 1)
+        case .up, .backspace, .character("k"): try move(by: -1)
+        case .pageDown, .character(" "): try move(by: page)
+        case .pageUp, .character("-"), .character("b"): try move(by: -page)
+        case .home, .character("="): try veil == nil ? turn(to: 0, atEnd: false) : move(by: -1)
+        case .end, .character("*"), .character("G"):
+            try veil == nil ? turn(to: sheets.count - 1, atEnd: true) : move(by: 1)
+        default: break
         }
+    }
+
+    private func move(by step: Int) throws {
+        let isForward = step > 0
+        let isAtEdge = veil.map { !$0.canStep(forward: isForward, in: rows) } ?? (isForward ? isAtEndOfSheet : top == 0)
+        let next = sheet + step.signum()
+        if isAtEdge, (0..<sheets.count).contains(next) { return try turn(to: next, atEnd: !isForward) }
         if veil == nil { top += step }
-        veil?.step(forward: step > 0, in: rows)
+        veil?.step(forward: isForward, in: rows)
+    }
+
+    private func turn(to wanted: Int, atEnd: Bool) throws {
+        if wanted != sheet {
+            lines = try sheets.lines(on: wanted)
+            sheet = wanted
+            layOut()
+        }
+        top = atEnd ? rows.count : 0
+        veil?.start(at: atEnd ? rows.count - 1 : 0)
+    }
+
+    private var isAtEndOfSheet: Bool {
+        veil.map { !$0.canStep(forward: true, in: rows) } ?? (top + desk.screen.bodyHeight >= rows.count)
     }
 
     private func draw(hints: String, message: String) {
@@ -81,6 +106,8 @@ public final class Pager {
         top = max(min(top, rows.count - page), 0)
         let body = rows.indices.dropFirst(top).prefix(page).map { veil?.reveal($0, in: rows) ?? rows[$0] }
         let read = veil.map { $0.position + 1 } ?? min(top + page, rows.count)
+        let percent = (sheet * 100 + read * 100 / max(rows.count, 1)) / sheets.count
+        if isAtEndOfSheet, sheet == sheets.count - 1 { reading.noteTextShown() }
         let keys =
             veil == nil
             ? "q:Close  Space:Next  v:Attachments  \(hints)?:Help" : "q:Close  Space:Next  b:Back  w:Word/line  ?:Help"
@@ -88,19 +115,28 @@ public final class Pager {
         let verdict = Rendering.describe(reading.mail.status, reading.mail.primary).safeLine
         screen.draw(
             hints: keys, body: body,
-            status: verdict.fitted(to: screen.width - 5) + " \(read * 100 / max(rows.count, 1))%", message: message)
+            status: verdict.fitted(to: screen.width - 5) + " \(percent)%", message: message)
     }
 
     private func layOut() {
         let screen = desk.screen
         laidOutFor = screen.width
-        let pictures = rendering.attachments.filter { $0.mediaType.hasPrefix("image/") }.prefix(Self.maximumPictures)
-        rows = rendering.lines.enumerated().flatMap { index, line in
-            let path = pictures.first { $0.line == index }.flatMap { try? reading.path(of: $0) }
-            let picture = path.map {
-                Picture.rows(at: $0, width: screen.width, height: screen.bodyHeight - 1, colors: screen.colors)
-            }
-            return line.rows(width: screen.width).map { Row($0.text, Row.Look($0.style)) } + (picture ?? [])
+        var room = Self.maximumPictures
+        rows = lines.flatMap { line in
+            let text = line.rows(width: screen.width).map { Row($0.text, Row.Look($0.style)) }
+            guard let attachment = line.attachment.map({ rendering.attachments[$0] }), room > 0,
+                attachment.mediaType.hasPrefix("image/")
+            else { return text }
+            room -= 1
+            return text + picture(of: attachment)
         }
+    }
+
+    private func picture(of attachment: Rendering.Attachment) -> [Row] {
+        guard let path = try? reading.path(of: attachment) else { return [] }
+        let screen = desk.screen
+        let rows = Picture.rows(at: path, width: screen.width, height: screen.bodyHeight - 1, colors: screen.colors)
+        if !rows.isEmpty { reading.noteShown(attachment) }
+        return rows
     }
 }

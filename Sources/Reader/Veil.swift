@@ -18,15 +18,22 @@ public struct Veil {
 
     mutating func changeGrain() { (grain, word) = (grain == .word ? .line : .word, 0) }
 
+    mutating func start(at first: Int) { (row, word) = (max(first, 0), 0) }
+
     mutating func step(forward: Bool, in rows: [Row]) {
+        if let next = place(forward: forward, in: rows) { (row, word) = next }
+    }
+
+    func canStep(forward: Bool, in rows: [Row]) -> Bool { place(forward: forward, in: rows) != nil }
+
+    /// Of the next fragment.
+    private func place(forward: Bool, in rows: [Row]) -> (row: Int, word: Int)? {
         let next = word + (forward ? 1 : -1)
-        if rows.indices.contains(row), (0..<fragments(rows[row])).contains(next) {
-            word = next
-            return
-        }
-        let candidates = forward ? Array(rows.indices.dropFirst(row + 1)) : Array(rows.indices.prefix(row).reversed())
-        guard let found = candidates.first(where: { fragments(rows[$0]) > 0 }) else { return }
-        (row, word) = (found, forward ? 0 : fragments(rows[found]) - 1)
+        if rows.indices.contains(row), (0..<fragments(rows[row])).contains(next) { return (row, next) }
+        let hasFragments = { (index: Int) in fragments(rows[index]) > 0 }
+        let later = rows.indices.dropFirst(row + 1)
+        let found = forward ? later.first(where: hasFragments) : rows.indices.prefix(row).last(where: hasFragments)
+        return found.map { ($0, forward ? 0 : fragments(rows[$0]) - 1) }
     }
 
     /// What shows of the row at `index`. A word keeps its place in the line.

@@ -89,7 +89,7 @@ public final class View {
         let gate = try File.pipe()
         let reader = try Subprocess(
             Subprocess.shell("read -r go <&9 && exec \"$@\" 9<&-", arguments), environment: environment,
-            descriptors: (input.map { [0: $0] } ?? [:]).merging([9: gate.reading]) { $1 })
+            descriptors: try Self.descriptors(input: input).merging([9: gate.reading]) { $1 })
         defer {
             reader.end()
             try? tellGuardian(.reader(nil))
@@ -102,6 +102,15 @@ public final class View {
             if let status { return status }
             try meanwhile()
         }
+    }
+
+    /// A program may paint what it shows on its output or its errors, so neither may be a file on a disk.
+    private static func descriptors(input: File?) throws -> [Int32: File] {
+        var descriptors = input.map { [Int32(0): $0] } ?? [:]
+        for (number, file) in [(Int32(1), File.standardOutput), (2, .standardError)] where try file.reachesDisk() {
+            descriptors[number] = try Terminal()?.file ?? Subprocess.silence()[number]
+        }
+        return descriptors
     }
 
     /// Leaves the view to its guardian, who wipes it after `seconds`, or sooner once `file` has been read.

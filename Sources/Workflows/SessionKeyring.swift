@@ -20,6 +20,7 @@ final class SessionKeyring {
     private let reading = Home()
     /// Apart from the other, so that no key that incoming mail made us load has a say in who can read ours.
     private let sending = Home()
+    private var merged: [Bytes: CheckedKey] = [:]
 
     init(vault: Vault, identity: Identity) {
         self.vault = vault
@@ -39,6 +40,15 @@ final class SessionKeyring {
             return try KeyBlock(key.contact.key.block).keeping(subkey: isPrimary ? nil : key.subkey.fingerprint).bytes
         }
         try use(sending, adding: blocks, secrets: true, body)
+    }
+
+    /// Many letters carry the same key, and merging one takes several runs of GnuPG.
+    func remembering(_ inputs: Bytes, _ merge: () throws -> CheckedKey) throws -> CheckedKey {
+        try lock.holding {
+            let key = try merged[inputs] ?? merge()
+            merged[inputs] = key
+            return key
+        }
     }
 
     private func use<Result>(_ home: Home, adding blocks: [Bytes], secrets: Bool, _ body: (GnuPG) throws -> Result)

@@ -3,7 +3,7 @@ import Platform
 
 /// Holds mail of any size in constant memory, so that it can be read more than once. What does not fit in memory
 /// goes to an unnamed file, under a key that exists only in this process.
-final class Spool: ByteSink, ByteStore {
+final class Spool: BlobWriter, ByteStore {
     private static let memoryLimit = 2 << 20
     private static let sealedSize = streamChunkSize + AEAD.tagSize
 

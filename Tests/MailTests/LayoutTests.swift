@@ -18,10 +18,11 @@ import Support
     }
 
     @Test func flowedParagraphsAreJoinedWithinTheirQuoteDepth() {
-        #expect(
-            Layout.unflowed("one \ntwo\n> three \n> four \n>> five\n From\n-- \nsig\n", deletingSpace: false)
-                == "one two\n> three four \n>> five\nFrom\n-- \nsig\n")
-        #expect(Layout.unflowed("on \r\ne\r\n", deletingSpace: true) == "one\n")
+        var (keeping, deleting) = (Flow(deletesSpace: false), Flow(deletesSpace: true))
+        let quoted =
+            keeping.join("one \ntwo\n> three \n".chunk) + keeping.join("> four \n>> five\n From\n-- \nsig\n".chunk)
+        #expect(quoted.text == "one two\n> three four \n>> five\nFrom\n-- \nsig\n")
+        #expect(deleting.join("on \r\ne\r\n".chunk).text == "one\n")
     }
 
     @Test func htmlKeepsOnlyItsWords() {
@@ -59,7 +60,7 @@ import Support
         #expect(message.header.shown("subject") == "Grüße Bcc: x@example.org" && !message.header.has("bcc"))
         #expect(message.header.entries("to") == [.mailbox(Address(name: "Zoë", address: "z@example.org"))])
         #expect(message.header.fields.allSatisfy { $0.raw.allSatisfy { $0 < 0x80 } })
-        #expect(layout.texts == ["tschüss\n"] && layout.attachments.map(\.fileName) == [file.name])
+        #expect(try layout.string() == "tschüss\n" && layout.attachments.map(\.fileName) == [file.name])
         #expect(try layout.attachments[0].bytes() == file.contents.read())
     }
 }

@@ -4,18 +4,43 @@ import Model
 import OpenPGP
 import Vault
 
+/// The key that a contact's letter carries brings new subkeys and revocations, and nothing else.
 extension Session {
-    /// Takes new subkeys and revocations from the key that a contact's letter carries, and nothing else.
     func mergeKey(from letter: Letter, into contact: Contact) throws -> Contact {
-        guard !isOwn(contact), letter.keyBlock != contact.key.block, let block = letter.ownKeyBlock(),
-            try block.primary?.fingerprint() == contact.fingerprint, try !KeyBlock(contact.key.block).contains(block)
-        else { return contact }
-        return try addressBook.update(contact) { current in
-            let merged = try GnuPG().merge(block, into: current.key, fingerprint: current.fingerprint)
-            // With the addresses as last imported, so that importing the key again still brings the new ones.
-            current.key = CheckedKey(
-                block: merged.block, primary: merged.primary, subkeys: merged.subkeys, name: current.key.name,
-                addresses: current.key.addresses)
+        guard let block = try carriedKey(of: letter, from: contact), try isNews(block, to: contact) else {
+            return contact
         }
+        return try addressBook.update(contact) { $0.key = try Self.merge(block, into: $0.key) }
+    }
+
+    /// The contact as `mergeKey` would leave them, as far as a status depends on it. It changes nothing.
+    func previewKey(from letter: Letter, of contact: Contact) throws -> Contact {
+        guard let primary = try carriedKey(of: letter, from: contact)?.keeping(subkey: nil),
+            try isNews(primary, to: contact)
+        else { return contact }
+        var preview = contact
+        preview.key = try keyring.remembering(primary.bytes + contact.key.block) {
+            try Self.merge(primary, into: contact.key)
+        }
+        return preview
+    }
+
+    private func carriedKey(of letter: Letter, from contact: Contact) throws -> KeyBlock? {
+        guard !isOwn(contact), letter.keyBlock != contact.key.block, let block = letter.ownKeyBlock() else {
+            return nil
+        }
+        return try block.primary?.fingerprint() == contact.fingerprint ? block : nil
+    }
+
+    private func isNews(_ block: KeyBlock, to contact: Contact) throws -> Bool {
+        try !KeyBlock(contact.key.block).contains(block)
+    }
+
+    private static func merge(_ block: KeyBlock, into stored: CheckedKey) throws -> CheckedKey {
+        let merged = try GnuPG().merge(block, into: stored, fingerprint: stored.fingerprint)
+        // With the addresses as last imported, so that importing the key again still brings the new ones.
+        return CheckedKey(
+            block: merged.block, primary: merged.primary, subkeys: merged.subkeys, name: stored.name,
+            addresses: stored.addresses)
     }
 }

@@ -6,7 +6,6 @@ import Platform
 struct EnvelopeSearch {
     struct Found {
         let part: Part
-        let isArmored: Bool
         /// Whether the text around the encoding holds nothing that decoding passed over.
         let isClean: () throws -> Bool
 
@@ -25,19 +24,25 @@ struct EnvelopeSearch {
     let rest: Part?
     /// The limit that kept its structure from being looked into.
     let limit: Failure?
+    /// Each limit that was passed, for the reader.
+    let notices: [String]
+    /// How much of the mail may be held at a time.
+    let memory: Int
 
-    /// - Parameter memory: how much of the mail may be held at a time.
     init(_ message: Message, memory: Int = MailLimit.structureSize) throws {
         self.message = message
+        self.memory = memory
         let (root, limit) = try message.structureOrBytes(memory: memory)
-        self.limit = limit
+        var notices = limit.map { ["\($0.what), so it is shown undecoded"] } ?? []
         var room = Self.maximumEnvelopes
         let extraction = try Extraction<Found>.walk(root, keepsStrayText: true) { part in
-            guard case .leaf = part.content, room > 0 else { return nil }
-            let extraction = try Self.examine(part, memory: memory, room: room)
+            guard case .leaf = part.content else { return nil }
+            let extraction = try Self.examine(part, memory: memory, room: room) { notices.append($0) }
             room -= extraction?.found.count ?? 0
             return extraction
         }
+        self.limit = limit
+        self.notices = notices
         envelopes = extraction.found
         rest = envelopes.isEmpty ? root : extraction.rest
     }
@@ -50,8 +55,11 @@ struct EnvelopeSearch {
         return try envelopes[0].isClean()
     }
 
-    private static func examine(_ leaf: Part, memory: Int, room: Int) throws -> Extraction<Found>? {
-        var part = leaf
+    private static func examine(_ leaf: Part, memory: Int, room: Int, notice: (String) -> Void) throws
+        -> Extraction<Found>?
+    {
+        let tooMany = "it is past the limit of \(maximumEnvelopes) envelopes in one mail, so the others are not opened"
+        var part = try leaf.encodedSize > memory ? Carrier.content(ofUntouchedArmor: leaf) ?? leaf : leaf
         var start = try part.prefix(128)
         // A gateway may drop the header that says "base64".
         if case .leaf(let body, .identity) = part.content, start.trimmed.starts(with: base64Start) {
@@ -59,19 +67,30 @@ struct EnvelopeSearch {
             start = try part.prefix(128)
         }
         if Format.startsEnvelope(start) {
-            return Extraction(found: [Found(part: part, isArmored: false, isClean: part.isCleanlyEncoded)], rest: nil)
+            if room > 0 { return Extraction(found: [Found(part: part, isClean: part.isCleanlyEncoded)], rest: nil) }
+            notice(tooMany)
+            return nil
         }
-        guard leaf.encodedSize <= memory,
-            try leaf.isText || leaf.prefix(1024).asSavedText.find("-----BEGIN".bytes) != nil || start.isEmpty
-        else { return nil }
+        guard try leaf.isText || leaf.prefix(1024).asSavedText.find("-----BEGIN".bytes) != nil || start.isEmpty else {
+            return nil
+        }
+        guard leaf.encodedSize <= memory else {
+            // Delivery tells nobody, and so need not look.
+            if memory >= MailLimit.armorSize, try leaf.mayHoldArmor() {
+                notice("its text is past the limit of \(memory >> 20) MiB for armor, so no block in it is opened")
+            }
+            return nil
+        }
+        guard try leaf.mayHoldArmor() else {
+            return try Carrier.isNoteOrBlank(leaf) ? Extraction(found: [], rest: nil) : nil
+        }
         let text = try leaf.searchableText()
-        let blocks = Carrier.armor.blocks(in: text).filter { Format.startsEnvelope($0.bytes[...]) }.prefix(room)
+        let all = Carrier.armor.blocks(in: text).filter { Format.startsEnvelope($0.bytes[...]) }
+        if all.count > room { notice(tooMany) }
+        let blocks = all.prefix(room)
         guard !blocks.isEmpty else { return Carrier.isNoteOrBlank(text) ? Extraction(found: [], rest: nil) : nil }
         let found = blocks.map { block in
-            Found(
-                part: Part(mediaType: "application/x-mayfly", content: .leaf(Blob(block.bytes), .identity)),
-                isArmored: true
-            ) {
+            Found(part: Part(mediaType: "application/x-mayfly", content: .leaf(Blob(block.bytes), .identity))) {
                 var decoder = Base64Decoder()
                 for line in Array(text[block.range].lines).dropFirst().dropLast() { _ = decoder.decode(line) }
                 return leaf.mediaType != "text/html" && !decoder.sawForeignText && block.isComplete

@@ -24,6 +24,15 @@ struct Extraction<Found> {
 }
 
 extension Part {
+    /// False if looking for armor in it would be in vain. It holds little of a large part at a time.
+    func mayHoldArmor() throws -> Bool {
+        let start = try prefix(64)
+        let isConverted = start.asSavedText.count != start.count
+        return try isConverted || holds(anyOf: ["-----BEGIN".bytes])
+    }
+
+    func holds(anyOf marks: [Bytes]) throws -> Bool { try source().holds(anyOf: marks) }
+
     /// A text part's bytes for finding armor in, with any markup taken off.
     func searchableText() throws -> Chunk {
         let bytes = try bytes().asSavedText
@@ -35,7 +44,7 @@ extension Part {
     func leftover(of text: Chunk, without ranges: [Range<Int>]) -> Part? {
         let starts = [text.startIndex] + ranges.map(\.upperBound)
         let kept = zip(starts, ranges.map(\.lowerBound) + [text.endIndex]).flatMap { text[$0..<max($0, $1)] }
-        let visible = kept.filter { !">".utf8.contains($0) && !"\u{A0}".utf8.contains($0) }
+        let visible = kept.filter { $0 != UInt8(ascii: ">") && $0 != 0xC2 && $0 != 0xA0 }
         guard !Carrier.isNoteOrBlank(visible[...]) else { return nil }
         return Part(text: kept, charset: mediaType == "text/html" ? nil : parameters["charset"])
     }

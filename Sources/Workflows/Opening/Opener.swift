@@ -2,6 +2,7 @@ import Envelope
 import Mail
 import Model
 import Platform
+import Policy
 import Vault
 
 /// Works out what a mail is, from its contents alone.
@@ -15,85 +16,112 @@ struct Opener {
         case read
         /// `read`, with a person at hand for pinentry.
         case readAttended
+        /// `read` for the status alone, in constant memory and without OpenPGP.
+        case admit
     }
 
     /// A server and then the user's own machine may each archive a mail; more layers than this are not honest.
     private static let maximumArchiveLayers = 4
+    /// Past this, what was sealed inside an archive goes to a spool, so that the mail is not in memory twice.
+    private static let largestCopy = 32 << 20
 
     let session: Session
     let purpose: Purpose
 
-    func open(_ bytes: Blob) throws -> OpenedMail {
-        var search = try EnvelopeSearch(try Message(bytes))
+    func open(_ bytes: Blob) throws -> OpenedMail { try open(try EnvelopeSearch(try Message(bytes))) }
+
+    func open(_ outermost: EnvelopeSearch) throws -> OpenedMail {
+        var search = outermost
         var headers = [search.message.header]
-        while headers.count <= Self.maximumArchiveLayers, search.rest == nil, search.envelopes.count == 1,
-            try search.envelopes[0].isArchive(), let content = try section(search.envelopes[0], under: headers).content
-        {
-            search = try EnvelopeSearch(content)
+        while let content = try unarchived(search, under: headers) {
+            search = try EnvelopeSearch(content, memory: outermost.memory)
             headers.append(content.header)
         }
-        var (sections, rest, notices) = (try sections(of: search, under: headers), search.rest, [String]())
-        if let limit = search.limit {
-            notices = ["\(limit.what), so it is shown undecoded"]
-        } else if sections.isEmpty, purpose != .findLetters, let root = rest {
+        var found = Extraction(found: try letters(in: search, under: headers), rest: search.rest)
+        var notices = search.notices
+        if search.limit == nil, found.found.isEmpty, purpose != .findLetters, purpose != .admit, let root = found.rest {
             let opener = PGPOpener(session: session, headers: headers, mayPrompt: purpose == .readAttended)
-            (sections, rest, notices) = try opener.open(root)
+            found = try opener.open(root) { notices.append($0) }
         }
         return OpenedMail(
-            original: search.message, isArchived: headers.count > 1, sections: sections, rest: rest, notices: notices,
-            isIntact: search.isIntact)
+            original: search.message, isArchived: headers.count > 1, sections: found.found, rest: found.rest,
+            notices: notices.distinct, isIntact: search.isIntact)
     }
 
-    /// - Parameter limit: how much of each section's mail to keep.
-    func sections(of search: EnvelopeSearch, under headers: [HeaderBlock], keeping limit: Int = .max) throws
-        -> [Section]
-    {
+    /// The mail inside, if this one is an archive and nothing else.
+    private func unarchived(_ search: EnvelopeSearch, under headers: [HeaderBlock]) throws -> Message? {
+        guard headers.count <= Self.maximumArchiveLayers, search.rest == nil, search.envelopes.count == 1 else {
+            return nil
+        }
+        let envelope = search.envelopes[0]
+        guard try envelope.isArchive(), purpose != .admit || envelope.part.encodedSize <= search.memory else {
+            return nil
+        }
+        return try section(envelope, under: headers).content
+    }
+
+    private func letters(in search: EnvelopeSearch, under headers: [HeaderBlock]) throws -> [Section] {
         var seen = Set<Bytes>()
         // An HTML alternative or a quotation can repeat a letter.
-        return try search.envelopes.map { try section($0, under: headers, keeping: limit) }
+        return try search.envelopes.map { try section($0, under: headers) }
             .filter { $0.letter.map { seen.insert($0.id).inserted } ?? true }
     }
 
-    private func section(_ found: EnvelopeSearch.Found, under headers: [HeaderBlock], keeping limit: Int = .max) throws
-        -> Section
-    {
+    private func section(_ found: EnvelopeSearch.Found, under headers: [HeaderBlock]) throws -> Section {
         let opened: EnvelopeReader.Opened
         do {
-            opened = try session.reader.open(try found.part.source(), keeping: min(limit, found.part.encodedSize))
+            opened = try unseal(found.part, isInsideArchive: headers.count > 1)
         } catch let fault as Unopenable {
             return try section(for: fault)
         }
         var section = Section(.archived)
         let content = try Message(opened.mail)
         section.content = content
+        section.header = TracedHeader(content.header, .open)
         guard let letter = opened.letter else { return section }
 
         section.letter = letter
-        // Armor holds any bytes, and a pasted "pin: 1234" must not vanish as a header field.
-        section.isRaw = found.isArmored ? !content.header.has("content-type") : !content.header.looksLikeMail
+        section.author = try session.contact(id: letter.sender).map { author(of: letter, stored: $0) }
+        section.provenance = Provenance(
+            signer: section.author?.fingerprint, isEncrypted: true, burns: letter.terms.burns)
+        // By the signed bytes alone, so that no wrapping can turn a line of text into a hidden field.
+        section.isRaw = !MailOrText.isMail(content.header)
+        section.header =
+            section.isRaw
+            ? TracedHeader(headers[headers.count - 1], .open) : TracedHeader(content.header, section.provenance)
         let claimsSender = !section.isRaw || ["to", "subject"].contains(where: content.header.has)
-        section.author = try session.contact(id: letter.sender).map { takeUp(letter, from: $0) }
         section.status = try session.judge(section.author, headers: headers + (claimsSender ? [content.header] : []))
         if letter.terms.hasExpired(at: Clock.milliseconds) {
             let day = Clock.minute((letter.terms.expires ?? 0) / 1000)
-            (section.status, section.content) = (.expired, nil)
-            section.problem =
-                Section(.expired, "the letter expired on \(day)", hint: "check your clock, or ask for it again").problem
+            let hint = "check your clock, or ask for it again"
+            section.status = .expired
+            section.content = nil
+            section.problem = Section(.expired, "the letter expired on \(day)", hint: hint).problem
         }
         return section
     }
 
-    /// The contact as they are after the letter. A failure here must not keep mail from being stored or read; the
-    /// next reading tries again.
-    private func takeUp(_ letter: Letter, from contact: Contact) -> Contact {
-        guard purpose == .read || purpose == .readAttended, !contact.isBlocked else { return contact }
-        do {
-            try session.tickets.consider(letter)
-            return try session.mergeKey(from: letter, into: contact)
-        } catch {
-            session.person.tell("could not take up the letter's ticket and key: \(Failure(error).what)")
-            return contact
+    private func unseal(_ envelope: Part, isInsideArchive: Bool) throws -> EnvelopeReader.Opened {
+        let size = purpose == .admit ? min(envelope.encodedSize, MailLimit.headerSize + 1) : envelope.encodedSize
+        guard isInsideArchive, size > Self.largestCopy else {
+            return try session.reader.open(try envelope.source(), keeping: size)
         }
+        return try session.reader.open(try envelope.source(), into: Spool())
+    }
+
+    /// The contact as they are after the letter, which may carry their key's revocation. A failure here must not keep
+    /// mail from being stored or read; the next reading tries again.
+    private func author(of letter: Letter, stored contact: Contact) -> Contact {
+        guard purpose != .findLetters, !contact.isBlocked else { return contact }
+        if purpose != .look {
+            do {
+                try session.tickets.consider(letter)
+                return try session.mergeKey(from: letter, into: contact)
+            } catch {
+                session.person.tell("could not take up the letter's ticket and key: \(Failure(error).what)")
+            }
+        }
+        return (try? session.previewKey(from: letter, of: contact)) ?? contact
     }
 
     private func section(for fault: Unopenable) throws -> Section {
@@ -121,26 +149,5 @@ struct Opener {
             section.claimedSender = contact
             return section
         }
-    }
-}
-
-extension Session {
-    /// The status of something that `author` has soundly signed, given every header around and in it.
-    func judge(_ author: Contact?, headers: [HeaderBlock]) throws -> Status {
-        guard let author else { return .stranger }
-        if author.isBlocked { return .blocked }
-        if author.key.isWithdrawn(at: Clock.now) { return .revoked }
-        for header in headers {
-            // A field that does not parse here may still read as an address to a person.
-            let claimed = header.entries("from").compactMap(\.mailbox)
-            guard claimed.count == header.entries("from").count else { return .mismatch }
-            for address in claimed.map({ $0.address.lowercased() }) + header.fields("from").flatMap(\.addressLikeWords)
-            where !author.addresses.contains(address) {
-                if try !author.addresses.isEmpty || !addressBook.contacts(by: .address(address)).isEmpty {
-                    return .mismatch
-                }
-            }
-        }
-        return .verified
     }
 }

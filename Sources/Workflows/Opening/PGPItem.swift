@@ -16,7 +16,9 @@ enum PGPItem {
 
     /// - Parameter isCheckable: whether we have the key that a signature names. What we cannot check stays in the
     ///   mail as ordinary text.
-    static func find(in root: Part, isCheckable: (Bytes) throws -> Bool) throws -> Extraction<PGPItem> {
+    static func find(in root: Part, notice: (String) -> Void = { _ in }, isCheckable: (Bytes) throws -> Bool) throws
+        -> Extraction<PGPItem>
+    {
         var ciphertexts = Set<Bytes>()
         var count = 0
         let extraction = try Extraction<PGPItem>.walk(root, keepsStrayText: false) { part in
@@ -30,6 +32,11 @@ enum PGPItem {
             }
             count += extraction?.found.count ?? 0
             return extraction
+        }
+        let begin = ["-----BEGIN PGP".bytes]
+        if count == maximumPerMail, try extraction.rest?.leaves.contains(where: { try $0.holds(anyOf: begin) }) == true
+        {
+            notice("it is past the limit of \(maximumPerMail) OpenPGP blocks in one mail, so the others are not opened")
         }
         return extraction.found.isEmpty ? Extraction(found: [], rest: root) : extraction
     }
@@ -63,8 +70,11 @@ enum PGPItem {
         guard case .leaf = part.content, part.isText || part.mediaType == "application/pgp", !part.isAttachment else {
             return nil
         }
+        guard try part.mayHoldArmor(), part.encodedSize <= MailLimit.armorSize else {
+            return try part.source().isBlank() ? Extraction(found: [], rest: nil) : nil
+        }
         let text = try part.searchableText()
-        guard text.find("-----BEGIN".bytes) != nil else { return text.isBlank ? Extraction(found: [], rest: nil) : nil }
+        guard !text.isBlank else { return Extraction(found: [], rest: nil) }
         let charset = part.parameters["charset"]
         var items = PGPMIME.messageArmor.blocks(in: text).filter { $0.bytes.first ?? 0 >= 0x80 }
             .map { (range: $0.range, item: PGPItem.inline($0.bytes, charset: charset)) }
@@ -86,7 +96,7 @@ enum PGPItem {
     }
 
     private static func others(_ parts: ArraySlice<Part>) throws -> Part? {
-        let visible = try parts.filter { try !($0.isText && $0.bytes().isBlank) }
+        let visible = try parts.filter { try !($0.isText && $0.source().isBlank()) }
         return visible.isEmpty ? nil : Part(mixing: visible)
     }
 }

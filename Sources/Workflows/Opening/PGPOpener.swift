@@ -3,6 +3,7 @@ import Mail
 import Model
 import OpenPGP
 import Platform
+import Policy
 import Vault
 
 /// Decrypts and verifies the OpenPGP data in one mail.
@@ -12,16 +13,14 @@ struct PGPOpener {
     let headers: [HeaderBlock]
     let mayPrompt: Bool
 
-    func open(_ root: Part) throws -> (sections: [Section], rest: Part?, notices: [String]) {
-        var notices: [String] = []
-        let extraction = try PGPItem.find(in: root) { signature in
+    /// - Parameter notice: told what the reader should know.
+    func open(_ root: Part, notice: (String) -> Void) throws -> Extraction<Section> {
+        let extraction = try PGPItem.find(in: root, notice: notice) { signature in
             let isKnown = try !signers(named: issuers(of: signature)).isEmpty
-            if !isKnown {
-                notices = ["it has an OpenPGP signature by a key that is no contact's, which was not checked"]
-            }
+            if !isKnown { notice("it has an OpenPGP signature by a key that is no contact's, which was not checked") }
             return isKnown
         }
-        return (try extraction.found.map(section), extraction.rest, notices)
+        return Extraction(found: try extraction.found.map(section), rest: extraction.rest)
     }
 
     private func section(_ item: PGPItem) throws -> Section {
@@ -30,19 +29,22 @@ struct PGPOpener {
             case .encryptedEntity(let ciphertext):
                 return try entitySection(try decrypt(ciphertext))
             case .signedEntity(let entity, let signature):
-                let checked = try verify(entity, signature)
-                return try section(checked, layers: [], entity: try Message(Blob(Bytes(entity))), isEncrypted: false)
+                var section = try section(try verify(entity, signature), entity: Bytes(entity), isEncrypted: false)
+                section.frame = .entity(entity)
+                return section
             case .inline(let message, let charset):
                 let isEncrypted = GnuPG.isEncrypted(message[...])
                 let content = try isEncrypted ? decrypt(message) : withSigners { try $0.verify(message) }
                 return try textSection(content, charset: charset, isEncrypted: isEncrypted)
             case .clearSigned(let text, let charset):
-                let signers = try signers(
-                    named: issuers(of: PGPMIME.signatureArmor.blocks(in: text[...]).last?.bytes ?? []))
+                let signature = PGPMIME.signatureArmor.blocks(in: text[...]).last?.bytes ?? []
+                let signers = try signers(named: issuers(of: signature))
                 let content = try orBadSignature(over: text) {
-                    try session.keyring.use(with: signers) { try $0.verify(text) }
+                    try session.keyring.use(with: signers) { try $0.verify(text + [ASCII.lineFeed]) }
                 }
-                return try textSection(content, charset: charset, isEncrypted: false)
+                var section = try textSection(content, charset: charset, isEncrypted: false)
+                section.frame = .text(content.plaintext[...])
+                return section
             }
         } catch let fault as PGPFault {
             return Self.section(for: fault)
@@ -57,40 +59,71 @@ struct PGPOpener {
         guard decrypted.signatures.isEmpty, let root = try? entity.structure(),
             let signed = try PGPItem.signed(root, { _ in true }), signed.rest == nil,
             case .signedEntity(let inner, let signature) = signed.found.first
-        else { return try section(decrypted, layers: [], entity: entity, isEncrypted: true) }
-        let payload = try Message(Blob(Bytes(inner)))
-        return try section(try verify(inner, signature), layers: [entity.header], entity: payload, isEncrypted: true)
+        else { return try section(decrypted, entity: decrypted.plaintext, isEncrypted: true) }
+        let checked = try verify(inner, signature)
+        return try section(checked, entity: Bytes(inner), inside: entity.header, isEncrypted: true)
     }
 
+    /// Inline text has no header of its own, and its charset is named outside the signature. So signed text is read
+    /// without that label, which could turn a $ into a ¥.
     private func textSection(_ content: PGPContent, charset: String?, isEncrypted: Bool) throws -> Section {
-        let text = Charset.decode(content.plaintext[...], label: charset)
-        let entity = try Message(Blob("Content-Type: text/plain; charset=utf-8\n\n\(text)".bytes))
-        return try section(content, layers: [], entity: entity, isEncrypted: isEncrypted)
+        let text = content.plaintext
+        let labelled = Charset.decode(text[...], label: charset)
+        func entity(_ body: Bytes, in charset: String) -> Bytes {
+            "Content-Type: text/plain; charset=\(charset)\n\n".bytes + body
+        }
+        guard try author(of: content) != nil else {
+            return try section(content, entity: entity(labelled.bytes, in: "utf-8"), isEncrypted: isEncrypted)
+        }
+        let isUTF8 = String(validating: text, as: UTF8.self) != nil
+        let assumed = isUTF8 ? "utf-8" : "windows-1252"
+        var section = try section(content, entity: entity(text, in: assumed), isEncrypted: isEncrypted)
+        // ISO 2022 is ASCII with escapes.
+        let needsLabel = !isUTF8 || text.contains(0x1B)
+        if needsLabel, !labelled.utf8.elementsEqual(Charset.decode(text[...], label: assumed).utf8) {
+            section.relabelled = Part(text: text, charset: charset)
+        }
+        return section
     }
 
-    /// - Parameter layers: the headers between the mail's and `entity`'s. No signature covers them.
-    private func section(_ content: PGPContent, layers: [HeaderBlock], entity: Message, isEncrypted: Bool) throws
-        -> Section
-    {
-        let verdicts = content.signatures.map(\.verdict)
-        var section = Section(verdicts.isEmpty ? .unsigned : .stranger)
-        if verdicts.contains(.bad) {
+    /// - Parameter wrapper: a header between the mail's and the entity's, which is encrypted but not signed.
+    private func section(
+        _ content: PGPContent, entity bytes: Bytes, inside wrapper: HeaderBlock? = nil, isEncrypted: Bool
+    ) throws -> Section {
+        let entity = try Self.entity(bytes)
+        let between = wrapper.map { [$0] } ?? []
+        var section = Section(content.signatures.isEmpty ? .unsigned : .stranger)
+        if content.signatures.contains(where: { $0.verdict == .bad }) {
             section = Section(
                 .damaged, "its OpenPGP signature does not match", hint: "do not trust it; ask for it again")
             if isEncrypted { return section }
         } else if let signature = content.signatures.first(where: { $0.verdict != .unknownKey }) {
-            section.author = try owner(of: signature.signer)
-            section.status = try session.judge(section.author, headers: headers + layers + [entity.header])
+            section.author = try author(of: content)
+            section.status = try session.judge(section.author, headers: headers + between + [entity.header])
             if signature.verdict == .withdrawn, section.status != .blocked { section.status = .revoked }
         }
-        let fields = PGPMIME.mergedFields(headers.suffix(1) + layers + [entity.header])
-        let message = try Message(Blob(try PGPMIME.message(fields: fields, content: entity)))
-        section.content = message
         section.isEncrypted = isEncrypted
-        section.hasUnsignedHeader = Rendering.shownFields.map { $0.lowercased() }.contains {
-            message.header.has($0) && !entity.header.has($0)
-        }
+        section.provenance = Provenance(signer: section.author?.fingerprint, isEncrypted: isEncrypted, burns: false)
+        let outer = headers.suffix(1).map { TracedHeader($0, .open) }
+        let encrypted = between.map { TracedHeader($0, Provenance(signer: nil, isEncrypted: true, burns: false)) }
+        section.header = HeaderTrust.merge(outer + encrypted + [TracedHeader(entity.header, section.provenance)])
+        section.content = try Message(header: section.header.block, body: entity.body)
         return section
+    }
+
+    /// With LF line ends. What has no well-formed header is all body: a signature over text also fits that text as a
+    /// MIME part, and must not hide its first lines there.
+    private static func entity(_ bytes: Bytes) throws -> (header: HeaderBlock, body: Blob) {
+        let message = try Message(Blob(bytes))
+        let hasHeader = MailOrText.isMail(message.header) || message.header.end == 0
+        let body = try (hasHeader ? message.body : message.bytes).read()
+        let lines = body.contains(0) ? Bytes(body) : body.withLineEnds([ASCII.lineFeed])
+        return (hasHeader ? message.header : HeaderBlock([]), Blob(lines))
+    }
+
+    private func author(of content: PGPContent) throws -> Contact? {
+        guard !content.signatures.contains(where: { $0.verdict == .bad }) else { return nil }
+        return try content.signatures.first { $0.verdict != .unknownKey }.flatMap { try owner(of: $0.signer) }
     }
 
     private func decrypt(_ ciphertext: Bytes) throws -> PGPContent {

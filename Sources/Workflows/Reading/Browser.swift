@@ -94,7 +94,7 @@ public final class Browser {
 
     private func stageCopy(_ entry: Entry, _ mail: OpenedMail) throws -> (Original, path: String) {
         let token = try Bytes.random(16).hex
-        let copy = try Message(Blob(try PlainCopy.make(mail, token: token)))
+        let copy = try Message(try Spool.holding { try PlainCopy(mail).write(token: token, to: $0) })
         let summary = Summary(entry, mail)
         let original = Original(
             entry: entry, token: token, bodyDigest: try Self.digest(copy), burnLetters: mail.burnLetters,

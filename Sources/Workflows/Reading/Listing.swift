@@ -2,6 +2,7 @@ import Mail
 import Maildir
 import Model
 import Platform
+import Policy
 import Vault
 
 /// One row of a listing. Its text is safe to show.
@@ -13,6 +14,7 @@ public struct Summary: Sendable {
     /// `from` without the address, where it has a name.
     public let shortFrom: String
     public let subject: String
+    public let isSubjectSigned: Bool
     public let date: Seconds
     public let burns: Bool
     public let author: Contact?
@@ -28,6 +30,7 @@ public struct Summary: Sendable {
         let name = from.prefix { $0 != "<" }.trimmed.filter { $0 != "\"" }
         shortFrom = author?.name.safeLine ?? (name.isEmpty ? from : name)
         subject = header.shown("subject") ?? ""
+        isSubjectSigned = mail.isSubjectSigned
         date = mail.primary?.letter.map { $0.terms.sent / 1000 } ?? header.date ?? entry.arrival / 1_000_000
         burns = mail.burns
         let names = threading ? ["message-id", "in-reply-to", "references"] : []
@@ -38,6 +41,13 @@ public struct Summary: Sendable {
     init(_ entry: Entry, failure: Failure) {
         (self.entry, status, from, shortFrom, subject) = (entry, .damaged, "", "", failure.what.safeLine)
         (date, burns, author, thread) = (entry.arrival / 1_000_000, false, nil, [])
+        isSubjectSigned = false
+    }
+
+    /// The subject for a person to read beside the status.
+    public var markedSubject: String {
+        let needsMark = author != nil && !isSubjectSigned && !subject.isEmpty
+        return needsMark ? HeaderTrust.unsignedMark + subject : subject
     }
 }
 

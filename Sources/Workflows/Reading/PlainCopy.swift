@@ -1,20 +1,33 @@
 import Mail
 import Model
 import Platform
+import Policy
 
 /// A message as another mail reader gets it.
-enum PlainCopy {
+struct PlainCopy {
     private static let tokenField = "X-Mayfly-Copy"
+
+    private let mail: OpenedMail
+    private let message: Message
+    /// What of a burn letter the reader does not get.
+    let unshown: Burning.Unshown?
 
     static func token(of header: HeaderBlock) -> String? { header.value(tokenField.lowercased())?.text }
 
+    init(_ mail: OpenedMail) throws {
+        self.mail = mail
+        if let message = Self.single(mail) {
+            self.message = message
+            unshown = nil
+            return
+        }
+        let rendering = try Rendering(mail)
+        message = try Message(try Self.compose(rendering, under: mail.header))
+        unshown = rendering.isComplete ? nil : .structure
+    }
+
     /// Our fields come first, and none of the mail's own that could pass for them, or set a reader's flags, is kept.
-    static func make(_ mail: OpenedMail, token: String) throws -> Bytes {
-        let message = try plainMessage(mail) ?? Message(Blob(try rendered(mail)))
-        let caveat = mail.primary?.hasUnsignedHeader == true ? " (of the text, not the header)" : ""
-        let signer = mail.author.map { "X-Mayfly-Signer: \($0.label.safeLine) \($0.fingerprint)\(caveat)\n" } ?? ""
-        let ours =
-            "\(Carrier.statusField): \(mail.status.rawValue)\n\(signer)\(mail.burns ? "X-Mayfly-Burn: yes\n" : "")\(tokenField): \(token)\n"
+    func write(token: String, to output: any ByteSink) throws {
         var offset = message.header.mboxLine.count
         let theirs = message.header.fields.filter { field in
             offset += field.raw.count
@@ -22,28 +35,44 @@ enum PlainCopy {
             return offset <= message.header.bodyOffset && !field.name.isEmpty && !field.name.hasPrefix("x-mayfly")
                 && !["status", "x-status", "content-length"].contains(field.name)
         }
-        let date = message.header.has("date") ? [] : mail.original.header.fields("date").prefix(1).flatMap(\.normalized)
-        return ours.bytes + date + theirs.flatMap(\.normalized) + [ASCII.lineFeed] + (try message.body.read())
+        let date = message.header.has("date") ? [] : mail.original.header.fields("date").prefix(1)
+        try output.write(ourFields(token: token))
+        try output.write((date + theirs).flatMap(\.normalized) + [ASCII.lineFeed])
+        try message.body.copy(to: output)
     }
 
-    /// The one message that it is, if it is one.
-    private static func plainMessage(_ mail: OpenedMail) -> Message? {
-        let isSingle = mail.sections.count == 1 && mail.rest == nil && !mail.sections[0].isRaw
-        let message = mail.sections.isEmpty ? mail.original : isSingle ? mail.sections[0].content : nil
+    private func ourFields(token: String) -> String {
+        let unsigned = mail.primary?.unsignedFields ?? []
+        let caveat = unsigned.isEmpty ? "" : " (of the text, not the header)"
+        let fields: KeyValuePairs<String, String?> = [
+            Carrier.statusField: mail.status.rawValue,
+            "X-Mayfly-Signer": mail.author.map { "\($0.label.safeLine) \($0.fingerprint)\(caveat)" },
+            "X-Mayfly-Unsigned": unsigned.isEmpty ? nil : unsigned.joined(separator: ", "),
+            "X-Mayfly-Burn": mail.burns ? "yes" : nil,
+            Self.tokenField: token,
+        ]
+        return fields.compactMap { name, value in value.map { "\(name): \($0)\n" } }.joined()
+    }
+
+    /// The one message that it is, if it is one, and there is nothing to say beside it.
+    private static func single(_ mail: OpenedMail) -> Message? {
+        var message: Message? = mail.original
+        if let section = mail.sections.first {
+            let isAlone = mail.sections.count == 1 && mail.rest == nil && mail.wrapperSubject == nil
+            message = isAlone && !section.isRaw && section.relabelled == nil ? section.content : nil
+        }
         return message.flatMap { $0.header.looksLikeMail && !$0.header.isCutShort ? $0 : nil }
     }
 
     /// Our own rendering, which keeps signed and unsigned text apart, with the attachments.
-    private static func rendered(_ mail: OpenedMail) throws -> Bytes {
-        let rendering = try Rendering(mail, html: HTML.text)
+    private static func compose(_ rendering: Rendering, under header: HeaderBlock) throws -> Blob {
         let fields = (Rendering.shownFields + ["Message-ID"]).compactMap { name in
-            mail.header.shown(name.lowercased()).map { (name, String($0.prefix(900))) }
+            header.shown(name.lowercased()).map { (name, $0.utf8.prefix(2000).text) }
         }
+        let text = try Spool.holding { try rendering.write(to: $0) }
         let attachments = try rendering.attachments.map {
             Composer.Attachment(name: $0.name, contents: try Spool.holding($0.part.source().copy))
         }
-        let output = Buffer()
-        try Composer.write(fields: fields, text: Blob(rendering.text.bytes), attachments: attachments, to: output)
-        return output.bytes
+        return try Spool.holding { try Composer.write(fields: fields, text: text, attachments: attachments, to: $0) }
     }
 }

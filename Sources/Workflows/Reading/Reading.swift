@@ -14,12 +14,14 @@ public final class Reading {
     private static let noMessage = Failure(
         .badInput, "the input is neither a mail nor a sealed block", hint: "give all of it, from its first line")
 
-    public let mail: OpenedMail
-    private let session: Session
-    private let file: MailFile
+    public private(set) var mail: OpenedMail
+    let session: Session
+    let file: MailFile
+    private(set) var isTextShown = false
+    private(set) var shownAttachments: Set<String> = []
     private var view: View?
-    private var isViewFilled = false
-    private var isSignedOnly = false
+    /// Set once the view is filled.
+    private var sheets: Sheets?
     private var rendering: Rendering?
 
     /// Opening takes up a contact's ticket and key, and burns nothing.
@@ -53,25 +55,22 @@ public final class Reading {
         if mail.status == .plain, !mail.original.header.looksLikeMail { throw Self.noMessage }
     }
 
-    /// Leaves out of `exactBytes` all that this contact has not signed. Throws unless they have signed every section.
-    public func require(author: Contact) throws {
-        let isTheirs = mail.readable.allSatisfy {
-            $0.status == .verified && $0.author?.fingerprint == author.fingerprint
-        }
-        isSignedOnly = true
+    /// Leaves out all that this contact has not signed. Throws unless they have signed every section.
+    public func narrow(to author: Contact) throws {
+        let isTheirs = mail.readable.allSatisfy { $0.status == .verified && $0.provenance.signer == author.fingerprint }
         guard !mail.readable.isEmpty, isTheirs else {
             throw Failure(
                 .badInput,
                 "it is not a message from \(author.label); it is \(Rendering.describe(mail.status, mail.primary))",
                 hint: "leave out --from to open it all the same")
         }
+        mail = try mail.signedOnly()
     }
 
     /// What was sealed, byte for byte.
     /// - Parameter raw: the mail as it arrived, with any letter or OpenPGP message in it still sealed.
-    public func exactBytes(raw: Bool) -> any ByteSource {
-        let pieces =
-            isSignedOnly ? mail.readable.compactMap(\.content?.bytes) : raw ? [mail.original.bytes] : mail.exactBytes
+    public func exactBytes(raw: Bool) throws -> any ByteSource {
+        let pieces = raw ? [mail.original.bytes] : try mail.vouchedBytes()
         return Producer(joining: pieces.map { $0.source(chunkSize: 1 << 20) })
     }
 
@@ -86,17 +85,27 @@ public final class Reading {
     /// The view, with message.eml, message.txt and the attachments in it.
     public func filledView(raw: Bool = false) throws -> View {
         let view = try openView()
-        guard !isViewFilled else { return view }
+        guard sheets == nil else { return view }
         let rendering = try render(width: nil)
-        try view.write(exactBytes(raw: raw), to: "message.eml")
-        try view.write(rendering.text, to: "message.txt")
+        try view.write(try exactBytes(raw: raw), to: "message.eml")
+        let written = try Sheets(rendering, at: "\(view.path)/message.txt")
         try view.makeFolder("attachments")
         for attachment in rendering.attachments {
             try view.write(try attachment.part.source(), to: "attachments/\(attachment.name)")
         }
-        isViewFilled = true
+        sheets = written
         return view
     }
+
+    /// The rendering, for mayfly's own pager.
+    public func filledSheets() throws -> Sheets {
+        _ = try filledView()
+        guard let sheets else { throw Failure.viewWiped }
+        return sheets
+    }
+
+    public func noteTextShown() { isTextShown = true }
+    public func noteShown(_ attachment: Rendering.Attachment) { shownAttachments.insert(attachment.name) }
 
     public func path(of attachment: Rendering.Attachment) throws -> String {
         "\(try filledView().path)/attachments/\(attachment.name)"
@@ -111,34 +120,42 @@ public final class Reading {
 
     /// Runs a command on the view, with "{}" for its folder, and returns its status.
     public func show(with command: String) throws -> Int32 {
-        try run(command, ReaderEnvironment.arguments(filling: command, with: try filledView().path))
+        let status = try run(command, ReaderEnvironment.arguments(filling: command, with: try filledView().path))
+        guard status == 0, command.contains("{}") else { return status }
+        noteTextShown()
+        try render(width: nil).attachments.forEach(noteShown)
+        return status
     }
 
     public func show(inPager pager: String, width: Int) throws -> Int32 {
-        // Wrapped here, so that no text of the mail can be made to start a row of ours.
-        let rows = try render(width: width).lines.flatMap { $0.isOurs ? $0.rows(width: width) : [$0] }
-        let path = try filledView().write(rows.map { $0.text + "\n" }.joined(), to: ".message")
+        let rendering = try render(width: width)
+        let path = "\(try filledView().path)/.message"
+        try rendering.write(to: try File(creating: path), width: width)
         // Options such as -X would leave the text in the scrollback, and a preprocessor could copy it anywhere.
-        return try run(
-            pager, ReaderEnvironment.arguments(running: pager, on: path),
-            variables: ["LESS": "-i", "LESSOPEN": "", "LESSCHARSET": "utf-8"])
+        let variables = ["LESS": "-i", "LESSOPEN": "", "LESSCHARSET": "utf-8"]
+        let status = try run(pager, ReaderEnvironment.arguments(running: pager, on: path), variables: variables)
+        if status == 0 { noteTextShown() }
+        return status
     }
 
     /// Opens an attachment with the user's own program.
     public func open(_ attachment: Rendering.Attachment) throws -> Int32 {
         let opener = session.settings.opener
-        return try run(opener, ReaderEnvironment.arguments(running: opener, on: try path(of: attachment)))
+        let status = try run(opener, ReaderEnvironment.arguments(running: opener, on: try path(of: attachment)))
+        if status == 0 { noteShown(attachment) }
+        return status
     }
 
     /// Copies an attachment out of the view. The caller has asked whether it may reach a disk.
     public func save(_ attachment: Rendering.Attachment, to path: String) throws {
         try Files.write(Bytes(try attachment.part.bytes()), to: path)
+        noteShown(attachment)
     }
 
     public var isViewWiped: Bool { view?.isOpen == false }
 
     public func closeView() throws {
-        defer { (view, isViewFilled) = (nil, false) }
+        defer { (view, sheets) = (nil, nil) }
         try view?.close()
     }
 
@@ -150,26 +167,12 @@ public final class Reading {
         try entry.setFlags(entry.flags + [flag])
     }
 
-    /// Destroys the keys of its burn letters, and then the file if nothing unread is left in it.
-    /// - Returns: whether the file, if there is one, is gone.
-    @discardableResult
-    public func burn() throws -> Bool {
-        guard try render(width: nil).isComplete else {
-            throw Failure(
-                .badInput, "the letter could not be shown in full, so it is kept",
-                hint: "read it with 'mayfly open', and then 'mayfly shred' it")
-        }
-        return try session.burn(
-            mail.burnLetters, in: try session.account.path(of: file), removing: try mail.holdsOnlyBurnLetters())
-    }
-
     /// The text of the section that a reply answers. Never that of another, which its sender may not have been
     /// able to read.
     func quotableText() throws -> String {
-        guard let root = try mail.primary?.structure() ?? mail.rest else { return "" }
-        return try Layout(root, html: W3M.converter(width: 72) { [unowned self] in try openView() }).texts.joined(
-            separator: "\n"
-        ).safeText
+        guard let root = try mail.primary?.relabelled ?? mail.primary?.structure() ?? mail.rest else { return "" }
+        let html = W3M.converter(width: 72) { [unowned self] in try openView() }
+        return try Layout(root, html: html).string().safeText
     }
 
     private func openView() throws -> View {

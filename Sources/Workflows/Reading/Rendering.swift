@@ -1,8 +1,7 @@
-import KeyBlock
 import Mail
 import Model
 import Platform
-import View
+import Policy
 
 /// A mail as lines that are safe for a terminal.
 ///
@@ -14,6 +13,8 @@ public struct Rendering {
 
         public let text: String
         public let style: Style
+        /// The index of the attachment that it announces.
+        public var attachment: Int?
 
         public var isOurs: Bool { style != .header && style != .text }
 
@@ -21,7 +22,7 @@ public struct Rendering {
         public func rows(width: Int) -> [Line] {
             guard isOurs else { return text.wrapped(to: width).map { Line(text: $0, style: style) } }
             // Indented, since a name in a long line could otherwise be made to start a row.
-            return text.dropFirst(2).wrapped(to: max(width - 4, 1)).enumerated().map {
+            return text.utf8.dropFirst(4).text.wrapped(to: max(width - 4, 1)).enumerated().map {
                 Line(text: "\(Rendering.mark) \($0 == 0 ? "" : "  ")\($1)", style: style)
             }
         }
@@ -31,48 +32,51 @@ public struct Rendering {
         /// Safe as a file name, and distinct within the mail.
         public let name: String
         public let mediaType: String
-        /// The index of the line that announces it.
-        public let line: Int
         let part: Part
+        /// Whether burning destroys it, though the text does not show it.
+        let burnsUnshown: Bool
+    }
+
+    /// The mail's own text stays where it is until it is written, so that no mail is held twice.
+    enum Block {
+        case line(Line)
+        case text(BodyText)
     }
 
     static let mark: Character = "┃"
     static let shownFields = ["From", "To", "Cc", "Date", "Subject"]
 
-    public private(set) var lines: [Line] = []
+    private(set) var blocks: [Block] = []
     public private(set) var attachments: [Attachment] = []
     /// False if a section was past a limit, and so is shown undecoded.
     private(set) var isComplete = true
     private var names = AttachmentNames()
-    private let html: (String) throws -> String
+    private let html: Layout.HTMLConverter?
 
-    init(_ mail: OpenedMail, html: @escaping (String) throws -> String) throws {
+    init(_ mail: OpenedMail, html: Layout.HTMLConverter? = nil) throws {
         self.html = html
         let isSingle = mail.sections.count + (mail.rest == nil ? 0 : 1) <= 1
         addVerdict(mail.status, mail.primary)
         for notice in mail.notices { say(notice, .doubtful) }
+        // The header around bare text is shown once, and only if it says more than a carrier's.
+        var wrapperSubject = mail.wrapperSubject
         for (index, section) in mail.sections.enumerated() {
             if !isSingle {
-                lines.append(Line(text: "", style: .text))
-                say("part \(index + 1), \(Self.describe(section.status, section))", Self.style(section.status))
+                sayApart("part \(index + 1), \(Self.describe(section.status, section))", Self.style(section.status))
             }
-            addDetails(of: section)
-            guard let content = section.content, let (root, limit) = try section.structureAndLimit() else { continue }
-            if let limit { say("\(limit.what), so it is shown undecoded", .doubtful) }
-            isComplete = isComplete && limit == nil
-            if !section.isRaw { add(content.header) }
-            try add(try Layout(root, html: html))
+            let showsWrapper = section.isRaw && section.content != nil && wrapperSubject != nil
+            if showsWrapper { wrapperSubject = nil }
+            try add(section, showingHeader: !section.isRaw || showsWrapper)
+        }
+        if let wrapperSubject {
+            sayApart("the mail around it has a Subject of its own: anyone may have written it", .bad)
+            add(wrapperSubject, as: "Subject", isMarked: true)
         }
         guard let rest = mail.rest else { return }
-        if !isSingle {
-            lines.append(Line(text: "", style: .text))
-            say("the rest is NOT signed: anyone may have written it", .bad)
-        }
-        if mail.readable.isEmpty, mail.original.header.looksLikeMail { add(mail.original.header) }
-        try add(try Layout(rest, html: html))
+        if !isSingle { sayApart("the rest is NOT signed: anyone may have written it", .bad) }
+        if mail.readable.isEmpty, mail.original.header.looksLikeMail { add(TracedHeader(mail.original.header, .open)) }
+        try add(rest, burns: false)
     }
-
-    public var text: String { lines.map { $0.text + "\n" }.joined() }
 
     private mutating func addVerdict(_ status: Status, _ primary: Section?) {
         say(Self.describe(status, primary), Self.style(status))
@@ -81,88 +85,105 @@ public struct Rendering {
         say("key \(author.fingerprint), \(comparison)", .remark)
     }
 
-    private mutating func addDetails(of section: Section) {
+    private mutating func add(_ section: Section, showingHeader: Bool) throws {
         if let problem = section.problem { say(problem.hint, .remark) }
-        if section.hasUnsignedHeader, section.author != nil {
-            say("the signature covers the text, but not all of the header", .doubtful)
+        guard let (root, limit) = try section.structureAndLimit() else { return }
+        if showingHeader, !section.unsignedFields.isEmpty {
+            let names = section.unsignedFields.joined(separator: ", ")
+            say("the signature covers the text, but not all of the header: not \(names)", .doubtful)
         }
-        guard let letter = section.letter, section.content != nil else { return }
+        addTerms(of: section)
+        if let limit {
+            say("\(limit.what), so it is shown undecoded", .doubtful)
+            isComplete = false
+        }
+        if showingHeader { add(section.header, isBesideSigner: section.author != nil) }
+        try add(root, burns: section.provenance.burns)
+        guard let relabelled = section.relabelled else { return }
+        sayApart("the same bytes in the charset that the mail names, which is NOT signed", .doubtful)
+        try add(relabelled, burns: false)
+    }
+
+    private mutating func addTerms(of section: Section) {
+        guard let letter = section.letter else { return }
         if section.status == .stranger { say("to accept them, run 'mayfly contact import' on this message", .remark) }
         if let expires = letter.terms.expires { say("expires on \(Clock.minute(expires / 1000))", .remark) }
         guard letter.terms.burns else { return }
-        let copies =
-            letter.terms.isFullyTicketed
-            ? ""
-            : letter.usesTicket
-                ? "; another recipient had no ticket" : "; with no ticket, your key still opens a recorded copy"
-        say("burns after reading\(copies)", .remark)
+        let gap =
+            letter.usesTicket
+            ? "another recipient had no ticket" : "with no ticket, your key still opens a recorded copy"
+        say(letter.terms.isFullyTicketed ? "burns after reading" : "burns after reading; \(gap)", .remark)
     }
 
-    public static func describe(_ status: Status, _ section: Section?) -> String {
-        if let problem = section?.problem { return problem.what }
-        let author = section?.author?.label ?? "an unknown key"
-        let meaning =
-            switch status {
-            case .verified: "signed by \(author)"
-            case .partial: "only a part is signed by \(author)"
-            case .mismatch: "signed by \(author), but its From is NOT theirs"
-            case .blocked: "signed by \(author), whom you have blocked"
-            case .revoked: "signed with a revoked or expired key of \(author)"
-            case .stranger: "signed by a key that is no contact's; anyone may have written it"
-            case .unsigned: "encrypted but not signed; anyone may have written it"
-            case .archived: "ordinary mail, sealed here; nothing proves its sender"
-            case .plain: "ordinary mail, not sealed; nothing proves its sender"
-            case .locked, .spent, .expired, .damaged, .unsupported, .noKey: "it cannot be read"
+    private mutating func add(_ header: TracedHeader, isBesideSigner: Bool = false) {
+        let isProtected = { (name: String) in header.provenance(of: name) != .open }
+        for title in Self.shownFields {
+            let name = title.lowercased()
+            let isMarked = isBesideSigner && name == "subject" && !header.isSigned(name)
+            for field in header.block.fields(name).prefix(isProtected(name) ? .max : 10) {
+                add(field, as: title, isMarked: isMarked)
             }
-        return "\(status.rawValue): \(meaning)"
-    }
-
-    public static func style(_ status: Status) -> Line.Style {
-        switch status {
-        case .verified: .good
-        case .archived, .plain, .locked, .spent, .expired: .remark
-        case .partial, .stranger, .unsigned: .doubtful
-        case .mismatch, .blocked, .revoked, .damaged, .unsupported, .noKey: .bad
+        }
+        // Any other line that the sender put inside may be one of their text, which only looks like a field.
+        let shown = Set(Self.shownFields.map { $0.lowercased() })
+        for field in header.block.fields where isProtected(field.name) && !shown.contains(field.name) {
+            guard !HeaderTrust.isTechnical(field.name),
+                !isBesideSigner || header.provenance(of: field.name).signer != nil
+            else { continue }
+            add(field, as: field.title, isMarked: false)
         }
     }
 
-    private mutating func add(_ header: HeaderBlock) {
-        for name in Self.shownFields {
-            for field in header.fields(name.lowercased()).prefix(10) {
-                lines.append(Line(text: "\(name): \(Self.unmarked(field.shown))", style: .header))
-            }
-        }
+    private mutating func add(_ field: HeaderBlock.Field, as title: String, isMarked: Bool) {
+        let value = (isMarked ? HeaderTrust.unsignedMark : "") + Self.unmarked(field.shown)
+        blocks.append(.line(Line(text: "\(title): \(value)", style: .header)))
     }
 
-    private mutating func add(_ layout: Layout) throws {
+    private mutating func add(_ root: Part, burns: Bool) throws {
         var followsAttachment = false
-        for item in layout.items {
-            if case .attachment = item, followsAttachment {} else { lines.append(Line(text: "", style: .text)) }
-            followsAttachment = false
+        for item in try Layout(root, isExhaustive: burns, html: html).items {
             switch item {
             case .text(let text):
-                var body = Self.unmarked(text.safeText).lines[...]
-                while body.last?.utf8.allSatisfy(\.isSpace) == true { body.removeLast() }
-                lines += body.map { Line(text: $0, style: .text) }
+                addEmptyLine()
+                blocks.append(.text(text))
+                followsAttachment = false
             case .attachedHeader(let header):
-                say("an attached message, whose header proves nothing", .remark)
-                add(header)
-            case .attachment(let part):
-                var size = 0
-                try part.source().copy(to: Consumer { size += $0.count })
-                let name = names.name(for: part)
-                attachments.append(Attachment(name: name, mediaType: part.mediaType, line: lines.count, part: part))
-                say("attachment: \(name) (\(part.mediaType.prefix(80)), \(size.asSize))", .remark)
+                sayApart("an attached message, whose header proves nothing", .remark)
+                add(TracedHeader(header, .open))
+                followsAttachment = false
+            case .attachment(let part, let isInline):
+                if !followsAttachment { addEmptyLine() }
+                try announce(part, burnsUnshown: burns && !isInline)
                 followsAttachment = true
             }
         }
     }
 
-    private mutating func say(_ text: String, _ style: Line.Style) {
-        lines.append(Line(text: "\(Self.mark) \(Self.unmarked(text.safeLine))", style: style))
+    private mutating func announce(_ part: Part, burnsUnshown: Bool) throws {
+        var size = 0
+        try part.source().copy(to: Consumer { size += $0.count })
+        let name = names.name(for: part)
+        var line = Self.ours("attachment: \(name) (\(part.mediaType.prefix(80)), \(size.asSize))", .remark)
+        line.attachment = attachments.count
+        blocks.append(.line(line))
+        attachments.append(
+            Attachment(name: name, mediaType: part.mediaType, part: part, burnsUnshown: burnsUnshown && size > 0))
     }
 
-    private static func unmarked(_ text: String) -> String {
+    private mutating func addEmptyLine() { blocks.append(.line(Line(text: "", style: .text))) }
+
+    private mutating func say(_ text: String, _ style: Line.Style) { blocks.append(.line(Self.ours(text, style))) }
+
+    private mutating func sayApart(_ text: String, _ style: Line.Style) {
+        addEmptyLine()
+        say(text, style)
+    }
+
+    private static func ours(_ text: String, _ style: Line.Style) -> Line {
+        Line(text: "\(mark) \(unmarked(text.safeLine))", style: style)
+    }
+
+    static func unmarked(_ text: String) -> String {
         guard text.utf8.contains(0xE2) else { return text }
         let bars = "┃│┇┋╏║╽╿▌▍▎▏▐❙❚⎮".unicodeScalars
         return String(String.UnicodeScalarView(text.unicodeScalars.map { bars.contains($0) ? "|" : $0 }))

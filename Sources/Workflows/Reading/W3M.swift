@@ -11,11 +11,11 @@ enum W3M {
 
     /// A converter for one mail. Without w3m, or when it gives up, the words are still shown.
     /// - Parameter width: nil for lines that are not wrapped.
-    static func converter(width: Int?, view: @escaping () throws -> View) -> (String) throws -> String {
+    static func converter(width: Int?, view: @escaping () throws -> View) -> Layout.HTMLConverter {
         var pages = 0
         return { html in
             pages += 1
-            guard pages <= maximumPages, Subprocess.locate("w3m") != nil else { return HTML.text(html) }
+            guard pages <= maximumPages, Subprocess.locate("w3m") != nil else { return nil }
             let view = try view()
             let home = try view.makeFolder(".w3m")
             let page = try view.write(html, to: ".w3m/page-\(try Bytes.random(4).hex).html")
@@ -31,7 +31,7 @@ enum W3M {
                     of: ["w3m"] + options + settings + [page], environment: environment, folder: home, seconds: 5)
             else {
                 pages = maximumPages
-                return HTML.text(html)
+                return nil
             }
             // Centring on so wide a page leaves long runs of spaces.
             return width != nil ? text.text : text.text.lines.map(squeezed).joined(separator: "\n")

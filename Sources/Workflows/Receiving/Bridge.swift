@@ -119,7 +119,7 @@ public final class Bridge {
         let search = try Receiver.search(try MailFile(entry).bytes)
         let wasSealed = try search.isIntact()
         if wasSealed, isInPlace || sender != nil {
-            if !isDryRun, sender == nil, try !search.envelopes[0].isArchive() { _ = try receiver.statuses(in: search) }
+            if !isDryRun, sender == nil, try !search.envelopes[0].isArchive() { _ = try receiver.status(in: search) }
             return .leave
         }
         let folder = entry.folder.rebased(from: source, onto: destination)

@@ -53,15 +53,14 @@ public final class Receiver {
     @discardableResult
     func admit(_ search: EnvelopeSearch, to output: any ByteSink, keepingMboxLine: Bool = false) throws -> Status {
         let (mail, header) = (search.message.bytes, search.message.header)
-        let statuses = try statuses(in: search)
+        let found = try status(in: search)
         if keepingMboxLine { try output.write(MboxLine.outer(for: header.mboxLine)) }
-        let staysPlain = leavesPlain && statuses.isEmpty && !header.isCutShort
+        let staysPlain = leavesPlain && found == nil && !header.isCutShort
+        let status = found ?? (staysPlain ? .plain : .archived)
         guard try staysPlain || search.isIntact() else {
-            let status: Status = statuses.contains(.verified) ? .partial : .archived
             try Archiver(key: archiveKey, settings: account.settings).write(search.message, as: status, to: output)
             return status
         }
-        let status = statuses.first ?? .plain
         let (field, name) = ("\(Carrier.statusField): \(status.rawValue)".bytes, Carrier.statusField.lowercased())
         if staysPlain {
             try output.write(field + header.lineEnd)
@@ -75,13 +74,13 @@ public final class Receiver {
         return status
     }
 
-    /// The status of each envelope. Contacts' letters are taken up on the way.
-    func statuses(in search: EnvelopeSearch) throws -> [Status] {
-        guard !search.envelopes.isEmpty else { return [] }
-        let opener = sessionIfUnlocked().map { Opener(session: $0, purpose: .read) }
-        let sections = try? opener?.sections(
-            of: search, under: [search.message.header], keeping: MailLimit.headerSize + 1)
-        return try sections?.map(\.status) ?? search.envelopes.map { try $0.isArchive() ? .archived : .locked }
+    /// What a reading will say of a mail that holds envelopes; nil for other mail. Contacts' letters are taken up on
+    /// the way.
+    func status(in search: EnvelopeSearch) throws -> Status? {
+        guard !search.envelopes.isEmpty else { return nil }
+        let opener = sessionIfUnlocked().map { Opener(session: $0, purpose: .admit) }
+        if let mail = try? opener?.open(search) { return mail.status }
+        return try search.envelopes.allSatisfy { try $0.isArchive() } ? .archived : .locked
     }
 
     private func sessionIfUnlocked() -> Session? {

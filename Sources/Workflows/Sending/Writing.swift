@@ -78,7 +78,7 @@ extension Session {
             }
         }
         draft.options = try SealOptions(parsing: header.shown(SealOptions.field.lowercased()) ?? "")
-        draft.text = layout.texts.joined(separator: "\n")
+        draft.text = try layout.string()
         draft.attachments = try layout.attachments.map {
             Composer.Attachment(name: $0.fileName ?? "", contents: try Spool.holding($0.source().copy))
         }

@@ -131,7 +131,7 @@ private func verify(_ call: Invocation) throws {
                 "status": status.rawValue, "sender": author?.label, "fingerprint": author?.fingerprint,
                 "burn": letter?.terms.burns ?? false, "ticketed": letter?.usesTicket ?? false,
                 "all_ticketed": letter?.terms.isFullyTicketed ?? false, "compared": author?.verifiedAt != nil,
-                "header_signed": author != nil && mail?.primary?.hasUnsignedHeader == false,
+                "header_signed": mail?.isHeaderSigned ?? false, "subject_signed": mail?.isSubjectSigned ?? false,
                 "sent": letter.map { Clock.iso8601($0.terms.sent / 1000) },
                 "expires": letter?.terms.expires.map { Clock.iso8601($0 / 1000) },
                 "detail": Rendering.describe(status, mail?.primary).safeLine,

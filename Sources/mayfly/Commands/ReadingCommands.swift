@@ -1,4 +1,5 @@
 import Platform
+import Policy
 import Reader
 import View
 import Workflows
@@ -23,19 +24,21 @@ let readingCommands: [Command] = [
 ]
 
 private func open(_ call: Invocation) throws {
-    let (arguments, isRaw) = (call.arguments, call.arguments.has(.raw))
+    let arguments = call.arguments
     try arguments.has(.stdout) ? Output.requireNoDisk() : ViewRoot.configured.check()
     let session = try call.session()
     let author = try arguments[.signer].map(session.contact(named:))
     let reading = try Reading(
         session, try call.message(), showsBlocked: arguments.has(.evenIfBlocked), mayPrompt: call.console.isPresent)
-    if !isRaw { try reading.requireOpened() }
-    if let author { try reading.require(author: author) }
-    let bytes = reading.exactBytes(raw: isRaw)
-    if ![.verified, .archived, .plain].contains(reading.mail.status) {
-        call.console.tell(Rendering.describe(reading.mail.status, reading.mail.primary))
+    if !arguments.has(.raw) { try reading.requireOpened() }
+    let whole = reading.mail
+    if let author { try reading.narrow(to: author) }
+    let isRaw = arguments.has(.raw) && author == nil
+    if ![.verified, .archived, .plain].contains(whole.status) {
+        call.console.tell(Rendering.describe(whole.status, whole.primary))
     }
     guard arguments.has(.stdout) else { return try Output.print(try reading.leaveOpen(raw: isRaw)) }
+    let bytes = try reading.exactBytes(raw: isRaw)
     guard Output.isTerminal else { return try bytes.copy(to: File.standardOutput) }
     // A terminal would obey the control characters among the exact bytes.
     try File.standardOutput.write((try bytes.readAll(limit: .max) ?? []).text.safeText)
@@ -49,32 +52,48 @@ private func view(_ call: Invocation) throws {
     try Output.requireNoDisk()
     try ViewRoot.configured.check()
     let session = try call.session()
-    let isAgreed = arguments.has(.yes) || !session.account.settings.confirmsBurn
+    let settings = session.account.settings
+    let consent = Burning.Consent(
+        isKeepAsked: arguments.has(.keepAfterReading), isAgreed: arguments.has(.yes) || !settings.confirmsBurn,
+        canAsk: terminal != nil)
     if call.operands.isEmpty, File.standardInput.isTerminal, !arguments.has(.program), let terminal {
-        return try Inbox.run(
-            session, on: terminal, veil: veil, burnsUnasked: isAgreed && !arguments.has(.keepAfterReading))
+        return try Inbox.run(session, on: terminal, veil: veil, consent: consent)
     }
     let reading = try Reading(
         session, try call.message(), showsBlocked: arguments.has(.evenIfBlocked), mayPrompt: terminal != nil)
     try reading.requireAnythingToShow()
-    let interruption = try show(reading, call, on: terminal, veil: veil)
+    let interruption = try show(reading, call, on: terminal, veil: veil, consent: consent)
     try reading.closeView()
-    let kept = reading.mail.burns ? "the letter is kept" : "it stays unread"
     if let interruption {
+        let kept = reading.mail.burns ? "the letter is kept" : "it stays unread"
         guard interruption.isBrokenPipe else {
             throw Failure(interruption.code, "\(interruption.what), so \(kept)", hint: interruption.hint)
         }
         return reading.mail.burns ? call.console.tell("the output was not read to its end, so \(kept)") : ()
     }
-    guard reading.mail.burns, !arguments.has(.keepAfterReading) else { return try reading.markSeen() }
-    guard try isAgreed || terminal.map({ try wantsBurning(reading, session, on: $0) }) == true else {
-        try reading.markSeen()
-        return call.console.tell(terminal == nil ? "\(kept), since nobody agreed to burn it; --yes does" : kept)
+    let end = try reading.end(consent: consent) {
+        try terminal.map { try wantsBurning(reading, session, on: $0) } == true
     }
-    if try !reading.burn() {
-        call.console.tell("the letter is burned; its file stays, since it holds more than was shown")
-    } else if terminal != nil {
-        call.console.tell("burned")
+    try report(end, call, consent: consent, isOnTerminal: terminal != nil)
+}
+
+private func report(_ end: Reading.End, _ call: Invocation, consent: Burning.Consent, isOnTerminal: Bool) throws {
+    let console = call.console
+    switch end {
+    case .seen: break
+    case .kept(.asked): if consent != .refused { console.tell("the letter is kept") }
+    case .kept(.notAgreed): console.tell("the letter is kept, since nobody agreed to burn it; --yes does")
+    case .kept(.unshown(let unshown)):
+        let what = "the letter is kept, since \(unshown.description)"
+        if unshown == .structure, consent == .given {
+            throw Failure(.badInput, what, hint: "read it with 'mayfly open', and then 'mayfly shred' it")
+        }
+        console.tell(what)
+        console.tell(
+            "hint: 'mayfly view --with CMD' gives a program all of it, and 'mayfly shred' destroys it as it is")
+    case .burned(fileStays: true):
+        console.tell("the letter is burned; its file stays, since it holds more than was shown")
+    case .burned(fileStays: false): if isOnTerminal { console.tell("burned") }
     }
 }
 
@@ -90,8 +109,9 @@ private func veilGrain(_ arguments: Arguments, canShow: Bool) throws -> Veil.Gra
 }
 
 /// Returns what kept the reading from coming to a proper end, if anything did.
-private func show(_ reading: Reading, _ call: Invocation, on terminal: Terminal?, veil: Veil.Grain?) throws -> Failure?
-{
+private func show(
+    _ reading: Reading, _ call: Invocation, on terminal: Terminal?, veil: Veil.Grain?, consent: Burning.Consent
+) throws -> Failure? {
     func interruption(_ status: Int32) -> Failure? {
         status == 0 ? nil : Failure(.tryAgain, "the reader ended with status \(status)", hint: "view it again")
     }
@@ -101,12 +121,20 @@ private func show(_ reading: Reading, _ call: Invocation, on terminal: Terminal?
         }
         return interruption(try reading.show(with: command))
     }
+    let settings = try call.account().settings
     guard let terminal else {
-        let text = try reading.render(width: nil).text
-        do { try File.standardOutput.write(text) } catch let failure as Failure { return failure }
+        let rendering = try reading.render(width: nil)
+        let output = File.standardOutput
+        do { try rendering.write(to: output) } catch let failure as Failure { return failure }
+        // A setting made for reading must not burn what a script threw away.
+        let isThrownAway = output.discardsOutput && !call.arguments.has(.yes)
+        // Text in a pipe's buffer has reached nobody yet. Only burning is worth the wait.
+        let mustWait = reading.mail.burns && consent == .given
+        if !mustWait || (!isThrownAway && output.waitUntilDrained(seconds: settings.idleSeconds)) {
+            reading.noteTextShown()
+        }
         return nil
     }
-    let settings = try call.account().settings
     if veil == nil, let pager = settings.pager ?? Environment["PAGER"] {
         ThisProcess.useUnicodeWidths()
         return interruption(try reading.show(inPager: pager, width: Terminal.size(of: terminal.file).columns))

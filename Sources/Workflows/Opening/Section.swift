@@ -1,0 +1,63 @@
+import Envelope
+import Mail
+import Model
+import Platform
+import Policy
+
+/// A letter or an OpenPGP message inside a mail.
+public struct Section {
+    public internal(set) var status: Status
+    /// The contact whose signature checked out.
+    public internal(set) var author: Contact?
+    /// Set whenever a letter verified, even if it may not be shown.
+    public internal(set) var letter: Letter?
+    /// Nil if it cannot be shown; `problem` then says why.
+    var content: Message?
+    /// Of every part of `content`.
+    var provenance = Provenance.open
+    /// The header to go by. For content that is no mail, it is that of the mail around it.
+    var header = TracedHeader(HeaderBlock([]), .open)
+    var problem: Failure?
+    /// False for OpenPGP mail that is only signed, whose exact bytes are the mail's own.
+    var isEncrypted = true
+    /// Whether the content is any bytes, and not a mail.
+    var isRaw = false
+    var frame: SignedFrame?
+    /// Its text in the charset that an unsigned label names, where that is not how the signed bytes read alone.
+    var relabelled: Part?
+    /// Who a spent or lost letter says it is from. Nothing proves it.
+    var claimedSender: Contact?
+
+    init(_ status: Status) { self.status = status }
+
+    init(_ status: Status, _ what: String, hint: String) {
+        self.status = status
+        problem = Failure(.badInput, "\(status.rawValue): \(what)", hint: hint)
+    }
+
+    /// The fields that a reader relies on and the author did not sign.
+    public var unsignedFields: [String] { author == nil ? [] : HeaderTrust.unsigned(in: header) }
+
+    var summary: Verdict.Section {
+        Verdict.Section(status: status, signer: provenance.signer, isReadable: content != nil)
+    }
+
+    func structure() throws -> Part? { try structureAndLimit()?.root }
+
+    func structureAndLimit() throws -> (root: Part, limit: Failure?)? {
+        guard let content else { return nil }
+        return try isRaw ? (Part(unlabelled: content.bytes), nil) : content.structureOrBytes()
+    }
+
+    /// Without anything that the author did not sign.
+    func signedOnly() throws -> Section {
+        var section = self
+        section.header = header.signedOnly
+        section.relabelled = nil
+        section.frame = nil
+        // A letter is signed whole, and its bytes stay exact.
+        guard letter == nil, let content else { return section }
+        section.content = try Message(header: section.header.block, body: content.body)
+        return section
+    }
+}
