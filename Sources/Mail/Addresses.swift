@@ -64,11 +64,11 @@ extension AddressEntry {
     }
 
     /// As a person would type it in a draft.
-    public var typed: String { text(of: \.typed) }
+    public var typed: String { spelled(by: \.typed) }
     /// As a header carries it.
-    public var encoded: String { text(of: \.encoded) }
+    public var encoded: String { spelled(by: \.encoded) }
 
-    private func text(of spell: (Address) -> String) -> String {
+    private func spelled(by spell: (Address) -> String) -> String {
         switch self {
         case .mailbox(let mailbox): spell(mailbox)
         case .name(let name):

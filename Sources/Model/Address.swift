@@ -20,4 +20,12 @@ public enum AddressEntry: Hashable, Sendable {
     public var mailbox: Address? {
         if case .mailbox(let mailbox) = self { mailbox } else { nil }
     }
+
+    /// The address, or else the words.
+    public var text: String {
+        switch self {
+        case .mailbox(let mailbox): mailbox.address
+        case .name(let text), .unreadable(let text): text
+        }
+    }
 }

@@ -59,7 +59,7 @@ public enum Recipients {
             if purpose != .sealing, one.clearRule != .none {
                 recipients.append(try inClear(one))
             } else {
-                keyless.append(one.text)
+                keyless.append(one.entry.text)
             }
         }
         guard keyless.isEmpty else { throw .noKey(keyless.distinct) }
@@ -71,7 +71,7 @@ public enum Recipients {
     private static func contacts(for typed: Typed, purpose: Purpose, own: String) throws(Refusal) -> [Contact] {
         if case .unreadable(let text) = typed.entry { throw .unreadable(text) }
         if let group = typed.group, !group.isEmpty {
-            guard typed.contacts.isEmpty else { throw .groupAndContact(typed.text) }
+            guard typed.contacts.isEmpty else { throw .groupAndContact(typed.entry.text) }
             return group
         }
         var contacts = typed.contacts
@@ -82,9 +82,9 @@ public enum Recipients {
             let impostor = contacts.first(where: isSelfNamed)
             contacts.removeAll(where: isSelfNamed)
             let goesToAccount = purpose == .relaying && isListedAsLocal
-            if let impostor, contacts.isEmpty, !goesToAccount { throw .localNameInKey(typed.text, impostor) }
+            if let impostor, contacts.isEmpty, !goesToAccount { throw .localNameInKey(typed.entry.text, impostor) }
         }
-        guard contacts.count <= 1 else { throw .severalContacts(typed.text, contacts) }
+        guard contacts.count <= 1 else { throw .severalContacts(typed.entry.text, contacts) }
         return contacts
     }
 
@@ -116,17 +116,10 @@ public enum Recipients {
     }
 
     private static func inClear(_ typed: Typed) throws(Refusal) -> Recipient {
-        if typed.clearRule == .byDomain, let owner = typed.untaggedOwner { throw .taggedAddress(typed.text, owner) }
-        return Recipient(mailbox: typed.entry.mailbox ?? Address(address: typed.text), key: nil, isBlind: typed.isBlind)
-    }
-}
-
-extension Recipients.Typed {
-    /// The address or the name.
-    public var text: String {
-        switch entry {
-        case .mailbox(let mailbox): mailbox.address
-        case .name(let text), .unreadable(let text): text
+        if typed.clearRule == .byDomain, let owner = typed.untaggedOwner {
+            throw .taggedAddress(typed.entry.text, owner)
         }
+        return Recipient(
+            mailbox: typed.entry.mailbox ?? Address(address: typed.entry.text), key: nil, isBlind: typed.isBlind)
     }
 }

@@ -39,7 +39,7 @@ import Support
         #expect(try bob.attempt("reply", "--keep", path, input: "Yes.".bytes).status == 64 && bob.takeSent().isEmpty)
         try bob.run("reply", path, input: "Yes.".bytes)
         #expect(try alice.run("verify", "--json", input: bob.takeSent()[0].mail).json.burn.bool == true)
-        try bob.run("reply", "--all", "--no-quote", path, input: "Yes.".bytes)
+        try bob.run("reply", "--all", "--no-quote", "--yes", path, input: "Yes.".bytes)
         #expect(try bob.takeSent().map { $0.mail.text.contains("Noon") } == [false, false])
     }
 

@@ -43,6 +43,7 @@ extension Reading {
     private func burn() throws -> End {
         let path = try session.account.path(of: file)
         let isGone = try session.burn(mail.burnLetters, in: path, removing: try mail.holdsOnlyBurnLetters())
+        session.tellOfDrafts(quoting: mail.burnLetters)
         return .burned(fileStays: !isGone)
     }
 }

@@ -1,6 +1,7 @@
 import Mail
 import Model
 import Platform
+import Policy
 
 /// A message being written, and its form as a text file for an editor.
 public struct Composition {
@@ -8,8 +9,7 @@ public struct Composition {
     var text = ""
     var attachments: [Composer.Attachment] = []
     var options = SealOptions()
-    /// What a reply to a burn letter must keep to for as long as it quotes it.
-    var whileQuoting: SealOptions?
+    var excerpt: Excerpt?
 
     private static let attachField = "Attach"
 
@@ -29,12 +29,25 @@ public struct Composition {
 
     public var hasAttachments: Bool { !attachments.isEmpty }
 
+    var subject: String { fields.filter { $0.name.lowercased() == "subject" }.map(\.value).joined(separator: " ") }
+
+    var held: Disclosure.Held {
+        excerpt.map { Disclosure.held(of: $0, subject: subject, text: text) }
+            ?? Disclosure.Held(text: false, subject: false)
+    }
+
+    /// False for the fields that are made anew each time. `name` is in lower case.
+    static func isEditable(_ name: String) -> Bool {
+        let made = [attachField.lowercased(), "mime-version", "date", "message-id"]
+        return !made.contains(name) && !name.hasPrefix("content-") && !name.hasPrefix("x-mayfly")
+    }
+
     /// The whole mail, with the options in its X-Mayfly field.
     func message() throws -> Blob {
         var options = options
-        if let whileQuoting, text.lines.contains(where: { $0.hasPrefix(">") }) {
+        if let excerpt, excerpt.burnLetter != nil, held.text {
             options.mustBurn = true
-            options.requiresTicket = options.requiresTicket || whileQuoting.requiresTicket
+            options.requiresTicket = options.requiresTicket || excerpt.isFullyTicketed
         }
         let all = fields + [(SealOptions.field, options.words.joined(separator: ", "))]
         return try Spool.holding { output in
@@ -58,23 +71,22 @@ public struct Composition {
     mutating func read(edited file: Bytes) throws {
         let saved = Bytes(file[...].asSavedText)
         let header = HeaderBlock(saved)
-        let typed = header.soundFields.map { field in
-            (name: field.raw.prefix(field.name.utf8.count).text, value: Charset.decode(field.value[...], label: nil))
-        }
-        text = Charset.decode(
-            saved.dropFirst(header.mboxLine.count + header.soundFields.reduce(0) { $0 + $1.raw.count }), label: nil)
+        let typed = header.mboxLine.isEmpty ? header.soundFields : []
+        let value = { (field: HeaderBlock.Field) in Charset.decode(field.value[...], label: nil) }
+        let values = { (name: String) in typed.filter { $0.name == name.lowercased() }.map(value) }
+        text = Charset.decode(saved.dropFirst(typed.reduce(0) { $0 + $1.raw.count }), label: nil)
         if text.first?.isNewline == true { text.removeFirst() }
-        let values = { (name: String) in typed.filter { $0.name.lowercased() == name.lowercased() }.map(\.value) }
-        fields = typed.filter { field in
-            let name = field.name.lowercased()
-            return ![
-                Self.attachField.lowercased(), SealOptions.field.lowercased(), "mime-version", "date", "message-id",
-            ].contains(name) && !name.hasPrefix("content-")
-        }
+        fields = typed.filter { Self.isEditable($0.name) }.map { ($0.title, value($0)) }
         var changed = self
         changed.attachments = []
         for path in values(Self.attachField) where !path.isEmpty { try changed.attach(Environment.expand(path)) }
         attachments = changed.attachments
         options = try SealOptions(parsing: values(SealOptions.field).joined(separator: " "))
+        // Text right under the header is fine, but fields under that text would be sent as part of it.
+        let meant = Composer.addressFields.union(MailOrText.privateFields).union([Self.attachField.lowercased()])
+        let stray = header.fields.dropFirst(typed.count)
+        let cutsList = typed.last?.raw.trimmed.last == UInt8(ascii: ",") && !stray.isEmpty
+        guard cutsList || stray.contains(where: { meant.contains($0.name) }) else { return }
+        throw Draft.malformed(at: MailOrText.brokenLine(in: header) ?? 1, "so what follows it would be sent as text")
     }
 }

@@ -27,7 +27,7 @@ public struct Addressees {
 
     /// These, with everyone blind whom `shown` does not name openly.
     func hiding(allBut shown: Addressees) -> Addressees {
-        let spelling = { (entry: AddressEntry) in (entry.mailbox?.address ?? entry.typed).lowercased() }
+        let spelling = { (entry: AddressEntry) in entry.text.lowercased() }
         let visible = Set(shown.open.map(spelling))
         let isVisible = { visible.contains(spelling($0)) }
         return Addressees(open: open.filter(isVisible), blind: blind + open.filter { !isVisible($0) })
@@ -72,7 +72,7 @@ extension Session {
             typed.isLocalAccount = !typed.contacts.isEmpty && LocalAccounts.has(name.lowercased())
         case .unreadable: return typed
         }
-        if settings.namesInClear(typed.text) { typed.clearRule = .exactly }
+        if settings.namesInClear(entry.text) { typed.clearRule = .exactly }
         return typed
     }
 

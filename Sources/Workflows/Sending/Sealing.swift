@@ -125,7 +125,7 @@ extension Session {
     /// Throws if mail to these recipients, which cannot burn, was meant to.
     func requireNoBurning(_ options: SealOptions, for recipients: [Recipient]) throws {
         let isRequiredByContact = options.burns != false && recipients.keys.contains(where: \.contact.requiresTicket)
-        guard options.insistsOnBurning || isRequiredByContact else { return }
+        guard !recipients.isEmpty, options.insistsOnBurning || isRequiredByContact else { return }
         let names = recipients.filter { $0.route != .letter }.map(\.label)
         throw Failure(
             .noRecipientKey,

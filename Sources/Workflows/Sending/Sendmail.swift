@@ -11,6 +11,8 @@ public struct Sendmail {
     /// Besides those of the header, if `readsHeader`.
     public var addresses: [String] = []
     public var readsHeader = false
+    /// Whether it holds words of someone's letter that burns.
+    var quotesBurnLetter = false
 
     public init(_ session: Session) { self.session = session }
 
@@ -25,7 +27,7 @@ public struct Sendmail {
         }
         let addresses = try (addressees.open + addressees.blind).map { entry in
             if case .unreadable = entry { _ = try session.plan(Addressees(open: [entry], blind: []), for: .relaying) }
-            return entry.mailbox?.address ?? entry.typed
+            return entry.text
         }
         let copy = Transport.Copy(addresses: addresses.distinct, mail: try Spool.holding(draft.content().copy))
         try transport.send([copy], from: try envelopeSender(of: draft))
@@ -69,8 +71,7 @@ public struct Sendmail {
 
     /// One copy of each kind for those whom the header names, and one for each of the others.
     private func seal(_ draft: Draft, for recipients: [Recipient], burns: Bool) throws -> [Transport.Copy] {
-        let unburnable = recipients.filter { $0.route != .letter }
-        if !unburnable.isEmpty { try session.requireNoBurning(draft.options, for: unburnable) }
+        try session.requireNoBurning(draft.options, for: recipients.filter { $0.route != .letter })
         let inClear = recipients.filter { $0.route == .clear }.map(\.label)
         if !inClear.isEmpty, draft.options.burns == true || draft.options.lifetimeSeconds != nil {
             session.person.tell("\(inClear.joined(separator: ", ")) will get plaintext, which cannot burn or expire")
@@ -108,6 +109,7 @@ public struct Sendmail {
             if recipients.contains(where: { $0.route != .letter }) { session.person.tell(Self.noCopy) }
             return nil
         }
+        if quotesBurnLetter { session.person.tell("the sent copy keeps what this quotes of a letter that burns") }
         let copy = try Spool.holding { output in
             try output.write(try headerForText(draft, to: recipients))
             try draft.original().copy(to: output)

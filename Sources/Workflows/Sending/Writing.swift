@@ -1,88 +1,14 @@
 import Mail
-import Maildir
 import Model
 import Platform
 import Vault
 import View
 
-/// Writing, replying, and the drafts that are kept when sending fails.
+/// Writing, in the editor or not, and sending what was written.
 extension Session {
-    private var drafts: Maildir { account.maildir.folder("Drafts") }
-
     /// `names` are contacts, groups, or addresses that may have mail in the clear.
     public func compose(to names: [String], subject: String?) throws -> Composition {
-        let mailboxes = try plan(Addressees(arguments: names), for: .writing).compactMap(\.mailbox)
-        return try composition(to: mailboxes, subject: subject ?? "")
-    }
-
-    public func composeReply(to reading: Reading, toAll: Bool, quoting: Bool) throws -> Composition {
-        let (mail, own) = (reading.mail, try vault.ownContact())
-        let header = mail.header
-        if mail.status == .stranger, mail.primary?.letter != nil {
-            throw Failure(
-                .noRecipientKey, "the letter is from a stranger",
-                hint: "accept them first with 'mayfly contact import MESSAGE'")
-        }
-        let claimed = header.entries(header.entries("reply-to").isEmpty ? "from" : "reply-to").compactMap(\.mailbox)
-        // Signed mail is answered to whoever signed it, whatever its header asks.
-        var to = mail.author?.mailbox.map { [$0] } ?? claimed
-        let isOwn = { (mailbox: Address) in own.addresses.contains(mailbox.address.lowercased()) }
-        if to.allSatisfy(isOwn), case let others = header.entries("to").compactMap(\.mailbox), !others.isEmpty {
-            to = others
-        }
-        let everyone = (to + (toAll ? header.entries("to", "cc").compactMap(\.mailbox) : []).filter { !isOwn($0) })
-            .distinct {
-                $0.address.lowercased()
-            }
-
-        let subject = header.shown("subject") ?? ""
-        var reply = try composition(
-            to: to, subject: subject.lowercased().hasPrefix("re:") ? subject : "Re: \(subject)".trimmed)
-        reply.fields.append(("Cc", everyone.filter { !to.contains($0) }.map(\.typed).joined(separator: ", ")))
-        if let parent = header.messageIDs("message-id").first ?? mail.original.header.messageIDs("message-id").first {
-            let ancestors = header.messageIDs(header.has("references") ? "references" : "in-reply-to")
-            reply.fields += [
-                ("In-Reply-To", parent), ("References", (ancestors.suffix(20) + [parent]).joined(separator: " ")),
-            ]
-        }
-        guard quoting else { return reply }
-        let quoted = try reading.quotableText().trimmed.lines.map {
-            $0.isEmpty || $0.hasPrefix(">") ? ">\($0)\n" : "> \($0)\n"
-        }
-        reply.text = "\n\((mail.author?.name ?? header.shown("from") ?? "Someone").safeLine) wrote:\n" + quoted.joined()
-        if mail.burns {
-            reply.whileQuoting = SealOptions()
-            reply.whileQuoting?.requiresTicket = mail.burnLetters.contains(where: \.terms.isFullyTicketed)
-        }
-        return reply
-    }
-
-    /// A kept draft, the newest if `name` is nil.
-    public func resumeDraft(_ name: String?) throws -> (draft: Composition, path: String?) {
-        guard let name = try name ?? (drafts.exists ? drafts.entries().first?.path : nil) else {
-            throw Failure(.noSuchFile, "there is no kept draft", hint: "start one with 'mayfly write CONTACT'")
-        }
-        let file = try account.locate(name)
-        let mail = try Opener(session: self, purpose: .findLetters).open(file.bytes)
-        guard file.path.flatMap(Entry.init(path:))?.flags.contains(Entry.draftFlag) == true, mail.isArchived else {
-            throw Failure(
-                .badInput, "that message is not a kept draft", hint: "leave out the name to resume the newest one")
-        }
-        let (header, layout) = (mail.original.header, try Layout(try mail.original.structure()))
-        var draft = Composition()
-        for name in ["From", "To", "Cc", "Bcc", "Reply-To", "Subject", "In-Reply-To", "References"] {
-            let isAddressList = !["Subject", "In-Reply-To", "References"].contains(name)
-            let typed = isAddressList ? header.entries(name.lowercased()).map(\.typed).joined(separator: ", ") : nil
-            if header.has(name.lowercased()) {
-                draft.fields.append((name, typed ?? header.shown(name.lowercased()) ?? ""))
-            }
-        }
-        draft.options = try SealOptions(parsing: header.shown(SealOptions.field.lowercased()) ?? "")
-        draft.text = try layout.string()
-        draft.attachments = try layout.attachments.map {
-            Composer.Attachment(name: $0.fileName ?? "", contents: try Spool.holding($0.source().copy))
-        }
-        return (draft, file.path)
+        try composition(to: try spelledOut(Addressees(arguments: names).open), subject: subject ?? "")
     }
 
     /// Sends, after the editor if `edits`. If that fails, the draft is kept sealed. False if the person gave up.
@@ -103,9 +29,7 @@ extension Session {
                     return false
                 }
             }
-            var sendmail = Sendmail(self)
-            sendmail.readsHeader = true
-            try sendmail.send(try composition.message())
+            try dispatch(composition)
         } catch {
             if isWorthKeeping { try keep(composition, replacing: resumed) }
             throw error
@@ -114,11 +38,34 @@ extension Session {
         return true
     }
 
-    private func composition(to mailboxes: [Address], subject: String) throws -> Composition {
+    private func dispatch(_ typed: Composition) throws {
+        let transport = try Transport(account)
+        var composition = typed
+        for (index, field) in typed.fields.enumerated() where ["to", "cc", "bcc"].contains(field.name.lowercased()) {
+            let entries = try spelledOut(AddressEntry.typed(field.value.bytes))
+            composition.fields[index].value = entries.map(\.typed).joined(separator: ", ")
+        }
+        let draft = try Draft(try Message(try composition.message()))
+        let recipients = try plan(try draft.addressees(), for: .writing)
+        try requireNoBurning(draft.options, for: recipients.filter { $0.route != .letter })
+        try confirmDisclosure(of: composition, to: recipients)
+        var sendmail = Sendmail(self)
+        sendmail.quotesBurnLetter = composition.excerpt?.burnLetter != nil && composition.held.isAnything
+        try sendmail.send(draft, to: recipients, through: transport)
+    }
+
+    /// With addresses in place of the names of contacts and groups, which mean nothing to the recipients.
+    private func spelledOut(_ entries: [AddressEntry]) throws -> [AddressEntry] {
+        guard !entries.isEmpty else { return [] }
+        let mailboxes = try plan(Addressees(open: entries, blind: []), for: .writing).compactMap(\.mailbox)
+        return mailboxes.map { $0.address.utf8.contains(UInt8(ascii: "@")) ? .mailbox($0) : .name($0.address) }
+    }
+
+    func composition(to entries: [AddressEntry], subject: String) throws -> Composition {
         var composition = Composition()
         composition.fields = [
             ("From", try vault.ownContact().mailbox?.typed ?? ""),
-            ("To", mailboxes.distinct.map(\.typed).joined(separator: ", ")),
+            ("To", entries.map(\.typed).joined(separator: ", ")),
             ("Subject", subject),
         ]
         return composition
@@ -154,15 +101,6 @@ extension Session {
         try parsing.get()
         try view.close()
         return status == 0
-    }
-
-    private func keep(_ composition: Composition, replacing old: String?) throws {
-        try account.maildir.create()
-        let placement = try Delivery.Placement(flags: String([Entry.draftFlag, Entry.seenFlag]))
-        let delivery = try archiver.stage(try Message(try composition.message()), in: drafts, placement)
-        try delivery.commit()
-        if let old { try Shredder.shred(old) }
-        person.tell("the draft is kept, sealed; 'mayfly write --resume \(delivery.entry.handle)' takes it up again")
     }
 }
 

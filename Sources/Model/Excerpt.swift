@@ -1,0 +1,19 @@
+import Platform
+
+/// What a reply has taken from mail that came encrypted, and what follows from that for as long as it holds it.
+public struct Excerpt: Equatable, Sendable {
+    /// Empty if the text was not quoted, or came in the clear.
+    public var text = ""
+    /// Empty if it came in the clear.
+    public var subject = ""
+    /// The fingerprint of the contact who signed it.
+    public var signer: String?
+    /// The addresses, in lower case, that only fields which nobody signed have named.
+    public var unvouched: [String] = []
+    /// The id of the letter, if it burns.
+    public var burnLetter: Bytes?
+    /// Whether that letter had a ticket for every recipient.
+    public var isFullyTicketed = false
+
+    public init() {}
+}

@@ -1,0 +1,73 @@
+import Model
+import Platform
+
+/// Whom a reply is addressed to.
+public enum Answering {
+    /// An entry of an address field of the mail that is answered.
+    public struct Named: Sendable {
+        public let entry: AddressEntry
+        public let isSigned: Bool
+
+        public init(_ entry: AddressEntry, isSigned: Bool) {
+            self.entry = entry
+            self.isSigned = isSigned
+        }
+    }
+
+    public struct Header: Sendable {
+        public var from: [Named] = []
+        public var replyTo: [Named] = []
+        public var to: [Named] = []
+        public var cc: [Named] = []
+
+        public init() {}
+    }
+
+    public struct Reply: Equatable, Sendable {
+        public var to: [AddressEntry] = []
+        public var cc: [AddressEntry] = []
+        /// Names with no domain, which mean something only on the sender's machine.
+        public var leftOut: [String] = []
+        /// The addresses, in lower case, that no signed field names.
+        public var unvouched: [String] = []
+    }
+
+    /// - Parameters:
+    ///   - author: who signed it. They get the answer, whatever the header asks.
+    ///   - own: the user's addresses.
+    ///   - isLocal: whether the settings let this bare name have mail. No other may reach the address book, where a
+    ///     sender could pick a group or a contact with it.
+    public static func reply(
+        to header: Header, author: Contact?, toAll: Bool, own: [String], isLocal: (String) -> Bool
+    ) -> Reply {
+        let claimed = (header.replyTo.isEmpty ? header.from : header.replyTo).map(\.entry)
+        let isOwn = { (entry: AddressEntry) in own.contains(spelling(entry)) }
+        var to = author.map { [entry(for: $0, preferring: claimed)] } ?? claimed
+        if to.allSatisfy(isOwn), !header.to.isEmpty { to = header.to.map(\.entry) }
+        let others = toAll ? (header.to + header.cc).map(\.entry).filter { !isOwn($0) } : []
+
+        var reply = Reply()
+        var seen = Set<String>()
+        func keeps(_ entry: AddressEntry) -> Bool {
+            guard seen.insert(spelling(entry)).inserted else { return false }
+            guard case .name(let name) = entry, name != author?.fingerprint, !isLocal(name) else { return true }
+            reply.leftOut.append(name)
+            return false
+        }
+        let (keptTo, keptCc) = (to.filter(keeps), others.filter(keeps))
+        (reply.to, reply.cc) = (keptTo, keptCc)
+        let all = header.from + header.replyTo + header.to + header.cc
+        let vouched = Set(all.filter(\.isSigned).map { spelling($0.entry) })
+        reply.unvouched = all.map { spelling($0.entry) }.filter { !vouched.contains($0) }.distinct
+        return reply
+    }
+
+    /// At the first of `claimed` that is theirs, or else at their first address.
+    private static func entry(for author: Contact, preferring claimed: [AddressEntry]) -> AddressEntry {
+        let theirs = claimed.compactMap(\.mailbox?.address).first { author.addresses.contains($0.lowercased()) }
+        guard let address = theirs ?? author.addresses.first else { return .name(author.fingerprint) }
+        return .mailbox(Address(name: author.name.lowercased() == address ? "" : author.name, address: address))
+    }
+
+    private static func spelling(_ entry: AddressEntry) -> String { entry.text.lowercased() }
+}

@@ -1,0 +1,92 @@
+import Model
+import Platform
+
+/// Who may be sent text that came encrypted.
+public enum Disclosure {
+    /// Which parts of an excerpt a reply still holds after editing.
+    public struct Held: Equatable, Sendable {
+        public let text: Bool
+        public let subject: Bool
+
+        public var isAnything: Bool { text || subject }
+
+        public init(text: Bool, subject: Bool) {
+            self.text = text
+            self.subject = subject
+        }
+    }
+
+    /// Those whom the person must be asked about.
+    public struct Doubts: Equatable, Sendable {
+        public var inClear: [String] = []
+        public var unvouched: [String] = []
+
+        public var isEmpty: Bool { inClear.isEmpty && unvouched.isEmpty }
+    }
+
+    /// So many words in a row are taken from the original, and not written anew.
+    private static let run = 4
+
+    /// It errs towards yes: a quotation may have been cut, re-wrapped, or stripped of its marks.
+    public static func held(of excerpt: Excerpt, subject: String, text: String) -> Held {
+        let subjectWords = Set(words(in: excerpt.subject.chunk)).subtracting(["re".chunk])
+        let sharesSubject = words(in: subject.chunk).contains(where: subjectWords.contains)
+        let isSameSubject = !excerpt.subject.isEmpty && subject.chunk.find(excerpt.subject.bytes) != nil
+        return Held(text: holds(text.chunk, anyOf: excerpt.text.chunk), subject: sharesSubject || isSameSubject)
+    }
+
+    /// - Parameter own: the fingerprint of the user's key.
+    public static func doubts(about plan: [Recipient], getting excerpt: Excerpt, own: String) -> Doubts {
+        let unvouched = Set(excerpt.unvouched)
+        var doubts = Doubts()
+        for recipient in plan {
+            guard let address = recipient.mailbox?.address else { continue }
+            guard let contact = recipient.key?.contact else {
+                doubts.inClear.append(address)
+                continue
+            }
+            let isEntitled = contact.fingerprint == excerpt.signer || contact.fingerprint == own
+            if !isEntitled, unvouched.contains(address.lowercased()) { doubts.unvouched.append(address) }
+        }
+        return doubts
+    }
+
+    private static func holds(_ reply: Chunk, anyOf original: Chunk) -> Bool {
+        guard !original.isBlank else { return false }
+        let originalWords = words(in: original)
+        let vocabulary = Set(originalWords)
+        let lines = Set(original.lines.map(unquoted))
+        let isFromOriginal = { (line: Chunk) in
+            let isQuoted = line.trimmed.first == UInt8(ascii: ">")
+            let isWholeLine = !unquoted(line).isEmpty && lines.contains(unquoted(line))
+            return isWholeLine || (isQuoted && words(in: line).contains(where: vocabulary.contains))
+        }
+        if reply.lines.contains(where: isFromOriginal) { return true }
+        let length = min(run, originalWords.count)
+        return length > 0
+            && !Set(runs(of: length, in: originalWords)).isDisjoint(with: runs(of: length, in: words(in: reply)))
+    }
+
+    private static func unquoted(_ line: Chunk) -> Chunk { line.drop { $0.isSpace || ">|".utf8.contains($0) }.trimmed }
+
+    private static func runs(of length: Int, in words: [Chunk]) -> [ArraySlice<Chunk>] {
+        words.indices.dropLast(length - 1).map { words[$0..<$0 + length] }
+    }
+
+    /// Runs of letters and digits, in lower case. Outside ASCII each character counts as one, since many scripts have
+    /// no spaces.
+    private static func words(in text: Chunk) -> [Chunk] {
+        let lowered = text.map(\.lowercased)[...]
+        var words: [Chunk] = []
+        var rest = lowered
+        while let first = rest.first {
+            let isLetter = { (byte: UInt8) in (0x61...0x7A).contains(byte) || (0x30...0x39).contains(byte) }
+            let following = rest.dropFirst().prefix {
+                first >= 0x80 ? $0 & 0xC0 == 0x80 : isLetter(first) && isLetter($0)
+            }
+            if first >= 0x80 || isLetter(first) { words.append(rest[..<following.endIndex]) }
+            rest = rest[following.endIndex...]
+        }
+        return words
+    }
+}

@@ -1,0 +1,89 @@
+import Envelope
+import Mail
+import Model
+import Platform
+import Policy
+import Vault
+
+extension Session {
+    public func composeReply(to reading: Reading, toAll: Bool, quoting: Bool) throws -> Composition {
+        let mail = reading.mail
+        if mail.status == .stranger, mail.primary?.letter != nil {
+            throw Failure(
+                .noRecipientKey, "the letter is from a stranger",
+                hint: "accept them first with 'mayfly contact import MESSAGE'")
+        }
+        let addressed = Answering.reply(
+            to: Self.addressing(of: mail.tracedHeader), author: mail.author, toAll: toAll,
+            own: try vault.ownContact().addresses, isLocal: settings.namesInClear)
+        if !addressed.leftOut.isEmpty {
+            person.tell(
+                "left out, having no domain: \(addressed.leftOut.joined(separator: ", ").utf8.prefix(200).text)")
+        }
+        let subject = mail.header.shown("subject") ?? ""
+        let isReply = subject.chunk.starts(caseless: "re:")
+        var reply = try composition(to: addressed.to, subject: isReply ? subject : "Re: \(subject)".trimmed)
+        reply.fields.append(("Cc", addressed.cc.map(\.typed).joined(separator: ", ")))
+        reply.fields += Self.threadFields(answering: mail)
+        let text = quoting ? try reading.quotableText().trimmed : ""
+        if quoting { reply.text = Self.quotation(text, by: mail.author?.name ?? mail.header.shown("from")) }
+        reply.excerpt = Self.excerpt(of: mail, text: text, subject: subject, unvouched: addressed.unvouched)
+        return reply
+    }
+
+    /// Asks before text that came encrypted goes where its sender did not send it.
+    func confirmDisclosure(of composition: Composition, to recipients: [Recipient]) throws {
+        guard let excerpt = composition.excerpt, case let held = composition.held, held.isAnything else { return }
+        let doubts = Disclosure.doubts(about: recipients, getting: excerpt, own: identity.fingerprint)
+        guard !doubts.isEmpty else { return }
+        let ways = [
+            doubts.inClear.isEmpty ? nil : "in the clear to \(doubts.inClear.joined(separator: ", "))",
+            doubts.unvouched.isEmpty
+                ? nil : "to \(doubts.unvouched.joined(separator: ", ")), whom only an unsigned field names",
+        ]
+        let what = held.text ? "text" : "a Subject"
+        let disclosure = "\(what) that came encrypted \(ways.compactMap { $0 }.joined(separator: ", and "))"
+        try person.mustAgree("Send \(disclosure)?")
+        // --yes is given before anyone knows the names.
+        person.tell("sending \(disclosure)")
+    }
+
+    private static func addressing(of header: TracedHeader) -> Answering.Header {
+        func named(_ name: String) -> [Answering.Named] {
+            let isSigned = header.isSigned(name)
+            return header.block.entries(name).map { Answering.Named($0, isSigned: isSigned) }
+        }
+        var addressing = Answering.Header()
+        addressing.from = named("from")
+        addressing.replyTo = named("reply-to")
+        addressing.to = named("to")
+        addressing.cc = named("cc")
+        return addressing
+    }
+
+    private static func threadFields(answering mail: OpenedMail) -> [(name: String, value: String)] {
+        let header = mail.header
+        let ids = header.messageIDs("message-id") + mail.original.header.messageIDs("message-id")
+        guard let parent = ids.first else { return [] }
+        let ancestors = header.messageIDs(header.has("references") ? "references" : "in-reply-to")
+        return [("In-Reply-To", parent), ("References", (ancestors.suffix(20) + [parent]).joined(separator: " "))]
+    }
+
+    private static func quotation(_ text: String, by writer: String?) -> String {
+        let lines = text.lines.map { $0.isEmpty || $0.hasPrefix(">") ? ">\($0)\n" : "> \($0)\n" }
+        return "\n\((writer ?? "Someone").safeLine) wrote:\n" + lines.joined()
+    }
+
+    /// Nil if nothing in the reply came encrypted.
+    private static func excerpt(of mail: OpenedMail, text: String, subject: String, unvouched: [String]) -> Excerpt? {
+        guard let section = mail.primary, section.content != nil, section.provenance.isEncrypted else { return nil }
+        var excerpt = Excerpt()
+        excerpt.text = text
+        excerpt.subject = section.header.provenance(of: "subject").isEncrypted ? subject : ""
+        excerpt.signer = section.provenance.signer
+        excerpt.unvouched = unvouched
+        excerpt.burnLetter = section.provenance.burns ? section.letter?.id : nil
+        excerpt.isFullyTicketed = section.letter?.terms.isFullyTicketed ?? false
+        return excerpt
+    }
+}
