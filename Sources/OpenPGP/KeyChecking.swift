@@ -21,7 +21,7 @@ extension GnuPG {
             let userIDs = linked(key.pointee.uids, next: \.next).filter {
                 $0.invalid == 0 && ($0.revoked == 0 || key.pointee.revoked != 0)
             }
-            let addresses = userIDs.compactMap { $0.address.flatMap { String(validatingCString: $0) }?.lowercased() }
+            let addresses = userIDs.compactMap { Self.address($0.address) }
             let name = userIDs.lazy.map { Self.text($0.name) }.first { !$0.isEmpty }
             return CheckedKey(
                 block: full, primary: parts[0], subkeys: Array(parts.dropFirst()),
@@ -44,6 +44,12 @@ extension GnuPG {
             expires: listed.expires > 0 ? listed.expires : nil,
             isRevoked: listed.revoked != 0, canEncrypt: listed.can_encrypt != 0,
             point: isPrimary ? packet?.signingPoint : packet?.encryptionPoint, readsEnvelopes: formats.contains("1"))
+    }
+
+    /// Nil for one that is not fit to show: cleaned, it would be someone else's.
+    private static func address(_ pointer: UnsafeMutablePointer<CChar>?) -> String? {
+        guard let address = pointer.flatMap({ String(validatingCString: $0) }) else { return nil }
+        return address.unicodeScalars.contains(where: \.isUnsafeToShow) ? nil : address.lowercased()
     }
 
     /// A user ID's text, fit to show. Old keys have Latin-1 there.

@@ -40,6 +40,20 @@ extension Output {
     static func print(json value: some JSONValue) throws {
         let encoder = JSONEncoder()
         encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
-        try File.standardOutput.write(Bytes(try encoder.encode(value.json)) + [ASCII.lineFeed])
+        let text = Bytes(try encoder.encode(value.json)).text
+        try File.standardOutput.write(escapingControls(in: text) + "\n")
+    }
+
+    /// JSON lets C1 and direction controls stand raw, and a terminal obeys them. They can only be inside strings.
+    private static func escapingControls(in json: String) -> String {
+        var escaped = ""
+        for scalar in json.unicodeScalars {
+            if scalar.isUnsafeToShow {
+                escaped += scalar.utf16.map { "\\u" + $0.bigEndianBytes.hex }.joined()
+            } else {
+                escaped.unicodeScalars.append(scalar)
+            }
+        }
+        return escaped
     }
 }
