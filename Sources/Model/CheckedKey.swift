@@ -40,6 +40,9 @@ public struct CheckedKey: Equatable, Sendable {
 
     public var fingerprint: String { primary.fingerprint }
 
+    /// The primary key, then the subkeys.
+    public var parts: [Part] { [primary] + subkeys }
+
     /// Revoked or expired: its signatures no longer count.
     public func isWithdrawn(at now: Seconds) -> Bool { primary.isRevoked || primary.hasExpired(at: now) }
 

@@ -29,6 +29,9 @@ public struct Contact: Equatable, Sendable {
         guard let address = addresses.first, address != name.lowercased() else { return name }
         return "\(name) <\(address)>"
     }
+
+    /// For where two contacts must be told apart.
+    public var labelWithKey: String { "\(label) \(fingerprint)" }
 }
 
 /// A name for several contacts.
