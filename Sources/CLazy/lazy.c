@@ -73,6 +73,7 @@ GPGME(gpgme_op_import) GPGME(gpgme_op_interact) GPGME(gpgme_op_keylist_next) GPG
 GPGME(gpgme_op_passwd) GPGME(gpgme_op_verify) GPGME(gpgme_op_verify_result) GPGME(gpgme_release) GPGME(gpgme_set_armor)
 GPGME(gpgme_set_ctx_flag) GPGME(gpgme_set_offline) GPGME(gpgme_set_passphrase_cb) GPGME(gpgme_set_pinentry_mode)
 GPGME(gpgme_signers_add) GPGME(gpgme_strerror)
+GPGME(gpgme_get_dirinfo) GPGME(gpgme_op_import_result) GPGME(gpgme_op_set_uid_flag)
 
 #define CURSES(name) FORWARD("libncursesw.so.6", name)
 CURSES(alloc_pair) CURSES(cbreak) CURSES(curs_set) CURSES(endwin) CURSES(flushinp) CURSES(getmaxx) CURSES(getmaxy)

@@ -5,22 +5,13 @@ import Platform
 final class Context {
     let pointer: gpgme_ctx_t
 
-    private static let isGPGInstalled: Bool = {
-        gpgme_check_version(nil)
-        return gpgme_engine_check_version(GPGME_PROTOCOL_OpenPGP) == 0
-    }()
-
-    /// - Parameter home: nil for the user's own keyring.
-    init(home: String?, pinentry: gpgme_pinentry_mode_t) throws {
-        guard Subprocess.locate("gpgconf") != nil || Files.exists("/usr/bin/gpg"), Self.isGPGInstalled else {
-            throw Failure(
-                .programMissing, "the program gpg is missing", hint: "install GnuPG, as with 'apt install gnupg'")
-        }
+    init(home: String) throws {
+        try Installation.gpg()
         var made: gpgme_ctx_t?
         try check(gpgme_new(&made), "start")
         pointer = try require(made, "start")
         try check(gpgme_ctx_set_engine_info(pointer, GPGME_PROTOCOL_OpenPGP, nil, home), "start")
-        try check(gpgme_set_pinentry_mode(pointer, pinentry), "start")
+        try check(gpgme_set_pinentry_mode(pointer, GPGME_PINENTRY_MODE_CANCEL), "start")
         gpgme_set_offline(pointer, 1)
     }
 

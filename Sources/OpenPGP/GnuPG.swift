@@ -47,10 +47,11 @@ public final class GnuPG {
     /// - Parameter usingSecrets: lets the agent start, which public operations do without.
     func context(usingSecrets: Bool = false) throws -> Context {
         if usingSecrets, !mayHaveAgent {
+            try Installation.requireAgent()
             mayHaveAgent = true
             try configure()
         }
-        return try Context(home: home, pinentry: GPGME_PINENTRY_MODE_CANCEL)
+        return try Context(home: home)
     }
 
     /// Merges public packets into the home. GnuPG reports success even for junk: `examine` tells what came of it.
@@ -66,7 +67,17 @@ public final class GnuPG {
         try Deadline.enforce(seconds: Self.secondsForKeys) {
             try withInput(block) { try check(gpgme_op_import(context.pointer, $0), "import a secret key") }
         }
+        // When the agent does not start, GnuPG takes the public half alone and reports success.
+        let result = try require(gpgme_op_import_result(context.pointer), "import a secret key").pointee
+        let tookPublicHalf = result.secret_read > 0 && result.imported + result.unchanged > 0
+        guard !tookPublicHalf || result.secret_imported + result.secret_unchanged > 0 else {
+            throw Failure(
+                .tryAgain, "gpg-agent did not take the secret key",
+                hint: "check that gpg-agent can start, and the free space on tmpfs")
+        }
     }
+
+    public func removePublicKeys() throws { try Files.remove("\(home)/pubring.kbx") }
 
     func export(_ fingerprint: String, mode: Int32 = 0) throws -> Bytes {
         let context = try context()

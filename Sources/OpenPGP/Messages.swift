@@ -75,43 +75,15 @@ extension GnuPG {
     }
 }
 
-/// The user's own GnuPG keyring. It is asked only for a message's session key: decrypting and verifying happen in our
-/// own home, where the user's gpg.conf cannot turn the integrity check off.
-public enum UserKeyring {
-    /// - Parameter mayPrompt: whether a person is there to answer pinentry.
-    public static func sessionKey(of message: Bytes, mayPrompt: Bool) throws -> Secret {
-        guard Files.isFolder(Environment["GNUPGHOME"] ?? "\(Environment.home)/.gnupg") else {
-            throw PGPFault.noSecretKey
-        }
-        let context = try Context(
-            home: nil, pinentry: mayPrompt ? GPGME_PINENTRY_MODE_DEFAULT : GPGME_PINENTRY_MODE_ERROR)
-        try check(gpgme_set_ctx_flag(context.pointer, "export-session-key", "1"), "decrypt")
-        let outcome = Result {
-            try context.read(message, extraSeconds: mayPrompt ? 300 : 0) { gpgme_op_decrypt(context.pointer, $0, $1) }
-        }
-        if case .failure(let error as Failure) = outcome { throw error }
-        guard let key = gpgme_op_decrypt_result(context.pointer)?.pointee.session_key else {
-            // With some settings GnuPG reports no error for this, or a vague one; the recipients tell.
-            let recipients = linked(gpgme_op_decrypt_result(context.pointer)?.pointee.recipients, next: \.next)
-            if recipients.isEmpty { _ = try outcome.get() }
-            throw recipients.contains { $0.status == 0 } ? PGPFault.keyLocked : PGPFault.noSecretKey
-        }
-        defer { explicit_bzero(key, strlen(key)) }
-        return try Secret(count: strlen(key) + 1) {
-            $0.copyMemory(from: UnsafeRawBufferPointer(start: key, count: $0.count))
-        }
-    }
-}
-
 extension Context {
     /// Runs an operation from `message` to a buffer. GnuPG writes plaintext before its integrity check, so the buffer
     /// is handed over only if there was no error at all.
-    fileprivate func read(
-        _ message: Bytes, extraSeconds: Int = 0, _ operation: (gpgme_data_t?, gpgme_data_t?) -> gpgme_error_t
-    ) throws -> PGPContent {
+    fileprivate func read(_ message: Bytes, _ operation: (gpgme_data_t?, gpgme_data_t?) -> gpgme_error_t) throws
+        -> PGPContent
+    {
         let (buffer, limit) = (Buffer(), PGPLimit.expansion(of: message.count))
         let output = try Output(into: buffer, limit: limit)
-        let error = try Deadline.enforce(seconds: PGPLimit.seconds(for: message.count) + extraSeconds) {
+        let error = try Deadline.enforce(seconds: PGPLimit.seconds(for: message.count)) {
             try withInput(message) { operation($0, output.data) }
         }
         guard !output.overflowed else {

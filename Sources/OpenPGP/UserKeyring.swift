@@ -1,0 +1,91 @@
+import Glibc
+import Platform
+
+/// The user's own GnuPG keyring. It is asked only for a message's session key: decrypting and verifying happen in our
+/// own home.
+///
+/// GPGME would obey the user's gpg.conf, where a log file gets the session key and a debug option gets the plaintext.
+/// So gpg is run here, without that file.
+public enum UserKeyring {
+    /// All that is taken from gpg.conf: where the keys are, and how they are unlocked.
+    private static let harmlessOptions: Set<String> = [
+        "keyring", "primary-keyring", "no-default-keyring", "use-keyboxd", "default-key", "try-secret-key",
+        "try-all-secrets", "agent-program", "no-autostart", "pinentry-mode", "passphrase-file",
+    ]
+    /// Room for the lines of a thousand recipients.
+    private static let maximumStatusSize = 256 << 10
+    private static let secondsForPinentry = 300
+
+    /// - Parameter mayPrompt: whether a person is there to answer pinentry.
+    public static func sessionKey(of message: Bytes, mayPrompt: Bool) throws -> Secret {
+        let home = Environment["GNUPGHOME"] ?? "\(Environment.home)/.gnupg"
+        guard Files.isFolder(home) else { throw PGPFault.noSecretKey }
+        let command = [try Installation.gpg()] + arguments(home: home, mayPrompt: mayPrompt)
+        let seconds = PGPLimit.seconds(for: message.count) + (mayPrompt ? secondsForPinentry : 0)
+        let status = try Deadline.enforce(seconds: seconds) { try run(command, on: message) }
+        return try sessionKey(inStatus: status)
+    }
+
+    private static func arguments(home: String, mayPrompt: Bool) -> [String] {
+        var arguments = ["--no-options", "--homedir", home] + options(in: "\(home)/gpg.conf")
+        arguments += ["--batch", "--no-tty", "--disable-dirmngr", "--no-auto-check-trustdb"]
+        // Later versions also take a log file from common.conf.
+        arguments += ["--log-file", "/dev/null"]
+        if !mayPrompt {
+            arguments += ["--pinentry-mode", "error"]
+        } else if Environment["GPG_TTY"] == nil, let terminal = string(ttyname(STDOUT_FILENO)) {
+            arguments += ["--ttyname", terminal]
+        }
+        // Unwrapping stops short of decompressing, which is where bombs go off.
+        return arguments + ["--status-fd", "1", "--show-session-key", "--output", "/dev/null", "--unwrap", "--decrypt"]
+    }
+
+    private static func options(in path: String) -> [String] {
+        let lines = (try? Files.read(path))?.text.lines ?? []
+        return lines.map(\.trimmed).compactMap { line in
+            let name = line.prefix { !$0.isWhitespace }
+            guard harmlessOptions.contains(String(name)) else { return nil }
+            let value = line.dropFirst(name.count).trimmed.filter { $0 != "\"" }
+            return value.isEmpty ? "--\(name)" : "--\(name)=\(value)"
+        }
+    }
+
+    /// Returns gpg's status lines, in locked memory.
+    private static func run(_ command: [String], on message: Bytes) throws -> Secret {
+        func start() throws -> (gpg: Subprocess, input: File?, status: File) {
+            let input = try File.pipe()
+            let status = try File.pipe()
+            let descriptors = try Subprocess.silence().merging([0: input.reading, 1: status.writing]) { $1 }
+            return (try Subprocess(command, descriptors: descriptors), input.writing, status.reading)
+        }
+        var child = try start()
+        let gpg = child.gpg
+        let status = child.status
+        return try Threads.run {
+            // gpg stops reading when it has no key; its status says so.
+            try? child.input?.write(message)
+            child.input = nil
+        } during: {
+            defer { gpg.end() }
+            return try status.readSecret(limit: maximumStatusSize)
+        }
+    }
+
+    /// The key as a C string.
+    private static func sessionKey(inStatus status: Secret) throws -> Secret {
+        let keyword = "[GNUPG:] SESSION_KEY ".bytes
+        var recipients = 0
+        var missing = 0
+        for line in status.lineRanges {
+            let start = status.reveal(line.prefix(keyword.count))
+            if start == keyword { return try Secret(try status.slice(line.dropFirst(keyword.count)), [0] as Bytes) }
+            if start.starts(with: "[GNUPG:] ENC_TO ".utf8) { recipients += 1 }
+            if start.starts(with: "[GNUPG:] NO_SECKEY ".utf8) { missing += 1 }
+        }
+        throw missing < recipients ? PGPFault.keyLocked : PGPFault.noSecretKey
+    }
+}
+
+extension Secret {
+    fileprivate var lineRanges: [Range<Int>] { (0..<count).split { self[$0] == ASCII.lineFeed } }
+}
