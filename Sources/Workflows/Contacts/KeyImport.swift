@@ -4,6 +4,7 @@ import Mail
 import Model
 import OpenPGP
 import Platform
+import Policy
 import Vault
 
 /// Makes contacts of keys, and updates the keys of contacts.
@@ -29,6 +30,7 @@ public final class KeyImport {
     private let name: String?
     private let addresses: [String]
     private var home: GnuPG?
+    private var roster: Roster
 
     /// - Parameters:
     ///   - name: in place of the key's own.
@@ -37,6 +39,7 @@ public final class KeyImport {
         self.session = session
         self.name = try name.map(checkedName)
         self.addresses = try addresses.map(checkedAddress)
+        roster = try session.roster()
     }
 
     /// One outcome for each key in the file. One bad key does not stop the rest.
@@ -70,70 +73,71 @@ public final class KeyImport {
 
     private func take(_ block: KeyBlock) throws -> Outcome {
         let stored = try storedContact(for: block)
+        let offer = try offer(of: block, to: stored)
+        if roster[offer.key.fingerprint] != stored { roster = try session.roster() }
+        let plan = Importing.plan(offer, in: roster)
+        let contact = plan.contact
+        if stored == nil, let refusal = try refusal(ofNew: contact) { return refusal }
+        guard contact != stored else {
+            return Outcome(.unchanged, contact, contact.key.obstacle(at: Clock.now).map { "the key \($0)" })
+        }
+        for conflict in plan.conflicts where try !session.person.agrees(conflict.question(about: contact)) {
+            // Under its own name, not one that it would have inherited.
+            let claimant = stored ?? Contact(key: offer.key, name: name ?? offer.key.name, addresses: offer.addresses)
+            return Outcome(.refused, claimant, conflict.refusal.reason, hint: conflict.refusal.hint)
+        }
+        try save(plan)
+        let remarks = plan.remarks(isNewContact: stored == nil)
+        return Outcome(
+            stored == nil ? .added : .updated, contact, remarks.isEmpty ? nil : remarks.joined(separator: "; "))
+    }
+
+    private func offer(of block: KeyBlock, to stored: Contact?) throws -> Importing.Offer {
         guard let fingerprint = try stored?.fingerprint ?? block.primary?.fingerprint() else {
             throw Failure(.badInput, "it revokes a key that is no contact's", hint: "nothing needs doing")
         }
         let gnupg = try home ?? GnuPG()
         home = gnupg
+        // Each key is judged alone: one that holds another's would be listed and exported along with it.
+        try gnupg.removePublicKeys()
         let key = try gnupg.merge(block, into: stored?.key, fingerprint: fingerprint)
-        var contact = stored ?? Contact(key: key, name: key.name, addresses: [])
-        func outcome(_ kind: Outcome.Kind, _ detail: String?, hint: String? = nil) -> Outcome {
-            Outcome(kind: kind, fingerprint: fingerprint, label: contact.label, detail: detail, hint: hint)
-        }
-        // Of a known key, only what has changed in it: the user may have edited the rest.
-        let (before, now) = (Self.addresses(in: stored?.key), Self.addresses(in: key))
-        let gained = (now.filter { !before.contains($0) } + addresses).filter { !contact.addresses.contains($0) }
-        contact.addresses = (contact.addresses.filter { now.contains($0) || !before.contains($0) } + gained).distinct
-        (contact.key, contact.name) = (key, name ?? contact.name)
-
-        let obstacle = key.obstacle(at: Clock.now).map { "the key \($0)" }
-        if stored == nil, let obstacle { return outcome(.refused, obstacle, hint: "ask its owner for a current key") }
-        if stored == nil, let twin = try contact.id.flatMap(session.contact(id:)) {
-            return outcome(.refused, "it signs with the same key as \(twin.label)", hint: "remove that contact first")
-        }
-        guard contact != stored else { return outcome(.unchanged, obstacle) }
-        let rivals = try gained.flatMap { try session.addressBook.contacts(by: .address($0)) }.distinct(
-            by: \.fingerprint)
-        for rival in rivals where try !session.person.agrees(question(contact, takingFrom: rival)) {
-            return outcome(
-                .refused, "its address already belongs to \(rival.label) \(rival.fingerprint)",
-                hint: "check the new fingerprint with its owner, then import it again with --yes to replace the old key"
-            )
-        }
-        contact = try save(contact, over: stored, rivals: rivals)
-        let replaced = rivals.first { !session.isOwn($0) }.map { "replaces \($0.fingerprint) for that address" }
-        let kind = contact.readsEnvelopes ? nil : "through PGP/MIME, which cannot burn"
-        let unreachable = contact.addresses.isEmpty ? "no address; --email gives it one" : nil
-        let remarks = [obstacle ?? kind, replaced, unreachable].compactMap { $0 }
-        return outcome(stored == nil ? .added : .updated, remarks.isEmpty ? nil : remarks.joined(separator: "; "))
+        var offer = Importing.Offer(
+            key: key, addresses: Self.addresses(in: key), formerAddresses: Self.addresses(in: stored?.key))
+        offer.chosenName = name
+        offer.chosenAddresses = addresses
+        return offer
     }
 
-    private func question(_ contact: Contact, takingFrom rival: Contact) -> String {
-        session.isOwn(rival)
-            ? "The key \(contact.fingerprint) has your own address. Add it without that address?"
-            : "\(rival.label) has the key \(rival.fingerprint). Use \(contact.fingerprint) for that address from now on?"
+    /// What no confirmation makes up for.
+    private func refusal(ofNew contact: Contact) throws -> Outcome? {
+        if let obstacle = contact.key.obstacle(at: Clock.now) {
+            return Outcome(.refused, contact, "the key \(obstacle)", hint: "ask its owner for a current key")
+        }
+        guard let twin = try contact.id.flatMap(session.contact(id:)) else { return nil }
+        return Outcome(
+            .refused, contact, "it signs with the same key as \(twin.label)", hint: "remove that contact first")
     }
 
-    /// An address has one owner. The old key stays a contact, so that its letters still show who wrote them.
-    private func save(_ contact: Contact, over stored: Contact?, rivals: [Contact]) throws -> Contact {
-        try session.addressBook.transaction {
-            guard try session.addressBook.contact(fingerprint: contact.fingerprint) == stored else {
-                throw Failure(.tryAgain, "\(contact.label) changed during the import", hint: "try again")
+    private func save(_ plan: ImportPlan) throws {
+        let book = session.addressBook
+        try book.transaction {
+            guard try isStillTrue(plan) else {
+                throw Failure(.tryAgain, "your contacts changed during the import", hint: "try again")
             }
-            var contact = contact
-            for rival in rivals {
-                guard !session.isOwn(rival) else {
-                    contact.addresses.removeAll(where: rival.addresses.contains)
-                    continue
-                }
-                try session.addressBook.update(rival) {
-                    $0.addresses.removeAll(where: contact.addresses.contains)
-                    if $0.name.lowercased() == contact.name.lowercased() { $0.name += " (old key)" }
-                }
-            }
-            try session.addressBook.save(contact)
-            return contact
+            for contact in plan.others + [plan.contact] { try book.save(contact) }
+            for group in plan.groups { try book.save(group) }
         }
+        roster.apply(plan)
+    }
+
+    /// Whether what the plan was made from is still in the vault, and nobody else has taken its addresses.
+    private func isStillTrue(_ plan: ImportPlan) throws -> Bool {
+        let book = session.addressBook
+        let owners = try plan.newAddresses.flatMap { try book.contacts(by: .address($0)) }
+        for fingerprint in (owners + plan.others + [plan.contact]).map(\.fingerprint) {
+            guard try book.contact(fingerprint: fingerprint) == roster[fingerprint] else { return false }
+        }
+        return try plan.others.isEmpty || book.allGroups() == roster.groups
     }
 
     private func storedContact(for block: KeyBlock) throws -> Contact? {
@@ -145,6 +149,20 @@ public final class KeyImport {
     }
 
     static func addresses(in key: CheckedKey?) -> [String] { key?.addresses.compactMap(Address.normalized) ?? [] }
+}
+
+extension KeyImport.Outcome {
+    fileprivate init(_ kind: Kind, _ contact: Contact, _ detail: String?, hint: String? = nil) {
+        self.init(kind: kind, fingerprint: contact.fingerprint, label: contact.label, detail: detail, hint: hint)
+    }
+}
+
+extension Session {
+    func roster() throws -> Roster {
+        Roster(
+            contacts: try addressBook.allContacts(), groups: try addressBook.allGroups(),
+            ownFingerprint: identity.fingerprint)
+    }
 }
 
 extension GnuPG {
