@@ -20,7 +20,7 @@ public struct AddressBook {
                 case .id(let point): [2] + point
                 case .keyID(let digits): [3] + digits.suffix(16).uppercased().utf8
                 }
-            return RecordKey(group: "index".bytes, name: name)
+            return RecordKey(group: AddressBook.index.bytes, name: name)
         }
     }
 
@@ -28,6 +28,8 @@ public struct AddressBook {
 
     private static let contacts = "contacts"
     private static let groups = "groups"
+    private static let index = "index"
+    private static let changesKey = RecordKey(group: "self", name: "changes")
 
     /// Makes several changes one.
     public func transaction<Result>(_ body: () throws -> Result) throws -> Result { try records.transaction(body) }
@@ -48,6 +50,8 @@ public struct AddressBook {
 
     public func save(_ contact: Contact) throws {
         try transaction {
+            guard try self.contact(fingerprint: contact.fingerprint)?.encoded != contact.encoded else { return }
+            try countChange()
             try reindex(contact.fingerprint, as: contact)
             try records.write(contact.encoded, at: RecordKey(group: Self.contacts, name: contact.fingerprint))
         }
@@ -68,6 +72,7 @@ public struct AddressBook {
 
     public func remove(_ contact: Contact) throws {
         try transaction {
+            try countChange()
             try reindex(contact.fingerprint, as: nil)
             try records.remove(RecordKey(group: Self.contacts, name: contact.fingerprint))
             for var group in try allGroups() where group.fingerprints.contains(contact.fingerprint) {
@@ -82,8 +87,36 @@ public struct AddressBook {
 
     /// A group with no members is removed.
     public func save(_ group: Group) throws {
-        try group.fingerprints.isEmpty
-            ? records.remove(groupKey(group.name)) : records.write(group.encoded, at: groupKey(group.name))
+        try transaction {
+            guard try self.group(named: group.name) != group else { return }
+            try countChange()
+            let key = groupKey(group.name)
+            try group.fingerprints.isEmpty ? records.remove(key) : records.write(group.encoded, at: key)
+        }
+    }
+
+    /// How often anything here has changed, by which a backup is known to be stale.
+    func changeCount() throws -> UInt64 { try records.read(Self.changesKey) { try $0.number() } ?? 0 }
+
+    private func countChange() throws {
+        try records.write((try changeCount() &+ 1).bigEndianBytes, at: Self.changesKey)
+    }
+
+    /// Throws unless the index and the groups lead to the contacts that there are, and to no others.
+    func checkIndex() throws {
+        let mismatch = Failure(
+            .badInput, "the contacts do not match their index or their groups", hint: Failure.damagedRecord.hint)
+        try records.reading {
+            let contacts = try allContacts()
+            var expected: [RecordKey: Set<String>] = [:]
+            for contact in contacts {
+                for key in Self.indexKeys(of: contact) { expected[key, default: []].insert(contact.fingerprint) }
+            }
+            guard try records.readGroup(Self.index.bytes).count == expected.count else { throw mismatch }
+            for (key, listed) in expected where try Set(fingerprints(at: key)) != listed { throw mismatch }
+            let members = Set(try allGroups().flatMap(\.fingerprints))
+            guard members.isSubset(of: contacts.map(\.fingerprint)) else { throw mismatch }
+        }
     }
 
     private func groupKey(_ name: String) -> RecordKey { RecordKey(group: Self.groups, name: name.lowercased()) }
@@ -96,15 +129,17 @@ public struct AddressBook {
         try records.read(key) { try $0.list { try $0.string() } } ?? []
     }
 
+    private static func indexKeys(of contact: Contact?) -> Set<RecordKey> {
+        guard let contact else { return [] }
+        var indexes: [Index] = [.name(contact.name)] + contact.addresses.map(Index.address)
+        indexes += contact.key.parts.map { .keyID($0.fingerprint) }
+        if let id = contact.id { indexes.append(.id(id)) }
+        return Set(indexes.map(\.key))
+    }
+
     private func reindex(_ fingerprint: String, as contact: Contact?) throws {
-        func keys(_ contact: Contact?) -> Set<RecordKey> {
-            guard let contact else { return [] }
-            var indexes: [Index] = [.name(contact.name)] + contact.addresses.map(Index.address)
-            indexes += ([contact.key.primary] + contact.key.subkeys).map { .keyID($0.fingerprint) }
-            if let id = contact.id { indexes.append(.id(id)) }
-            return Set(indexes.map(\.key))
-        }
-        let (old, new) = (keys(try self.contact(fingerprint: fingerprint)), keys(contact))
+        let old = Self.indexKeys(of: try self.contact(fingerprint: fingerprint))
+        let new = Self.indexKeys(of: contact)
         for key in old.symmetricDifference(new) {
             let listed =
                 try fingerprints(at: key).filter { $0 != fingerprint } + (new.contains(key) ? [fingerprint] : [])

@@ -9,7 +9,7 @@ final class Database {
     /// Longer than any queue of writers; a holder that is stopped ends in "try again", not in a hang.
     private static let patienceMilliseconds: Int32 = 120_000
 
-    private let path: String
+    let path: String
     private let lock = Lock()
     private var connection: OpaquePointer?
     private var statements: [String: OpaquePointer] = [:]
@@ -30,6 +30,27 @@ final class Database {
 
     func rows(from low: Bytes, through high: Bytes) throws -> [(key: Bytes, value: Bytes)] {
         try rows("SELECT key, value FROM records WHERE key BETWEEN ? AND ?", [low, high])
+    }
+
+    func allRows() throws -> [(key: Bytes, value: Bytes)] { try rows("SELECT key, value FROM records", []) }
+
+    func isEmpty() throws -> Bool { try rows("SELECT key, value FROM records LIMIT 1", []).isEmpty }
+
+    /// Throws unless SQLite finds the file whole, and could write to it. It writes nothing.
+    func check() throws {
+        guard try Files.isPresent(path), FileInfo(path)?.size != 0 else { return }
+        try reading {
+            var verdict = Bytes()
+            try run("PRAGMA integrity_check(1)") { verdict = Self.column(0, of: $0) }
+            guard verdict == "ok".bytes, try findTable() else { throw Failure.damagedFile(path) }
+            // The names of the table and its columns can be damaged too.
+            _ = try isEmpty()
+            guard sqlite3_db_readonly(connection, "main") == 0 else {
+                throw Failure(
+                    .tryAgain, "\(path) cannot be written to",
+                    hint: "check its permissions and its disk; if they are sound, run 'mayfly restore FILE'")
+            }
+        }
     }
 
     func set(_ value: Bytes, for key: Bytes) throws {
@@ -59,6 +80,18 @@ final class Database {
                 hasTable = false
                 throw error
             }
+        }
+    }
+
+    /// Keeps writers out while `body` reads, and changes nothing.
+    func reading<Result>(_ body: () throws -> Result) throws -> Result {
+        try lock.holding {
+            guard try Files.isPresent(path) else { return try body() }
+            try connect()
+            guard sqlite3_get_autocommit(connection) != 0 else { return try body() }
+            try run("BEGIN")
+            defer { try? run("ROLLBACK") }
+            return try body()
         }
     }
 
@@ -139,8 +172,19 @@ final class Database {
         let what = "cannot use \(path): \(String(cString: sqlite3_errmsg(connection)))"
         switch sqlite3_errcode(connection) {
         case SQLITE_CORRUPT, SQLITE_NOTADB: return Failure(.badInput, what, hint: Failure.damagedRecord.hint)
-        case SQLITE_BUSY: return Failure(.tryAgain, what, hint: "look for a stopped mayfly process, and try again")
+        case SQLITE_BUSY: return Failure(.tryAgain, what, hint: Failure.busyHint)
         default: return Failure(.tryAgain, what, hint: "check the free space and the permissions there, and try again")
         }
+    }
+}
+
+extension Failure {
+    fileprivate static let busyHint = "look for a stopped mayfly process, and try again"
+
+    /// Whether another process holds the file, which says nothing of what is in it.
+    public var isVaultBusy: Bool { hint == Self.busyHint }
+
+    static func damagedFile(_ path: String) -> Failure {
+        Failure(.badInput, "\(path) is damaged", hint: Failure.damagedRecord.hint)
     }
 }

@@ -26,11 +26,17 @@ public struct Locations: Sendable {
     /// Named for its vault, so that one vault never takes up or overwrites another's state.
     func stateFile(vault id: Bytes) -> String { "\(state)/tickets-\(id.hex).db" }
 
-    /// Every file that holds keys, journals included.
-    public var keyFiles: [String] { [vaultFile, vaultFile + "-journal"].filter(Files.exists) + stateFiles }
+    /// Every file that holds keys, with journals and what a restore has set aside.
+    public var keyFiles: [String] {
+        let vaultFiles = [vaultFile, vaultFile + "-journal"].filter(Files.exists)
+        return (vaultFiles + stateFiles + setAsideFiles).distinct
+    }
 
-    private var stateFiles: [String] {
-        ((try? Files.list(state)) ?? []).filter { $0.hasPrefix("tickets-") }.map { "\(state)/\($0)" }
+    var stateFiles: [String] { files(in: state, startingWith: "tickets-") }
+
+    func files(in folder: String, startingWith prefix: String) -> [String] {
+        let names = (try? Files.list(folder)) ?? []
+        return names.filter { $0.hasPrefix(prefix) }.sorted().map { "\(folder)/\($0)" }
     }
 
     /// Makes the state folder, tagged so that backup tools pass it over: a copy would bring burned keys back.

@@ -67,6 +67,13 @@ public final class LockedVault {
         return try Vault(self, master: master)
     }
 
+    /// Throws unless the rows that are not sealed have their form.
+    func checkOpenRows() throws {
+        _ = try archiveKey()
+        _ = try wrongTries()
+        guard try masterBox().couldHoldKey else { throw Failure.damagedFile(database.path) }
+    }
+
     /// In seconds.
     static func wait(afterFailures failures: Int) -> Int {
         failures < freeTries ? 0 : min(2 << min(failures - freeTries, 16), longestWait)

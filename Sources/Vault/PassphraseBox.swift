@@ -18,6 +18,13 @@ struct PassphraseBox {
 
     var needsPassphrase: Bool { bytes.first != 0 }
 
+    /// Whether it has a cost that we accept, and the size of a box with a key in it.
+    var couldHoldKey: Bool {
+        let nonceKeyAndTag = 12 + 32 + 16
+        guard bytes.count == 1 + Self.saltSize + nonceKeyAndTag else { return false }
+        return !needsPassphrase || Scrypt(logN: bytes[0]) != nil
+    }
+
     /// Nil if the passphrase is wrong or the box was altered.
     func open(passphrase: Secret?, label: Bytes) throws -> Secret? {
         let head = Bytes(bytes.prefix(1 + Self.saltSize))

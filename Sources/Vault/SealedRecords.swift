@@ -47,6 +47,20 @@ final class SealedRecords: RecordStore {
         return try database.transaction(body)
     }
 
+    /// Throws unless every record opens, and is found by its key.
+    func checkAll(except openRows: [Bytes]) throws {
+        try database.reading {
+            for row in try database.allRows() where !openRows.contains(row.key) {
+                let isFound = try database.value(for: row.key) == row.value
+                let opened = try AEAD(key: sealingKey).unbox(row.value[...], associated: row.key)
+                guard isFound, opened != nil else { throw Failure.damagedFile(database.path) }
+            }
+        }
+    }
+
+    /// Runs `body` on the records as they are at one moment.
+    func reading<Result>(_ body: () throws -> Result) throws -> Result { try database.reading(body) }
+
     func open(_ box: Bytes, row: Bytes) throws -> Secret {
         guard let value = try AEAD(key: sealingKey).unbox(box[...], associated: row) else {
             throw Failure.damagedRecord

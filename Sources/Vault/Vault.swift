@@ -9,7 +9,7 @@ public final class Vault {
     public enum BackupState: Equatable {
         case none
         case current(Seconds)
-        /// It lacks a subkey made since.
+        /// It lacks a subkey, or a change to the contacts or groups, made since.
         case stale(Seconds)
     }
 
@@ -24,6 +24,7 @@ public final class Vault {
 
     private static let identityKey = RecordKey(group: "self", name: "identity")
     private static let backupKey = RecordKey(group: "self", name: "backup")
+    private static let firstVaultKey = RecordKey(group: "self", name: "first")
 
     init(_ locked: LockedVault, master: Secret) throws {
         self.locked = locked
@@ -31,15 +32,24 @@ public final class Vault {
         records = try SealedRecords(locked.database, master: master)
         addressBook = AddressBook(records: records)
         identity = try Self.identity(in: records)
-        let stateFile = Database(path: locked.locations.stateFile(vault: locked.id))
-        state = try SealedRecords(stateFile, master: master, beforeWriting: locked.locations.makeStateFolder)
+        state = try SealedRecords(locked.stateDatabase, master: master, beforeWriting: locked.locations.makeStateFolder)
     }
 
     /// Where a vault's contents come from.
     public enum Origin {
         case newIdentity
         /// Takes the place of any vault that is there. Its ticket state counts as lost.
-        case backup(madeAt: Seconds)
+        case backup(Restoration)
+    }
+
+    public struct Restoration {
+        let madeAt: Seconds
+        /// Contacts to store in place of the backup's.
+        public var amended: [Contact] = []
+        /// Whether the old files are damaged, and so are kept beside the new vault and not overwritten.
+        public var setsAside = false
+
+        public init(madeAt: Seconds) { self.madeAt = madeAt }
     }
 
     /// Writes a whole vault in one transaction.
@@ -50,33 +60,47 @@ public final class Vault {
         let box = try PassphraseBox(master, passphrase: passphrase, label: id)
         try Files.makeFolder(locations.data)
         try locations.makeStateFolder()
-        let database = Database(path: locations.vaultFile)
-        let records = try SealedRecords(database, master: master)
-        let replaced = try database.transaction {
-            let old = try database.value(for: LockedVault.Row.header)
-            switch origin {
-            case .newIdentity:
-                guard old == nil else {
-                    throw Failure.vaultExists(locations)
+
+        /// Returns the header of the vault that was there.
+        func write(to path: String) throws -> Bytes? {
+            let database = Database(path: path)
+            return try database.transaction {
+                let old = try database.value(for: LockedVault.Row.header)
+                if case .newIdentity = origin {
+                    guard old == nil else { throw Failure.vaultExists(locations) }
+                    // Before the vault exists, so that no vault is ever without it.
+                    let state = try SealedRecords(Database(path: locations.stateFile(vault: id)), master: master)
+                    try Tickets(store: state, ownID: contents.identity.id).begin()
+                } else {
+                    try database.remove(from: [], through: Bytes(repeating: 0xFF, count: 64))
                 }
-                // Before the vault exists, so that no vault is ever without it.
-                let state = try SealedRecords(Database(path: locations.stateFile(vault: id)), master: master)
-                try Tickets(store: state, ownID: contents.identity.id).begin()
-            case .backup(let time):
-                try database.remove(from: [], through: Bytes(repeating: 0xFF, count: 64))
-                try records.write(backupRecord(contents.identity, at: time), at: backupKey)
+                try database.set(id + contents.identity.archiveKey.publicKey.point, for: LockedVault.Row.header)
+                try database.set(box.bytes, for: LockedVault.Row.master)
+                try fill(try SealedRecords(database, master: master), with: contents, from: origin)
+                return old
             }
-            try database.set(id + contents.identity.archiveKey.publicKey.point, for: LockedVault.Row.header)
-            try database.set(box.bytes, for: LockedVault.Row.master)
-            try records.write(try contents.identity.encoded(), at: identityKey)
-            for contact in contents.contacts { try AddressBook(records: records).save(contact) }
-            for group in contents.groups { try AddressBook(records: records).save(group) }
-            return old.map { locations.stateFile(vault: Bytes($0.prefix(LockedVault.idSize))) }
         }
-        // Any other state belongs to a vault that was moved away, and may come back.
-        if let replaced { for path in [replaced, replaced + "-journal"] { try Shredder.shred(path) } }
+
+        if case .backup(let restoration) = origin, restoration.setsAside {
+            try locations.replaceDamagedVault { _ = try write(to: $0) }
+        } else if let old = try write(to: locations.vaultFile) {
+            // Any other state belongs to a vault that was moved away, and may come back.
+            let replaced = locations.stateFile(vault: Bytes(old.prefix(LockedVault.idSize)))
+            for path in [replaced, replaced + "-journal"] { try Shredder.shred(path) }
+        }
         guard let locked = try LockedVault(at: locations) else { throw Failure.damagedRecord }
         return try Vault(locked, master: master)
+    }
+
+    private static func fill(_ records: SealedRecords, with contents: Backup, from origin: Origin) throws {
+        let book = AddressBook(records: records)
+        try records.write(try contents.identity.encoded(), at: identityKey)
+        for contact in contents.contacts { try book.save(contact) }
+        for group in contents.groups { try book.save(group) }
+        guard case .backup(let restoration) = origin else { return try records.write(Bytes(), at: firstVaultKey) }
+        let record = backupRecord(contents.identity, at: restoration.madeAt, changes: try book.changeCount())
+        try records.write(record, at: backupKey)
+        for contact in restoration.amended { try book.save(contact) }
     }
 
     /// Keeps the vault unlocked for other commands.
@@ -106,25 +130,39 @@ public final class Vault {
         }
     }
 
-    public func contents() throws -> Backup {
-        Backup(identity: identity, contacts: try addressBook.allContacts(), groups: try addressBook.allGroups())
-    }
-
-    public func noteBackup() throws {
-        try records.write(Self.backupRecord(identity, at: Clock.now), at: Self.backupKey)
+    /// Gives `store` all that the vault holds at one moment, and then notes that this much has a backup.
+    public func backUp(store: (Backup) throws -> Void) throws {
+        let (contents, changes) = try records.reading {
+            let contents = Backup(
+                identity: try Self.identity(in: records), contacts: try addressBook.allContacts(),
+                groups: try addressBook.allGroups())
+            return (contents, try addressBook.changeCount())
+        }
+        try store(contents)
+        try records.write(Self.backupRecord(contents.identity, at: Clock.now, changes: changes), at: Self.backupKey)
     }
 
     public func backupState() throws -> BackupState {
-        try records.read(Self.backupKey) { reader in
+        let changes = try addressBook.changeCount()
+        return try records.read(Self.backupKey) { reader in
             let time = Seconds(clamping: try reader.number(UInt64.self))
-            return try reader.field() == identity.subkeys.first?.publicKey.point ?? [] ? .current(time) : .stale(time)
+            let hasNewestSubkey = try reader.field() == identity.subkeys.first?.publicKey.point ?? []
+            // Release 1.0.0 neither writes nor reads the count.
+            let savedChanges: UInt64 = reader.isAtEnd ? 0 : try reader.number()
+            return hasNewestSubkey && savedChanges == changes ? .current(time) : .stale(time)
         } ?? .none
     }
 
-    private static func backupRecord(_ identity: Identity, at time: Seconds) -> Bytes {
+    /// True if `init` made this vault, and false if a restore may have. Release 1.0.0 leaves no mark, but its restore
+    /// always notes a backup.
+    public func beganWithTicketState() throws -> Bool {
+        try records.contains(Self.firstVaultKey) || !records.contains(Self.backupKey)
+    }
+
+    private static func backupRecord(_ identity: Identity, at time: Seconds, changes: UInt64) -> Bytes {
         var record = time.bigEndianBytes
         record.append(field: identity.subkeys.first?.publicKey.point ?? [])
-        return record
+        return record + changes.bigEndianBytes
     }
 
     private static func identity(in records: SealedRecords) throws -> Identity {

@@ -29,6 +29,15 @@ import Support
         #expect(try book.allContacts() == [makeContact(2)] && book.group(named: "Both")?.fingerprints.count == 1)
     }
 
+    @Test(arguments: ["contacts", "index"])
+    func aLostRecordIsMissedByTheOthers(group: String) throws {
+        let book = owner.vault.addressBook
+        try book.save(makeContact(1))
+        try book.checkIndex()
+        try book.records.removeGroup(group.bytes)
+        #expect(throws: Failure.self) { try book.checkIndex() }
+    }
+
     @Test func recordsCannotBeSwapped() throws {
         let (first, second) = (RecordKey(group: "g", name: "1"), RecordKey(group: "g", name: "2"))
         for key in [first, second] { try owner.vault.state.write(key.name, at: key) }

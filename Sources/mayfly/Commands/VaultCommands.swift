@@ -86,6 +86,9 @@ private func changePassphrase(_ call: Invocation) throws {
     try vault.setPassphrase(
         call.arguments.has(.noPassphrase) ? nil : try Passphrases.choose(from: path, for: "the vault", otherwise: hint))
     call.console.tell("the passphrase is changed; backups keep the ones that they were made with")
+    if !call.locations.setAsideFiles.isEmpty {
+        call.console.tell("so do the files that a restore set aside; see 'mayfly doctor'")
+    }
 }
 
 private func showStatus(_ call: Invocation) throws {

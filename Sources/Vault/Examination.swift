@@ -1,0 +1,39 @@
+import Envelope
+import Platform
+
+/// Looking for damage. Each check throws what it finds first, and changes nothing.
+extension LockedVault {
+    /// All that can be checked without the passphrase.
+    public func checkFiles() throws {
+        try database.check()
+        try checkOpenRows()
+        try stateDatabase.check()
+    }
+
+    var stateDatabase: Database { Database(path: locations.stateFile(vault: id)) }
+}
+
+extension Vault {
+    /// Opens every record of the vault and of the ticket state.
+    public func checkRecords() throws {
+        let openRows = [LockedVault.Row.header, LockedVault.Row.master, LockedVault.Row.failures]
+        try addressBook.records.checkAll(except: openRows)
+        try SealedRecords(locked.stateDatabase, master: master).checkAll(except: [])
+        try addressBook.checkIndex()
+        _ = try backupState()
+        guard try ownContact().id == identity.id else { throw Failure.damagedRecord }
+        guard try locked.archiveKey() == identity.archiveKey.publicKey else {
+            throw Failure(
+                .badInput, "arriving mail is sealed to a key that is not yours",
+                hint: "stop fetching mail, and run 'mayfly restore FILE'")
+        }
+    }
+
+    /// False after a restore, and when the file is lost.
+    public func hasTicketState() throws -> Bool { try !locked.stateDatabase.isEmpty() }
+}
+
+extension Locations {
+    /// Whether there is a vault file with something in it, be that a vault or not.
+    public var hasVaultFile: Bool { (FileInfo(vaultFile, followingLinks: false)?.size ?? 0) > 0 }
+}

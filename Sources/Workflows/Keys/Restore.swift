@@ -1,0 +1,97 @@
+import Envelope
+import KeyBlock
+import Model
+import OpenPGP
+import Platform
+import Policy
+import Vault
+
+extension Account {
+    /// Makes a vault from a backup. Over an existing vault, it first says what would be lost, and asks.
+    /// - Parameter newPassphrase: given the backup's passphrase, returns the vault's.
+    public func restore(from path: String, passphrase: () throws -> Secret, newPassphrase: (Secret) throws -> Secret?)
+        throws -> Session
+    {
+        var given: Secret?
+        let (backup, madeAt) = try Backup.open(try Files.read(path, limit: Backup.maximumFileSize)) {
+            let asked = try passphrase()
+            given = asked
+            return asked
+        }
+        let vaultPassphrase = try given.flatMap(newPassphrase)
+        var restoration = Vault.Restoration(madeAt: madeAt)
+        if locations.hasVaultFile {
+            restoration = try agreeToReplaceVault(with: backup, madeAt: madeAt)
+            try? LockedVault(at: locations)?.cache().clear()
+        }
+        let vault = try Vault.create(backup, from: .backup(restoration), passphrase: vaultPassphrase, at: locations)
+        if restoration.setsAside {
+            person.tell("the old files are set aside in \(locations.data) and \(locations.state); see 'mayfly doctor'")
+        }
+        return try Session(self, vault).leftUnlocked()
+    }
+
+    private func agreeToReplaceVault(with backup: Backup, madeAt: Seconds) throws -> Vault.Restoration {
+        let damage = try findDamage()
+        if let damage { person.tell("\(damage.what); the old files will be set aside") }
+        let session = try? unlockedSession()
+        let plan = try plan(for: backup, madeAt: madeAt, replacing: session?.vault)
+        for setback in plan.setbacks { person.tell(setback.description) }
+        let lost = damage == nil ? try? session?.mailLost(keeping: backup.identity, tickets: false) : nil
+        let loss = lost.map(Self.count) ?? "up to \(countSealedMail())"
+        try person.mustAgree("Replace the vault in \(locations.data) and its ticket state, and lose \(loss)?")
+        var restoration = Vault.Restoration(madeAt: madeAt)
+        restoration.amended = plan.amended
+        restoration.setsAside = damage != nil
+        return restoration
+    }
+
+    /// Any failure counts, since damage takes every form and setting files aside loses nothing.
+    private func findDamage() throws -> Failure? {
+        do {
+            guard let locked = try LockedVault(at: locations) else { return Failure.damagedRecord }
+            try locked.checkFiles()
+            try locked.openUnattended()?.checkRecords()
+            return nil
+        } catch let failure as Failure where !failure.isVaultBusy {
+            return failure
+        }
+    }
+
+    private func plan(for backup: Backup, madeAt: Seconds, replacing vault: Vault?) throws -> RestorePlan {
+        let book = vault?.addressBook
+        let all = try? book?.allContacts()
+        if all == nil {
+            person.tell(
+                "the vault's contacts cannot all be read, so revocations and blocks since \(Clock.day(madeAt)) may be "
+                    + "undone; if it is only locked, 'mayfly unlock' first keeps them")
+        }
+        let live = all ?? backup.contacts.compactMap { try? book?.contact(fingerprint: $0.fingerprint) }
+        return try Restoring.plan(
+            saved: backup.contacts, live: live, ownFingerprint: backup.identity.fingerprint, merge: Self.merge)
+    }
+
+    private static func merge(saved: CheckedKey, live: CheckedKey) throws -> CheckedKey {
+        let savedBlock = try KeyBlock(saved.block)
+        let liveBlock = try KeyBlock(live.block)
+        // Keys mostly only grow, and then a restore needs no GnuPG.
+        if liveBlock.contains(savedBlock) { return live }
+        if savedBlock.contains(liveBlock) { return saved }
+        return try GnuPG().merge(liveBlock, into: saved, fingerprint: saved.fingerprint)
+    }
+}
+
+extension RestorePlan.Setback {
+    fileprivate var description: String {
+        switch self {
+        case .contactLost(let contact):
+            let block = contact.isBlocked ? ", and that they are blocked" : ""
+            let revocation = contact.key.primary.isRevoked ? ", and that their key is revoked" : ""
+            return "the backup lacks \(contact.labelWithKey)\(block)\(revocation)"
+        case .addressReturns(let address, let contact):
+            return "in the backup, mail for \(address) goes to the earlier key \(contact.fingerprint)"
+        case .subkeyUnrevoked(let fingerprint):
+            return "the backup undoes the revocation of your subkey \(fingerprint); run 'mayfly key rotate' afterwards"
+        }
+    }
+}
