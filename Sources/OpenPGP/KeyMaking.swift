@@ -7,17 +7,30 @@ extension GnuPG {
     private static let forever = UInt32(GPGME_CREATE_NOPASSWD | GPGME_CREATE_NOEXPIRE)
 
     /// Makes a P-256 primary key and returns its fingerprint.
-    public func makeKey(userIDs: [String]) throws -> String {
+    public func makeKey(userID: String) throws -> String {
         let context = try context(usingSecrets: true)
         let flags = Self.forever | UInt32(GPGME_CREATE_SIGN | GPGME_CREATE_CERT)
-        try check(gpgme_op_createkey(context.pointer, userIDs.first ?? "", "nistp256", 0, 0, nil, flags), "make a key")
+        try check(gpgme_op_createkey(context.pointer, userID, "nistp256", 0, 0, nil, flags), "make a key")
         let fingerprint = try require(string(gpgme_op_genkey_result(context.pointer)?.pointee.fpr), "make a key")
-        for userID in userIDs.dropFirst() {
-            try context.requiringKey(fingerprint) {
-                try check(gpgme_op_adduid(context.pointer, $0, userID, 0), "add an address")
-            }
-        }
         return fingerprint
+    }
+
+    public func addUserID(_ userID: String, to fingerprint: String) throws {
+        let context = try context(usingSecrets: true)
+        try context.requiringKey(fingerprint) {
+            try check(gpgme_op_adduid(context.pointer, $0, userID, 0), "add an address")
+        }
+    }
+
+    /// Marks the user ID with this address as the primary one. Unmarked, the newest or the longest counts as that.
+    public func putFirst(address: String, in fingerprint: String) throws {
+        let context = try context(usingSecrets: true)
+        try context.requiringKey(fingerprint) { key in
+            let userIDs = linked(key.pointee.uids, next: \.next).filter { $0.revoked == 0 }
+            guard userIDs.count > 1, let chosen = userIDs.first(where: { string($0.address)?.lowercased() == address })
+            else { return }
+            try check(gpgme_op_set_uid_flag(context.pointer, key, chosen.uid, "primary", nil), "order the addresses")
+        }
     }
 
     /// Adds a subkey that reads envelopes.
@@ -52,10 +65,11 @@ extension GnuPG {
         return fingerprints
     }
 
-    /// Revokes a subkey as superseded, or with nil the whole key.
-    public func revoke(subkey: String?, of fingerprint: String) throws {
+    /// Revokes a subkey, or with nil the whole key.
+    /// - Parameter isSuperseded: false gives no reason, which other programs take to hold at any date.
+    public func revoke(subkey: String?, of fingerprint: String, isSuperseded: Bool) throws {
         let dialogue = Dialogue(
-            commands: (subkey.map { ["key \($0)"] } ?? []) + ["revkey", "save"], reason: subkey == nil ? "0" : "2")
+            commands: (subkey.map { ["key \($0)"] } ?? []) + ["revkey", "save"], reason: isSuperseded ? "2" : "0")
         let context = try context(usingSecrets: true)
         try context.requiringKey(fingerprint) { key in
             _ = try collect { output in

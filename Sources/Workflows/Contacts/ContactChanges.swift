@@ -4,6 +4,7 @@ import Mail
 import Maildir
 import Model
 import Platform
+import Policy
 import Vault
 
 /// What `contact edit` may change. Nil and empty leave things as they are.
@@ -19,10 +20,26 @@ public struct ContactEdit {
 
 extension Session {
     public func edit(_ contact: Contact, _ edit: ContactEdit) throws -> Contact {
-        let (added, removed) = (
-            try edit.addedAddresses.map(checkedAddress), try edit.removedAddresses.map(checkedAddress)
-        )
-        return try addressBook.update(contact) { contact in
+        let added = try edit.addedAddresses.map(checkedAddress)
+        let removed = try edit.removedAddresses.map(checkedAddress)
+        let edited = try addressBook.transaction {
+            let edited = try apply(edit, to: contact, adding: added, removing: removed)
+            if isOwn(edited) { try publish(added) }
+            return edited
+        }
+        for address in removed where isOwn(edited) && edited.key.addresses.contains(address) {
+            person.tell("your key still names \(address), so contacts may write to it")
+        }
+        if edit.name != nil {
+            for clash in try roster().clashes(of: edited, named: edited.name) { person.tell(clash.description) }
+        }
+        return edited
+    }
+
+    private func apply(_ edit: ContactEdit, to contact: Contact, adding added: [String], removing removed: [String])
+        throws -> Contact
+    {
+        try addressBook.update(contact) { contact in
             for address in added {
                 guard let owner = try addressBook.contacts(by: .address(address)).first,
                     owner.fingerprint != contact.fingerprint

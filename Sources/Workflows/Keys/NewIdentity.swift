@@ -14,8 +14,9 @@ public struct NewIdentity {
         let (name, addresses) = (try name.map(checkedName), try addresses.map(checkedAddress).distinct)
         let userIDs = addresses.map { address in name.map { "\($0) <\(address)>" } ?? address }
         let gnupg = try GnuPG()
-        let fingerprint = try gnupg.makeKey(
-            userIDs: userIDs.isEmpty ? [try name ?? "anonymous " + Bytes.random(8).hex] : userIDs)
+        let fingerprint = try gnupg.makeKey(userID: try userIDs.first ?? name ?? "anonymous " + Bytes.random(8).hex)
+        for userID in userIDs.dropFirst() { try gnupg.addUserID(userID, to: fingerprint) }
+        if addresses.count > 1 { try gnupg.putFirst(address: addresses[0], in: fingerprint) }
         try gnupg.addSubkey(to: fingerprint)
         try self.init(gnupg, fingerprint, name: name, addresses: addresses)
     }
@@ -52,8 +53,11 @@ public struct NewIdentity {
         }
         let points = try gnupg.privateKeys(of: key.fingerprint).map(\.publicKey.point)
         if !points.contains(key.envelopeSubkey(at: Clock.now)?.point ?? []) { try gnupg.addSubkey(to: key.fingerprint) }
-        let all = KeyImport.addresses(in: key) + (try addresses.map(checkedAddress))
-        try self.init(gnupg, key.fingerprint, name: try name.map(checkedName), addresses: all.distinct)
+        let name = try name.map(checkedName)
+        let known = KeyImport.addresses(in: key)
+        let all = (known + (try addresses.map(checkedAddress))).distinct
+        if !all.allSatisfy(known.contains) { try gnupg.publish(all, first: all.first, name: name ?? key.name, in: key) }
+        try self.init(gnupg, key.fingerprint, name: name, addresses: all)
     }
 
     private init(_ gnupg: GnuPG, _ fingerprint: String, name: String?, addresses: [String]) throws {

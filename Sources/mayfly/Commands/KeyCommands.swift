@@ -75,10 +75,7 @@ private func exportKey(_ call: Invocation) throws {
 private func showKey(_ call: Invocation) throws {
     let session = try call.session()
     let own = try session.vault.ownContact()
-    let current = own.key.envelopeSubkey(at: Clock.now)
-    let subkeys = own.key.subkeys.map {
-        (part: $0, state: $0 == current ? "current" : session.holdsSecret(of: $0) ? "old" : "forgotten")
-    }
+    let subkeys = own.key.subkeys.map { (part: $0, state: session.state(of: $0, in: own.key).rawValue) }
     if call.wantsJSON {
         let listed = subkeys.map {
             JSON(["fingerprint": $0.part.fingerprint, "created": Clock.iso8601($0.part.created), "state": $0.state])
