@@ -1,4 +1,5 @@
 import Maildir
+import OpenPGP
 import Platform
 import Vault
 import View
@@ -18,14 +19,22 @@ public struct Doctor {
         }
     }
 
-    private let account: Account
+    let account: Account
 
     public init(_ account: Account) { self.account = account }
 
-    /// - Parameter procmailrc: in place of ~/.procmailrc.
-    public func findings(procmailrc: String?) -> [Finding] {
-        let checks: [(name: String, fine: String, run: () throws -> [Finding])] = [
-            ("vault", "the vault is sound", vault),
+    private typealias Check = (name: String, fine: String, run: () throws -> [Finding])
+
+    /// - Parameters:
+    ///   - procmailrc: in place of ~/.procmailrc.
+    ///   - passphrase: opens a locked vault, and is tried on an unlocked one.
+    public func findings(procmailrc: String?, passphrase: Secret?) -> [Finding] {
+        let vault = Result { try openVault(passphrase: passphrase) }
+        var findings = Self.run(("vault", "the vault is sound", { try soundness(of: try vault.get()) }))
+        if let vault = try? vault.get() {
+            findings += Self.run(("keys", "mail that is sealed to you opens", { try keys(in: vault) }))
+        }
+        let checks: [Check] = [
             ("views", "views are on tmpfs, in \(ViewRoot.configured.path)", views),
             (
                 "swap", "no swap is unencrypted",
@@ -36,50 +45,16 @@ public struct Doctor {
             ("procmail", "no procmail recipe fails open", { try procmail(procmailrc) }),
             ("programs", "the programs that mayfly runs are there", programs),
         ]
-        return checks.flatMap { name, fine, run in
-            do {
-                let found = try run()
-                return found.isEmpty ? [Finding(name, .ok, fine)] : found
-            } catch {
-                return [Finding(name, .problem, Failure(error).what, remedy: Failure(error).hint)]
-            }
-        }
+        return findings + setAside() + checks.flatMap(Self.run)
     }
 
-    private func vault() throws -> [Finding] {
-        let locked = try account.lockedVault()
-        var findings: [Finding] = []
-        if try !locked.hasPassphrase() {
-            findings.append(
-                Finding(
-                    "vault", .advice, "the vault has no passphrase, so whoever gets its files gets your mail",
-                    remedy: "run 'mayfly passwd'"))
+    private static func run(_ check: Check) -> [Finding] {
+        do {
+            let found = try check.run()
+            return found.isEmpty ? [Finding(check.name, .ok, check.fine)] : found
+        } catch {
+            return [Finding(check.name, .problem, Failure(error).what, remedy: Failure(error).hint)]
         }
-        guard let vault = try locked.openUnattended() else {
-            return findings + [
-                Finding(
-                    "backup", .advice, "the vault is locked, so whether it has a backup is not known",
-                    remedy: "run 'mayfly unlock' first")
-            ]
-        }
-        if try locked.archiveKey() != vault.identity.archiveKey.publicKey {
-            findings.append(
-                Finding(
-                    "vault", .problem, "arriving mail is sealed to a key that is not yours",
-                    remedy: "stop fetching mail, and run 'mayfly restore FILE'"))
-        }
-        let remedy = "run 'mayfly backup FILE', and keep the file on another machine"
-        switch try vault.backupState() {
-        case .none:
-            findings.append(
-                Finding(
-                    "backup", .advice, "there is no backup: losing this machine loses all sealed mail", remedy: remedy))
-        case .stale:
-            findings.append(
-                Finding("backup", .advice, "the backup is stale: it lacks your newest subkey", remedy: remedy))
-        case .current: break
-        }
-        return findings
     }
 
     private func views() throws -> [Finding] {
@@ -137,8 +112,12 @@ public struct Doctor {
             ("chafa", .advice, "pictures", "install the package chafa"),
             ("zbarimg", .advice, "reading QR codes", "install the package zbar-tools"),
         ]
-        return needs.filter { Subprocess.locate(Environment.expand($0.program)) == nil }.map {
+        var findings = needs.filter { Subprocess.locate(Environment.expand($0.program)) == nil }.map {
             Finding("programs", $0.level, "\($0.program) is missing, which is needed for \($0.use)", remedy: $0.remedy)
         }
+        if Subprocess.locate("gpg") != nil, let failure = Result(catching: Installation.requireAgent).failure {
+            findings.append(Finding("programs", .problem, failure.what, remedy: failure.hint))
+        }
+        return findings
     }
 }

@@ -30,7 +30,8 @@ let upkeepCommands: [Command] = [
 ]
 
 private func doctor(_ call: Invocation) throws {
-    let findings = Doctor(try call.account()).findings(procmailrc: call.arguments[.procmailrc])
+    let passphrase = call.arguments.has(.passphraseFile) ? try call.passphrase(for: "the vault") : nil
+    let findings = Doctor(try call.account()).findings(procmailrc: call.arguments[.procmailrc], passphrase: passphrase)
     if call.wantsJSON {
         try Output.print(
             json: findings.map {

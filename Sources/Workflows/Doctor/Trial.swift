@@ -1,0 +1,75 @@
+import Crypto
+import Envelope
+import KeyBlock
+import Model
+import OpenPGP
+import Platform
+import Vault
+
+/// Seals a few bytes in each way that mail is sealed, and opens them again. Nothing is stored.
+struct Trial {
+    private static let sample = "Subject: trial\n\nA few bytes.\n".bytes
+
+    private let vault: Vault
+    private let tickets: Tickets
+
+    init(_ vault: Vault) {
+        self.vault = vault
+        tickets = Tickets(store: NoRecords(), ownID: vault.identity.id)
+    }
+
+    func archive() throws {
+        let key = try vault.locked.archiveKey()
+        try roundTrip("archived mail") { try EnvelopeWriter(archiveTo: key, output: $0) }
+    }
+
+    /// To the subkey that a contact would choose.
+    func letter(to subkey: CheckedKey.Part) throws {
+        guard let key = try subkey.point.flatMap({ try PublicKey(point: $0) }) else { throw Failure.damagedRecord }
+        let addressees = try tickets.address([(vault.identity.id, key)], burns: false)
+        let terms = Terms(sent: Clock.milliseconds, burns: false)
+        try roundTrip("a letter to you") {
+            try EnvelopeWriter(
+                letterFrom: vault.identity.signingKey, to: addressees, terms: terms, keyBlock: nil, output: $0)
+        }
+    }
+
+    func openPGP(to subkey: CheckedKey.Part) throws {
+        let own = try vault.ownContact().key
+        let gnupg = try GnuPG()
+        try gnupg.add(secret: try SecretKeyBlock.make(from: try KeyBlock(own.block), keys: vault.identity))
+        let sealed = Buffer()
+        let subkeys = [GnuPG.Subkey(fingerprint: subkey.fingerprint, isHidden: false)]
+        try gnupg.signAndEncrypt(Blob(Self.sample).source(), to: subkeys, signer: own.fingerprint, output: sealed)
+        let opened = try? gnupg.decrypt(sealed.bytes)
+        guard opened?.plaintext == Self.sample, opened?.signatures.first?.verdict == .good else {
+            throw Self.failure("OpenPGP mail to you", hint: "check the clock and GnuPG, then run 'mayfly key rotate'")
+        }
+    }
+
+    private func roundTrip(_ kind: String, _ start: (any ByteSink) throws -> EnvelopeWriter) throws {
+        let sealed = Buffer()
+        let writer = try start(sealed)
+        try writer.write(Self.sample)
+        try writer.finish()
+        let identity = vault.identity
+        let reader = try EnvelopeReader(subkeys: identity.subkeys, archiveKey: identity.archiveKey, tickets: tickets)
+        let opened = try? reader.open(sealed.blob.source(), keeping: Self.sample.count).mail.read()
+        guard opened == Self.sample[...] else {
+            throw Self.failure(kind, hint: "run 'mayfly key rotate', or else 'mayfly restore FILE'")
+        }
+    }
+
+    private static func failure(_ kind: String, hint: String) -> Failure {
+        Failure(.badInput, "in a trial, \(kind) did not open", hint: hint)
+    }
+}
+
+/// Ticket state that is empty and stays so.
+private final class NoRecords: RecordStore {
+    func read(_ key: RecordKey) -> Secret? { nil }
+    func write(_ value: any SecretPiece, at key: RecordKey) {}
+    func remove(_ key: RecordKey) {}
+    func removeGroup(_ group: Bytes) {}
+    func transaction<Result>(_ body: () throws -> Result) throws -> Result { try body() }
+}
