@@ -5,7 +5,10 @@ import Platform
 extension AddressEntry {
     /// A list that the user wrote, in which all that could be a recipient counts as one.
     public static func typed(_ text: Bytes) -> [AddressEntry] {
-        AddressScanner.entries(in: text[...]).map { entry in
+        AddressScanner.entries(in: text[...]).map { scanned in
+            // A comment is no name here, since names stand outside the envelope.
+            var entry = scanned
+            entry.firstComment = nil
             let read = AddressEntry(entry)
             guard entry.bracketed != nil, entry.hasAtSign else { return read }
             // Before the brackets stands an address: the same again, or another with its comma missing.

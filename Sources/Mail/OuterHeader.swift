@@ -14,24 +14,41 @@ public enum OuterHeader {
     public static func forLetter(_ draft: HeaderBlock, sender: () throws -> Address?, recipients: [Address]) throws
         -> Bytes
     {
-        let entries = { (name: String) in draft.fields(name).flatMap { AddressEntry.typed($0.value) } }
-        let named = entries("to") + entries("cc")
-        var from = entries("from").compactMap(\.mailbox)
-        var to = entries("to").compactMap(\.mailbox)
-        let cc = entries("cc").compactMap(\.mailbox)
+        let named = ["to", "cc"].flatMap { entries($0, in: draft) }
+        var from = mailboxes("from", in: draft)
+        var to = mailboxes("to", in: draft)
+        let cc = mailboxes("cc", in: draft)
         if from.isEmpty, let sender = try sender() { from = [sender] }
         if named.isEmpty ? !draft.has("bcc") : named.contains(where: { $0.mailbox == nil }) {
             let present = Set((to + cc).map(\.address))
             to += recipients.filter { !present.contains($0.address) }
         }
-        let lists = [("From", from), ("To", to), ("Cc", cc)].filter { !$1.isEmpty }.map { name, mailboxes in
-            "\(name): \(mailboxes.map(\.encoded).joined(separator: ",\n "))\n".bytes
-        }
-        let typedDate = draft.value("date").flatMap {
-            DateWords.areDate($0.split(whereSeparator: \.isSpace)[...]) ? $0 : nil
-        }
-        let made = "Date: \(typedDate?.text ?? date(Clock.now))\nMessage-ID: \(try freshMessageID())\n"
-        return fitting(lists) + made.utf8
+        let made = "Date: \(date(in: draft) ?? date(Clock.now))\nMessage-ID: \(try freshMessageID())\n"
+        return fitting([field("From", from), field("To", to), field("Cc", cc)]) + made.utf8
+    }
+
+    /// The header of mail that the user wrote, with no more in From, To, Cc and Date than a letter's carrier shows.
+    public static func ofOwn(_ mail: HeaderBlock) -> HeaderBlock {
+        let lists = ["From", "To", "Cc"].flatMap { field($0, mailboxes($0.lowercased(), in: mail)) }
+        let date = date(in: mail).map { "Date: \($0)\n".bytes } ?? []
+        let others = mail.without(["from", "to", "cc", "date"]).soundFields.flatMap(\.normalized)
+        return HeaderBlock(lists + date + others)
+    }
+
+    private static func entries(_ name: String, in draft: HeaderBlock) -> [AddressEntry] {
+        draft.soundFields.filter { $0.name == name }.flatMap { AddressEntry.typed($0.value) }
+    }
+
+    private static func mailboxes(_ name: String, in draft: HeaderBlock) -> [Address] {
+        entries(name, in: draft).compactMap(\.mailbox)
+    }
+
+    private static func field(_ name: String, _ mailboxes: [Address]) -> Bytes {
+        mailboxes.isEmpty ? [] : "\(name): \(mailboxes.map(\.encoded).joined(separator: ",\n "))\n".bytes
+    }
+
+    private static func date(in draft: HeaderBlock) -> String? {
+        draft.value("date").flatMap { DateWords.areDate($0.split(whereSeparator: \.isSpace)[...]) ? $0.text : nil }
     }
 
     /// The fields of ordinary mail that match `patterns`: names in lower case, each perhaps ending in "*".

@@ -20,7 +20,8 @@ public enum Importing {
         }
     }
 
-    private static let retiredSuffix = " (old key)"
+    /// Ends the name of a contact whose key was replaced.
+    public static let retiredSuffix: String = " (old key)"
 
     public static func plan(_ offer: Offer, in roster: Roster) -> ImportPlan {
         let stored = roster[offer.key.fingerprint]

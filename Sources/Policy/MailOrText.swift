@@ -31,8 +31,12 @@ public enum MailOrText {
 
     /// Every line up to the first empty one is a field, and one of them is a field of mail.
     public static func isMail(_ header: HeaderBlock) -> Bool {
-        guard brokenLine(in: header) == nil else { return false }
-        return header.fields.contains { field in
+        brokenLine(in: header) == nil && startsLikeMail(header)
+    }
+
+    /// Whether a field of mail comes before any line that is no field. Mail that arrives is often no better.
+    public static func startsLikeMail(_ header: HeaderBlock) -> Bool {
+        header.soundFields.contains { field in
             mailFields.contains(field.name) || (field.name == "from" && field.raw.contains(UInt8(ascii: "@")))
         }
     }

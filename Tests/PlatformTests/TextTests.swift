@@ -1,6 +1,12 @@
 import Support
 
 @Suite struct TextTests {
+    @Test(arguments: ["plain@example.org", "", "a b", "it's", "a'\u{301}$HOME'\u{301}", "`id`\n$(id)"])
+    func aQuotedWordIsTheSameWordToTheShell(word: String) throws {
+        let outcome = try execute(Subprocess.shell("printf %s \(word.shellQuoted)"), environment: ["HOME": "expanded"])
+        #expect(outcome.bytes == word.bytes)
+    }
+
     @Test func nothingThatATerminalObeysSurvives() {
         let hostile = "a\u{1B}[31mb\u{9D}c\rd\ne\u{202E}f\u{2066}g\u{7}\u{0}\t."
         #expect(hostile.safeLine == "a\u{FFFD}[31mb\u{FFFD}c d efg\u{FFFD}\u{FFFD} .")

@@ -2,6 +2,7 @@ import KeyBlock
 import Mail
 import Model
 import Platform
+import Policy
 import Vault
 
 /// Finding contacts. Nothing here guesses: a letter to the wrong person cannot be called back.
@@ -20,7 +21,8 @@ extension Session {
     /// The name or address that this may be a slip of the finger for.
     func suggestion(for query: String) throws -> String? {
         guard query.utf8.count <= 200 else { return nil }
-        let names = try addressBook.allContacts().flatMap { [$0.name] + $0.addresses }
+        let current = try addressBook.allContacts().filter { !$0.name.hasSuffix(Importing.retiredSuffix) }
+        let names = current.flatMap { [$0.name] + $0.addresses }
         return query.lowercased().closest(among: names.map { $0.lowercased() })
     }
 

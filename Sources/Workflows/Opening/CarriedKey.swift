@@ -2,6 +2,8 @@ import Envelope
 import KeyBlock
 import Model
 import OpenPGP
+import Platform
+import Policy
 import Vault
 
 /// The key that a contact's letter carries brings new subkeys and revocations, and nothing else.
@@ -10,7 +12,14 @@ extension Session {
         guard let block = try carriedKey(of: letter, from: contact), try isNews(block, to: contact) else {
             return contact
         }
-        return try addressBook.update(contact) { $0.key = try Self.merge(block, into: $0.key) }
+        return try addressBook.update(contact) { current in
+            let merged = try Self.merge(block, into: current.key)
+            let holders = KeySharing.holders(of: merged, beyond: current.key, among: try addressBook.allContacts())
+            // Only an import can ask about a key that holds another's. A revocation of the whole key still counts.
+            current.key = holders.isEmpty ? merged : try Self.merge(try block.keeping(subkey: nil), into: current.key)
+            guard let holder = holders.first else { return }
+            person.tell("the letter's key holds a key of \(holder.label), so its subkeys were not taken up")
+        }
     }
 
     /// The contact as `mergeKey` would leave them, as far as a status depends on it. It changes nothing.

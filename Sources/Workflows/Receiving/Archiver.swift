@@ -4,6 +4,7 @@ import Mail
 import Maildir
 import Model
 import Platform
+import Policy
 import Settings
 
 /// Seals ordinary mail to the archive key.
@@ -11,8 +12,16 @@ struct Archiver {
     let key: PublicKey
     let settings: Settings
 
-    func write(_ message: Message, as status: Status = .archived, to output: any ByteSink) throws {
-        let readable = OuterHeader.forArchive(message.header, keeping: settings.outerHeaders)
+    /// Mail that came.
+    func write(_ message: Message, as status: Status, to output: any ByteSink) throws {
+        let header = MailOrText.startsLikeMail(message.header) ? message.header : HeaderBlock([])
+        try write(message, showing: header, as: status, to: output)
+    }
+
+    private func write(_ message: Message, showing header: HeaderBlock, as status: Status, to output: any ByteSink)
+        throws
+    {
+        let readable = OuterHeader.forArchive(header, keeping: settings.outerHeaders)
         try Carrier.write(fields: "\(Carrier.statusField): \(status.rawValue)\n".bytes + readable, to: output) { sink in
             let envelope = try EnvelopeWriter(archiveTo: key, output: sink)
             try message.bytes.copy(to: envelope)
@@ -20,10 +29,11 @@ struct Archiver {
         }
     }
 
-    /// A sealed copy, written and ready to commit.
+    /// A sealed copy of what the user wrote or saved, written and ready to commit.
     func stage(_ message: Message, in maildir: Maildir, _ placement: Delivery.Placement) throws -> Delivery {
         let delivery = try Delivery(to: maildir, placement)
-        try write(message, to: delivery)
+        let header = MailOrText.startsLikeMail(message.header) ? OuterHeader.ofOwn(message.header) : HeaderBlock([])
+        try write(message, showing: header, as: .archived, to: delivery)
         try delivery.finishWriting()
         return delivery
     }
