@@ -1,0 +1,77 @@
+import Support
+
+@Suite struct BurnTests {
+    let alice: User
+    let bob: User
+
+    init() throws { (alice, bob) = try User.pair(ticketed: true) }
+
+    @Test(arguments: [
+        ("mayfly view \"$1\" | { sleep 0.3; }", "verified"), ("mayfly view \"$1\" | { sleep 0.3; cat; }", "spent"),
+        ("mayfly view \"$1\" | dd bs=1 count=9", "verified"), ("mayfly view \"$1\" >/dev/null", "verified"),
+        ("mayfly view --with true \"$1\"", "verified"),
+    ])
+    func onlyWhatWasTakenFromThePipeBurns(script: String, status: String) throws {
+        try bob.configure("confirm-burn = no\n")
+        let letter = try alice.letter(to: bob)
+        _ = try bob.shell(script, bob.receive(letter))
+        #expect(try bob.status(of: letter) == status)
+    }
+
+    @Test func anAttachmentThatWasNotShownKeepsTheLetter() throws {
+        try alice.run("write", "bob", "--attach", put([0, 1], at: "\(alice.home)/key.bin"), input: "Here.\n".bytes)
+        let letter = try alice.takeSent()[0].mail
+        #expect(try bob.run("view", "--yes", input: letter).errors.contains("1 attachment of it was not opened"))
+        #expect(try bob.status(of: letter) == "verified")
+        try bob.run("view", "--yes", "--with", "ls {}", input: letter)
+        #expect(try bob.status(of: letter) == "spent")
+    }
+
+    @Test func whatReadersLeaveOutIsShownBeforeItBurns() throws {
+        let parts = ["\nSee the HTML.", "Content-Type: text/html\n\n<p>word1</p>"]
+        let alternatives = multipart(parts, type: "alternative") + "word2\n".bytes
+        let draft = "Place: word3\n\(String(repeating: "Subject: x\n", count: 10))Subject: word4\n".bytes + alternatives
+        let letter = try alice.run("seal", "--to", "bob", input: draft).bytes.replacing("Sealed message", "word5")
+        let shown = try bob.run("view", "--yes", bob.receive(letter)).text
+        #expect((1...5).filter { !shown.contains("word\($0)") } == [])
+        #expect(bob.mailFiles == [])
+    }
+
+    @Test func theInboxBurnsOnlyWhatWasPagedToItsEndAndNeverWithKeep() throws {
+        let letter = try alice.letter(to: bob, (1...90_000).map { "line \($0)" }.joined(separator: "\n"))
+        try bob.receive(letter)
+        let terminal = try Tmux(bob, "mayfly view --yes; mayfly view --keep; mayfly view --yes")
+        func read(toEnd: Bool, expecting note: String) throws {
+            try terminal.wait(for: "1 message")
+            try terminal.press("Enter")
+            try terminal.wait(for: "line 1")
+            if toEnd {
+                try terminal.press("G")
+                try terminal.wait(for: "line 90000")
+            }
+            try terminal.press("q")
+            try terminal.wait(for: note)
+        }
+        try read(toEnd: false, expecting: "kept, since its text was not shown to the end")
+        try terminal.press("q")
+        try read(toEnd: true, expecting: "kept")
+        #expect(try bob.status(of: letter) == "verified")
+        try terminal.press("q")
+        try read(toEnd: true, expecting: "burned")
+    }
+
+    @Test func aDraftThatQuotesALetterIsNamedWhenItIsKeptAndWhenTheLetterBurns() throws {
+        let path = try bob.receive(alice.letter(to: bob))
+        let failed = try bob.shell("MAYFLY_TRANSPORT=false mayfly reply \"$1\"", path, input: "Yes.\n".bytes)
+        #expect(failed.errors.contains("outlasts"))
+        #expect(try bob.run("view", "--yes", path).errors.contains("a kept draft still quotes"))
+    }
+
+    @Test func aSentCopyThatKeepsTheSubjectSaysSo() throws {
+        try bob.configure("sent = ~/Sent\n")
+        let path = try bob.receive(alice.letter(to: bob))
+        #expect(
+            try bob.run("reply", "--no-quote", "--keep", path, input: "Yes.\n".bytes).errors.contains("sent copy keeps")
+        )
+    }
+}
