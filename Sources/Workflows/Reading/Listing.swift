@@ -79,39 +79,6 @@ public struct Selection {
     }
 }
 
-extension Session {
-    /// The selected messages, newest first, a batch at a time. It changes nothing.
-    public func list(_ selection: Selection, each report: ([Summary]) throws -> Void) throws {
-        try select(selection, for: .look, { Summary($0, $1) }, each: report)
-    }
-
-    /// A file that cannot be read is reported, and the rest go on.
-    func select<Output>(
-        _ selection: Selection, among entries: [Entry]? = nil, for purpose: Opener.Purpose,
-        _ transform: @escaping (Entry, OpenedMail) throws -> Output, each report: ([Output]) throws -> Void
-    ) throws {
-        var pending = try (entries ?? account.entries()).filter(selection.admits)[...]
-        var wanted = selection.limit ?? .max
-        var batchSize = min(wanted, 256)
-        while wanted > 0, !pending.isEmpty {
-            let (found, failures) = scan(Array(pending.prefix(batchSize)), for: purpose) {
-                try selection.admits($1) ? transform($0, $1) : nil
-            }
-            if let locked = failures.first(where: { $0.code == .locked }) { throw locked }
-            for failure in failures { person.tell(failure.what) }
-            try report(Array(found.prefix(wanted)))
-            wanted -= min(found.count, wanted)
-            pending = pending.dropFirst(batchSize)
-            batchSize = min(batchSize * 2, 2048)
-        }
-    }
-
-    /// What `verify` reports. It changes nothing.
-    public func examine(_ file: MailFile) throws -> OpenedMail {
-        try Opener(session: self, purpose: .look).open(file.bytes)
-    }
-}
-
 extension MailFile {
     /// The status as far as it can be told with the vault locked.
     public func statusWhileLocked() throws -> Status {
