@@ -18,10 +18,6 @@ extension Option {
     fileprivate static let sender = Option("f", .one("FROM"), "the envelope sender")
     fileprivate static let leavePlain = Option("leave-plain", "do not seal ordinary mail")
     fileprivate static let archiveKey = Option("archive-key", .one("FILE"), "seal to this key, and use no vault")
-    fileprivate static let outgoing = Option("outgoing", "seal each message to its recipients")
-    fileprivate static let move = Option("move", "remove each message from SOURCE once it is safe in DEST")
-    fileprivate static let watch = Option("watch", "keep running, and take new mail as it comes")
-    fileprivate static let dryRun = Option("dry-run", "count what would be done, and change nothing")
 }
 
 let pipelineCommands: [Command] = [
@@ -53,9 +49,7 @@ let pipelineCommands: [Command] = [
             .standardInput,
             to: try call.operands.first.map { Maildir(Environment.expand($0)) } ?? call.account().maildir)
     },
-    Command(
-        name: "bridge", operands: "SOURCE [DEST]", summary: "seal a whole maildir, in place or into another",
-        options: [.outgoing, .move, .watch, .dryRun, .json], example: "bridge ~/Maildir", run: bridge),
+    bridgeCommand,
     Command(
         name: "verify", operands: "[MESSAGE]", summary: "print a message's status; exit 0 only for verified",
         options: [.json], example: "verify --json letter.eml", run: verify),
@@ -83,39 +77,6 @@ private func seal(_ call: Invocation) throws {
 private func receiver(_ call: Invocation) throws -> Receiver {
     try Receiver(
         try call.account(), archiveKeyFile: call.arguments[.archiveKey], leavesPlain: call.arguments.has(.leavePlain))
-}
-
-private func bridge(_ call: Invocation) throws {
-    let arguments = call.arguments
-    let isDryRun = try arguments.choice(.dryRun, or: .watch) == true
-    let bridge = try Bridge(
-        try call.account(), source: call.operands[0], destination: call.operands.dropFirst().first,
-        moves: arguments.has(.move),
-        isDryRun: isDryRun, sender: arguments.has(.outgoing) ? try call.session() : nil)
-    try bridge.confirm()
-    func report(_ summary: Bridge.Summary) throws {
-        for (path, failure) in summary.failures { Console.say("\(path): \(failure.what)") }
-        let counts = [
-            "sealed": summary.sealed, "already_sealed": summary.alreadySealed, "already_done": summary.alreadyDone,
-            "failed": summary.failures.count,
-        ]
-        guard !call.wantsJSON else { return try Output.print(json: JSON(counts)) }
-        let done = summary.alreadyDone > 0 ? ", \(summary.alreadyDone) done before" : ""
-        try Output.print(
-            "\(summary.sealed) \(isDryRun ? "would be sealed" : "sealed"), \(summary.alreadySealed) sealed already\(done), \(summary.failures.count) failed"
-        )
-    }
-    if arguments.has(.watch) { try bridge.watch { try? report($0) } }
-    let summary = try bridge.run(progress: showProgress)
-    try report(summary)
-    guard let first = summary.failures.first?.failure else { return }
-    throw Failure(first.code, "left unsealed: \(summary.failures.count.counting("message"))", hint: first.hint)
-}
-
-private func showProgress(done: Int, total: Int) {
-    guard File.standardError.isTerminal else { return }
-    let bar = String(repeating: "#", count: 30 * done / total).fitted(to: 30)
-    try? File.standardError.write("\r[\(bar)] \(done)/\(total)\(done == total ? "\n" : "")")
 }
 
 private func verify(_ call: Invocation) throws {
