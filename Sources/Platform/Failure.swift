@@ -46,6 +46,7 @@ public struct Failure: Error, Sendable {
 
     public var isMissingFile: Bool { systemError == ENOENT }
     public var isExistingFile: Bool { systemError == EEXIST }
+    public var isAcrossFilesystems: Bool { systemError == EXDEV }
     public var isBrokenPipe: Bool { systemError == EPIPE }
 }
 

@@ -18,7 +18,7 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
 
     package convenience init(_ path: String, flags: Int32) throws {
         let verb = flags & O_CREAT == 0 ? "open" : "create"
-        let descriptor = try systemCall("\(verb) \(path)") { open(path, flags | O_CLOEXEC | O_NOCTTY, 0o600) }
+        let descriptor = try systemCall("\(verb) \(path)") { open(path.system, flags | O_CLOEXEC | O_NOCTTY, 0o600) }
         self.init(descriptor: descriptor, name: path)
     }
 
@@ -31,7 +31,7 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
 
     /// A file with no name, which vanishes when closed.
     public convenience init(unnamedIn folder: String) throws {
-        let descriptor = try systemCall("create a file in \(folder)") { mf_open_unnamed(folder) }
+        let descriptor = try systemCall("create a file in \(folder)") { mf_open_unnamed(folder.system) }
         self.init(descriptor: descriptor, name: "a spool in \(folder)")
     }
 

@@ -35,13 +35,13 @@ public struct FileInfo: Sendable {
     /// Nil if there is nothing at `path`, or it cannot be reached.
     public init?(_ path: String, followingLinks: Bool = true) {
         var status = stat()
-        guard (followingLinks ? stat(path, &status) : lstat(path, &status)) == 0 else { return nil }
+        guard (followingLinks ? stat(path.system, &status) : lstat(path.system, &status)) == 0 else { return nil }
         self.init(status)
     }
 
-    public init(requiring path: String) throws {
+    public init(requiring path: String, followingLinks: Bool = true) throws {
         var status = stat()
-        try systemCall("examine \(path)") { stat(path, &status) }
+        try systemCall("examine \(path)") { followingLinks ? stat(path.system, &status) : lstat(path.system, &status) }
         self.init(status)
     }
 

@@ -7,7 +7,9 @@ public enum Files {
 
     /// Like `exists`, but a path that cannot be reached is an error and not an absence.
     public static func isPresent(_ path: String) throws -> Bool {
-        try systemCall("reach \(path)") { access(path, F_OK) == 0 ? 1 : errno == ENOENT || errno == ENOTDIR ? 0 : -1 }
+        try systemCall("reach \(path)") {
+            access(path.system, F_OK) == 0 ? 1 : errno == ENOENT || errno == ENOTDIR ? 0 : -1
+        }
             == 1
     }
 
@@ -24,18 +26,25 @@ public enum Files {
 
     /// The absolute path with links resolved, as far as it exists.
     public static func resolved(_ path: String) -> String {
-        guard let real = realpath(path, nil) else {
+        guard let real = realpath(path.system, nil) else {
             let parent = parent(of: path)
             if parent == path { return path }
             let base = resolved(parent)
             return (base == "/" ? "" : base) + "/" + name(of: path)
         }
         defer { free(real) }
-        return String(cString: real)
+        return String(system: real)
     }
 
     public static func isInside(_ path: String, _ folder: String) -> Bool {
-        (resolved(path) + "/").utf8.starts(with: (resolved(folder) + "/").utf8)
+        remainder(of: resolved(path), below: resolved(folder)) != nil
+    }
+
+    /// What follows `folder` in `path`: empty, or from a slash on. Nil if it lies elsewhere. Links are not resolved.
+    public static func remainder(of path: String, below folder: String) -> String? {
+        let base = folder == "/" ? "" : folder
+        guard (path + "/").utf8.starts(with: (base + "/").utf8) else { return nil }
+        return path.utf8.dropFirst(base.utf8.count).text
     }
 
     /// Whether a file made at `path` would be on tmpfs or ramfs.
@@ -45,15 +54,18 @@ public enum Files {
     }
 
     /// The names in a folder, in no order.
-    public static func list(_ path: String) throws -> [String] {
-        guard let folder = opendir(path) else { throw Failure(errno: errno, "list \(path)") }
+    public static func list(_ path: String) throws -> [String] { try listWithInodes(path).map(\.name) }
+
+    /// The folder itself holds the inode numbers, so they cost no further system call.
+    public static func listWithInodes(_ path: String) throws -> [(name: String, inode: UInt64)] {
+        guard let folder = opendir(path.system) else { throw Failure(errno: errno, "list \(path)") }
         defer { closedir(folder) }
-        var names: [String] = []
+        var names: [(name: String, inode: UInt64)] = []
         while true {
             errno = 0
             guard let entry = readdir(folder) else { break }
-            let name = String(cString: (UnsafeRawPointer(entry) + nameOffset).assumingMemoryBound(to: CChar.self))
-            if name != "." && name != ".." { names.append(name) }
+            let name = String(system: (UnsafeRawPointer(entry) + nameOffset).assumingMemoryBound(to: CChar.self))
+            if name != "." && name != ".." { names.append((name, UInt64(entry.pointee.d_ino))) }
         }
         guard errno == 0 else { throw Failure(errno: errno, "list \(path)") }
         return names
@@ -64,38 +76,49 @@ public enum Files {
         if isFolder(path) { return }
         let parent = parent(of: path)
         if parent != path { try makeFolder(parent) }
-        try systemCall("make the folder \(path)") { mkdir(path, 0o700) == 0 || isFolder(path) ? 0 : -1 }
+        try systemCall("make the folder \(path)") { mkdir(path.system, 0o700) == 0 || isFolder(path) ? 0 : -1 }
         try syncFolder(parent)
     }
 
     public static func syncFolder(_ path: String) throws { try File(folder: path).sync() }
 
+    /// Syncs each filesystem that one of these folders is on, once.
+    public static func syncFilesystems(of folders: Set<String>) throws {
+        var synced: Set<UInt64> = []
+        for path in folders {
+            let folder = try File(folder: path)
+            if synced.insert(try folder.info().device).inserted { try folder.syncFilesystem() }
+        }
+    }
+
     /// Never replaces what is at `destination`.
     public static func move(_ source: String, to destination: String) throws {
         do {
-            try systemCall("move \(source) to \(destination)") { mf_rename_exclusive(source, destination) }
+            try systemCall("move \(source) to \(destination)") {
+                mf_rename_exclusive(source.system, destination.system)
+            }
         } catch let failure as Failure where failure.systemError == EINVAL || failure.systemError == ENOSYS {
             // NFS has no exclusive rename.
-            try systemCall("move \(source) to \(destination)") { link(source, destination) }
+            try systemCall("move \(source) to \(destination)") { link(source.system, destination.system) }
             try remove(source)
         }
     }
 
     public static func replace(_ destination: String, with source: String) throws {
-        try systemCall("move \(source) to \(destination)") { rename(source, destination) }
+        try systemCall("move \(source) to \(destination)") { rename(source.system, destination.system) }
     }
 
     /// Removes a file or an empty folder, if it is there.
     public static func remove(_ path: String) throws {
-        try systemCall("remove \(path)") { Glibc.remove(path) == 0 || errno == ENOENT ? 0 : -1 }
+        try systemCall("remove \(path)") { Glibc.remove(path.system) == 0 || errno == ENOENT ? 0 : -1 }
     }
 
     public static func makeLink(_ path: String, to target: String) throws {
-        try systemCall("make the link \(path)") { symlink(target, path) }
+        try systemCall("make the link \(path)") { symlink(target.system, path.system) }
     }
 
     public static func setPermissions(_ path: String, _ mode: Int) throws {
-        try systemCall("set the permissions of \(path)") { chmod(path, mode_t(mode)) }
+        try systemCall("set the permissions of \(path)") { chmod(path.system, mode_t(mode)) }
     }
 
     /// The contents of a small file.

@@ -27,7 +27,7 @@ public final class Subprocess {
         for (number, file) in descriptors.sorted(by: { $0.key < $1.key }) {
             try check(posix_spawn_file_actions_adddup2(&actions, file.descriptor, number))
         }
-        if let folder { try check(mf_spawn_in_folder(&actions, folder)) }
+        if let folder { try check(mf_spawn_in_folder(&actions, folder.system)) }
 
         var attributes = posix_spawnattr_t()
         try check(posix_spawnattr_init(&attributes))
@@ -40,11 +40,13 @@ public final class Subprocess {
         let flags = Int16(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF) | (detached ? mf_spawn_new_session_flag() : 0)
         try check(posix_spawnattr_setflags(&attributes, flags))
 
-        let argv = arguments.map { strdup($0) } + [nil]
-        let envp = environment.map { strdup("\($0)=\($1)") } + [nil]
+        let argv = arguments.map { strdup($0.system) } + [nil]
+        let envp = environment.map { strdup("\($0)=\($1)".system) } + [nil]
         defer { for string in argv + envp { free(string) } }
         var id: pid_t = 0
-        try withExtendedLifetime(descriptors) { try check(posix_spawn(&id, path, &actions, &attributes, argv, envp)) }
+        try withExtendedLifetime(descriptors) {
+            try check(posix_spawn(&id, path.system, &actions, &attributes, argv, envp))
+        }
         self.id = id
     }
 
@@ -62,7 +64,7 @@ public final class Subprocess {
     public static func locate(_ program: String) -> String? {
         let folders = (Environment["PATH"] ?? "/usr/local/bin:/usr/bin:/bin").split(separator: ":")
         let candidates = program.utf8.contains(UInt8(ascii: "/")) ? [program] : folders.map { "\($0)/\(program)" }
-        return candidates.first { access($0, X_OK) == 0 && !Files.isFolder($0) }
+        return candidates.first { access($0.system, X_OK) == 0 && !Files.isFolder($0) }
     }
 
     /// The exit status, or 128 plus the signal that ended it.

@@ -1,0 +1,53 @@
+import Glibc
+
+/// Paths, arguments and variables are any bytes, and a `String` is Unicode. Each byte that is not UTF-8 travels as a
+/// private-use character, and is a byte again on its way back to the system.
+extension String {
+    /// The byte 0x80 is U+10FE80, and so on up to 0xFF.
+    private static let escapeBase: UInt32 = 0x10FE00
+    private static let escapes: ClosedRange<UInt32> = 0x10FE80...0x10FEFF
+    /// What each of them starts with in UTF-8, and hardly any other character does.
+    private static let escapeLead: UInt8 = 0xF4
+
+    public init(systemBytes bytes: Bytes) {
+        var scalars = UnicodeScalarView()
+        var rest = bytes[...]
+        while let first = rest.first {
+            let scalar = rest.prefix(4).text.unicodeScalars.first ?? "\0"
+            // A name that really holds an escape character is escaped too, so that no two names meet.
+            if rest.starts(with: scalar.utf8), !Self.escapes.contains(scalar.value) {
+                scalars.append(scalar)
+                rest = rest.dropFirst(scalar.utf8.count)
+            } else {
+                scalars.append(Unicode.Scalar(Self.escapeBase + UInt32(first)) ?? "\u{FFFD}")
+                rest = rest.dropFirst()
+            }
+        }
+        self.init(scalars)
+    }
+
+    init(system text: UnsafePointer<CChar>) {
+        if strchr(text, Int32(Self.escapeLead)) == nil, let valid = String(validatingCString: text) {
+            self = valid
+        } else {
+            self.init(systemBytes: Bytes(UnsafeRawBufferPointer(start: text, count: strlen(text))))
+        }
+    }
+
+    public var systemBytes: Bytes {
+        guard utf8.contains(Self.escapeLead) else { return bytes }
+        return unicodeScalars.flatMap { scalar in
+            Self.escapes.contains(scalar.value) ? [UInt8(scalar.value - Self.escapeBase)] : Bytes(scalar.utf8)
+        }
+    }
+
+    /// As a C function takes it.
+    var system: [CChar] {
+        let bytes = systemBytes
+        return [CChar](unsafeUninitializedCapacity: bytes.count + 1) { buffer, count in
+            UnsafeMutableRawBufferPointer(buffer).copyBytes(from: bytes)
+            buffer[bytes.count] = 0
+            count = bytes.count + 1
+        }
+    }
+}
