@@ -14,6 +14,8 @@ static atomic_int sockets[SOCKET_SLOTS];  // 0 marks a free slot: standard input
 static atomic_int terminal = -1;
 static struct termios terminal_modes;
 static char terminal_reset[128];
+static atomic_int exit_status;  // 0 lets the signal itself end the process.
+static char handler_stack[64 << 10];  // The handler must run even when the stack has overflowed.
 
 static void clean_up_and_die(int number) {
     for (int i = 0; i < SOCKET_SLOTS; i++) {
@@ -26,14 +28,21 @@ static void clean_up_and_die(int number) {
         (void)!write(terminal, terminal_reset, strlen(terminal_reset));
         (void)tcsetattr(terminal, TCSANOW, &terminal_modes);
     }
+    if (exit_status != 0) {
+        static const char note[] = "mayfly: stopped by a signal, a crash or a lack of memory\nmayfly: hint: try again\n";
+        (void)!write(STDERR_FILENO, note, sizeof note - 1);
+        _exit(exit_status);
+    }
     signal(number, SIG_DFL);
     raise(number);
 }
 
 void mf_handle_fatal_signals(void) {
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM,
-                                SIGXCPU, SIGABRT, SIGILL,  SIGTRAP, SIGSEGV, SIGBUS};
-    struct sigaction action = {.sa_handler = clean_up_and_die}, before;
+                                SIGXCPU, SIGABRT, SIGILL,  SIGTRAP, SIGSEGV, SIGBUS,  SIGFPE, SIGSYS};
+    stack_t stack = {.ss_sp = handler_stack, .ss_size = sizeof handler_stack};
+    int flags = sigaltstack(&stack, NULL) == 0 ? SA_ONSTACK : 0;
+    struct sigaction action = {.sa_handler = clean_up_and_die, .sa_flags = flags}, before;
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
         if (sigaction(fatal[i], &action, &before) == 0 && before.sa_handler == SIG_IGN)
@@ -44,6 +53,8 @@ void mf_handle_fatal_signals(void) {
     // Inherited as ignored, it would make waitpid lose the status of every child.
     signal(SIGCHLD, SIG_DFL);
 }
+
+void mf_exit_on_signal(int status) { exit_status = status; }
 
 static int replace_socket(int old, int new) {
     for (int i = 0; i < SOCKET_SLOTS; i++) {

@@ -20,6 +20,9 @@ public enum ThisProcess {
         mf_handle_fatal_signals()
     }
 
+    /// From now on a fatal signal, a crash or a failed allocation ends the process with `code`.
+    public static func exitOnSignal(with code: ExitCode) { mf_exit_on_signal(code.rawValue) }
+
     /// Makes character widths, and the terminal library, follow UTF-8 whatever the locale is.
     public static func useUnicodeWidths() { setlocale(LC_CTYPE, "C.UTF-8") }
 
@@ -35,8 +38,8 @@ public enum ThisProcess {
 public enum Environment {
     /// An empty variable counts as unset.
     public static subscript(name: String) -> String? {
-        get { getenv(name).map { String(cString: $0) }.flatMap { $0.isEmpty ? nil : $0 } }
-        set { _ = newValue.map { setenv(name, $0, 1) } ?? unsetenv(name) }
+        get { getenv(name).map { String(system: $0) }.flatMap { $0.isEmpty ? nil : $0 } }
+        set { _ = newValue.map { setenv(name, $0.system, 1) } ?? unsetenv(name) }
     }
 
     public static var all: [String: String] {
@@ -49,7 +52,7 @@ public enum Environment {
     public static var home: String { self["HOME"] ?? accountHome }
 
     /// As the password file has it.
-    public static var accountHome: String { getpwuid(geteuid())?.pointee.pw_dir.map { String(cString: $0) } ?? "/" }
+    public static var accountHome: String { getpwuid(geteuid())?.pointee.pw_dir.map { String(system: $0) } ?? "/" }
 
     /// Expands a leading "~".
     public static func expand(_ path: String) -> String {
@@ -60,5 +63,5 @@ public enum Environment {
 /// A C array of strings that ends in NULL.
 private func strings(_ list: UnsafeMutablePointer<UnsafeMutablePointer<CChar>?>?) -> [String] {
     guard let list else { return [] }
-    return (0...).prefix { list[$0] != nil }.compactMap { list[$0].map { String(cString: $0) } }
+    return (0...).prefix { list[$0] != nil }.compactMap { list[$0].map { String(system: $0) } }
 }

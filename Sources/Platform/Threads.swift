@@ -37,6 +37,8 @@ public enum Threads {
         // New threads inherit the mask. With signals blocked there, the handler always stops this thread.
         var (all, before) = (sigset_t(), sigset_t())
         sigfillset(&all)
+        // A crash whose signal is blocked would end the process without the handler.
+        for crash in [SIGILL, SIGTRAP, SIGSEGV, SIGBUS, SIGFPE, SIGSYS] { sigdelset(&all, crash) }
         pthread_sigmask(SIG_SETMASK, &all, &before)
         let threads = (0..<count).compactMap { _ -> pthread_t? in
             var thread = pthread_t()

@@ -25,6 +25,8 @@ enum Mayfly {
             } else {
                 let found = try Arguments.findCommand(in: words)
                 command = found.command
+                // Delivery agents bounce or drop the mail on any other status.
+                if found.command.manner == .delivery { ThisProcess.exitOnSignal(with: .tryAgain) }
                 try perform(try Arguments(found.rest, for: found.command))
             }
             return ExitCode.success.rawValue

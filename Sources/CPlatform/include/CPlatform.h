@@ -27,6 +27,8 @@ long mf_keyring_read(const char *name, void *key, size_t length);
 int mf_keyring_remove(const char *name);
 
 void mf_handle_fatal_signals(void);
+/// From now on a fatal signal, a crash included, ends the process with this status.
+void mf_exit_on_signal(int status);
 /// A fatal signal hangs up on each registered socket and waits for its peer to finish. Returns -1 when full.
 int mf_await_on_signal(int socket);
 void mf_forget_on_signal(int socket);
