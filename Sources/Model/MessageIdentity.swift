@@ -1,0 +1,57 @@
+import Platform
+
+/// Which message a file in a maildir is. It stays the same when flags change, when mbsync adds ",U=7", when the file
+/// moves to another folder, and for each hard link that keeps the name.
+public struct MessageIdentity: Hashable, Sendable {
+    /// The file's name without its flags and without what mbsync and Dovecot append.
+    public let stem: String
+    /// Tells apart messages that were given one name. Alone it proves nothing, since a new file may inherit it.
+    public let inode: UInt64
+
+    public init(fileName: String, inode: UInt64) {
+        stem = fileName.utf8.prefix { $0 != UInt8(ascii: ":") && $0 != UInt8(ascii: ",") }.text
+        self.inode = inode
+    }
+
+    /// For people to type: FNV-1a of the stem. Two messages may share it, so nothing is ever keyed by it.
+    public var shortName: String {
+        stem.systemBytes.reduce(0x811C_9DC5 as UInt32) { ($0 ^ UInt32($1)) &* 0x0100_0193 }.bigEndianBytes.hex
+    }
+}
+
+/// One copy of a message: hard links in two folders are one message in two places.
+public struct MessagePlace: Hashable, Sendable {
+    public let folder: String
+    public let identity: MessageIdentity
+
+    public init(folder: String, identity: MessageIdentity) {
+        self.folder = folder
+        self.identity = identity
+    }
+}
+
+/// What a file was like at one moment. Renaming leaves it as it is, and writing does not.
+public struct FileStamp: Equatable, Sendable {
+    public let inode: UInt64
+    public let size: Int
+    public let modifiedNanoseconds: Int
+    public let linkCount: Int
+
+    public init(inode: UInt64, size: Int, modifiedNanoseconds: Int, linkCount: Int) {
+        self.inode = inode
+        self.size = size
+        self.modifiedNanoseconds = modifiedNanoseconds
+        self.linkCount = linkCount
+    }
+
+    public init(_ info: FileInfo) {
+        self.init(
+            inode: info.inode, size: info.size, modifiedNanoseconds: info.modifiedNanoseconds, linkCount: info.linkCount
+        )
+    }
+
+    /// Whether it is the same file and has not been written to, whatever has become of its other names.
+    public func hasSameContents(as other: FileStamp) -> Bool {
+        inode == other.inode && size == other.size && modifiedNanoseconds == other.modifiedNanoseconds
+    }
+}
