@@ -5,7 +5,7 @@ import Platform
 import Settings
 import Vault
 
-/// An account with its vault open. Threads may share it.
+/// An account with its vault open, and its keys as they were then; see `LastingSession`. Threads may share it.
 public final class Session {
     public let account: Account
     public let vault: Vault
@@ -13,13 +13,16 @@ public final class Session {
     let tickets: Tickets
     let reader: EnvelopeReader
     let keyring: SessionKeyring
+    /// Whether the vault was opened for this command alone.
+    let wasGivenPassphrase: Bool
 
     public convenience init(_ account: Account, _ vault: Vault) throws {
         try self.init(account, vault, identity: vault.identity)
     }
 
     /// With other keys than the vault's, it shows what those would still open.
-    init(_ account: Account, _ vault: Vault, identity: Identity) throws {
+    init(_ account: Account, _ vault: Vault, identity: Identity, wasGivenPassphrase: Bool = false) throws {
+        self.wasGivenPassphrase = wasGivenPassphrase
         self.account = account
         self.vault = vault
         self.identity = identity

@@ -1,0 +1,55 @@
+import Platform
+import Policy
+import Vault
+import View
+
+/// The session of a command that runs for long. It notices `lock`, the end of the unlock time, and changed keys.
+/// While the vault is locked it holds no key.
+final class LastingSession {
+    private static let locked = Failure(.locked, "the vault has been locked", hint: "run 'mayfly unlock'")
+
+    private let account: Account
+    private let wasGivenPassphrase: Bool
+    private var session: Session?
+    /// `lock` wipes every view, which is how a command that has its own passphrase learns of it. Nil where no view can
+    /// be made.
+    private var sentinel: View?
+    /// Whether `lock` has run since the start, even if `unlock` has too. `current` brings it up to date.
+    private(set) var hasSeenLock = false
+
+    /// - Parameter view: one that the command has anyway, which saves making another.
+    init(_ session: Session, watching view: View? = nil) {
+        account = session.account
+        wasGivenPassphrase = session.wasGivenPassphrase
+        self.session = session
+        sentinel = view ?? (try? View())
+    }
+
+    /// The session to use now: the same object as before, unless something has changed. Throws while locked.
+    func current() throws -> Session {
+        if sentinel?.isOpen == false {
+            hasSeenLock = true
+            // Its GnuPG home was a view too.
+            session = nil
+            sentinel = try? View()
+        }
+        guard let vault = try openVault() else {
+            session = nil
+            throw Self.locked
+        }
+        if let session, session.vault.hasSameKeys(as: vault) { return session }
+        let renewed = try Session(account, vault)
+        session = renewed
+        return renewed
+    }
+
+    private func openVault() throws -> Vault? {
+        let locked = try account.lockedVault()
+        let unlocked = try locked.openUnattended()
+        switch Access(isUnlocked: unlocked != nil, wasGivenPassphrase: wasGivenPassphrase, hasSeenLock: hasSeenLock) {
+        case .open: return unlocked
+        case .ownPassphrase: return try session?.vault.reopened(from: locked)
+        case .locked: return nil
+        }
+    }
+}
