@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// A message on its way into a maildir: written in tmp, synced, then renamed. Dropped unfinished, it leaves nothing.
@@ -20,7 +21,7 @@ public final class Delivery: ByteSink {
         public init(like entry: Entry, token: Bytes? = nil) throws {
             let flags = entry.isNew && entry.flags.isEmpty ? nil : entry.flags
             try self.init(arrival: entry.arrival, token: token, flags: flags)
-            modifiedNanoseconds = FileInfo(entry.path)?.modifiedNanoseconds
+            modifiedNanoseconds = entry.stamp?.modifiedNanoseconds ?? FileInfo(entry.path)?.modifiedNanoseconds
         }
     }
 
@@ -33,18 +34,29 @@ public final class Delivery: ByteSink {
     public init(to maildir: Maildir, _ placement: Placement? = nil) throws {
         let placement = try placement ?? Placement()
         let fileName = placement.name + (placement.flags.map { ":2,\($0)" } ?? "")
-        entry = Entry(folder: maildir, isNew: placement.flags == nil, fileName: fileName)
         try maildir.create()
-        file = try File(creating: "\(maildir.path)/tmp/\(try Placement().name)")
-        // Tells `removeAbandoned` that the file has a living writer.
-        try file.lock()
+        let (file, inode) = try Self.makeLockedFile(in: maildir)
+        self.file = file
+        entry = Entry(MessageFile(folder: maildir, isNew: placement.flags == nil, name: fileName, inode: inode))
         writer = BufferedWriter(file)
         modifiedNanoseconds = placement.modifiedNanoseconds
     }
 
-    deinit { if !isRenamed { try? Files.remove(file.name) } }
+    /// The lock tells `removeAbandoned` that the file has a living writer.
+    private static func makeLockedFile(in maildir: Maildir) throws -> (file: File, inode: UInt64) {
+        while true {
+            let file = try File(creating: "\(maildir.path)/tmp/\(try Placement().name)")
+            try file.lock()
+            let info = try file.info()
+            // Otherwise it was taken for abandoned in the moment before the lock.
+            if info.linkCount > 0 { return (file, info.inode) }
+        }
+    }
 
-    private var isRenamed = false
+    deinit { if !isPublished { try? Files.remove(file.name) } }
+
+    /// Whether it has appeared under its name.
+    public private(set) var isPublished = false
 
     public func write(_ chunk: Chunk) throws { try writer.write(chunk) }
 
@@ -82,7 +94,7 @@ public final class Delivery: ByteSink {
     /// Makes the message appear, without syncing: enough on tmpfs.
     public func publish() throws {
         try Files.move(file.name, to: entry.path)
-        isRenamed = true
+        isPublished = true
     }
 
     /// Removes what killed deliveries of ours have left in tmp, and nobody else's files.
@@ -90,9 +102,8 @@ public final class Delivery: ByteSink {
         for folder in try maildir.folders() {
             for name in (try? Files.list("\(folder.path)/tmp")) ?? [] where name.hasSuffix(".mayfly") {
                 let path = "\(folder.path)/tmp/\(name)"
-                // An empty one may be so new that its writer has yet to lock it.
-                guard let file = try? File(reading: path), try file.info().size > 0, file.tryLock() else { continue }
-                try Files.remove(path)
+                guard let file = try? File(withoutWaiting: path), file.tryLock() else { continue }
+                try withExtendedLifetime(file) { try Files.remove(path) }
             }
         }
     }

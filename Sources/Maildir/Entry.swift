@@ -1,45 +1,55 @@
+import Model
 import Platform
 
 /// One message file in a maildir.
 public struct Entry: Sendable {
-    /// The maildir or Maildir++ folder that holds it.
-    public let folder: Maildir
-    public let isNew: Bool
-    public let fileName: String
-    /// When it arrived, in microseconds since 1970.
-    public let arrival: Int
-
     public static let seenFlag: Character = "S"
     public static let repliedFlag: Character = "R"
     public static let trashedFlag: Character = "T"
     public static let draftFlag: Character = "D"
 
-    init(folder: Maildir, isNew: Bool, fileName: String) {
-        self.folder = folder
-        self.isNew = isNew
-        self.fileName = fileName
-        // By convention a name starts with the time, which saves a system call for each of many messages.
-        arrival =
-            Self.time(in: fileName)
-            ?? (FileInfo("\(folder.path)/\(isNew ? "new" : "cur")/\(fileName)")?.modifiedNanoseconds ?? 0) / 1000
+    private(set) var file: MessageFile
+    /// When it arrived, in microseconds since 1970.
+    public let arrival: Int
+    /// The file as it was when it was read. Nil if it was only listed.
+    public private(set) var stamp: FileStamp?
+    private let finder: MessageFinder
+
+    init(_ file: MessageFile, arrival: Int, finder: MessageFinder) {
+        self.file = file
+        self.arrival = arrival
+        self.finder = finder
     }
+
+    init(_ file: MessageFile) { self.init(file, arrival: file.arrival, finder: MessageFinder(file.folder)) }
 
     /// Nil unless `path` is in a maildir's new or cur.
     public init?(path: String) {
-        let parent = Files.parent(of: Files.resolved(path))
+        let real = Files.resolved(path)
+        let parent = Files.parent(of: real)
+        let part = Files.name(of: parent)
         let folder = Maildir(Files.parent(of: parent))
-        guard ["new", "cur"].contains(Files.name(of: parent)), folder.exists else { return nil }
-        self.init(
-            folder: folder, isNew: Files.name(of: parent) == "new", fileName: Files.name(of: Files.resolved(path)))
+        guard Maildir.messageParts.contains(part), folder.exists else { return nil }
+        let inode = FileInfo(real)?.inode ?? 0
+        self.init(MessageFile(folder: folder, isNew: part == "new", name: Files.name(of: real), inode: inode))
     }
 
-    public var path: String { "\(folder.path)/\(isNew ? "new" : "cur")/\(fileName)" }
+    /// The maildir or Maildir++ folder that holds it.
+    public var folder: Maildir { file.folder }
+    public var isNew: Bool { file.isNew }
+    public var fileName: String { file.name }
+    public var path: String { file.path }
+    public var identity: MessageIdentity { file.identity }
+    public var place: MessagePlace { file.place }
 
     /// The part of the file name that stays when flags change.
-    public var name: String { fileName.utf8.prefix { $0 != UInt8(ascii: ":") }.text }
+    public var name: String { file.nameWithoutFlags }
 
     /// The name less what mbsync and Dovecot append to it, such as ",U=7".
-    public var stem: String { name.utf8.prefix { $0 != UInt8(ascii: ",") }.text }
+    public var stem: String { identity.stem }
+
+    /// A short name for people to type.
+    public var handle: String { identity.shortName }
 
     public var flags: String {
         let info = fileName.utf8.drop { $0 != UInt8(ascii: ":") }
@@ -56,36 +66,75 @@ public struct Entry: Sendable {
 
     public var isUnread: Bool { !flags.contains(Self.seenFlag) }
 
+    /// The entry with a record of its file, by which it is known under any name and is known to have changed.
+    public func stamped(_ info: FileInfo) -> Entry {
+        var entry = self
+        entry.stamp = FileStamp(info)
+        return entry
+    }
+
+    /// Whether the file at `path` is still the one that was stamped, and has not been written to.
+    public var isUnchanged: Bool {
+        guard let stamp, let now = FileInfo(path) else { return false }
+        return stamp.hasSameContents(as: FileStamp(now))
+    }
+
+    /// The same message now, if another program has renamed or moved it meanwhile.
+    public func refreshed() -> Entry? { finder.follow(self) }
+
+    /// Opens the file, under the name that it has by now.
+    public func open() throws -> (entry: Entry, file: File) {
+        var entry = self
+        while true {
+            do {
+                return (entry, try File(withoutWaiting: entry.path))
+            } catch let failure as Failure where failure.isMissingFile {
+                guard let next = entry.refreshed(), next.file != entry.file else { throw failure }
+                entry = next
+            }
+        }
+    }
+
+    /// Whether `failure` only says that the message has been deleted since it was listed.
+    public func hasGone(_ failure: Failure) -> Bool { failure.isMissingFile && refreshed() == nil }
+
     /// Renames the file to carry exactly these flags.
     @discardableResult
     public func setFlags(_ flags: some Sequence<Character>) throws -> Entry {
-        let renamed = Entry(folder: folder, isNew: false, fileName: "\(name):2,\(String(Set(flags).sorted()))")
-        guard renamed.path != path else { return self }
-        try Files.makeFolder(Files.parent(of: renamed.path))
-        try Files.move(path, to: renamed.path)
-        return renamed
+        let newName = "\(name):2,\(String(Set(flags).sorted()))"
+        let target = MessageFile(folder: folder, isNew: false, name: newName, inode: file.inode)
+        guard target != file else { return self }
+        try Files.makeFolder(Files.parent(of: target.path))
+        try Files.move(path, to: target.path)
+        return renamed(to: target)
     }
 
     /// Moves the file to another folder. It loses mbsync's UID, which belongs to the folder that it leaves.
     public func move(to destination: Maildir) throws -> Entry {
         try destination.create()
-        let moved = Entry(folder: destination, isNew: isNew, fileName: stem + flagSuffix)
-        try Files.move(path, to: moved.path)
-        return moved
+        let target = MessageFile(folder: destination, isNew: isNew, name: stem + flagSuffix, inode: file.inode)
+        do {
+            try Files.move(path, to: target.path)
+            return renamed(to: target)
+        } catch let failure as Failure where failure.isAcrossFilesystems || failure.isExistingFile {
+            let copy = try copy(to: destination, try Delivery.Placement(like: self))
+            try Files.remove(path)
+            return copy
+        }
     }
 
-    /// The same message now, if another program has changed its flags meanwhile.
-    public func refreshed() -> Entry? {
-        Files.exists(path) ? self : (try? folder.ownEntries())?.first { $0.name == name }
+    /// Copies the file as it is, durably.
+    @discardableResult
+    public func copy(to destination: Maildir, _ placement: Delivery.Placement) throws -> Entry {
+        let delivery = try Delivery(to: destination, placement)
+        try File(reading: path).copy(to: delivery)
+        try delivery.commit()
+        return delivery.entry.stamped(try FileInfo(requiring: delivery.entry.path))
     }
 
-    private static func time(in name: String) -> Int? {
-        func number(_ digits: Substring.UTF8View) -> Int { digits.reduce(0) { $0 * 10 + Int($1 - 0x30) } }
-        let isDigit = { (byte: UInt8) in byte >= 0x30 && byte <= 0x39 }
-        let seconds = name.utf8.prefix(while: isDigit)
-        guard (9...10).contains(seconds.count) else { return nil }
-        let rest = name.utf8[seconds.endIndex...]
-        let fraction = rest.starts(with: ".M".utf8) ? number(rest.dropFirst(2).prefix(6).prefix(while: isDigit)) : 0
-        return number(seconds) * 1_000_000 + fraction
+    func renamed(to file: MessageFile) -> Entry {
+        var entry = self
+        entry.file = file
+        return entry
     }
 }

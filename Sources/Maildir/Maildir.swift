@@ -1,15 +1,30 @@
 import Platform
 
-/// A maildir, or one Maildir++ folder of one.
+/// A maildir, one folder of one, or a plain folder that holds maildirs.
 public struct Maildir: Hashable, Sendable {
     public let path: String
 
+    /// In this order, a message that moves to cur meanwhile is seen twice rather than never.
+    static let messageParts = ["new", "cur"]
+
     public init(_ path: String) { self.path = path }
 
+    /// By bytes: strings take a composed and a decomposed letter for the same, and a filesystem does not.
+    public static func == (left: Maildir, right: Maildir) -> Bool { left.path.utf8.elementsEqual(right.path.utf8) }
+
+    /// Whether messages can be in this very folder.
     public var exists: Bool { Files.isFolder("\(path)/cur") || Files.isFolder("\(path)/new") }
+
+    /// Whether it is a maildir, or has one somewhere below it.
+    public func holdsMaildirs() throws -> Bool { try exists || !folders().isEmpty }
 
     public func create() throws {
         for part in ["tmp", "new", "cur"] { try Files.makeFolder("\(path)/\(part)") }
+    }
+
+    /// Leaves a folder that only holds maildirs as it is, since mbsync would take a new cur for a new mailbox.
+    public func createIfMissing() throws {
+        if try exists || folders().isEmpty { try create() }
     }
 
     /// The Maildir++ folder of this name, such as "Drafts".
@@ -20,61 +35,13 @@ public struct Maildir: Hashable, Sendable {
         Maildir(root.path + path.utf8.dropFirst(oldRoot.path.utf8.count).text)
     }
 
-    /// This maildir and its folders: those of Maildir++, and nested ones as mbsync can make them.
-    public func folders() throws -> [Maildir] {
-        [self] + subfolders(try Files.list(path))
-    }
+    /// The maildirs at and below this path that can be reached.
+    public func folders() throws -> [Maildir] { try FolderTree(self).folders }
 
-    /// Also below plain folders, as in "[Gmail]/Sent".
-    private func subfolders(_ names: [String]) -> [Maildir] {
-        names.sorted().filter { !["cur", "new", "tmp"].contains($0) }.map { Maildir("\(path)/\($0)") }
-            .filter { FileInfo($0.path, followingLinks: false)?.kind == .folder }
-            .flatMap { ($0.exists ? [$0] : []) + $0.subfolders((try? Files.list($0.path)) ?? []) }
-    }
-
-    /// The messages of every folder, newest first.
+    /// The messages of every folder, newest first. It throws rather than pass over a folder; a `Survey` goes on.
     public func entries() throws -> [Entry] {
-        let entries = try folders().flatMap { try $0.ownEntries() }
-        let arrivals = entries.map(\.arrival)
-        let order = entries.indices.sorted {
-            arrivals[$0] != arrivals[$1] ? arrivals[$0] > arrivals[$1] : entries[$0].fileName > entries[$1].fileName
-        }
-        return order.map { entries[$0] }
-    }
-
-    func ownEntries() throws -> [Entry] {
-        // new first: a message that moves to cur meanwhile is then seen twice rather than never.
-        try ["new", "cur"].filter { Files.isFolder("\(path)/\($0)") }.flatMap { part in
-            try Files.list("\(path)/\(part)").filter { $0.utf8.first != UInt8(ascii: ".") }
-                .map { Entry(folder: self, isNew: part == "new", fileName: $0) }
-        }
-    }
-}
-
-/// Tells when messages come, go or are renamed anywhere in a maildir.
-public final class MaildirWatcher {
-    private let maildir: Maildir
-    private let watcher: FolderWatcher
-
-    public init(_ maildir: Maildir) throws {
-        self.maildir = maildir
-        watcher = try FolderWatcher()
-        try watchFolders()
-    }
-
-    public func hasChanged(withinMilliseconds timeout: Int) throws -> Bool {
-        guard try !watcher.wait(milliseconds: timeout).isEmpty else { return false }
-        // Lets a burst of deliveries, or the making of a folder, finish; but not for ever.
-        for _ in 0..<20 where try watcher.wait(milliseconds: 20).isEmpty { break }
-        try watchFolders()
-        return true
-    }
-
-    private func watchFolders() throws {
-        for folder in try maildir.folders() {
-            for path in [folder.path, "\(folder.path)/new", "\(folder.path)/cur"] where Files.isFolder(path) {
-                try watcher.watch(path, for: [.namesChanged, .written])
-            }
-        }
+        let survey = try Survey(self)
+        if let failure = Failure(skipped: survey.skipped) { throw failure }
+        return survey.entries
     }
 }

@@ -38,8 +38,9 @@ import Support
         let (ours, theirs) = (
             try put("x", at: "\(scratch.disk)/tmp/1.mayfly"), try put("x", at: "\(scratch.disk)/tmp/2.other")
         )
+        let empty = try put("", at: "\(scratch.disk)/tmp/3.mayfly")
         try Delivery.removeAbandoned(in: maildir)
         try living.commit()
-        #expect(!Files.exists(ours) && Files.exists(theirs))
+        #expect([ours, empty, theirs].filter(Files.exists) == [theirs])
     }
 }

@@ -1,0 +1,30 @@
+import Model
+import Platform
+
+/// A name in a cur or a new, as a listing gives it.
+struct MessageFile: Hashable, Sendable {
+    let folder: Maildir
+    let isNew: Bool
+    let name: String
+    let inode: UInt64
+
+    static func isMessage(_ name: String) -> Bool { name.utf8.first != UInt8(ascii: ".") }
+
+    var path: String { "\(folder.path)/\(isNew ? "new" : "cur")/\(name)" }
+    var identity: MessageIdentity { MessageIdentity(fileName: name, inode: inode) }
+    var place: MessagePlace { MessagePlace(folder: folder.path, identity: identity) }
+    var nameWithoutFlags: String { name.utf8.prefix { $0 != UInt8(ascii: ":") }.text }
+
+    /// In microseconds since 1970. By convention a name starts with the time, which saves a system call.
+    var arrival: Int { timeInName ?? (FileInfo(path)?.modifiedNanoseconds ?? 0) / 1000 }
+
+    private var timeInName: Int? {
+        func number(_ digits: Substring.UTF8View) -> Int { digits.reduce(0) { $0 * 10 + Int($1 - 0x30) } }
+        let isDigit = { (byte: UInt8) in byte >= 0x30 && byte <= 0x39 }
+        let seconds = name.utf8.prefix(while: isDigit)
+        guard (9...10).contains(seconds.count) else { return nil }
+        let rest = name.utf8[seconds.endIndex...]
+        let fraction = rest.starts(with: ".M".utf8) ? number(rest.dropFirst(2).prefix(6).prefix(while: isDigit)) : 0
+        return number(seconds) * 1_000_000 + fraction
+    }
+}

@@ -1,0 +1,63 @@
+import Platform
+
+/// One listing of a maildir: its messages, and what could not be listed.
+public struct Survey {
+    /// Newest first.
+    public let entries: [Entry]
+    public let tree: FolderTree
+    /// Why each folder that may hold more could not be listed.
+    public let skipped: [Failure]
+    /// Follows these entries when they are renamed.
+    public let finder: MessageFinder
+
+    public init(_ maildir: Maildir) throws {
+        let tree = try FolderTree(maildir)
+        let (files, failures) = tree.listFiles()
+        let finder = MessageFinder(maildir, earlier: files)
+        let arrivals = files.map(\.arrival)
+        let order = files.indices.sorted {
+            arrivals[$0] != arrivals[$1] ? arrivals[$0] > arrivals[$1] : files[$0].name > files[$1].name
+        }
+        entries = order.map { Entry(files[$0], arrival: arrivals[$0], finder: finder) }
+        skipped = tree.skipped + failures
+        self.tree = tree
+        self.finder = finder
+    }
+
+    /// Whether nothing came, went or was renamed since `earlier`. A listing can miss a file that is renamed under it,
+    /// so only two that agree are known to be whole.
+    public func agrees(with earlier: Survey) -> Bool {
+        tree.parts.map(\.modifiedNanoseconds) == earlier.tree.parts.map(\.modifiedNanoseconds)
+            && entries.elementsEqual(earlier.entries) { $0.file == $1.file }
+    }
+}
+
+extension FolderTree {
+    func listFiles() -> (files: [MessageFile], failures: [Failure]) {
+        var files: [MessageFile] = []
+        var failures: [Failure] = []
+        for part in parts {
+            do {
+                for (name, inode) in try Files.listWithInodes(part.path) where MessageFile.isMessage(name) {
+                    files.append(MessageFile(folder: part.folder, isNew: part.isNew, name: name, inode: inode))
+                }
+            } catch {
+                failures.append(Failure(error))
+            }
+        }
+        return (files, failures)
+    }
+}
+
+extension Failure {
+    /// More names than this make a line that nobody reads.
+    private static let namedSkips = 5
+
+    /// One failure that names what was passed over. Nil if nothing was.
+    public init?(skipped: [Failure]) {
+        guard let first = skipped.first else { return nil }
+        let named = skipped.prefix(Self.namedSkips).map(\.what)
+        let more = skipped.count > named.count ? ["and \(skipped.count - named.count) more"] : []
+        self.init(.tryAgain, "not all mail could be read: \((named + more).joined(separator: "; "))", hint: first.hint)
+    }
+}
