@@ -1,4 +1,5 @@
 import Maildir
+import Model
 import Platform
 import Workflows
 
@@ -15,20 +16,22 @@ struct MessageList {
     private(set) var items: [Item] = []
     private(set) var entries: [Entry] = []
     private(set) var unreadCount = 0
-    private var summaries: [String: Summary] = [:]
-    private var unfolded: Set<String> = []
+    private var summaries: [MessageIdentity: Summary] = [:]
+    private var unfolded: Set<MessageIdentity> = []
+    private var keyChanges = 0
     var isGrouped = false
     /// The search in force, and the messages that it found.
-    var search: (words: [String], found: Set<String>)?
+    var search: (words: [String], found: Set<MessageIdentity>)?
 
     init(_ mailbox: Mailbox) { self.mailbox = mailbox }
 
-    /// Stays the same when flags change.
-    static func key(_ entry: Entry) -> String { entry.folder.path + "/" + entry.name }
+    static func key(_ entry: Entry) -> MessageIdentity { entry.identity }
 
     func summary(_ entry: Entry) -> Summary? { summaries[Self.key(entry)] }
 
     mutating func reload() throws {
+        if keyChanges != mailbox.keyChanges { forgetSummaries() }
+        keyChanges = mailbox.keyChanges
         entries = try mailbox.entries()
         unreadCount = entries.count(where: \.isUnread)
         arrange()

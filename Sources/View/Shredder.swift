@@ -6,9 +6,25 @@ import Platform
 public enum Shredder {
     /// Removes the name first, so that a crash never leaves a file of zeros where a message was. A file with other
     /// names, as Dovecot makes when it copies, keeps its contents.
-    /// - Parameter syncing: false if the caller syncs the filesystem while it still holds the result.
-    @discardableResult
-    public static func shred(_ path: String, syncing: Bool = true) throws -> File? {
+    public static func shred(_ path: String) throws { _ = try shred(path, syncing: true) }
+
+    /// Shreds many files with one sync for each filesystem. Nothing is known to be on the disk before `finish`.
+    public struct Batch {
+        /// Held open, or the kernel would drop the zeros unwritten.
+        private var overwritten: [File] = []
+        private var folders: Set<String> = []
+
+        public init() {}
+
+        public mutating func shred(_ path: String) throws {
+            folders.insert(Files.parent(of: path))
+            if let file = try Shredder.shred(path, syncing: false) { overwritten.append(file) }
+        }
+
+        public func finish() throws { try withExtendedLifetime(overwritten) { try Files.syncFilesystems(of: folders) } }
+    }
+
+    private static func shred(_ path: String, syncing: Bool) throws -> File? {
         let file = openForOverwriting(path)
         try Files.remove(path)
         if syncing { try Files.syncFolder(Files.parent(of: path)) }
@@ -30,7 +46,7 @@ public enum Shredder {
         if info.kind == .folder {
             try? Files.setPermissions(path, 0o700)
             for name in (try? Files.list(path)) ?? [] { try? wipeOnce("\(path)/\(name)") }
-            // Whatever has a name that is not UTF-8 was missed above.
+            // Whatever lies deeper than a path can name was missed above.
             if (try? Files.remove(path)) != nil { return }
             _ = try Subprocess(["rm", "-rf", "--", path], descriptors: try Subprocess.silence()).wait()
         } else if let file = openForOverwriting(path) {

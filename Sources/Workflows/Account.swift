@@ -10,12 +10,15 @@ public struct Account {
     public let settings: Settings
     public let maildir: Maildir
     public private(set) var person: any Person
+    /// Follows the messages that were named by their paths.
+    let finder: MessageFinder
 
     public init(locations: Locations, settings: Settings, maildir: String?, person: any Person) {
         self.locations = locations
         self.settings = settings
         self.maildir = Maildir(Files.resolved(maildir ?? settings.maildir ?? "\(Environment.home)/Maildir"))
         self.person = person
+        finder = MessageFinder(self.maildir)
     }
 
     func speaking(to other: any Person) -> Account {
@@ -42,7 +45,7 @@ public struct Account {
         let vault = try lockedVault().open(passphrase: passphrase) {
             person.tell("waiting \($0.counting("second")), after too many wrong passphrases")
         }
-        return try Session(self, vault)
+        return try Session(self, vault, identity: vault.identity, wasGivenPassphrase: true)
     }
 
     /// Forgets the master key and wipes every view, even where there is no vault. Returns the number of views.
@@ -54,8 +57,11 @@ public struct Account {
         return views
     }
 
-    /// The messages of the maildir, newest first. One that has had no mail yet has none.
-    public func entries() throws -> [Entry] { try Files.isPresent(maildir.path) ? maildir.entries() : [] }
+    /// The messages of the maildir, newest first. It throws, with their names, rather than pass over folders.
+    public func entries() throws -> [Entry] { try maildir.entries() }
+
+    /// For callers that go on without the folders that cannot be listed, and report those.
+    public func survey() throws -> Survey { try Survey(maildir) }
 
     public var chosenEditor: String? { settings.editor ?? Environment["VISUAL"] ?? Environment["EDITOR"] }
 

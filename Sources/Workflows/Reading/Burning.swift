@@ -23,46 +23,12 @@ extension Session {
         return removing
     }
 
-    /// Deletes messages, read or not, after asking about those that cannot be read here.
-    /// - Parameter isAgreed: true if the person has been asked already.
-    public func shred(_ files: [MailFile], isAgreed: Bool = false) throws {
-        let opener = Opener(session: self, purpose: .findLetters)
-        let targets = try files.map { file in
-            let mail = try opener.open(file.bytes)
-            if mail.status == .plain, let path = file.path, Entry(path: path) == nil {
-                throw Failure(
-                    .badInput, "\(path) is neither sealed nor in a maildir; nothing was changed",
-                    hint: "shred(1) destroys other files")
-            }
-            return (
-                path: try account.path(of: file), file: file, letters: mail.letters,
-                statuses: mail.sections.map(\.status)
-            )
-        }
-        let unread = targets.compactMap { $0.statuses.first { $0 == .noKey || $0 == .damaged || $0 == .unsupported } }
-        if !isAgreed, person.isPresent || !unread.isEmpty {
-            let doubt = unread.first.map { " (\(unread.count) cannot be read here: \($0.rawValue))" } ?? ""
-            try person.mustAgree("Destroy \(targets.count.counting("message"))\(doubt)?")
-        }
-        // A letter that still has a sound copy stays alive, or removing a duplicate would destroy unread mail.
-        let paths = Set(targets.compactMap(\.path))
-        let hasLetters = targets.contains { !$0.letters.isEmpty }
-        let others =
-            hasLetters ? try scanAll(for: .findLetters) { paths.contains($0.path) ? nil : $1.letters.map(\.id) } : []
-        let alive = Set(others.joined())
-        for target in targets {
-            let last = target.letters.filter { !alive.contains($0.id) }
-            if last.count < target.letters.count {
-                person.tell("another copy of the letter is in the maildir, so it is not burned")
-            }
-            try burn(last, in: try account.path(of: target.file), removing: true)
-        }
-    }
-
     /// Removes the intact carriers that are spent or long expired.
-    public func sweep(includingBlocked: Bool, report: (Entry, Status) throws -> Void) throws {
+    /// - Returns: why each folder or file that it passed over could not be read.
+    public func sweep(includingBlocked: Bool, report: (Entry, Status) throws -> Void) throws -> [Failure] {
+        let survey = try account.survey()
         let cutoff = Clock.milliseconds - Self.graceMilliseconds
-        let found = try scanAll(for: .findLetters) {
+        let (found, failures) = scan(survey.entries, for: .findLetters) {
             entry, mail -> (entry: Entry, status: Status, letters: [Letter])? in
             let isLongExpired = mail.status == .expired && mail.letters.allSatisfy { $0.terms.hasExpired(at: cutoff) }
             let isDue = mail.status == .spent || isLongExpired || (includingBlocked && mail.status == .blocked)
@@ -71,9 +37,12 @@ extension Session {
         let blocked = found.count { $0.status == .blocked }
         if blocked > 0 { try person.mustAgree("Destroy \(blocked.counting("letter")) from blocked contacts?") }
         for (entry, status, letters) in found {
-            try burn(letters, in: entry.refreshed()?.path, removing: true)
-            try report(entry, status)
+            guard let current = entry.refreshed(), current.isUnchanged else { continue }
+            try burn(letters, in: current.path, removing: true)
+            try report(current, status)
         }
-        if account.maildir.exists { try Delivery.removeAbandoned(in: account.maildir) }
+        try Delivery.removeAbandoned(in: account.maildir)
+        if let sent = settings.sent { try Delivery.removeAbandoned(in: Maildir(sent)) }
+        return survey.skipped + failures
     }
 }

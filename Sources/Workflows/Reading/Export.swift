@@ -1,4 +1,5 @@
 import Maildir
+import Model
 import Platform
 
 /// The way out: readable mail, in the clear, into an ordinary maildir.
@@ -10,7 +11,14 @@ public struct Export {
         public var failures: [Failure] = []
     }
 
+    private enum Outcome {
+        case omitted(Entry, reason: String)
+        case staged([Delivery])
+    }
+
     private static let batchSize = 200
+    /// The later ones take what a reader has meanwhile moved under a new name.
+    private static let rounds = 3
 
     private let session: Session
     private let destination: Maildir
@@ -20,7 +28,9 @@ public struct Export {
         self.session = session
         self.destination = Maildir(Files.resolved(destination))
         self.includesBurnLetters = includesBurnLetters
-        guard !Files.isInside(destination, session.account.maildir.path) else {
+        let tree = try FolderTree(session.account.maildir)
+        let targets = tree.folders.map { $0.rebased(from: session.account.maildir, onto: self.destination) }
+        guard !([self.destination] + targets).contains(where: { tree.contains($0.path) }) else {
             throw Failure(
                 .usage, "DEST is inside the sealed maildir",
                 hint: "name a folder outside \(session.account.maildir.path)")
@@ -29,24 +39,50 @@ public struct Export {
 
     /// It can be run again: what is there already is not written twice.
     public func run() throws -> Summary {
-        let entries = try session.account.entries()
+        var survey = try session.account.survey()
         try session.person.mustAgree(
-            "Write up to \(entries.count.counting("message")) to \(destination.path) as plaintext?")
-        try destination.create()
-        let present = Set(try destination.entries().map(\.stem))
+            "Write up to \(survey.entries.count.counting("message")) to \(destination.path) as plaintext?")
+        try session.account.maildir.exists || survey.entries.isEmpty
+            ? destination.create() : Files.makeFolder(destination.path)
+        try Delivery.removeAbandoned(in: destination)
+        let present = Set(try Survey(destination).entries.map(\.stem))
+        let lasting = LastingSession(session)
         var summary = Summary()
-        for batch in entries.batches(of: Self.batchSize) {
-            let (results, failures) = session.scan(batch, for: .look) { entry, mail -> (Entry, String?, [Delivery]) in
-                if mail.burns, !includesBurnLetters { return (entry, "burn", []) }
-                if mail.problem != nil, try mail.isIntact() { return (entry, mail.status.rawValue, []) }
-                return (entry, nil, try stage(entry, mail, skipping: present))
+        var taken: Set<MessageIdentity> = []
+        for _ in 0..<Self.rounds {
+            let pending = survey.entries.filter { !taken.contains($0.identity) }
+            if pending.isEmpty { break }
+            for batch in pending.batches(of: Self.batchSize) {
+                try write(batch, with: try lasting.current(), skipping: present, into: &summary)
             }
-            try Delivery.commit(results.flatMap(\.2))
-            summary.exported += results.count { $0.1 == nil }
-            summary.omitted += results.compactMap { entry, reason, _ in reason.map { (entry, $0) } }
-            summary.failures += failures
+            taken.formUnion(pending.map(\.identity))
+            survey = try session.account.survey()
         }
+        summary.failures += survey.skipped
         return summary
+    }
+
+    private func write(
+        _ batch: [Entry], with session: Session, skipping present: Set<String>, into summary: inout Summary
+    )
+        throws
+    {
+        let (outcomes, failures) = session.scan(batch, for: .look) { entry, mail -> Outcome in
+            if mail.burns, !includesBurnLetters { return .omitted(entry, reason: "burn") }
+            if mail.problem != nil, try mail.isIntact() { return .omitted(entry, reason: mail.status.rawValue) }
+            return .staged(try stage(entry, mail, skipping: present))
+        }
+        var deliveries: [Delivery] = []
+        for outcome in outcomes {
+            switch outcome {
+            case .omitted(let entry, let reason): summary.omitted.append((entry, reason))
+            case .staged(let staged):
+                deliveries += staged
+                summary.exported += 1
+            }
+        }
+        try Delivery.commit(deliveries)
+        summary.failures += failures
     }
 
     private func stage(_ entry: Entry, _ mail: OpenedMail, skipping present: Set<String>) throws -> [Delivery] {

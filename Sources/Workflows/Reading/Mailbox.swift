@@ -2,31 +2,52 @@ import Maildir
 import Model
 import Platform
 import Vault
-import View
 
 /// What the inbox may do with the maildir. It hands out text and no keys.
 public final class Mailbox {
-    public let session: Session
+    /// Replaced when the keys change.
+    public private(set) var session: Session
+    /// Counts those changes, after each of which any status may differ.
+    public private(set) var keyChanges = 0
+    private var reportedKeyChanges = 0
+    private let lasting: LastingSession
     private let watcher: MaildirWatcher
-    /// `mayfly lock` wipes every view, which is how an inbox with no message open learns of it.
-    private let sentinel: View
-    private let wasUnlocked: Bool
+    private var reportedSkips: String?
 
     public init(_ session: Session, speakingTo person: any Person) throws {
-        self.session = try Session(session.account.speaking(to: person), session.vault)
-        try session.account.maildir.create()
+        self.session = try Session(
+            session.account.speaking(to: person), session.vault, identity: session.identity,
+            wasGivenPassphrase: session.wasGivenPassphrase)
+        try session.account.maildir.createIfMissing()
         watcher = try MaildirWatcher(session.account.maildir)
-        sentinel = try View()
-        wasUnlocked = try session.vault.locked.cache().load() != nil
+        lasting = LastingSession(self.session)
     }
 
     public var path: String { session.account.maildir.path }
 
     /// Whether the vault has been locked, or its time has run out, since the inbox opened.
-    public var isLocked: Bool { !sentinel.isOpen || (wasUnlocked && (try? session.vault.locked.cache().load()) == nil) }
+    public var isLocked: Bool {
+        let failure = Result { try renewSession() }.failure
+        return failure?.code == .locked || lasting.hasSeenLock
+    }
 
-    public func entries() throws -> [Entry] { try session.account.entries() }
-    public func hasChanged() throws -> Bool { try watcher.hasChanged(withinMilliseconds: 0) }
+    /// The person is told of the folders that cannot be listed, once.
+    public func entries() throws -> [Entry] {
+        let survey = try session.account.survey()
+        let skips = Failure(skipped: survey.skipped)?.what
+        if let skips, skips != reportedSkips { session.person.tell(skips) }
+        reportedSkips = skips
+        return survey.entries
+    }
+
+    /// Whether the mail or the keys have changed since it was last asked.
+    public func hasChanged() throws -> Bool {
+        let hasMailChanged = try watcher.hasChanged(withinMilliseconds: 0)
+        // After the watcher, so that the keys are no older than the mail. `isLocked` reports a lock.
+        if hasMailChanged { try? renewSession() }
+        defer { reportedKeyChanges = keyChanges }
+        return hasMailChanged || reportedKeyChanges != keyChanges
+    }
 
     /// One for each entry, even for a file that cannot be read.
     public func summaries(of entries: [Entry]) -> [Summary] {
@@ -45,19 +66,24 @@ public final class Mailbox {
         return session.scan(entries, for: .look) { try search.matches($1) ? $0 : nil }.found
     }
 
-    public func read(_ entry: Entry) throws -> Reading { try Reading(session, try file(entry)) }
-    public func shred(_ entry: Entry) throws { try session.shred([try file(entry)], isAgreed: true) }
+    public func read(_ entry: Entry) throws -> Reading { try Reading(session, try MailFile(entry)) }
+    public func shred(_ entry: Entry) throws { try session.shred([try MailFile(entry)], isAgreed: true) }
 
     /// Adds the keys that a message holds, and says what came of each.
     public func importKeys(from entry: Entry) throws -> [String] {
-        try KeyImport(session).run(on: try file(entry)).map(\.description)
+        try KeyImport(session).run(on: try MailFile(entry)).map(\.description)
     }
 
     public func toggleSeen(_ entry: Entry) throws {
-        try entry.setFlags(Set(entry.flags).symmetricDifference([Entry.seenFlag]))
+        let current = entry.refreshed() ?? entry
+        try current.setFlags(Set(current.flags).symmetricDifference([Entry.seenFlag]))
     }
 
     public func block(_ contact: Contact) throws { try session.setBlocked(contact, true) }
 
-    private func file(_ entry: Entry) throws -> MailFile { try MailFile(entry.refreshed() ?? entry) }
+    private func renewSession() throws {
+        let current = try lasting.current()
+        if current !== session { keyChanges += 1 }
+        session = current
+    }
 }

@@ -29,7 +29,7 @@ let mailboxCommands: [Command] = [
         example: "shred 5f3a9c01"
     ) { call in
         let session = try call.session()
-        try session.shred(try call.operands.map(session.account.locate))
+        try session.shred(try session.account.locate(all: call.operands))
     },
     Command(
         name: "sweep", summary: "remove stale views, and spent or long expired letters", options: [.blocked, .json],
@@ -50,7 +50,7 @@ private func selection(_ call: Invocation, _ session: Session) throws -> Selecti
 private func list(_ call: Invocation) throws {
     try Output.requireNoDisk()
     let session = try call.session()
-    if call.arguments.has(.maildir), !session.account.maildir.exists {
+    if call.arguments.has(.maildir), try !session.account.maildir.holdsMaildirs() {
         throw Failure(
             .noSuchFile, "\(session.account.maildir.path) is not a maildir",
             hint: "give the folder that holds cur and new")
@@ -58,7 +58,7 @@ private func list(_ call: Invocation) throws {
     let width = Output.isTerminal ? Terminal.size(of: .standardOutput).columns : nil
     if width != nil { ThisProcess.useUnicodeWidths() }
     var rows: [JSON] = []
-    try session.list(try selection(call, session)) { summaries in
+    let skipped = try session.list(try selection(call, session)) { summaries in
         if call.wantsJSON {
             rows += summaries.map(json)
         } else {
@@ -66,6 +66,14 @@ private func list(_ call: Invocation) throws {
         }
     }
     if call.wantsJSON { try Output.print(json: rows) }
+    try requireNone(skipped: skipped, call)
+}
+
+/// Ends a command that has done what it could, by naming all that it passed over.
+private func requireNone(skipped: [Failure], _ call: Invocation) throws {
+    guard let first = skipped.first else { return }
+    for failure in skipped { call.console.tell(failure.what) }
+    throw Failure(.tryAgain, "not all mail could be read: \(skipped.count) skipped", hint: first.hint)
 }
 
 private func json(_ summary: Summary) -> JSON {
@@ -95,8 +103,9 @@ private func browse(_ call: Invocation) throws {
     }
     try Output.requireNoDisk()
     let session = try call.session()
-    let status = try Browser(session, try selection(call, session)).run(command)
-    guard status != 0 else { return }
+    let (status, skipped) = try Browser(session, try selection(call, session)).run(command)
+    guard status != 0 else { return try requireNone(skipped: skipped, call) }
+    for failure in skipped { call.console.tell(failure.what) }
     throw Failure(
         .tryAgain, "the reader ended with status \(status), so no flag was changed and nothing was deleted or burned",
         hint: "run it again")
@@ -112,8 +121,11 @@ private func sweep(_ call: Invocation) throws {
         }
     }
     for path in try ViewRoot.sweep() { try report(path, "stale view") }
-    try call.session().sweep(includingBlocked: call.arguments.has(.blocked)) { try report($0.path, $1.rawValue) }
+    let skipped = try call.session().sweep(includingBlocked: call.arguments.has(.blocked)) {
+        try report($0.path, $1.rawValue)
+    }
     if call.wantsJSON { try Output.print(json: removed) }
+    try requireNone(skipped: skipped, call)
 }
 
 private func export(_ call: Invocation) throws {

@@ -1,0 +1,87 @@
+import Maildir
+import Model
+import Platform
+
+/// What a look into every message found, as of one moment.
+struct Census<Output> {
+    var found: [(entry: Entry, output: Output)] = []
+    /// Why a message may have been missed. Empty if none can have been.
+    var doubts: [Failure] = []
+}
+
+extension Session {
+    /// Each round opens only what is new, so few are needed unless another program never rests.
+    private static let censusRounds = 8
+
+    /// Opens each entry, on all cores, and keeps what `transform` makes of it. A message that has been renamed meanwhile
+    /// is followed, and one that has gone is passed over.
+    func scan<Output>(
+        _ entries: [Entry], for purpose: Opener.Purpose, _ transform: @escaping (Entry, OpenedMail) throws -> Output?
+    ) -> (found: [Output], failures: [Failure]) {
+        var found: [Output] = []
+        var failures: [Failure] = []
+        for (entry, result) in zip(entries, open(entries, for: purpose, transform)) {
+            switch result {
+            case .success(let output?): found.append(output)
+            case .success(nil): break
+            case .failure(let failure): if !entry.hasGone(failure) { failures.append(failure) }
+            }
+        }
+        return (found, failures)
+    }
+
+    /// `scan` over the whole maildir, for callers that are about to destroy something. It throws rather than miss one.
+    func scanAll<Output>(for purpose: Opener.Purpose, _ transform: @escaping (Entry, OpenedMail) throws -> Output?)
+        throws -> [Output]
+    {
+        let census = try census(for: purpose, transform)
+        if let failure = Failure(skipped: census.doubts) { throw failure }
+        return census.found.map(\.output)
+    }
+
+    /// Lists and opens until two listings agree and all that they hold has been opened.
+    func census<Output>(for purpose: Opener.Purpose, _ transform: @escaping (Entry, OpenedMail) throws -> Output?)
+        throws -> Census<Output>
+    {
+        var results: [MessagePlace: Result<Output?, Failure>] = [:]
+        var survey = try account.survey()
+        var isSettled = false
+        for _ in 0..<Self.censusRounds where !isSettled {
+            let pending = survey.entries.filter {
+                results[$0.place]?.failure?.isMissingFile ?? (results[$0.place] == nil)
+            }
+            for (entry, result) in zip(pending, open(pending, for: purpose, transform)) {
+                results[entry.place] = result
+            }
+            let next = try account.survey()
+            isSettled = next.agrees(with: survey)
+            survey = next
+        }
+        var census = Census<Output>(doubts: survey.skipped)
+        if !isSettled {
+            let what = "\(account.maildir.path) kept changing while it was read"
+            census.doubts.append(Failure(.tryAgain, what, hint: "try again once the program that changes it is done"))
+        }
+        for entry in survey.entries {
+            switch results[entry.place] {
+            case .success(let output?): census.found.append((entry, output))
+            case .success(nil), nil: break
+            case .failure(let failure) where failure.code == .locked: throw failure
+            case .failure(let failure):
+                // A folder or a FIFO is certain to be no message.
+                if FileInfo(entry.path)?.kind ?? .regular == .regular { census.doubts.append(failure) }
+            }
+        }
+        return census
+    }
+
+    private func open<Output>(
+        _ entries: [Entry], for purpose: Opener.Purpose, _ transform: @escaping (Entry, OpenedMail) throws -> Output?
+    ) -> [Result<Output?, Failure>] {
+        let opener = Opener(session: self, purpose: purpose)
+        return entries.parallelMap { listed in
+            let file = try MailFile(listed)
+            return try transform(file.entry ?? listed, try opener.open(file.bytes))
+        }
+    }
+}

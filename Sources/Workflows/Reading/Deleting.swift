@@ -1,0 +1,100 @@
+import Envelope
+import Maildir
+import Model
+import Platform
+import Policy
+import View
+
+/// A message that the person has agreed to delete.
+struct Deletion {
+    let letters: [Letter]
+    /// Where its file is by now. Nil if it has none.
+    let path: () throws -> String?
+}
+
+/// Deleting messages, read or not.
+extension Session {
+    /// One commit and one sync serve this many, each of which holds a descriptor until then.
+    private static let deletionBatchSize = 200
+    private static let unreadableStatuses: Set<Status> = [.noKey, .damaged, .unsupported]
+
+    /// Deletes messages after asking about those that cannot be read here.
+    /// - Parameter isAgreed: true if the person has been asked already.
+    public func shred(_ files: [MailFile], isAgreed: Bool = false) throws {
+        let opener = Opener(session: self, purpose: .findLetters)
+        var deletions: [Deletion] = []
+        var unreadable: [Status] = []
+        for file in files {
+            let mail = try opener.open(file.bytes)
+            if mail.status == .plain, let path = file.path, file.entry == nil {
+                throw Failure(
+                    .badInput, "\(path) is neither sealed nor in a maildir; nothing was changed",
+                    hint: "shred(1) destroys other files")
+            }
+            deletions.append(Deletion(letters: mail.letters) { [account] in try account.path(of: file) })
+            unreadable += mail.sections.map(\.status).filter(Self.unreadableStatuses.contains).prefix(1)
+        }
+        if !isAgreed, person.isPresent || !unreadable.isEmpty {
+            let doubt = unreadable.first.map { " (\(unreadable.count) cannot be read here: \($0.rawValue))" } ?? ""
+            try person.mustAgree("Destroy \(deletions.count.counting("message"))\(doubt)?")
+        }
+        try delete(deletions)
+    }
+
+    /// A letter that has, or may have, another sound copy stays alive: removing a duplicate must not destroy unread mail.
+    func delete(_ deletions: [Deletion]) throws {
+        let (elsewhere, doubts) = try otherCopies(of: deletions)
+        var keptCount = 0
+        var agreed: [Deletion] = []
+        for deletion in deletions {
+            let ids = Set(deletion.letters.map(\.id))
+            switch Shredding.decide(letters: ids, elsewhere: elsewhere, isCertain: doubts.isEmpty) {
+            case .keep: keptCount += 1
+            case .remove(let burning):
+                if burning != ids { person.tell("another copy of the letter is in the maildir, so it is not burned") }
+                agreed.append(
+                    Deletion(letters: deletion.letters.filter { burning.contains($0.id) }, path: deletion.path))
+            }
+        }
+        for batch in agreed.batches(of: Self.deletionBatchSize) { try destroy(batch) }
+        guard keptCount > 0, let doubt = Failure(skipped: doubts) else { return }
+        let what = "kept \(keptCount.counting("letter")) that may have another copy, since \(doubt.what)"
+        throw Failure(doubt.code, what, hint: doubt.hint)
+    }
+
+    /// The IDs of those of their letters that are also in files which stay.
+    private func otherCopies(of deletions: [Deletion]) throws -> (ids: Set<Bytes>, doubts: [Failure]) {
+        let wanted = Set(deletions.flatMap(\.letters).map(\.id))
+        guard !wanted.isEmpty else { return ([], []) }
+        let census = try census(for: .findLetters) { _, mail -> [Bytes]? in
+            let ids = mail.letters.map(\.id).filter(wanted.contains)
+            return ids.isEmpty ? nil : ids
+        }
+        let doomed = Set(try deletions.compactMap { try $0.path() }.map(Self.realName))
+        // A symbolic link to a file that goes is no copy; a hard link is one.
+        let staying = census.found.filter {
+            !doomed.contains(Self.realName($0.entry.path)) && !doomed.contains(Files.resolved($0.entry.path))
+        }
+        return (Set(staying.flatMap(\.output)), census.doubts)
+    }
+
+    /// The same for every way to one name in one folder.
+    private static func realName(_ path: String) -> String {
+        "\(Files.resolved(Files.parent(of: path)))/\(Files.name(of: path))"
+    }
+
+    /// The keys go before the files.
+    private func destroy(_ batch: [Deletion]) throws {
+        try burn(batch.flatMap(\.letters), in: nil, removing: false)
+        if batch.count == 1 {
+            // Syncing a whole filesystem would make one deletion wait for every other program's writes.
+            if let path = try batch[0].path() { try Shredder.shred(path) }
+            return
+        }
+        var files = Shredder.Batch()
+        for deletion in batch {
+            if let path = try deletion.path() { try files.shred(path) }
+        }
+        try files.finish()
+    }
+}
