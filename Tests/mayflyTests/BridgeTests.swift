@@ -76,6 +76,50 @@ import Support
                 && Files.exists(stuck))
     }
 
+    @Test func aLetterAndItsSentCopyMayShareAFolder() throws {
+        try bob.configure("sent = ~/Out\n")
+        try put(bob.draft(to: bob), at: "\(bob.home)/In/new/1")
+        try bob.run("bridge", "--outgoing", "--move", "In", "Out")
+        #expect(try Set(bob.listing("--maildir", "Out").map(\.status.string)) == ["verified", "archived"])
+    }
+
+    /// Release 1.0.0 gave both one name, and could be stopped after the copy or after both.
+    @Test(arguments: [false, true])
+    func anOutgoingRunOfTheFirstReleaseIsFinished(hasLetter: Bool) throws {
+        try bob.configure("sent = ~/Out/.Sent\n")
+        try put(bob.draft(to: bob), at: "\(bob.home)/In/new/1")
+        try bob.run("bridge", "--outgoing", "In", "Out")
+        let letter = try #require(files(under: "\(bob.home)/Out").only)
+        let copy = try bob.run("filter", input: bob.draft(to: bob)).bytes
+        try put(copy, at: "\(bob.home)/Out/.Sent/new/\(Files.name(of: letter))")
+        if !hasLetter { try Files.remove(letter) }
+        try bob.run("bridge", "--outgoing", "--move", "In", "Out")
+        #expect(try bob.listing("--maildir", "Out").compactMap(\.status.string).sorted() == ["archived", "verified"])
+        #expect(files(under: "\(bob.home)/In").isEmpty)
+    }
+
+    @Test func aSourceThatChangesAfterItWasReadStays() throws {
+        // Unpacking runs between the reading of the file and its removal.
+        let path = try put([0x1F, 0x8B], at: "\(bob.maildir)/new/growing")
+        let unpacker = "#!/bin/sh\necho Subject: x; echo more >>\(path)\n"
+        try Files.setPermissions(put(unpacker, at: "\(bob.home)/bin/gzip"), 0o700)
+        #expect(try bob.attempt("bridge", "Maildir").status == 75)
+        #expect(files(under: bob.maildir, holding: "more\n") == [path])
+        #expect(bob.mailFiles.count == 5)
+    }
+
+    @Test func aDestinationThatALinkMakesPartOfTheSourceIsRefused() throws {
+        try Files.makeFolder("\(bob.home)/Out/new")
+        try Files.makeLink("\(bob.maildir)/.Out", to: "../Out")
+        #expect(try bob.attempt("bridge", "--move", "Maildir", "Out").status == 64)
+        #expect(try bob.attempt("export", "Out", "--plaintext", "--yes").status == 64)
+    }
+
+    @Test func aCurrentBackupIsNotAskedFor() throws {
+        try bob.run("backup", "saved", "--passphrase-file", bob.passphraseFile)
+        #expect(try !Tmux(bob, "mayfly bridge Maildir").wait(for: "[y/N]").contains("backup"))
+    }
+
     @Test func watchingSealsNewMailInNewFoldersToo() throws {
         let watcher = try bob.start("bridge", "--watch", bob.maildir)
         defer { watcher.end() }

@@ -69,7 +69,27 @@ import Support
             try bob.run("bridge", "Maildir")
             try demand(bob.listing().map(\.status.string) == ["archived", "archived", "archived"], "once each, sealed")
             try demand(files(under: bob.home, holding: "lantern").isEmpty, "no plaintext is left")
+            try demand(bob.mailFiles.count == 3, "nothing is left in tmp")
         }
+    }
+
+    @Test func outgoingBridge() throws {
+        try put(alice.draft(to: bob), at: "\(alice.home)/Drafts/new/1")
+        let command = ["bridge", "--outgoing", "--move", "Drafts", "Queue"]
+        try inject(into: command, as: alice, sample: 20) { _ in
+            try alice.run(command)
+            try demand(files(under: "\(alice.home)/Queue").count == 1, "one letter")
+            try demand(files(under: "\(alice.home)/Drafts/.Sent").count == 1, "one copy")
+            try demand(files(under: "\(alice.home)/Drafts/new").isEmpty, "no draft")
+        }
+    }
+
+    @Test(arguments: ["deliver", "filter"], ["ABRT", "SEGV", "ILL", "BUS", "FPE", "TERM"])
+    func aCrashOnDeliveryMeansTryAgain(command: String, signal: String) throws {
+        // More than a pipe holds, so it is running by the time that all is written.
+        let script = "mkfifo in; mayfly $1 <in & exec 3>in; head -c 200000 /dev/zero >&3; kill -$2 $!; wait $!"
+        #expect(try bob.shell(script, command, signal).status == 75)
+        #expect(files(under: "\(bob.maildir)/new").isEmpty)
     }
 
     @Test func seal() throws {

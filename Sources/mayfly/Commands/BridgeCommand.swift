@@ -18,7 +18,7 @@ private func bridge(_ call: Invocation) throws {
     let bridge = try Bridge(
         try call.account(), source: call.operands[0], destination: call.operands.dropFirst().first,
         moves: arguments.has(.move),
-        isDryRun: isDryRun, sender: arguments.has(.outgoing) ? try call.session() : nil)
+        isDryRun: isDryRun, sender: try sender(call))
     try bridge.confirm()
     func report(_ summary: Bridge.Summary) throws {
         for (path, failure) in summary.failures { Console.say("\(path): \(failure.what)") }
@@ -36,7 +36,14 @@ private func bridge(_ call: Invocation) throws {
     let summary = try bridge.run(progress: showProgress)
     try report(summary)
     guard let first = summary.failures.first?.failure else { return }
-    throw Failure(first.code, "left unsealed: \(summary.failures.count.counting("message"))", hint: first.hint)
+    throw Failure(first.code, "not all mail was sealed: \(summary.failures.count) failed", hint: first.hint)
+}
+
+/// Nil for incoming mail. A watcher that is given the passphrase outlasts the unlock time, though not `lock`.
+private func sender(_ call: Invocation) throws -> Session? {
+    guard call.arguments.has(.outgoing) else { return nil }
+    let hasOwnPassphrase = call.arguments.has(.watch) && call.arguments.has(.passphraseFile)
+    return try hasOwnPassphrase ? call.sessionByPassphrase() : call.session()
 }
 
 private func showProgress(done: Int, total: Int) {

@@ -1,0 +1,47 @@
+import Crypto
+import Maildir
+import Model
+import Platform
+
+/// What one message becomes on its way over a bridge.
+struct Passage {
+    enum Kind {
+        case sealed
+        /// It is sealed already, and goes over as it is.
+        case copied
+        /// It is sealed already, and stays where it is.
+        case left
+        case doneBefore
+    }
+
+    let kind: Kind
+    /// Written and not yet committed, in the order in which they must appear. A dry run has none.
+    var deliveries: [Delivery] = []
+    var notify: () -> Void = {}
+}
+
+/// One direction of a bridge. It only writes results; the bridge alone removes sources.
+protocol Crossing: AnyObject {
+    /// The maildirs that it writes to.
+    var outputs: [Maildir] { get }
+    /// Throws while it could seal nothing.
+    func requireReady() throws
+    /// Looks up what earlier runs have made.
+    func findFinished() throws
+    /// Takes the keys as they are now. Threads may share the function, which is given stamped entries.
+    func startBatch() throws -> (Entry) throws -> Passage
+    func commit(_ deliveries: [Delivery]) throws
+}
+
+extension Delivery.Placement {
+    /// With `entry`'s flags and times, under a name that is the same in every run and for no other message.
+    /// It is made from nothing secret: a hash of the contents would let a guess at them be confirmed.
+    /// - Parameter role: tells apart several results of one message.
+    init(standingFor entry: Entry, in root: Maildir, role: String = "") throws {
+        let stamp = try entry.stamp ?? FileStamp(try FileInfo(requiring: entry.path))
+        // A run that an earlier release left unfinished is recognized by these very bytes.
+        var source = "\(entry.folder.rebased(from: root, onto: Maildir("")).path)/\(entry.stem)/".systemBytes
+        source += stamp.size.bigEndianBytes + stamp.modifiedNanoseconds.bigEndianBytes + stamp.inode.bigEndianBytes
+        try self.init(like: entry, token: Bytes(try SHA256.hash(source + role.utf8).prefix(12)))
+    }
+}

@@ -1,0 +1,83 @@
+import Maildir
+import Platform
+
+/// Seals each draft to its recipients, for another program to send. A draft that is moved leaves a sent copy.
+final class OutgoingCrossing: Crossing {
+    private let sender: LastingSession
+    private let route: BridgeRoute
+    private let isDryRun: Bool
+    /// Nil if the drafts stay, and so need no copy.
+    private let sentFolder: Maildir?
+    /// The files in the outputs, by stem.
+    private var finished: [String: [Entry]] = [:]
+    /// What this process has made. A letter may be sent and gone before its draft can be removed.
+    private var published: Set<String> = []
+
+    init(_ session: Session, _ route: BridgeRoute, isDryRun: Bool) {
+        sender = LastingSession(session)
+        self.route = route
+        self.isDryRun = isDryRun
+        let sent = session.settings.sent.map(Maildir.init) ?? route.source.folder("Sent")
+        sentFolder = route.removesSources ? sent : nil
+    }
+
+    var outputs: [Maildir] { [route.destination] + (sentFolder.map { [$0] } ?? []) }
+
+    func requireReady() throws { _ = try sender.current() }
+
+    func findFinished() throws { finished = Dictionary(grouping: try outputs.flatMap { try $0.entries() }, by: \.stem) }
+
+    func startBatch() throws -> (Entry) throws -> Passage {
+        let session = try sender.current()
+        return { [self] in try pass($0, from: session) }
+    }
+
+    func commit(_ deliveries: [Delivery]) throws {
+        // What was signed while `lock` ran does not go out.
+        try requireReady()
+        defer { published.formUnion(deliveries.filter(\.isPublished).map(\.entry.stem)) }
+        try Delivery.commit(deliveries)
+    }
+
+    private func pass(_ entry: Entry, from session: Session) throws -> Passage {
+        let letter = try Delivery.Placement(standingFor: entry, in: route.source)
+        let copy = try Delivery.Placement(standingFor: entry, in: route.source, role: "sent")
+        let (hasLetter, hasCopy) = try findResults(letter: letter.name, copy: copy.name)
+        if hasLetter, hasCopy || sentFolder == nil { return Passage(kind: .doneBefore) }
+        let search = try Receiver.search(try MailFile(entry).bytes)
+        if try search.isIntact() { return Passage(kind: .left) }
+        let draft = try QueuedMail(search.message.bytes, from: session)
+        let copyFolder = hasCopy ? nil : sentFolder
+        if hasLetter, copyFolder == nil { return Passage(kind: .doneBefore) }
+        var passage = Passage(kind: .sealed)
+        if isDryRun { return passage }
+        // The copy goes first: the sender cannot open the letter.
+        if let copyFolder {
+            passage.deliveries.append(try session.archiver.stage(search.message, in: copyFolder, copy))
+        }
+        if !hasLetter {
+            let delivery = try Delivery(to: route.target(for: entry.folder), letter)
+            try draft.seal(to: delivery)
+            try delivery.finishWriting()
+            passage.deliveries.append(delivery)
+        }
+        return passage
+    }
+
+    /// Release 1.0.0 gave the copy the letter's name, so a file of that name is told by what it holds.
+    private func findResults(letter: String, copy: String) throws -> (hasLetter: Bool, hasCopy: Bool) {
+        let areCopies = try finished[letter, default: []].map(Self.isArchive)
+        let hasLetter = areCopies.contains(false) || published.contains(letter)
+        let hasCopy = areCopies.contains(true) || finished[copy] != nil || published.contains(copy)
+        return (hasLetter, hasCopy)
+    }
+
+    /// One that has gone since it was listed was a letter, and has been sent.
+    private static func isArchive(_ entry: Entry) throws -> Bool {
+        do {
+            return try Receiver.search(try MailFile(entry).bytes).envelopes.first?.isArchive() ?? false
+        } catch let failure as Failure where entry.hasGone(failure) {
+            return false
+        }
+    }
+}
