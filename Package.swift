@@ -40,7 +40,8 @@ let package = Package(
         .target(name: "Crypto", dependencies: ["Platform", "CCrypto"]),
         .target(name: "Mail", dependencies: ["Model", "Platform", "CGMime"]),
         .target(name: "Maildir", dependencies: ["Policy", "Model", "Platform"]),
-        .target(name: "View", dependencies: ["Platform"]),
+        // Swift 6.3 crashes in the modules that import this one if it may inline from it.
+        .target(name: "View", dependencies: ["Platform"], swiftSettings: [.unsafeFlags(["-disable-cmo"])]),
         .target(name: "Settings", dependencies: ["Platform", "CGLib"]),
         .target(name: "QRCode", dependencies: ["Platform", "CQREncode"]),
         .target(name: "Recipes", dependencies: ["Platform"], resources: recipes.map { .embedInCode("setup/\($0)") }),

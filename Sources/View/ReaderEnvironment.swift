@@ -12,32 +12,14 @@ public enum ReaderEnvironment {
         "XDG_STATE_HOME": ".home/.local/state", "TMPDIR": ".tmp", "TMP": ".tmp", "TEMP": ".tmp",
     ]
 
-    /// What programs write history and caches to, and so is not linked: whole names, and parts of names.
-    private static let histories = [
-        ".local", ".w3m", ".emacs.d", ".nano", ".joe_state", ".notmuch-config", ".thumbnails", ".mblaze",
-    ]
-    private static let historyWords = [
-        "hist", "hst", "cache", "viminfo", "backup", "undo", "swap", "session", "recent", "buffers",
-    ]
-    /// Folders where editors keep their drafts beside their settings, and how many levels of each are made anew.
-    private static let mirrored = [".config": 2, ".vim": 1]
-
     static func make(in view: View) throws -> [String: String] {
         var variables = Environment.all
-        let isNew = !Files.exists("\(view.path)/.home")
+        if !Files.exists("\(view.path)/.home") { try HomeMirror(view: view, standIns: [:]).make() }
         for (name, folder) in folders {
             variables[outerPrefix + name] = "=" + (variables[name] ?? "")
             variables[name] = try view.makeFolder(folder)
         }
         let home = Files.resolved(Environment.home)
-        if isNew {
-            try mirror(home, as: ".home", levels: 1, in: view)
-            for (name, levels) in mirrored {
-                let real = name == ".config" ? Environment["XDG_CONFIG_HOME"] : nil
-                try mirror(real ?? "\(home)/\(name)", as: ".home/\(name)", levels: levels, in: view)
-            }
-            try Files.makeLink("\(view.path)/.home/.local/bin", to: "\(home)/.local/bin")
-        }
         // The user's desktop files stay readable, after the view's own.
         variables["XDG_DATA_DIRS"] = [
             Environment["XDG_DATA_HOME"] ?? "\(home)/.local/share",
@@ -48,19 +30,17 @@ public enum ReaderEnvironment {
         return variables
     }
 
-    /// Makes a folder of links to what `source` holds, so that old files can be read and new ones land in the view.
-    private static func mirror(_ source: String, as name: String, levels: Int, in view: View) throws {
-        guard let children = try? Files.list(source) else { return }
-        let folder = try view.makeFolder(name)
-        for child in children where !histories.contains(child) && mirrored[child] == nil {
-            // The user's own documents may be called anything.
-            let isDocument = name == ".home" && !child.hasPrefix(".")
-            if !isDocument, historyWords.contains(where: child.lowercased().contains) { continue }
-            if levels > 1, Files.isFolder("\(source)/\(child)") {
-                try mirror("\(source)/\(child)", as: "\(name)/\(child)", levels: levels - 1, in: view)
-            } else {
-                try Files.makeLink("\(folder)/\(child)", to: "\(source)/\(child)")
-            }
+    /// Makes the home for a mail reader, before it runs. No mailbox on a disk is linked into it, since filing a
+    /// message there would store plaintext.
+    /// - Parameter standIns: for real folders, with links resolved, the folders in the view that take their place.
+    public static func makeHome(in view: View, standIns: [String: String]) throws {
+        try HomeMirror(view: view, standIns: standIns).make()
+    }
+
+    /// Whether `path` is where programs keep temporary files and caches.
+    public static func isScratch(_ path: String, inViewAt view: String) -> Bool {
+        ["TMPDIR", "XDG_CACHE_HOME"].compactMap { folders[$0] }.contains {
+            Files.remainder(of: path, below: "\(view)/\($0)") != nil
         }
     }
 

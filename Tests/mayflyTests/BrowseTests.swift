@@ -70,10 +70,58 @@ import Support
 
     @Test func anMboxThatCannotBeTakenBackIsLeftAndTheRestIsSealed() throws {
         // A file stands where the mbox's folder must go.
-        let script = "cd {}; echo x >.Box; printf 'From b\\nSubject: note\\n\\nhi\\n' >Box; echo Subject: saved >new/c"
+        try put("x", at: "\(bob.maildir)/.Box")
+        let script = "cd {}; printf 'From b\\nSubject: note\\n\\nhi\\n' >Box; echo Subject: saved >new/c"
         let outcome = try bob.attempt("browse", "--with", script)
         #expect(try outcome.status != 0 && outcome.errors.contains("for an hour") && places().contains("saved /new"))
         #expect(files(under: bob.viewRoot, holding: "Subject: note").count == 1)
+    }
+
+    @Test(arguments: ["~/saved", "~/Maildir/../saved", "{}/../saved"])
+    func mailMovedAnywhereInTheViewIsNoDeletion(target: String) throws {
+        try bob.run("browse", "--yes", "--with", "mv $(grep -l second {}/new/*) \(target)")
+        #expect(try places() == ["first /new", "Plans /new", "second /.saved/new"])
+    }
+
+    @Test func aCopyAmongTemporaryFilesKeepsItsOriginal() throws {
+        try bob.run("browse", "--yes", "--with", "mv {}/new/* $TMPDIR")
+        #expect(try places() == ["first /new", "Plans /new", "second /new"])
+    }
+
+    @Test(arguments: ["Maildir/cur/a", "Post/Sent/cur/a", "Post/link/cur/a", "far/cur/a", "mbox"])
+    func filingUnderTheHomeWritesNoPlaintextToTheDisk(target: String) throws {
+        try bob.configure("sent = ~/Post/Sent\n")
+        let setup = "mkdir -p Post/Sent/cur far/cur; ln -s ../far Maildir/.Far; ln -s ../Maildir Post/link; : >mbox"
+        try bob.shell(setup).checked()
+        try bob.run("browse", "--yes", "--with", "f=$(grep -l second {}/new/*); cat $f >>~/\(target) && rm $f")
+        #expect(files(under: bob.home, holding: "lantern").isEmpty)
+        let rows = try bob.listing() + bob.listing("--maildir", "Post/Sent")
+        #expect(rows.count { $0.subject.string == "second" } == 1)
+    }
+
+    @Test func anEditOfTheHeaderAloneIsKept() throws {
+        try bob.run("browse", "--yes", "--with", "sed -i 's/^Subject: second/Subject: renamed/' {}/new/*")
+        #expect(try places() == ["first /new", "Plans /new", "renamed /new"])
+    }
+
+    @Test(arguments: ["cat $f", "sed 's/^From />From /' $f", "grep -v X-Mayfly $f", "sed 's/$/\\r/' $f"])
+    func noPartOfABurnLetterInAnMboxBecomesLastingMail(writer: String) throws {
+        try bob.receive(alice.letter(to: bob, "Look:\n\nFrom carl\nSubject: PIN\n\nThe PIN is 4711."))
+        try bob.run(
+            "browse", "--yes", "--with", "f=$(grep -l 'PIN is' {}/new/*); { echo From a; \(writer); } >~/box; rm $f")
+        #expect(try bob.run("search", "4711", "--json").json.items.map(\.burn.bool) == [true])
+    }
+
+    @Test func savedMailThatQuotesABurnLetterIsPointedOut() throws {
+        let outcome = try bob.run("browse", "--with", "printf 'Subject: Re\\n\\n> Noon at the bridge.\\nYes.\\n' >~/re")
+        #expect(outcome.errors.contains("quotes a burn letter"))
+        #expect(try places().contains("Re /.re/new"))
+    }
+
+    @Test func flagsReachAMessageThatMbsyncRenamedMeanwhile() throws {
+        let rename = "for f in \(bob.maildir)/new/*; do mv $f $f,U=7; done; sleep 0.5"
+        try bob.run("browse", "--with", "mv $(grep -l second {}/new/*) {}/cur/a:2,F; \(rename)")
+        #expect(try places() == ["first /new", "Plans /new", "second /cur:2,F"])
     }
 
     @Test func newMailAppearsWhileItRuns() throws {

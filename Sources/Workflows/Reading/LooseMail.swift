@@ -2,34 +2,108 @@ import Mail
 import Maildir
 import Model
 import Platform
+import Policy
+import View
 
-/// Mail that a reader has saved inside a maildir but in no folder of it, as an mbox or as a single file.
-enum LooseMail {
-    /// Moves each such message into a folder named for its file.
-    static func gather(in maildir: Maildir, below path: String? = nil) throws {
-        let path = path ?? maildir.path
-        for name in try Files.list(path) where !["cur", "new", "tmp", ".notmuch"].contains(name) {
-            let (file, kind) = ("\(path)/\(name)", FileInfo("\(path)/\(name)", followingLinks: false)?.kind)
-            if kind == .folder { try gather(in: maildir, below: file) }
-            guard kind == .regular else { continue }
-            let bytes = try Files.read(file, limit: .max)
-            guard HeaderBlock(Bytes(bytes.prefix(MailLimit.headerSize))).looksLikeMail else { continue }
-            // Set aside, since its folder may need its name, and removed only once every message is out of it.
-            let aside = "\(maildir.path)/tmp/\(try Bytes.random(8).hex).mbox"
-            try Files.move(file, to: aside)
-            for message in messages(in: bytes[...]) {
-                let delivery = try Delivery(to: maildir.folder(String(name.drop { $0 == "." })))
-                try delivery.write(message)
-                try delivery.finishWriting()
-                try delivery.publish()
+/// Finds every message in a view, wherever a reader has put it: in a maildir, an mbox or a file of its own.
+struct LooseMail {
+    /// Where the reader has put a message, as the sealed maildir would hold it.
+    struct Spot {
+        let folder: Maildir
+        /// Nil outside a maildir, where there are no flags.
+        let entry: Entry?
+        let isScratch: Bool
+
+        var isTrashed: Bool { entry?.flags.contains(Entry.trashedFlag) ?? false }
+    }
+
+    /// Copies wait here until they are whole and selected, so nothing in it is the reader's.
+    static let stagingFolder = ".staging"
+    /// Stands for a sent maildir that is outside the maildir.
+    static let sentFolder = "Sent"
+    /// For mail from among temporary files, whose names mean nothing.
+    private static let rescueFolder = "Saved"
+
+    let view: View
+    let lent: LentMail
+    let sent: Maildir?
+
+    /// Goes on after a failure, since each message may exist nowhere else, and returns them all.
+    func walk(_ take: (Message, Spot) throws -> Void) -> [Failure] {
+        var failures: [Failure] = []
+        var pending = [view.path]
+        while let path = pending.popLast() {
+            do {
+                switch try FileInfo(requiring: path, followingLinks: false).kind {
+                case .folder where !isPassedOver(path):
+                    pending += try Files.list(path).sorted(by: >).map { "\(path)/\($0)" }
+                case .regular:
+                    let spot = spot(of: path)
+                    for message in try messages(in: path, at: spot) {
+                        do { try take(try Message(try message()), spot) } catch { failures.append(Failure(error)) }
+                    }
+                default: break
+                }
+            } catch {
+                if !Failure(error).isMissingFile { failures.append(Failure(error)) }
             }
-            try Files.remove(aside)
+        }
+        return failures
+    }
+
+    private func isPassedOver(_ folder: String) -> Bool {
+        folder == "\(view.path)/\(Self.stagingFolder)" || folder == "\(lent.plain.path)/.notmuch"
+    }
+
+    private func spot(of path: String) -> Spot {
+        let parent = Files.parent(of: path)
+        let isBeingDelivered = Files.name(of: parent) == "tmp" && Maildir(Files.parent(of: parent)).exists
+        if isBeingDelivered || ReaderEnvironment.isScratch(path, inViewAt: view.path) {
+            return Spot(folder: lent.sealed.folder(Self.rescueFolder), entry: nil, isScratch: true)
+        }
+        guard let entry = Entry(path: path) else {
+            return Spot(folder: folder(named: path), entry: nil, isScratch: false)
+        }
+        return Spot(folder: sealedFolder(for: entry.folder), entry: entry, isScratch: false)
+    }
+
+    private func sealedFolder(for folder: Maildir) -> Maildir {
+        if let rest = Files.remainder(of: folder.path, below: Files.resolved(lent.plain.path)) {
+            return Maildir(lent.sealed.path + rest)
+        }
+        if let sent,
+            let rest = Files.remainder(of: folder.path, below: Files.resolved("\(view.path)/\(Self.sentFolder)"))
+        {
+            return Maildir(sent.path + rest)
+        }
+        return self.folder(named: folder.path)
+    }
+
+    /// The Maildir++ folder with the name of this file or folder.
+    private func folder(named path: String) -> Maildir {
+        let name = Files.name(of: path).utf8.drop { $0 == UInt8(ascii: ".") }.text
+        return lent.sealed.folder(name.isEmpty ? Self.rescueFolder : name)
+    }
+
+    /// Each is made only when it is asked for, so that one at a time takes room.
+    private func messages(in path: String, at spot: Spot) throws -> [() throws -> Blob] {
+        let file = try File(withoutWaiting: path)
+        // A cache may be compressed in any way, and is not worth failing for.
+        let stored = spot.isScratch ? try file.blob() : try MailFile(file, path: path).bytes
+        guard let bytes = stored, bytes.count > 0 else { return [] }
+        if spot.entry != nil { return [{ bytes }] }
+        let header = try HeaderBlock(bytes)
+        guard header.looksLikeMail, !header.soundFields.isEmpty else { return [] }
+        return try Mbox.split(bytes, knownLength: lent.bodySize).map { message in
+            let stretch = bytes.slice(from: message.range.lowerBound, to: message.range.upperBound)
+            return { message.isQuoted ? try Self.unquoted(stretch) : stretch }
         }
     }
 
-    private static func messages(in file: Chunk) -> [Chunk] {
-        guard file.starts(with: "From ".utf8) else { return [file] }
-        let starts = Array(sequence(first: file.startIndex) { file.find("\n\nFrom ".bytes, from: $0).map { $0 + 2 } })
-        return zip(starts, starts.dropFirst() + [file.endIndex]).map { file[file.line(at: $0).endIndex..<$1] }
+    private static func unquoted(_ message: Blob) throws -> Blob {
+        let spool = Spool()
+        var lines = LinePieces(message)
+        while let line = try lines.next() { try spool.write(line.startsLine ? Mbox.unquoted(line.bytes) : line.bytes) }
+        return spool.blob
     }
 }

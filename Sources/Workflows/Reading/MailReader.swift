@@ -28,7 +28,7 @@ struct MailReader {
         let settings = [
             "set tmpdir=$TMPDIR folder=$MAILDIR mbox_type=Maildir postponed=+.Drafts save_history=0 move=no",
             "unset header_cache message_cachedir record trash",
-            "unignore X-Mayfly-Status X-Mayfly-Signer X-Mayfly-Burn",
+            "unignore X-Mayfly-Status X-Mayfly-Signer X-Mayfly-Burn X-Mayfly-Unsigned",
         ]
         let options = settings.map { " -e \($0.shellQuoted)" }.joined()
         arguments = ReaderEnvironment.arguments(

@@ -1,0 +1,122 @@
+import Envelope
+import Mail
+import Maildir
+import Model
+import Platform
+import Policy
+import View
+
+/// The plaintext copies that a mail reader is lent, and the sealed messages that they stand for.
+final class LentMail {
+    /// A sealed message that has a copy in the view.
+    struct Original {
+        let entry: Entry
+        /// Readers rename what they move, so a copy is known by this, in a field that we give it.
+        let token: String
+        let digest: Bytes
+        let bodySize: Int
+        let letters: [Letter]
+        let burnLetters: [Letter]
+        /// Nil unless it burns.
+        let burnText: LineMarks?
+        /// Whether burning leaves nothing else in the file.
+        let isOnlyBurnLetters: Bool
+        let description: String
+    }
+
+    let sealed: Maildir
+    let plain: Maildir
+    private let view: View
+    private(set) var originals: [Original] = []
+    private var byToken: [String: Original] = [:]
+    private var burnLines: Set<Int> = []
+    private var examined: [MessageIdentity: [Entry]] = [:]
+
+    init(from sealed: Maildir, in view: View) throws {
+        self.sealed = sealed
+        self.view = view
+        plain = Maildir(try view.makeFolder("Maildir"))
+        try plain.create()
+        try view.makeFolder(LooseMail.stagingFolder)
+    }
+
+    /// Copies the selected messages that it has not looked at yet, and returns why any could not be read.
+    func copyNewMail(_ selection: Selection, with session: Session) throws -> [Failure] {
+        let survey = try Survey(sealed)
+        for folder in survey.tree.folders where examined.isEmpty { try plainFolder(for: folder).create() }
+        let fresh = survey.entries.filter(isNew)
+        try requireRoom(for: fresh.filter(selection.admits).prefix(selection.limit ?? .max))
+        let failures = try session.select(selection, among: fresh, for: .read, stageCopy) { staged in
+            for (original, path) in staged { try publish(original, from: path) }
+        }
+        for entry in fresh { examined[entry.identity, default: []].append(entry) }
+        return survey.skipped + failures
+    }
+
+    /// The size of the body of the copy that has this header, if it is one.
+    func bodySize(header: Bytes) -> Int? { original(of: HeaderBlock(header))?.bodySize }
+
+    /// How a message in the view stands to the copies, and to which.
+    func kinship(of message: Message) throws -> (kinship: SavedMail.Kinship, original: Original?) {
+        let marked = original(of: message.header)
+        if let marked {
+            if try marked.digest == message.copyDigest() { return (.sameAsCopy, marked) }
+            if marked.burnText != nil { return (.editedBurnLetter, marked) }
+        }
+        let marks = try LineMarks(message)
+        if let whole = originals.first(where: { $0.burnText.map(marks.isPart) ?? false }) {
+            return (.partOfBurnLetter, whole)
+        }
+        if marks.distinctive.contains(where: burnLines.contains) { return (.quotesBurnLetter, nil) }
+        if marked != nil { return (.editedCopy, marked) }
+        return (message.header.has(Carrier.statusField.lowercased()) ? .rendering : .unrelated, nil)
+    }
+
+    private func original(of header: HeaderBlock) -> Original? { PlainCopy.token(of: header).flatMap { byToken[$0] } }
+
+    private func plainFolder(for folder: Maildir) -> Maildir { folder.rebased(from: sealed, onto: plain) }
+
+    /// False also for a message that another program has moved since it was copied.
+    private func isNew(_ entry: Entry) -> Bool {
+        !examined[entry.identity, default: []].contains {
+            $0.place == entry.place || $0.refreshed()?.place == entry.place
+        }
+    }
+
+    private func requireRoom(for entries: ArraySlice<Entry>) throws {
+        // A copy is smaller than its carrier, but takes whole pages, and the reader needs room too.
+        let needed = entries.reduce(1 << 20) { $0 + (FileInfo($1.path)?.size ?? 0) + 4096 }
+        let free = try view.freeBytes()
+        guard needed > free else { return }
+        throw Failure(
+            .tryAgain,
+            "the mail needs \(needed.asSize), and \(Files.parent(of: view.path)) has \(free.asSize) of free space",
+            hint: "take less with --limit, --unread or --from, or set MAYFLY_VIEW_DIR to a larger tmpfs")
+    }
+
+    private func stageCopy(_ entry: Entry, _ mail: OpenedMail) throws -> (Original, path: String) {
+        let token = try Bytes.random(16).hex
+        let copy = try Message(Blob(try PlainCopy.make(mail, token: token)))
+        let summary = Summary(entry, mail)
+        let details = try File.standardError.reachesDisk() ? "" : "  \(summary.from)  \(summary.subject)"
+        let original = Original(
+            entry: entry, token: token, digest: try copy.copyDigest(), bodySize: copy.body.count,
+            letters: mail.letters, burnLetters: mail.burnLetters, burnText: mail.burns ? try LineMarks(copy) : nil,
+            isOnlyBurnLetters: try mail.burns && mail.holdsOnlyBurnLetters(), description: entry.handle + details)
+        return (original, try view.write(copy.bytes.source(), to: "\(LooseMail.stagingFolder)/\(token)"))
+    }
+
+    private func publish(_ original: Original, from staged: String) throws {
+        let entry = original.entry
+        let folder = plainFolder(for: entry.folder)
+        try folder.create()
+        let part = "\(folder.path)/\(entry.isNew ? "new" : "cur")"
+        let usual = "\(part)/\(entry.stem)\(entry.flagSuffix)"
+        // Two messages of one folder may differ only in what mbsync has appended.
+        try Files.move(staged, to: Files.exists(usual) ? "\(part)/\(original.token)\(entry.flagSuffix)" : usual)
+        originals.append(original)
+        byToken[original.token] = original
+        burnLines.formUnion(original.burnText?.distinctive ?? [])
+        examined[entry.identity, default: []].append(entry)
+    }
+}
