@@ -5,6 +5,12 @@ import Policy
 /// Finds messages that have been renamed or moved. The first miss lists the maildir; from then on the kernel's events
 /// keep that index current, so each further miss costs a look-up. Threads may share it.
 public final class MessageFinder: @unchecked Sendable {
+    /// What it has cost so far.
+    public struct Work: Sendable {
+        public fileprivate(set) var listings = 0
+        public fileprivate(set) var filesExamined = 0
+    }
+
     /// A message that is renamed again during each of this many listings is given up on.
     private static let attempts = 4
 
@@ -14,7 +20,7 @@ public final class MessageFinder: @unchecked Sendable {
     private let lock = Lock()
     private lazy var earlier = Set(earlierFiles.map(\.place))
     private var index: MessageIndex?
-    private var listings = 0
+    private var done = Work()
 
     public convenience init(_ root: Maildir) { self.init(root, earlier: []) }
 
@@ -23,8 +29,7 @@ public final class MessageFinder: @unchecked Sendable {
         earlierFiles = earlier
     }
 
-    /// How often it has listed the maildir.
-    public var listingCount: Int { lock.holding { listings } }
+    public var work: Work { lock.holding { done } }
 
     /// Where `entry` is now. Nil if it has gone, or cannot be told from another.
     public func follow(_ entry: Entry) -> Entry? {
@@ -33,6 +38,7 @@ public final class MessageFinder: @unchecked Sendable {
             for _ in 0..<Self.attempts {
                 guard let index = currentIndex() else { return nil }
                 let files = index.files(like: entry.identity)
+                done.filesExamined += files.count
                 let stamps = files.map { FileInfo($0.path).map(FileStamp.init) }
                 let sightings = zip(files, stamps).map {
                     Renaming.Sighting(place: $0.place, name: $0.nameWithoutFlags, stamp: $1)
@@ -53,7 +59,7 @@ public final class MessageFinder: @unchecked Sendable {
 
     private func currentIndex() -> MessageIndex? {
         if index?.catchUp() == true { return index }
-        listings += 1
+        done.listings += 1
         index = try? MessageIndex(root)
         return index
     }

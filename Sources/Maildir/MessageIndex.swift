@@ -5,11 +5,14 @@ import Platform
 final class MessageIndex {
     /// The two halves of a rename are two events, and the second may be a moment late.
     private static let renameMilliseconds = 2
+    /// A stem or an inode that more files than this share tells nothing by itself, and is costly to look through.
+    private static let mostAlike = 16
 
     /// Nil where the kernel has no watch to spare. The index is then as old as its listing.
     private let watcher: FolderWatcher?
     private var parts: [String: FolderTree.Part] = [:]
     private var foldersByRealPath: [String: Maildir] = [:]
+    private var byIdentity: [MessageIdentity: Set<MessageFile>] = [:]
     private var byStem: [String: Set<MessageFile>] = [:]
     private var byInode: [UInt64: Set<MessageFile>] = [:]
     private var byPath: [String: MessageFile] = [:]
@@ -27,7 +30,9 @@ final class MessageIndex {
 
     /// The files that share the stem or the inode.
     func files(like identity: MessageIdentity) -> [MessageFile] {
-        Array(byStem[identity.stem, default: []].union(byInode[identity.inode, default: []]))
+        let alike = [byStem[identity.stem, default: []], byInode[identity.inode, default: []]]
+        let telling = alike.filter { $0.count <= Self.mostAlike }.joined()
+        return Array(byIdentity[identity, default: []].union(telling))
     }
 
     /// What a folder is called here, which differs if it is reached through a link.
@@ -60,12 +65,14 @@ final class MessageIndex {
 
     private func add(_ file: MessageFile) {
         byPath[file.path] = file
+        byIdentity[file.identity, default: []].insert(file)
         byStem[file.identity.stem, default: []].insert(file)
         byInode[file.inode, default: []].insert(file)
     }
 
     private func remove(_ path: String) {
         guard let file = byPath.removeValue(forKey: path) else { return }
+        byIdentity[file.identity]?.remove(file)
         byStem[file.identity.stem]?.remove(file)
         byInode[file.inode]?.remove(file)
     }

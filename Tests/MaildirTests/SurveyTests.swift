@@ -34,8 +34,12 @@ import Support
         #expect(throws: Failure.self) { try Maildir(root).entries() }
     }
 
-    @Test func manyMissesOneByOneCostOneListing() throws {
-        for index in 0..<300 { try put("x", in: "\(root)/new/\(index)") }
+    @Test(arguments: [false, true])
+    func manyMissesOneByOneCostOneListing(areHardLinks: Bool) throws {
+        try put("x", in: "\(root)/new/0")
+        for path in (1..<300).map({ "\(root)/new/\($0)" }) {
+            try areHardLinks ? FileManager.default.linkItem(atPath: "\(root)/new/0", toPath: path) : put("x", in: path)
+        }
         for part in ["cur", ".Old/cur"] { try Files.makeFolder("\(root)/\(part)") }
         let survey = try Survey(Maildir(root))
         var random = Seeded(3)
@@ -51,7 +55,8 @@ import Support
             try Files.remove(path)
             #expect(listed.refreshed() == nil)
         }
-        #expect(survey.finder.listingCount == 1)
+        #expect(survey.finder.work.listings == 1)
+        #expect(survey.finder.work.filesExamined < 300 * 10)
     }
 
     @Test func aMessageIsFollowedIntoAFolderMadeLater() throws {
