@@ -111,7 +111,8 @@ struct MessageList {
         var statusLook = look
         if !isSelected { statusLook.foreground = Rendering.style(summary.status).color ?? -1 }
         let (start, status) = (" \(marks) \(date)  ", summary.status.rawValue.fitted(to: 9))
-        let rest = " \(sender)  \(prefix)\(summary.subject)".fitted(to: width - start.cellWidth - status.cellWidth)
+        let rest = " \(sender)  \(prefix)\(summary.markedSubject)".fitted(
+            to: width - start.cellWidth - status.cellWidth)
         return Row(spans: [(start, look), (status, statusLook), (rest, look)])
     }
 }

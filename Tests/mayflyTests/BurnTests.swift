@@ -67,6 +67,22 @@ import Support
         #expect(try bob.run("view", "--yes", path).errors.contains("a kept draft still quotes"))
     }
 
+    @Test func anOutgoingBridgeKeepsNoCopyOfALetterThatBurns() throws {
+        try put(bob.draft(to: alice, subject: "burns"), at: "\(bob.maildir)/new/1")
+        try put(bob.draft(to: alice, subject: "kept", fields: "X-Mayfly: keep\n"), at: "\(bob.maildir)/new/2")
+        #expect(try bob.run("bridge", "--outgoing", "--move", bob.maildir, "Queue").errors.contains("no sent copy"))
+        #expect(try bob.listing().map(\.subject.string) == ["kept"])
+    }
+
+    @Test func browseDoesNotBurnALetterThatItCouldNotDecode() throws {
+        try bob.configure("confirm-burn = no\n")
+        let deep = multipart([String(repeating: "Content-Type: message/rfc822\n\n", count: 100)])
+        let letter = try alice.run("seal", "--to", "bob", input: deep).bytes
+        try bob.receive(letter + "A footer.\n".bytes)
+        try bob.run("browse", "--with", "mv {}/new/* {}/cur/read:2,S")
+        #expect(try bob.status(of: letter) == "verified")
+    }
+
     @Test func aSentCopyThatKeepsTheSubjectSaysSo() throws {
         try bob.configure("sent = ~/Sent\n")
         let path = try bob.receive(alice.letter(to: bob))

@@ -12,6 +12,10 @@ import Support
         let report = try bob.run("verify", "--json", path).json
         #expect(report.header_signed.bool == false)
         #expect(report.subject_signed.bool == false)
+        #expect(try bob.listing().map(\.subject.string) == ["Pay Mallory"])
+        #expect(try bob.listing().map(\.subject_signed.bool) == [false])
+        #expect(try bob.run("list").text.contains("[not signed] Pay Mallory"))
+        try Tmux(bob, "mayfly view").wait(for: "[not signed] Pay Mallory")
         #expect(try bob.run("view", path).text.contains("Subject: [not signed] Pay Mallory"))
         #expect(try bob.run("browse", "--with", "cat {}/cur/*").text.contains("X-Mayfly-Unsigned: From, To, Subject\n"))
         #expect(try bob.run("verify", "--json", input: circle.alice.letter(to: bob)).json.subject_signed.bool == true)

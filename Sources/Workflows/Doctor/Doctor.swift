@@ -85,12 +85,12 @@ public struct Doctor {
     }
 
     private func maildir() throws -> [Finding] {
-        let plain = try account.entries { try !$0.isIntact() }
-        guard let first = plain.first else { return [] }
+        let (plain, skipped) = try account.entries { try !$0.isIntact() }
+        let unchecked = skipped.map { Finding("maildir", .problem, $0.what, remedy: $0.hint) }
+        guard let first = plain.first else { return unchecked }
         let message = "plaintext is in the maildir: \(plain.count.counting("message")), such as \(first.path)"
-        return [
-            Finding("maildir", .problem, message, remedy: "run 'mayfly bridge \(account.maildir.path.shellQuoted)'")
-        ]
+        let remedy = "run 'mayfly bridge \(account.maildir.path.shellQuoted)'"
+        return unchecked + [Finding("maildir", .problem, message, remedy: remedy)]
     }
 
     private func procmail(_ given: String?) throws -> [Finding] {

@@ -37,16 +37,21 @@ extension Account {
 
     /// A maildir that cannot be read must not keep keys from being restored or destroyed.
     func countSealedMail() -> String {
-        let sealed = try? entries(where: { !$0.envelopes.isEmpty })
-        return sealed.map(Self.count) ?? "all sealed mail (the maildir could not be counted)"
+        guard let found = try? entries(where: { !$0.envelopes.isEmpty }), found.skipped.isEmpty else {
+            return "all sealed mail (the maildir could not be counted)"
+        }
+        return Self.count(found.passed)
     }
 
-    /// The messages that pass a test which needs no key. Those that cannot be read pass.
-    func entries(where test: @escaping (EnvelopeSearch) throws -> Bool) throws -> [Entry] {
-        let all = try entries()
-        return zip(all, all.parallelMap { try test(try Receiver.search(try MailFile($0).bytes)) }).filter {
-            (try? $1.get()) ?? true
-        }.map(\.0)
+    /// The messages that pass a test which needs no key, and why any folder or file could not be tested.
+    func entries(where test: @escaping (EnvelopeSearch) throws -> Bool) throws -> (passed: [Entry], skipped: [Failure])
+    {
+        let survey = try survey()
+        let results = survey.entries.parallelMap { listed in
+            try listed.refreshed().map { try test(try Receiver.search(try MailFile($0).bytes)) } ?? false
+        }
+        let passed = zip(survey.entries, results).filter { (try? $1.get()) == true }.map(\.0)
+        return (passed, survey.skipped + results.compactMap(\.failure))
     }
 
     static func count(_ entries: [Entry]) -> String {

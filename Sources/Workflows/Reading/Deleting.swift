@@ -57,6 +57,7 @@ extension Session {
             }
         }
         for batch in agreed.batches(of: Self.deletionBatchSize) { try destroy(batch) }
+        tellOfDrafts(quoting: agreed.flatMap(\.letters))
         guard keptCount > 0, let doubt = Failure(skipped: doubts) else { return }
         let what = "kept \(keptCount.counting("letter")) that may have another copy, since \(doubt.what)"
         throw Failure(doubt.code, what, hint: doubt.hint)

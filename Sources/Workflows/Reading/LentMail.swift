@@ -19,6 +19,7 @@ final class LentMail {
         let burnLetters: [Letter]
         /// Nil unless it burns.
         let burnText: LineMarks?
+        let unshown: Burning.Unshown?
         /// Whether burning leaves nothing else in the file.
         let isOnlyBurnLetters: Bool
         let description: String
@@ -96,14 +97,18 @@ final class LentMail {
 
     private func stageCopy(_ entry: Entry, _ mail: OpenedMail) throws -> (Original, path: String) {
         let token = try Bytes.random(16).hex
-        let copy = try Message(Blob(try PlainCopy.make(mail, token: token)))
+        let plainCopy = try PlainCopy(mail)
+        let path = "\(view.path)/\(LooseMail.stagingFolder)/\(token)"
+        try plainCopy.write(token: token, to: try File(creating: path))
+        let copy = try Message(try Spool.take(try File(reading: path)))
         let summary = Summary(entry, mail)
-        let details = try File.standardError.reachesDisk() ? "" : "  \(summary.from)  \(summary.subject)"
+        let details = try File.standardError.reachesDisk() ? "" : "  \(summary.from)  \(summary.markedSubject)"
         let original = Original(
             entry: entry, token: token, digest: try copy.copyDigest(), bodySize: copy.body.count,
             letters: mail.letters, burnLetters: mail.burnLetters, burnText: mail.burns ? try LineMarks(copy) : nil,
-            isOnlyBurnLetters: try mail.burns && mail.holdsOnlyBurnLetters(), description: entry.handle + details)
-        return (original, try view.write(copy.bytes.source(), to: "\(LooseMail.stagingFolder)/\(token)"))
+            unshown: plainCopy.unshown, isOnlyBurnLetters: try mail.burns && mail.holdsOnlyBurnLetters(),
+            description: entry.handle + details)
+        return (original, path)
     }
 
     private func publish(_ original: Original, from staged: String) throws {

@@ -56,27 +56,42 @@ struct ReaderChanges {
                 continue
             }
             guard let entry = try follow(original.entry, to: living) else { continue }
-            if !original.burnLetters.isEmpty, original.entry.isUnread, !entry.isUnread {
+            guard !original.burnLetters.isEmpty, original.entry.isUnread, !entry.isUnread else { continue }
+            if case .keep(.unshown(let unshown)) = decision(on: original) {
+                session.person.tell("kept, since \(unshown.description): \(original.description)")
+            } else {
                 read.append((original, entry))
             }
         }
-        guard !deleted.isEmpty || !read.isEmpty else { return }
-        for original in deleted { session.person.tell("to delete: \(original.description)") }
-        for (original, _) in read { session.person.tell("to burn: \(original.description)") }
-        let question = [
-            deleted.isEmpty ? nil : "delete \(deleted.count.counting("message"))",
-            read.isEmpty ? nil : "burn \(read.count.counting("letter"))",
-        ].compactMap { $0 }.joined(separator: " and ")
-        guard try (deleted.isEmpty && !session.settings.confirmsBurn) || session.person.agrees("Now \(question)?")
-        else {
-            return session.person.tell("all of them are kept; --yes agrees beforehand")
+        guard !deleted.isEmpty || !read.isEmpty, try isAgreed(deleting: deleted, burning: read.map(\.original)) else {
+            return
         }
         for (original, entry) in read {
             try session.burn(original.burnLetters, in: Self.path(of: entry), removing: original.isOnlyBurnLetters)
         }
+        session.tellOfDrafts(quoting: read.flatMap(\.original.burnLetters))
         let present = deleted.filter { Self.path(of: $0.entry) != nil }
         try session.delete(
             present.map { original in Deletion(letters: original.letters) { Self.path(of: original.entry) } })
+    }
+
+    /// Of a burn letter that the reader has marked as seen. `--yes` answers the question, as it does any.
+    private func decision(on original: Original) -> Burning.Decision {
+        let consent = Burning.Consent(isKeepAsked: false, isAgreed: !session.settings.confirmsBurn, canAsk: true)
+        return Burning.decide(unshown: original.unshown, consent: consent)
+    }
+
+    private func isAgreed(deleting deleted: [Original], burning read: [Original]) throws -> Bool {
+        for original in deleted { session.person.tell("to delete: \(original.description)") }
+        for original in read { session.person.tell("to burn: \(original.description)") }
+        if deleted.isEmpty, read.allSatisfy({ decision(on: $0) == .burn }) { return true }
+        let actions = [
+            deleted.isEmpty ? nil : "delete \(deleted.count.counting("message"))",
+            read.isEmpty ? nil : "burn \(read.count.counting("letter"))",
+        ]
+        if try session.person.agrees("Now \(actions.compactMap { $0 }.joined(separator: " and "))?") { return true }
+        session.person.tell("all of them are kept; --yes agrees beforehand")
+        return false
     }
 
     /// Nil if the file has gone, or holds something else by now.

@@ -1,7 +1,8 @@
 import Maildir
 import Platform
 
-/// Seals each draft to its recipients, for another program to send. A draft that is moved leaves a sent copy.
+/// Seals each draft to its recipients, for another program to send. A draft that is moved leaves a sent copy,
+/// unless it burns.
 final class OutgoingCrossing: Crossing {
     private let sender: LastingSession
     private let route: BridgeRoute
@@ -47,10 +48,11 @@ final class OutgoingCrossing: Crossing {
         let search = try Receiver.search(try MailFile(entry).bytes)
         if try search.isIntact() { return Passage(kind: .left) }
         let draft = try QueuedMail(search.message.bytes, from: session)
-        let copyFolder = hasCopy ? nil : sentFolder
+        let copyFolder = hasCopy || !draft.allowsCopy ? nil : sentFolder
         if hasLetter, copyFolder == nil { return Passage(kind: .doneBefore) }
         var passage = Passage(kind: .sealed)
         if isDryRun { return passage }
+        if sentFolder != nil, !draft.allowsCopy { session.person.tell(Sendmail.noCopy) }
         // The copy goes first: the sender cannot open the letter.
         if let copyFolder {
             passage.deliveries.append(try session.archiver.stage(search.message, in: copyFolder, copy))

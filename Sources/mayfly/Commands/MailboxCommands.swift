@@ -80,7 +80,8 @@ private func json(_ summary: Summary) -> JSON {
     JSON([
         "name": summary.entry.name, "id": summary.entry.handle, "path": summary.entry.path,
         "status": summary.status.rawValue,
-        "from": summary.from, "subject": summary.subject, "date": Clock.iso8601(summary.date),
+        "from": summary.from, "subject": summary.subject, "subject_signed": summary.isSubjectSigned,
+        "date": Clock.iso8601(summary.date),
         "unread": summary.entry.isUnread,
         "burn": summary.burns, "fingerprint": summary.author?.fingerprint,
     ])
@@ -91,9 +92,9 @@ private func row(_ summary: Summary, width: Int?) -> String {
     let marks = (summary.entry.mark ?? "-") + (summary.burns ? "*" : "-")
     let start = "\(summary.entry.handle) \(marks) \(Clock.day(summary.date)) "
     let status = summary.status.rawValue.fitted(to: max(8, summary.status.rawValue.count))
-    guard let width else { return "\(start)\(status)  \(summary.from)  \(summary.subject)" }
+    guard let width else { return "\(start)\(status)  \(summary.from)  \(summary.markedSubject)" }
     let sender = width >= 140 ? summary.from.fitted(to: 40) : summary.shortFrom.fitted(to: max(width / 5, 8))
-    let rest = " \(sender) \(summary.subject)".fitted(to: width - start.count - status.count)
+    let rest = " \(sender) \(summary.markedSubject)".fitted(to: width - start.count - status.count)
     return start + Output.styled(status, Rendering.style(summary.status)) + " " + rest.trimmed
 }
 

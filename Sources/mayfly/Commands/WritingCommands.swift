@@ -29,7 +29,7 @@ private func write(_ call: Invocation) throws {
     let (draft, path) =
         try isResuming
         ? session.resumeDraft(call.operands.first)
-        : (session.compose(to: call.operands, subject: call.arguments[.subject]), nil)
+        : (session.compose(to: call.operands, subject: call.arguments[.subject]?.systemBytes.text), nil)
     try send(draft, call, session, resumed: path)
 }
 
