@@ -1,0 +1,112 @@
+import Support
+
+/// Work is counted in instructions and memory in resident pages, so a busy machine changes neither.
+@Suite struct CostTests {
+    /// A mail in which `unit` is repeated between `before` and `after`.
+    struct Shape: CustomTestStringConvertible {
+        let before: String
+        let unit: String
+        let after: String
+
+        var testDescription: String { (before.suffix(50) + "|" + unit).debugDescription }
+
+        func mail(size: Int) -> Bytes {
+            (before + String(repeating: unit, count: size / unit.utf8.count) + after).bytes
+        }
+    }
+
+    static let shapes: [Shape] = {
+        let inFields = [
+            "a,", "a@b,", "N <a@b>,", "a:", "(", "(a)", "\"", "<", "a.", "@", " ", "=?", "=?a?q?x ",
+            "=?utf-8?b?YQ==?= ",
+            "\u{301}\u{323}", "🇩🇪", "é@é.é,", "\n x", "<a@b> ",
+        ]
+        let fields = [
+            "From: (c) ", "From: a@b\nTo: ", "From: a@b\nSubject: ", "From: a@b\nReferences: ", "From: a@b\nDate: ",
+        ]
+        let headers = ["To: a@b\n", "From: a@b\n", "a: b\n", "junk\n", "Content-Type: a/b\n", "Subject: =?a?q?x?=\n"]
+        let types = ["text/plain", "text/html", "text/plain; format=flowed", "text/plain; charset=euc-jp"]
+        let inBodies = [
+            "\n", " ", "a", "> ", "a \n", "\u{301}\u{323}", "🇩🇪", "\t", "<p>a <b>b</b></p>\n", "<", "<!--", "<style>",
+            "&a",
+            "-----BEGIN ", "-----BEGIN MAYFLY MESSAGE-----\n", "-----BEGIN PGP SIGNED MESSAGE-----\n",
+            "-----BEGIN PGP MESSAGE-----\n\nAAAA\n", "┃",
+        ]
+        let parts = [
+            "--b\n\na\n", "--b\nContent-Type: a/b; name=x\n\n\n",
+            "--b\nContent-Type: message/rfc822; name=x\n\nTo: a@b\n\na\n",
+            "--c\n", "To: a@b\n", "a: b\n", "--b\nContent-Type: text/plain; charset=koi8-r\n\n\u{E9}\n",
+        ]
+        var shapes = fields.flatMap { field in inFields.map { Shape(before: field, unit: $0, after: "\n\nb\n") } }
+        shapes += headers.map { Shape(before: "From: a@b\n", unit: $0, after: "\nb\n") }
+        for type in types {
+            shapes += inBodies.map { Shape(before: "From: a@b\nContent-Type: \(type)\n\n", unit: $0, after: "b\n") }
+        }
+        for type in ["mixed", "alternative"] {
+            let header = "From: a@b\nContent-Type: multipart/\(type); boundary=b\n\n--b\n\n"
+            shapes += parts.map { Shape(before: header, unit: $0, after: "--b--\n") }
+        }
+        return shapes
+    }()
+
+    static var sample: [Shape] {
+        var random = Seeded(30)
+        let onceQuadratic = [shapes[0]] + shapes.filter { $0.unit.hasPrefix("<p>") && $0.before.contains("html") }
+        return isLongRun ? shapes : onceQuadratic + shapes.shuffled(using: &random).prefix(3)
+    }
+
+    /// Between them they run all that looks at a stranger's mail.
+    static let commands = ["filter <$1", "search zzz", "view $1", "reply --all --edit $1"]
+
+    @Test(arguments: sample) func tenTimesTheInputIsAtMostTenTimesTheWork(shape: Shape) throws {
+        let bob = try User("Bob")
+        bob.environment["EDITOR"] = "/bin/true"
+        let valgrind = try #require(Subprocess.locate("valgrind.bin") ?? Subprocess.locate("valgrind"))
+        // valgrind cannot read Swift's debugging information.
+        let stripped = "\(bob.home)/stripped"
+        try bob.shell("strip --strip-debug -o \"$1\" \"$2\"", stripped, binary).checked()
+        func instructions(size: Int) throws -> [Int] {
+            let path = try put(shape.mail(size: size), at: "\(bob.maildir)/cur/1:2,S")
+            return try Self.commands.map { command in
+                // Without w3m on the path, HTML is our own work.
+                let counter =
+                    "PATH=$HOME/bin \(valgrind) --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null"
+                let report = try bob.shell("\(counter) \"$2\" \(command) >/dev/null", path, stripped).errors
+                let count = try #require(report.lines.first { $0.contains("refs:") }, "\(report)")
+                return try #require(Int(count.drop { $0 != ":" }.filter(\.isNumber)))
+            }
+        }
+        // Start-up is taken out by comparing two steps of growth.
+        let counts = try [600, 6000, 60_000].map(instructions)
+        for (index, command) in Self.commands.enumerated() {
+            let (first, second) = (counts[1][index] - counts[0][index], counts[2][index] - counts[1][index])
+            #expect(second <= 15 * max(first, 200_000), "\(command)")
+        }
+    }
+
+    static let size = isLongRun ? 250 << 20 : 80 << 20
+
+    func residentBytes(_ user: User, _ command: String) throws -> Int {
+        let report = try user.shell("/usr/bin/time -f %M mayfly \(command) >/dev/null").checked(command).errors
+        return try #require(Int(report.trimmed.lines.last ?? "")) << 10
+    }
+
+    @Test(arguments: [
+        ("text/plain", "7bit", "Noon at the bridge."), ("text/html", "quoted-printable", "<p>Caf=C3=A9</p>"),
+    ])
+    func aLargeMailIsHeldOnlyOnce(type: String, encoding: String, line: String) throws {
+        let bob = try User("Bob")
+        let header = "From: a@example.net\nContent-Type: \(type)\nContent-Transfer-Encoding: \(encoding)\n"
+        try bob.shell("{ echo \"$1\"; yes \"$2\" | head -c \(Self.size); } | mayfly deliver", header, line).checked()
+        for command in ["search zzz", "view Maildir/*/*", "browse --with 'true {}'"] {
+            #expect(try residentBytes(bob, command) < Self.size * 3 / 2, "\(command)")
+        }
+    }
+
+    @Test(arguments: ["alice", "carol"]) func anAttachmentStreams(recipient: String) throws {
+        let bob = try Circle().bob
+        bob.environment["MAYFLY_TRANSPORT"] = "cat >/dev/null; :"
+        try bob.shell("head -c \(70 << 20) /dev/zero >large").checked()
+        #expect(try residentBytes(bob, "write \(recipient) --attach large") < 64_000_000)
+    }
+}
