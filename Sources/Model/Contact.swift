@@ -6,6 +6,8 @@ public struct Contact: Equatable, Sendable {
     public var name: String
     /// In lower case.
     public var addresses: [String]
+    /// Those that the user typed with capitals, which a server may tell apart (RFC 5321 2.4).
+    public var spellings: [String] = []
     public var isBlocked = false
     /// When the user compared fingerprints with them.
     public var verifiedAt: Seconds?
@@ -23,6 +25,14 @@ public struct Contact: Equatable, Sendable {
 
     /// The point that signs their letters, if their key is of that kind.
     public var id: Bytes? { key.primary.point }
+
+    /// Where mail to them goes, unless another of their addresses is named.
+    public var mailbox: Address? { addresses.first.map { mailbox(at: $0) } }
+
+    public func mailbox(at address: String) -> Address {
+        let spelled = spellings.last { $0.lowercased() == address } ?? address
+        return Address(name: name.lowercased() == address.lowercased() ? "" : name, address: spelled)
+    }
 
     /// The name and the first address.
     public var label: String {

@@ -66,7 +66,7 @@ public enum Answering {
     private static func entry(for author: Contact, preferring claimed: [AddressEntry]) -> AddressEntry {
         let theirs = claimed.compactMap(\.mailbox?.address).first { author.addresses.contains($0.lowercased()) }
         guard let address = theirs ?? author.addresses.first else { return .name(author.fingerprint) }
-        return .mailbox(Address(name: author.name.lowercased() == address ? "" : author.name, address: address))
+        return .mailbox(author.mailbox(at: address))
     }
 
     private static func spelling(_ entry: AddressEntry) -> String { entry.text.lowercased() }

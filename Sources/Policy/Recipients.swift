@@ -96,12 +96,11 @@ public enum Recipients {
         guard obstacle == nil, let subkey = forLetters ?? pgpSubkey(of: contact.key, at: now) else {
             throw .unusableKey(contact, obstacle: obstacle ?? "cannot encrypt")
         }
-        let address = typed.entry.mailbox?.address ?? contact.addresses.first
-        guard address != nil || purpose == .sealing else { throw .noAddress(contact) }
-        let ownName = contact.name.lowercased() == address?.lowercased() ? "" : contact.name
-        let typedName = typed.entry.mailbox?.name ?? ""
+        let theirs = typed.entry.mailbox.map { contact.mailbox(at: $0.address) } ?? contact.mailbox
+        guard theirs != nil || purpose == .sealing else { throw .noAddress(contact) }
+        let named = typed.entry.mailbox.flatMap { $0.name.isEmpty ? nil : $0 }
         return Recipient(
-            mailbox: address.map { Address(name: typedName.isEmpty ? ownName : typedName, address: $0) },
+            mailbox: named ?? theirs,
             key: Recipient.Key(contact: contact, subkey: subkey, readsLetters: forLetters != nil),
             isBlind: typed.isBlind)
     }

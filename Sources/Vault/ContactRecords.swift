@@ -20,6 +20,8 @@ extension Contact {
         (isBlocked, burnsByDefault, requiresTicket) = (try reader.flag(), try reader.flag(), try reader.flag())
         let verified = try time(&reader)
         verifiedAt = verified == 0 ? nil : verified
+        // Release 1.0.0 neither writes this nor reads so far.
+        if !reader.isAtEnd { spellings = try reader.list { try $0.string() } }
     }
 
     var encoded: Bytes {
@@ -38,7 +40,9 @@ extension Contact {
             record.append(list: addresses) { $0.append(string: $1) }
         }
         for flag in [isBlocked, burnsByDefault, requiresTicket] { record.append(flag: flag) }
-        return record + (verifiedAt ?? 0).bigEndianBytes
+        record += (verifiedAt ?? 0).bigEndianBytes
+        if !spellings.isEmpty { record.append(list: spellings) { $0.append(string: $1) } }
+        return record
     }
 }
 

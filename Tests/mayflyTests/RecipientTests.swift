@@ -110,6 +110,13 @@ import Support
         #expect(files(under: bob.home, holding: "Noon") == [])
     }
 
+    @Test func anAddressKeepsTheLetterCaseThatItWasGiven() throws {
+        try bob.run("contact", "edit", "alice", "--remove-email", circle.alice.address, "--email", "AliceK@example.org")
+        try bob.run("write", "alice", input: "Yes.\n".bytes)
+        #expect(try addressesSent() == ["AliceK@example.org"])
+        #expect(try bob.run("contact", "show", "alice", "--json").json.addresses.strings == ["alicek@example.org"])
+    }
+
     @Test func itSaysWhenLastingMailGetsNoSentCopy() throws {
         let outcome = try bob.run("write", "alice", "x@example.org", input: "Yes.\n".bytes)
         #expect(outcome.errors.contains("no sent copy"))

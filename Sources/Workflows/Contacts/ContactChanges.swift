@@ -54,6 +54,9 @@ extension Session {
             }
             contact.name = try edit.name.map(checkedName) ?? contact.name
             contact.addresses = (contact.addresses.filter { !removed.contains($0) } + added).distinct
+            let typed = edit.addedAddresses.flatMap { AddressEntry.typed($0.bytes) }.map(\.text)
+            let earlier = contact.spellings.filter { !(added + removed).contains($0.lowercased()) }
+            contact.spellings = earlier + typed.filter { $0 != $0.lowercased() }
             contact.burnsByDefault = edit.burnsByDefault ?? contact.burnsByDefault
             contact.requiresTicket = edit.requiresTicket ?? contact.requiresTicket
         }

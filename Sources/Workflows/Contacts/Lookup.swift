@@ -77,8 +77,6 @@ extension Failure {
 extension Contact {
     /// False for those who are reached through PGP/MIME.
     public var readsEnvelopes: Bool { key.readsEnvelopes(at: Clock.now) }
-
-    var mailbox: Address? { addresses.first.map { Address(name: name.lowercased() == $0 ? "" : name, address: $0) } }
 }
 
 extension CheckedKey {
