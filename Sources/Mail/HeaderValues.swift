@@ -6,6 +6,9 @@ extension HeaderBlock.Field {
     /// The value with its encoded words decoded. It may hold control characters.
     public var text: String { EncodedWords.decode(value) }
 
+    /// Whether its encoded words are too many to decode.
+    public var isPastLimit: Bool { !MailLimit.isCheapToDecode(value) }
+
     /// The value as one line that is safe to show. A sender's address that comments have broken up is put together.
     public var shown: String {
         let line = text.safeLine.trimmed

@@ -9,10 +9,19 @@ public struct Layout {
         case attachedHeader(HeaderBlock)
         /// `isInline` if it is among the other items too.
         case attachment(Part, isInline: Bool)
+        /// The limit that the next item is past.
+        case limit(String)
     }
 
-    /// Lays out a page, given as UTF-8. Nil leaves it to us to give its words.
-    public typealias HTMLConverter = (any ByteSource) throws -> String?
+    public enum Page {
+        case laidOut(String)
+        /// There is no program for it, so we give its words.
+        case unavailable
+        case pastLimit(String)
+    }
+
+    /// Lays out a page, given as UTF-8.
+    public typealias HTMLConverter = (any ByteSource) throws -> Page
 
     /// Larger parts are neither laid out nor compared, which needs them whole.
     private static let largestHeld = 4 << 20
@@ -43,7 +52,7 @@ public struct Layout {
         switch part.content {
         case .leaf:
             let isBody = Self.isBody(part)
-            if isBody { items.append(.text(try text(of: part))) }
+            if isBody { items += try text(of: part) }
             if !isBody || part.fileName != nil { items.append(.attachment(part, isInline: isBody)) }
         case .message(let header, let body, _):
             if part.fileName != nil { items.append(.attachment(part, isInline: true)) }
@@ -106,9 +115,15 @@ public struct Layout {
         return Set(text.split { $0 < 0x80 && !Base64.isDigit($0) })
     }
 
-    private func text(of part: Part) throws -> BodyText {
+    private func text(of part: Part) throws -> [Item] {
         let words = BodyText(part)
-        guard part.mediaType == "text/html", part.encodedSize <= Self.largestHeld, let html else { return words }
-        return try html(try words.decoded()).map(BodyText.init) ?? words
+        guard part.mediaType == "text/html", let html else { return [.text(words)] }
+        let isHeld = part.encodedSize <= Self.largestHeld
+        switch try isHeld ? html(try words.decoded()) : .pastLimit("\(Self.largestHeld >> 20) MiB") {
+        case .laidOut(let text): return [.text(BodyText(text))]
+        case .unavailable: return [.text(words)]
+        case .pastLimit(let limit):
+            return [.limit("\(limit) for laying out HTML, so only its words are shown"), .text(words)]
+        }
     }
 }

@@ -18,6 +18,9 @@ public enum MailLimit {
     /// Each may open a group, and GMime recurses into groups.
     static let addressColons = 200
 
+    /// GMime is quadratic in the entries of an attached message's address field.
+    static let addressFieldSize = 16 << 10
+
     /// GMime compares each of a Content field's parameters with every other.
     static let contentFieldSize = 16 << 10
 

@@ -124,9 +124,12 @@ public final class Pager {
         var room = Self.maximumPictures
         rows = lines.flatMap { line in
             let text = line.rows(width: screen.width).map { Row($0.text, Row.Look($0.style)) }
-            guard let attachment = line.attachment.map({ rendering.attachments[$0] }), room > 0,
+            guard let attachment = line.attachment.map({ rendering.attachments[$0] }),
                 attachment.mediaType.hasPrefix("image/")
             else { return text }
+            guard room > 0 else {
+                return text + [Row("  not drawn: past the limit of \(Self.maximumPictures) pictures")]
+            }
             room -= 1
             return text + picture(of: attachment)
         }

@@ -31,6 +31,27 @@ import Support
                 == "Café & tea &x; 1 < 2")
     }
 
+    @Test func htmlInPiecesReadsAsItDoesWhole() throws {
+        var random = Seeded(13)
+        let pieces = [
+            "<p>", "</p>", "<!--", "-->", "<style>", "</style>", "&eacute;", "&", "<", ">", "é", "word", " ", "<pre>",
+        ]
+        for _ in 0..<300 {
+            let html = (0..<60).map { _ in pieces[random.below(pieces.count)] }.joined()
+            let streamed = HTML.text(streaming: Blob(html.bytes).source(chunkSize: 1 + random.below(50)))
+            #expect(try streamed.readAll(limit: .max)?.text == HTML.text(html), "\(html)")
+        }
+    }
+
+    @Test(
+        arguments: [(nil, "é".bytes), ("euc-jp", [0xA4, 0xA2]), ("utf-16le", [0x3D, 0xD8, 0x00, 0xDE])]
+            as [(String?, Bytes)])
+    func noCharacterIsSplitInLargeText(label: String?, character: Bytes) throws {
+        let bytes = (label == "utf-16le" ? [0x61, 0] : [0x61]) + repeatElement(character, count: 600_000).joined()
+        let streamed = try Charset.decoding(Blob(bytes).source(), label: label).readAll(limit: .max)
+        #expect((streamed == Charset.decode(bytes[...], label: label).bytes) == true)
+    }
+
     @Test func attachmentNamesAreSafeAndDistinct() {
         var names = AttachmentNames()
         let given = [

@@ -40,6 +40,23 @@ import Support
         #expect(#expect(throws: Failure.self) { try structure(mail) }?.what.contains(limit.name) == true)
     }
 
+    @Test(arguments: [("To: a@b\n", 101), ("a: b\n", 50_001), ("-- \nCc: a@b\n", 101), ("Content-Type: a/b\n", 2001)])
+    func textThatLooksLikeAHeaderIsPastNoLimit(line: String, count: Int) throws {
+        let text = String(repeating: line, count: count)
+        let parts = Array(repeating: "\n" + text.prefix(60_000), count: 1 + text.utf8.count / 60_000)
+        #expect(try structure(multipart(parts)).children.count == parts.count)
+    }
+
+    @Test(arguments: [
+        "boundary*0=a; boundary*1=b", "boundary=\"a\\b\"", "boundary = ab", "x=\"boundary=c\"; boundary=ab",
+    ])
+    func anOddBoundaryHidesNoHeaderFromTheCount(parameters: String) {
+        let parts = String(repeating: "--ab\nContent-Type: text/plain\n\n", count: 2100)
+        #expect(throws: Failure.self) {
+            try structure("Content-Type: multipart/mixed; \(parameters)\n\n\(parts)".bytes)
+        }
+    }
+
     struct Limit: CustomTestStringConvertible {
         let name: String
         let body: String

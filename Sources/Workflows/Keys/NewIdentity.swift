@@ -79,6 +79,9 @@ public struct NewIdentity {
     /// As binary, or as armor that GnuPG is left to read, so that the secret stays in locked memory.
     private static func secretKey(at path: String) throws -> Secret {
         let file = try (path == "-" ? File.standardInput : File(reading: path)).readSecret(limit: 1 << 20)
+        guard file.count < 1 << 20 else {
+            throw Failure(.badInput, "\(path) is past the limit of 1 MiB for a secret key", hint: "export only one key")
+        }
         let hasByteOrderMark = file.count > 3 && file.reveal(0..<3) == [0xEF, 0xBB, 0xBF]
         return hasByteOrderMark ? try file.slice(3..<file.count) : file
     }

@@ -39,6 +39,9 @@ struct Opener {
         }
         var found = Extraction(found: try letters(in: search, under: headers), rest: search.rest)
         var notices = search.notices
+        if headers.count > Self.maximumArchiveLayers, found.found.contains(where: { $0.status == .archived }) {
+            notices.append("it is past the limit of \(Self.maximumArchiveLayers) archives, one inside another")
+        }
         if search.limit == nil, found.found.isEmpty, purpose != .findLetters, purpose != .admit, let root = found.rest {
             let opener = PGPOpener(session: session, headers: headers, mayPrompt: purpose == .readAttended)
             found = try opener.open(root) { notices.append($0) }
@@ -144,7 +147,7 @@ struct Opener {
             var section = Section(
                 .noKey, "the letter's ticket is not here, as happens after a restore or on a second machine",
                 hint:
-                    "run 'mayfly contact sync \((contact?.addresses.first ?? contact?.fingerprint)?.shellQuoted ?? "CONTACT")' and ask for it again"
+                    "run 'mayfly contact sync \((contact?.mailbox?.address ?? contact?.fingerprint)?.shellQuoted ?? "CONTACT")' and ask for it again"
             )
             section.claimedSender = contact
             return section

@@ -45,6 +45,8 @@ public struct Rendering {
 
     static let mark: Character = "┃"
     static let shownFields = ["From", "To", "Cc", "Date", "Subject"]
+    /// More of one field would push the text out of sight.
+    private static let maximumRepeats = 10
 
     private(set) var blocks: [Block] = []
     public private(set) var attachments: [Attachment] = []
@@ -120,8 +122,11 @@ public struct Rendering {
         for title in Self.shownFields {
             let name = title.lowercased()
             let isMarked = isBesideSigner && name == "subject" && !header.isSigned(name)
-            for field in header.block.fields(name).prefix(isProtected(name) ? .max : 10) {
-                add(field, as: title, isMarked: isMarked)
+            let fields = header.block.fields(name)
+            let shown = fields.prefix(isProtected(name) ? .max : Self.maximumRepeats)
+            for field in shown { add(field, as: title, isMarked: isMarked) }
+            if shown.count < fields.count {
+                say("it is past the limit of \(shown.count) \(title) fields shown", .doubtful)
             }
         }
         // Any other line that the sender put inside may be one of their text, which only looks like a field.
@@ -137,6 +142,9 @@ public struct Rendering {
     private mutating func add(_ field: HeaderBlock.Field, as title: String, isMarked: Bool) {
         let value = (isMarked ? HeaderTrust.unsignedMark : "") + Self.unmarked(field.shown)
         blocks.append(.line(Line(text: "\(title): \(value)", style: .header)))
+        if field.isPastLimit {
+            say("that field is past the limit of encoded words, so it is shown undecoded", .doubtful)
+        }
     }
 
     private mutating func add(_ root: Part, burns: Bool) throws {
@@ -147,6 +155,7 @@ public struct Rendering {
                 addEmptyLine()
                 blocks.append(.text(text))
                 followsAttachment = false
+            case .limit(let limit): sayApart("this is past the limit of \(limit)", .remark)
             case .attachedHeader(let header):
                 sayApart("an attached message, whose header proves nothing", .remark)
                 add(TracedHeader(header, .open))

@@ -8,6 +8,7 @@ enum W3M {
     private static let widest = 1024
     /// Each costs a process, and may use up its time.
     private static let maximumPages = 20
+    private static let seconds = 5
 
     /// A converter for one mail. Without w3m, or when it gives up, the words are still shown.
     /// - Parameter width: nil for lines that are not wrapped.
@@ -15,7 +16,8 @@ enum W3M {
         var pages = 0
         return { html in
             pages += 1
-            guard pages <= maximumPages, Subprocess.locate("w3m") != nil else { return nil }
+            guard Subprocess.locate("w3m") != nil else { return .unavailable }
+            guard pages <= maximumPages else { return .pastLimit("\(maximumPages) pages or \(seconds) seconds") }
             let view = try view()
             let home = try view.makeFolder(".w3m")
             let page = try view.write(html, to: ".w3m/page-\(try Bytes.random(4).hex).html")
@@ -28,13 +30,13 @@ enum W3M {
             let environment = ["HOME": home, "TMPDIR": home, "PATH": Environment["PATH"] ?? "/usr/bin:/bin"]
             guard
                 let text = try Subprocess.output(
-                    of: ["w3m"] + options + settings + [page], environment: environment, folder: home, seconds: 5)
+                    of: ["w3m"] + options + settings + [page], environment: environment, folder: home, seconds: seconds)
             else {
                 pages = maximumPages
-                return nil
+                return .pastLimit("\(seconds) seconds")
             }
             // Centring on so wide a page leaves long runs of spaces.
-            return width != nil ? text.text : text.text.lines.map(squeezed).joined(separator: "\n")
+            return .laidOut(width != nil ? text.text : text.text.lines.map(squeezed).joined(separator: "\n"))
         }
     }
 
