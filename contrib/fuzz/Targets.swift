@@ -3,7 +3,7 @@ import Glibc
 
 /// What each target does with an input. Throwing is fine; a trap, a hang or a memory error is a finding.
 enum Target: String, CaseIterable {
-    case envelope, records, armor, header, packets, texts, backup
+    case envelope, records, armor, header, packets, texts, backup, addresses, drafts, mbox, frames
 
     func run(_ input: Bytes) throws {
         switch self {
@@ -14,6 +14,10 @@ enum Target: String, CaseIterable {
         case .packets: try Self.readPackets(input)
         case .texts: try Self.readTexts(input)
         case .backup: try Self.readBackup(input)
+        case .addresses: Self.readAddresses(input)
+        case .drafts: try Self.readDraft(input)
+        case .mbox: _ = try Mbox.split(Blob(input))
+        case .frames: try Self.readFrame(input)
         }
     }
 
@@ -38,6 +42,13 @@ enum Target: String, CaseIterable {
                 from: KeyBlock(Packet(tag: 6, body: body[...]).encoded), keys: [fixed.key])
             return Packet(tag: 6, body: body[...]).encoded + signature.encoded + secret.reveal(0..<secret.count)
         case .texts: return try SealedText(PlainText("5€"), key: Secret.random()).characters.bytes
+        case .addresses: return "T: \"A, \\b\" <@r:a.b@é.c>, d(e)@[f];, =?a?q?g,?= <h@i>, j".bytes
+        case .drafts:
+            return "From a@b Tue Mar  3 10:15:00 2026\nTo: a@b\nDate: 3 Mar 2026 10:15 +0000\nx\nBcc: c\n\n> d\n".bytes
+        case .mbox: return "From a\nTo: b\nContent-Length: 2\n\nc\n\nFrom d\nSubject: e\n\n>From f\n".bytes
+        case .frames:
+            let signature = PGPMIME.signatureArmor.beginLine + "\nQUJD\n=abcd\n" + PGPMIME.signatureArmor.endLine
+            return "Content-Type: multipart/signed; boundary=b\n\n--b\n\na\n--b\n\n\(signature)--b--\n".bytes
         case .backup:
             let part = CheckedKey.Part(
                 fingerprint: "F", created: 1, expires: 2, isRevoked: false, canEncrypt: true, point: [4],
@@ -79,15 +90,45 @@ enum Target: String, CaseIterable {
         let whole = try message.header.stripping([], from: message.bytes, keepingMboxLine: true).readAll(limit: .max)
         precondition(whole == input)
         _ = (
-            message.header.addresses("from"), message.header.fields.flatMap(\.addressLikeWords),
+            message.header.entries("from"), message.header.shown("from"),
+            message.header.fields.flatMap(\.addressLikeWords),
             OuterHeader.forArchive(message.header, keeping: ["*"])
         )
         let root = try message.structure()
         _ = try root.firstPartAsSent()
-        let layout = try Layout(root)
+        let layout = try Layout(root, isExhaustive: true)
         var names = AttachmentNames()
         for part in layout.attachments { _ = (names.name(for: part), try part.bytes()) }
-        for text in layout.texts { _ = text.safeText.wrapped(to: 3) }
+        for text in layout.texts { _ = try text.string().safeText.wrapped(to: 3) }
+    }
+
+    private static func readAddresses(_ input: Bytes) {
+        _ = AddressEntry.received(input).map(\.typed)
+        // What is checked must be what is sent: a mailbox that we write reads back as itself.
+        for mailbox in AddressEntry.typed(input).compactMap(\.mailbox) {
+            for written in [mailbox.typed, mailbox.encoded] {
+                precondition(AddressEntry.typed(written.bytes).map(\.mailbox?.address) == [mailbox.address])
+            }
+        }
+    }
+
+    private static func readDraft(_ input: Bytes) throws {
+        let header = HeaderBlock(input)
+        _ = MailOrText.outgoing(header, start: input[...])
+        precondition(HeaderBlock(try OuterHeader.forLetter(header, sender: { nil }, recipients: [])).isWellFormed)
+        var excerpt = Excerpt()
+        excerpt.text = input.text
+        precondition(
+            input.text.chunk.allSatisfy { $0.isSpace || ">|".utf8.contains($0) }
+                || Disclosure.held(of: excerpt, subject: "", text: input.text).text)
+    }
+
+    private static func readFrame(_ input: Bytes) throws {
+        let message = try Message(Blob(input))
+        _ = try SignedFrame.text("a\n".chunk).isAll(of: message)
+        if let entity = try message.structure().firstPartAsSent() {
+            _ = try SignedFrame.entity(entity).isAll(of: message)
+        }
     }
 
     private static func readPackets(_ input: Bytes) throws {
