@@ -34,8 +34,15 @@ import Support
         #expect(try reader.outcome(envelope, pastSpentList: true) == "no-key")
     }
 
+    @Test func everyCaseHasANameAndEveryOutcomeACase() throws {
+        let cases = try vectors().cases.items
+        #expect(Set(cases.compactMap(\.name.string)).count == cases.count)
+        #expect(Set(cases.map(\.outcome.string)).isSuperset(of: ["ok", "damaged", "unsupported", "no-key"]))
+    }
+
     @Test func padme() throws {
         let table = try vectors().padme
+        try #require(!table.keys.isEmpty)
         #expect(table.keys.map { Format.paddedLength(Int($0) ?? -1) } == table.keys.map { table[$0].int })
     }
 }

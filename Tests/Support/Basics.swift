@@ -47,7 +47,13 @@ public struct Parsed {
     public var strings: [String] { items.compactMap(\.string) }
     public var int: Int? { value as? Int }
     public var bool: Bool? { value as? Bool }
-    public var hex: Bytes { string.flatMap { Bytes(hex: $0) } ?? [] }
+
+    /// A missing key is a failure, or an empty value would pass for it.
+    public var hex: Bytes {
+        let bytes = string.flatMap { Bytes(hex: $0) }
+        if bytes == nil { Issue.record("a hexadecimal value is missing") }
+        return bytes ?? []
+    }
 }
 
 public func contents(_ path: String) throws -> Bytes { try Files.read(path, limit: .max) }

@@ -60,6 +60,7 @@ import Support
     @Test func outgoingMailIsArchivedBeforeItIsMoved() throws {
         let alice = try User("Alice")
         try alice.meet(bob)
+        try alice.configure("sent-burn = yes\n")
         let (drafts, queue) = ("\(alice.home)/Drafts", "\(alice.home)/Queue")
         try put(alice.draft(to: bob), at: "\(drafts)/new/1")
         let stuck = try put("To: nobody@example.net\n\nstays\n", at: "\(drafts)/new/2")
@@ -77,7 +78,7 @@ import Support
     }
 
     @Test func aLetterAndItsSentCopyMayShareAFolder() throws {
-        try bob.configure("sent = ~/Out\n")
+        try bob.configure("sent = ~/Out\nsent-burn = yes\n")
         try put(bob.draft(to: bob), at: "\(bob.home)/In/new/1")
         try bob.run("bridge", "--outgoing", "--move", "In", "Out")
         #expect(try Set(bob.listing("--maildir", "Out").map(\.status.string)) == ["verified", "archived"])

@@ -74,6 +74,7 @@ import Support
     }
 
     @Test func outgoingBridge() throws {
+        try alice.configure("sent-burn = yes\n")
         try put(alice.draft(to: bob), at: "\(alice.home)/Drafts/new/1")
         let command = ["bridge", "--outgoing", "--move", "Drafts", "Queue"]
         try inject(into: command, as: alice, sample: 20) { _ in

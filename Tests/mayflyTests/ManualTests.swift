@@ -17,7 +17,9 @@ import Workflows
                 \.element
             ).joined(separator: " ") + " "
         #expect(command.options.filter { !entry.contains("Fl \($0.spelling.dropFirst()) ") } == [])
-        #expect(try Help.text(on: name.words).contains("Example:"))
+        let help = try User("Bob", .none).run(name.words + ["--help"]).text
+        #expect(command.options.filter { !help.contains("  \($0.usage)") } == [])
+        #expect(help.contains(command.example))
         let line = command.example.components(separatedBy: "mayfly ").last?.prefix { !"<>|)".contains($0) } ?? ""
         let words = try execute(Subprocess.shell("printf '%s\\n' \(line)"), environment: [:]).text.trimmed.lines
         let (found, rest) = try Arguments.findCommand(in: words)

@@ -46,9 +46,12 @@ import Support
         ]) { $1 }
         // The kernel is told to leave the processes open to the tracer, which is otherwise blind unless it is root.
         let strace =
-            "strace -f -qq -y -s 300 --seccomp-bpf -e trace=write,pwrite64,writev,sendfile,copy_file_range,execve,prctl -e inject=prctl:retval=0"
+            "strace -f -qq -y -s 4000000 --seccomp-bpf -e trace=write,pwrite64,writev,sendfile,copy_file_range,execve,prctl -e inject=prctl:retval=0"
         try bob.shell("\(strace) -o \"$1\" sh -c \"$2\"", log, Self.script).checked()
-        let lines = try contents(log).text.lines
+        // Every byte of every write is searched, and only then are the lines cut to a size that is quick to go through.
+        let shortened =
+            "awk '{ print substr($0, 1, 300), index($0, mark \" pass\") ? mark \" pass\" : index($0, mark) ? mark : \"\" }'"
+        let lines = try bob.shell("\(shortened) mark=$MARK \"$1\"", log).checked().text.lines
         let writes = lines.filter {
             $0.contains("write") || $0.contains("sendfile(") || $0.contains("copy_file_range(")
         }.compactMap { line -> (path: String, line: String)? in
