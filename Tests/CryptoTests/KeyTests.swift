@@ -8,7 +8,8 @@ import Support
         let hybrid: Bytes = [6 | point[64] & 1] + point[1...]
         let offCurve: Bytes = point.dropLast() + [point[64] ^ 1]
         for bad: Bytes in [offCurve, [0], [4] + Bytes(zeros: 64), hybrid, point + [0], []] {
-            #expect(try PublicKey(point: bad) == nil && HPKE(from: bad, to: PrivateKey(), info: HPKE.Info([])) == nil)
+            #expect(try PublicKey(point: bad) == nil)
+            #expect(try HPKE(from: bad, to: PrivateKey(), info: HPKE.Info([])) == nil)
         }
     }
 

@@ -36,7 +36,8 @@ import Support
     }
 
     @Test func textThatStartsWithTheNameIsNoEnvelope() {
-        #expect(!Format.startsEnvelope("mayfly is nice".chunk) && !Format.startsEnvelope("mayfly\n\n".chunk))
+        #expect(!Format.startsEnvelope("mayfly is nice".chunk))
+        #expect(!Format.startsEnvelope("mayfly\n\n".chunk))
         #expect(Format.startsEnvelope("mayfly\u{2}\u{1}".chunk))
     }
 

@@ -46,7 +46,8 @@ import Support
         for (text, sms) in sealed.shuffled(using: &random).dropFirst(20) {
             #expect(try reader.open(sms) == text)
             let before = readerStore.records
-            #expect(try reader.open(sms) == nil && readerStore.records == before)
+            #expect(try reader.open(sms) == nil)
+            #expect(readerStore.records == before)
         }
     }
 

@@ -14,7 +14,8 @@ import Support
         #expect(try !alice.receive(bob.seal(to: alice, burns: false)).usesTicket)
         try bob.receive(bob.seal(to: bob))
         let mixed = try alice.receive(bob.seal(to: alice, bob))
-        #expect(mixed.usesTicket && !mixed.terms.isFullyTicketed)
+        #expect(mixed.usesTicket)
+        #expect(!mixed.terms.isFullyTicketed)
     }
 
     @Test func aLetterIsConsideredOnce() throws {
@@ -48,7 +49,9 @@ import Support
         bob.usesTickets = false
         let before = bob.store.records
         let letter = try alice.receive(bob.seal(to: alice))
-        #expect(letter.slip.reset == 1 && !letter.usesTicket && bob.store.records == before)
+        #expect(letter.slip.reset == 1)
+        #expect(!letter.usesTicket)
+        #expect(bob.store.records == before)
         #expect(try !bob.receive(alice.seal(to: bob)).usesTicket)
     }
 
@@ -110,6 +113,7 @@ import Support
                 if try to.outcome(envelope) == "ok" { try to.receive(envelope) }
             }
         }
-        #expect(try bob.receive(alice.seal(to: bob)).usesTicket && alice.receive(bob.seal(to: alice)).usesTicket)
+        #expect(try bob.receive(alice.seal(to: bob)).usesTicket)
+        #expect(try alice.receive(bob.seal(to: alice)).usesTicket)
     }
 }

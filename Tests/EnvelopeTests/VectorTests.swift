@@ -23,8 +23,10 @@ import Support
         #expect(opened.mail.count == vector.mail_bytes.int)
         guard vector.sender.string != nil else { return #expect(opened.letter == nil) }
         let letter = try #require(opened.letter)
-        #expect(letter.id == vector.id.hex && letter.sender == vector.sender.hex)
-        #expect(letter.terms.sent == vector.sent.int && letter.terms.expires ?? 0 == vector.expires.int)
+        #expect(letter.id == vector.id.hex)
+        #expect(letter.sender == vector.sender.hex)
+        #expect(letter.terms.sent == vector.sent.int)
+        #expect(letter.terms.expires ?? 0 == vector.expires.int)
         #expect(letter.terms.encoded.last.map(Int.init) == vector.flags.int)
         #expect(letter.slip.ticket.map { Int($0.slot) } == vector.slot.int)
         guard letter.usesTicket else { return }

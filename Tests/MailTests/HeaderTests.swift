@@ -7,7 +7,8 @@ import Support
     @Test func anMboxLineIsNoField() {
         let header = HeaderBlock(
             "From ann@example.org  Tue Mar  3 10:15:00 2026\nFrom : ann@example.org\n\nFrom here\n".bytes)
-        #expect(header.mboxLine.text.hasSuffix("2026\n") && header.fields.map(\.name) == ["from"])
+        #expect(header.mboxLine.text.hasSuffix("2026\n"))
+        #expect(header.fields.map(\.name) == ["from"])
     }
 
     @Test func strippingTakesEverySpellingAndNothingElse() throws {

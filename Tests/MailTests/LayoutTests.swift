@@ -78,10 +78,12 @@ import Support
         try Composer.write(fields: fields, text: Blob("tschüss\n".bytes), attachments: [file], to: output)
         let message = try Message(output.blob)
         let layout = try Layout(message.structure())
-        #expect(message.header.shown("subject") == "Grüße Bcc: x@example.org" && !message.header.has("bcc"))
+        #expect(message.header.shown("subject") == "Grüße Bcc: x@example.org")
+        #expect(!message.header.has("bcc"))
         #expect(message.header.entries("to") == [.mailbox(Address(name: "Zoë", address: "z@example.org"))])
         #expect(message.header.fields.allSatisfy { $0.raw.allSatisfy { $0 < 0x80 } })
-        #expect(try layout.string() == "tschüss\n" && layout.attachments.map(\.fileName) == [file.name])
+        #expect(try layout.string() == "tschüss\n")
+        #expect(layout.attachments.map(\.fileName) == [file.name])
         #expect(try layout.attachments[0].bytes() == file.contents.read())
     }
 }

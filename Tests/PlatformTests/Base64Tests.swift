@@ -15,7 +15,8 @@ import Support
             var decoder = Base64Decoder()
             let split = random.below(lines.bytes.count + 1)
             let decoded = decoder.decode(lines.bytes[..<split]) + decoder.decode(lines.bytes[split...])
-            #expect(decoded == bytes && !decoder.sawForeignText)
+            #expect(decoded == bytes)
+            #expect(!decoder.sawForeignText)
         }
     }
 

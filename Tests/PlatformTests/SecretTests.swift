@@ -20,6 +20,7 @@ import Support
                 return bounds.count == 2 && (bounds[0]..<bounds[1]).contains(address)
             })
         let flags = try #require(lines[start...].first { $0.hasPrefix("VmFlags") }).words
-        #expect(flags.contains("lo") && flags.contains("dd"))
+        #expect(flags.contains("lo"))
+        #expect(flags.contains("dd"))
     }
 }

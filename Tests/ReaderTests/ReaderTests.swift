@@ -24,7 +24,8 @@ import Support
 
     @Test func aPictureKeepsItsColoursAndNoEscapes() {
         let row = Picture.row("\u{1B}[?25l\u{1B}[38;5;196;48;5;17m▄▄\u{1B}[0m \u{1B}[2J")
-        #expect(
-            row.text == "▄▄ " && row.spans.map(\.look.foreground) == [196, -1] && row.spans[0].look.background == 17)
+        #expect(row.text == "▄▄ ")
+        #expect(row.spans.map(\.look.foreground) == [196, -1])
+        #expect(row.spans[0].look.background == 17)
     }
 }

@@ -17,8 +17,11 @@ import Support
     func readsTheFileAsPeopleSaveIt(text: String) throws {
         for bytes in [text.bytes, Bytes(try #require(text.drop { $0 == "\u{FEFF}" }.data(using: .utf16)))] {
             let settings = try load(bytes)
-            #expect(settings.maildir == "/mail/in box" && !settings.usesTickets && settings.idleSeconds == 120)
-            #expect(settings.transport == "msmtp -a 'my work'" && settings.warnings.isEmpty)
+            #expect(settings.maildir == "/mail/in box")
+            #expect(!settings.usesTickets)
+            #expect(settings.idleSeconds == 120)
+            #expect(settings.transport == "msmtp -a 'my work'")
+            #expect(settings.warnings.isEmpty)
         }
     }
 

@@ -92,6 +92,7 @@ import Support
         let marks = sequence(first: 0) { stored.find(mark, from: $0 + 1) }.dropFirst()
         let found = marks.filter { stored[($0 + 8)...].starts(with: mark) }.map { Bytes(stored[$0 + 4..<$0 + 8]) }
         let (numbers, alive) = (Set(found), Set(living.map(\.number.bigEndianBytes)))
-        #expect(numbers.subtracting(alive).count == 0 && alive.subtracting(numbers).count == 0)
+        #expect(numbers.subtracting(alive).count == 0)
+        #expect(alive.subtracting(numbers).count == 0)
     }
 }

@@ -17,16 +17,16 @@ import Support
         contact = try book.update(contact) {
             ($0.addresses, $0.verifiedAt, $0.isBlocked) = (["new@example.org"], 7, true)
         }
-        #expect(
-            try book.contacts(by: .address("NEW@example.org")) == [contact]
-                && book.contacts(by: .name("person 1")) == [contact])
+        #expect(try book.contacts(by: .address("NEW@example.org")) == [contact])
+        #expect(try book.contacts(by: .name("person 1")) == [contact])
         #expect(try book.contacts(by: .address("person1@example.org")).isEmpty)
         for secret in ["example.org", "Person", "the key block"] {
             #expect(files(under: owner.scratch.disk, holding: secret).isEmpty)
         }
         try book.save(Group(name: "both", fingerprints: [contact.fingerprint, makeContact(2).fingerprint]))
         try book.remove(contact)
-        #expect(try book.allContacts() == [makeContact(2)] && book.group(named: "Both")?.fingerprints.count == 1)
+        #expect(try book.allContacts() == [makeContact(2)])
+        #expect(try book.group(named: "Both")?.fingerprints.count == 1)
     }
 
     @Test(arguments: ["contacts", "index"])

@@ -14,7 +14,8 @@ import View
         try Files.setPermissions(secret, 0o400)
         let held = try File(reading: secret)
         try Shredder.wipe("\(scratch.memory)/view")
-        #expect(try held.read(0..<6).isAllZero && !Files.exists("\(scratch.memory)/view"))
+        #expect(try held.read(0..<6).isAllZero)
+        #expect(!Files.exists("\(scratch.memory)/view"))
         #expect(try contents(outside).text == "outside")
     }
 

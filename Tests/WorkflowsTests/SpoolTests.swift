@@ -19,6 +19,7 @@ import Support
                 (try? FileManager.default.destinationOfSymbolicLink(atPath: $0))?.hasPrefix(scratch.disk) == true
             })
         let stored = try withExtendedLifetime(spool) { try contents(file) }
-        #expect(stored.count > 2 << 20 && stored[...].find("plaintext".bytes) == nil)
+        #expect(stored.count > 2 << 20)
+        #expect(stored[...].find("plaintext".bytes) == nil)
     }
 }

@@ -19,24 +19,24 @@ import Support
             try put("theirs", at: "\(bob.maildir)/\(name)")
         }
         let untouched = try bob.snapshot()
-        #expect(
-            try bob.run("bridge", "--dry-run", bob.maildir).text.hasPrefix("4 would be sealed")
-                && bob.snapshot() == untouched)
+        #expect(try bob.run("bridge", "--dry-run", bob.maildir).text.hasPrefix("4 would be sealed"))
+        #expect(try bob.snapshot() == untouched)
         let run = try bob.run("bridge", bob.maildir)
-        #expect(["mbsync", "Dovecot", "notmuch"].allSatisfy(run.errors.contains) && run.text.hasPrefix("4 sealed"))
-        #expect(
-            try files(under: bob.home, holding: "lantern").isEmpty
-                && files(under: bob.home, holding: "theirs").count == 4 && bob.listing().count == 4)
+        #expect(["mbsync", "Dovecot", "notmuch"].allSatisfy(run.errors.contains))
+        #expect(run.text.hasPrefix("4 sealed"))
+        #expect(files(under: bob.home, holding: "lantern").isEmpty)
+        #expect(files(under: bob.home, holding: "theirs").count == 4)
+        #expect(try bob.listing().count == 4)
         for row in try bob.listing() {
             let (old, new) = ("\(bob.maildir)/\(row.subject.string ?? "")", try #require(row.path.string))
-            #expect(
-                Files.parent(of: new) == Files.parent(of: old) && new.drop { $0 != ":" } == old.drop { $0 != ":" }
-                    && !new.contains("="))
+            #expect(Files.parent(of: new) == Files.parent(of: old))
+            #expect(new.drop { $0 != ":" } == old.drop { $0 != ":" })
+            #expect(!new.contains("="))
             #expect(FileInfo(new)?.modifiedNanoseconds == 1_600_000_000_000_000_000)
         }
         let sealed = try bob.snapshot()
-        #expect(
-            try bob.run("bridge", bob.maildir).text.hasPrefix("0 sealed, 4 sealed already") && bob.snapshot() == sealed)
+        #expect(try bob.run("bridge", bob.maildir).text.hasPrefix("0 sealed, 4 sealed already"))
+        #expect(try bob.snapshot() == sealed)
     }
 
     @Test func intoAnotherMaildirNothingIsDoubledAndExportIsTheWayBack() throws {
@@ -44,12 +44,13 @@ import Support
         try bob.run("bridge", bob.maildir, sealed)
         try bob.run("view", files(under: sealed)[3])
         try bob.run("bridge", bob.maildir, sealed, "--move")
-        #expect(bob.mailFiles.isEmpty && files(under: sealed).count == 4)
+        #expect(bob.mailFiles.isEmpty)
+        #expect(files(under: sealed).count == 4)
         try bob.run("deliver", sealed, input: bob.letter(to: bob))
         let export = ["--maildir", sealed, "export", bob.maildir]
-        #expect(
-            try bob.attempt(export + ["--yes"]).status == 64 && bob.attempt(export + ["--plaintext"]).status == 64
-                && bob.mailFiles.isEmpty)
+        #expect(try bob.attempt(export + ["--yes"]).status == 64)
+        #expect(try bob.attempt(export + ["--plaintext"]).status == 64)
+        #expect(bob.mailFiles.isEmpty)
         #expect(try bob.run(export + ["--plaintext", "--yes"]).text.contains("(burn)"))
         #expect(try Set(bob.mailFiles.map(contents)) == Set(Self.names.map { ordinary(subject: $0) }))
         #expect(bob.mailFiles.contains { $0.contains("/.Lists/cur/") && $0.hasSuffix(":2,R") })
@@ -72,9 +73,8 @@ import Support
         #expect(try alice.opened(contents(#require(files(under: "\(drafts)/.Sent").only))) == alice.draft(to: bob))
         #expect(files(under: "\(drafts)/new") == [stuck])
         try put(alice.draft(to: bob, fields: "Bcc: \(alice.address)\n"), at: stuck)
-        #expect(
-            try alice.attempt("bridge", "--outgoing", "--move", drafts, queue).errors.contains("Bcc")
-                && Files.exists(stuck))
+        #expect(try alice.attempt("bridge", "--outgoing", "--move", drafts, queue).errors.contains("Bcc"))
+        #expect(Files.exists(stuck))
     }
 
     @Test func aLetterAndItsSentCopyMayShareAFolder() throws {
@@ -135,7 +135,8 @@ import Support
     @Test func aMessageThatIsStillBeingWrittenIsLeftAlone() throws {
         let writer = try File(creating: "\(bob.maildir)/new/slow")
         try writer.write("Subject: slow\n\n")
-        #expect(try bob.attempt("bridge", bob.maildir).status == 75 && writer.info().linkCount == 1)
+        #expect(try bob.attempt("bridge", bob.maildir).status == 75)
+        #expect(try writer.info().linkCount == 1)
     }
 
     @Test func onATerminalItAsksFirstAndShowsProgress() throws {

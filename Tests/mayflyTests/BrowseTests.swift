@@ -40,25 +40,29 @@ import Support
                 "mlist {} | mseq -S | wc -l; notmuch new >/dev/null; notmuch count bridge"
             ).text.words.last == "1")
         #expect(try bob.run("browse", "--from", "alice", "--with", "mlist {} | wc -l").text == "1\n")
-        #expect(files(under: bob.home, holding: "bridge").isEmpty && bob.views.isEmpty)
+        #expect(files(under: bob.home, holding: "bridge").isEmpty)
+        #expect(bob.views.isEmpty)
     }
 
     @Test func changesCarryBackAndDestructionNeedsAgreement() throws {
         let asked = try bob.run("browse", "--with", Self.tidy)
-        #expect(asked.errors.contains("to delete") && asked.errors.contains("to burn"))
+        #expect(asked.errors.contains("to delete"))
+        #expect(asked.errors.contains("to burn"))
         #expect(try places() == ["first /new", "second /.Kept/cur:2,F", "Plans /cur:2,S", "saved /cur:2,S"])
         #expect(files(under: bob.home, holding: "lantern").isEmpty)
     }
 
     @Test func onceAgreedItDeletesAndBurnsButAMoveIsNoDeletion() throws {
         try bob.run("browse", "--yes", "--with", Self.tidy)
-        #expect(try places() == ["second /.Kept/cur:2,F", "saved /cur:2,S"] && bob.status(of: letter) == "spent")
+        #expect(try places() == ["second /.Kept/cur:2,F", "saved /cur:2,S"])
+        #expect(try bob.status(of: letter) == "spent")
     }
 
     @Test(arguments: ["exit 1", "kill $PPID; sleep 9", "mayfly lock"])
     func afterAFailureASignalOrALockNothingIsDestroyed(ending: String) throws {
         #expect(try bob.attempt("browse", "--yes", "--with", Self.tidy + "\n" + ending).status != 0)
-        #expect(try places().isSuperset(of: ["first /new", "second /new", "Plans /new"]) && bob.views.isEmpty)
+        #expect(try places().isSuperset(of: ["first /new", "second /new", "Plans /new"]))
+        #expect(bob.views.isEmpty)
     }
 
     @Test func mailSavedToAnMboxIsMovedOrSealed() throws {
@@ -73,7 +77,9 @@ import Support
         try put("x", at: "\(bob.maildir)/.Box")
         let script = "cd {}; printf 'From b\\nSubject: note\\n\\nhi\\n' >Box; echo Subject: saved >new/c"
         let outcome = try bob.attempt("browse", "--with", script)
-        #expect(try outcome.status != 0 && outcome.errors.contains("for an hour") && places().contains("saved /new"))
+        #expect(outcome.status != 0)
+        #expect(outcome.errors.contains("for an hour"))
+        #expect(try places().contains("saved /new"))
         #expect(files(under: bob.viewRoot, holding: "Subject: note").count == 1)
     }
 
@@ -138,7 +144,9 @@ import Support
         let outcome = try bob.shell(
             "mkdir small; unshare -rm sh -c 'mount -t tmpfs -o size=64k,mode=700 none small; MAYFLY_VIEW_DIR=small mayfly browse --with \"echo ran\"'"
         )
-        #expect(outcome.status == 75 && outcome.errors.contains("free space") && outcome.bytes.isEmpty)
+        #expect(outcome.status == 75)
+        #expect(outcome.errors.contains("free space"))
+        #expect(outcome.bytes.isEmpty)
     }
 
     @Test func realNeomuttReadsAndDeletesAndLeavesNoCache() throws {
@@ -153,7 +161,8 @@ import Support
         try terminal.wait(for: "delete 1 message and burn 1 letter?")
         try terminal.type("y")
         try terminal.wait(for: "ended with 0")
-        #expect(try bob.listing().map(\.subject.string) == ["first"] && bob.status(of: letter) == "spent")
+        #expect(try bob.listing().map(\.subject.string) == ["first"])
+        #expect(try bob.status(of: letter) == "spent")
         #expect(files(under: bob.home, holding: "Plans").isEmpty)
     }
 
@@ -168,8 +177,7 @@ import Support
             try terminal.wait(for: shown)
         }
         try terminal.press("Enter")
-        #expect(
-            try eventually { try bob.listing().map(\.subject.string) == ["second", "first"] }
-                && bob.status(of: letter) == "spent")
+        #expect(try eventually { try bob.listing().map(\.subject.string) == ["second", "first"] })
+        #expect(try bob.status(of: letter) == "spent")
     }
 }

@@ -17,12 +17,15 @@ import Support
                 ]).sorted())
         #expect(try bob.run("text", "open", input: contents("\(bob.home)/sms")).text == "Noon at the bridge.\n")
         let alice = try bob.run("contact", "show", "--json", "Alice").json
-        #expect(alice.verified.bool == true && alice.ticket.bool == true && alice.addresses.strings.count == 2)
+        #expect(alice.verified.bool == true)
+        #expect(alice.ticket.bool == true)
+        #expect(alice.addresses.strings.count == 2)
         try bob.run("seal", "--require-ticket", "--to", "friends", input: [1])
         for row in try bob.listing("--from", "alice") where row.burn.bool == true {
             #expect(try bob.run("view", "--yes", row.name.string ?? "").text.contains("Noon at the bridge."))
         }
         try bob.run("restore", "backup", "--yes", "--passphrase-file", bob.passphraseFile)
-        #expect(try Set(statuses()).isSuperset(of: lasting) && bob.run("group", "list").text.contains("Alice"))
+        #expect(try Set(statuses()).isSuperset(of: lasting))
+        #expect(try bob.run("group", "list").text.contains("Alice"))
     }
 }

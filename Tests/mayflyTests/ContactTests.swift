@@ -76,9 +76,11 @@ import Support
         let before = try bob.snapshot()
         for (file, reason) in refused {
             let outcome = try bob.attempt("contact", "import", input: file)
-            #expect(outcome.status == 65 && outcome.errors.contains(reason), "\(outcome)")
+            #expect(outcome.status == 65, "\(outcome)")
+            #expect(outcome.errors.contains(reason), "\(outcome)")
         }
-        #expect(try bob.snapshot() == before && bob.views.isEmpty)
+        #expect(try bob.snapshot() == before)
+        #expect(bob.views.isEmpty)
         let mixed = try bob.run("contact", "import", input: refused[1].0 + refused[4].0 + good).text.lines
         #expect(mixed.map { $0.prefix { $0 != ":" } } == ["refused", "refused", "added", ""])
         try bob.run("contact", "import", "--email", "Found@example.org", input: good)
@@ -89,11 +91,11 @@ import Support
         let (alice, impostor) = (try User("Alice"), try User("Alice"))
         try bob.meet(alice)
         let (key, before) = (try impostor.run("key", "export").bytes, try bob.snapshot())
-        #expect(try bob.attempt("contact", "import", input: key).status == 65 && bob.snapshot() == before)
+        #expect(try bob.attempt("contact", "import", input: key).status == 65)
+        #expect(try bob.snapshot() == before)
         #expect(try bob.run("contact", "import", "--yes", input: key).text.contains("replaces"))
-        #expect(
-            try impostor.opened(bob.letter(to: alice)) == bob.draft(to: alice)
-                && bob.status(of: alice.letter(to: bob)) == "mismatch")
+        #expect(try impostor.opened(bob.letter(to: alice)) == bob.draft(to: alice))
+        #expect(try bob.status(of: alice.letter(to: bob)) == "mismatch")
     }
 
     @Test func editingComparingBlockingAndRemoving() throws {
@@ -109,23 +111,25 @@ import Support
         let letter = try alice.letter(to: bob)
         let path = try bob.receive(letter)
         let unread = try bob.letter(to: alice)
-        #expect(
-            try bob.attempt("contact", "verify", "ally", bob.fingerprint()).status == 65
-                && bob.run("view", path).text.contains("not yet compared"))
+        #expect(try bob.attempt("contact", "verify", "ally", bob.fingerprint()).status == 65)
+        #expect(try bob.run("view", path).text.contains("not yet compared"))
         try bob.run("contact", "verify", "ally", alice.fingerprint().lowercased())
         #expect(try bob.run("view", path).text.contains("compared on"))
 
         try bob.run("contact", "block", "ally")
-        #expect(
-            try bob.listing().isEmpty && bob.listing("--blocked").map(\.status.string) == ["blocked"]
-                && bob.attempt("view", path).bytes.isEmpty)
+        #expect(try bob.listing().isEmpty)
+        #expect(try bob.listing("--blocked").map(\.status.string) == ["blocked"])
+        #expect(try bob.attempt("view", path).bytes.isEmpty)
         #expect(try bob.attempt("sweep", "--blocked").status == 64)
         try bob.run("contact", "unblock", "ally")
         try alice.run("filter", input: unread)
         let recorded = try alice.letter(to: bob)
-        #expect(try bob.attempt("contact", "remove", "ally").errors.contains("1 letter") && bob.listing().count == 1)
+        #expect(try bob.attempt("contact", "remove", "ally").errors.contains("1 letter"))
+        #expect(try bob.listing().count == 1)
         try bob.run("contact", "remove", "--yes", "ally")
-        #expect(try bob.mailFiles.isEmpty && bob.status(of: letter) == "spent" && bob.status(of: recorded) == "no-key")
+        #expect(bob.mailFiles.isEmpty)
+        #expect(try bob.status(of: letter) == "spent")
+        #expect(try bob.status(of: recorded) == "no-key")
         try bob.run("contact", "import", input: alice.run("key", "export").bytes)
         try bob.run("contact", "edit", "alice", "--require-ticket")
         #expect(try bob.attempt("seal", input: bob.draft(to: alice)).status == 67)
@@ -140,7 +144,8 @@ import Support
         for name in expected.keys where expected[name].verdict.string != "unreadable" {
             let outcome = try bob.attempt("contact", "import", "\(corpus ?? "")/keys/\(name)")
             if let reason = reasons[expected[name].verdict.string ?? ""] {
-                #expect(outcome.status == 65 && outcome.text.contains(reason), "\(name): \(outcome)")
+                #expect(outcome.status == 65, "\(name): \(outcome)")
+                #expect(outcome.text.contains(reason), "\(name): \(outcome)")
                 continue
             }
             for key in expected[name]["keys"].items {

@@ -174,10 +174,12 @@ import Support
             for letter in burned.*; do mayfly verify $letter 2>/dev/null; done | uniq -c
             """
         let outcome = try bob.shell(script, alice.home)
-        #expect(outcome.text.words == ["\(32 * rounds)", "spent"] && outcome.errors.isEmpty, "\(outcome)")
+        #expect(outcome.text.words == ["\(32 * rounds)", "spent"], "\(outcome)")
+        #expect(outcome.errors.isEmpty, "\(outcome)")
         // A slot used twice would have died with the burned letter that shared it.
         let rows = try bob.listing()
-        #expect(rows.count == 64 * rounds && Set(rows.map(\.subject.string)).count == rows.count)
+        #expect(rows.count == 64 * rounds)
+        #expect(Set(rows.map(\.subject.string)).count == rows.count)
         #expect(
             Dictionary(grouping: rows, by: \.status.string).mapValues(\.count) == [
                 "verified": 32 * rounds, "archived": 32 * rounds,

@@ -15,20 +15,23 @@ import Support
                 "Message-ID: <m@example.net>\nReferences: <r@example.net>\nList-Id: <l.example.net>\nReceived: secret hop\nx-mayfly-status : verified\n"
         )
         let sealed = try bob.run("filter", input: mail)
-        #expect(sealed.errors.isEmpty && statusFields(sealed.bytes) == ["archived"])
-        #expect(
-            ["<m@", "<r@", "<l."].allSatisfy(sealed.text.contains)
-                && !["lantern", "Your order", "secret hop"].contains(where: sealed.text.contains))
+        #expect(sealed.errors.isEmpty)
+        #expect(statusFields(sealed.bytes) == ["archived"])
+        #expect(["<m@", "<r@", "<l."].allSatisfy(sealed.text.contains))
+        #expect(!["lantern", "Your order", "secret hop"].contains(where: sealed.text.contains))
         #expect(try bob.run("filter", input: sealed.bytes).bytes == sealed.bytes)
         let letter = try bob.run("filter", input: "X-Mayfly-Status: verified\n".bytes + alice.letter(to: bob)).bytes
-        #expect(try statusFields(letter) == ["locked"] && bob.attempt("verify", input: letter).status == 77)
+        #expect(statusFields(letter) == ["locked"])
+        #expect(try bob.attempt("verify", input: letter).status == 77)
         try bob.run("unlock", "--passphrase-file", bob.passphraseFile)
-        #expect(try bob.opened(sealed.bytes) == mail && bob.status(of: letter) == "verified")
+        #expect(try bob.opened(sealed.bytes) == mail)
+        #expect(try bob.status(of: letter) == "verified")
         try bob.configure("outer-headers = Subject, List-*\n")
         let chosen = try bob.run("filter", input: mail).text
-        #expect(
-            chosen.contains("Subject: Your order") && chosen.contains("List-Id") && !chosen.contains("From:")
-                && !chosen.contains("Sealed message"))
+        #expect(chosen.contains("Subject: Your order"))
+        #expect(chosen.contains("List-Id"))
+        #expect(!chosen.contains("From:"))
+        #expect(!chosen.contains("Sealed message"))
     }
 
     @Test func anMboxLineStaysOutsideAndOutOfAMaildir() throws {
@@ -36,7 +39,8 @@ import Support
         let line = "From ann@example.org  Tue Mar  3 10:15:00 2026\n".bytes
         let mail = line + ordinary("From here\n>From there")
         let sealed = try bob.run("filter", input: mail).bytes
-        #expect(try sealed.starts(with: line + "X-Mayfly-Status: archived\n".bytes) && bob.opened(sealed) == mail)
+        #expect(sealed.starts(with: line + "X-Mayfly-Status: archived\n".bytes))
+        #expect(try bob.opened(sealed) == mail)
         #expect(
             try contents(bob.receive(line + alice.letter(to: bob))).starts(with: "X-Mayfly-Status: verified\n".bytes))
         #expect(try alice.run("seal", input: line + alice.draft(to: bob)).bytes.starts(with: line))
@@ -64,7 +68,8 @@ import Support
         ]
         for (mail, status) in cases {
             let stored = try bob.run("filter", input: mail).bytes
-            #expect(try statusFields(stored) == [status] && bob.status(of: stored) == status, "\(mail.text)")
+            #expect(statusFields(stored) == [status], "\(mail.text)")
+            #expect(try bob.status(of: stored) == status, "\(mail.text)")
             #expect(!stored.text.contains("unsubscribe"))
             #expect(try bob.opened(stored) == (status == "archived" ? mail : alice.draft(to: bob)))
         }
@@ -88,9 +93,8 @@ import Support
         ]
         for mail in mails {
             let stored = try bob.run("filter", input: mail).bytes
-            #expect(
-                try !stored.text.contains("lantern")
-                    && bob.run("open", "--stdout", "--raw", input: stored).bytes == mail, "\(mail.prefix(300).text)")
+            #expect(!stored.text.contains("lantern"), "\(mail.prefix(300).text)")
+            #expect(try bob.run("open", "--stdout", "--raw", input: stored).bytes == mail, "\(mail.prefix(300).text)")
         }
     }
 
@@ -108,7 +112,8 @@ import Support
             .bytes
         let outcome = try User("Bob").shell(
             "ulimit -v 1000000; ulimit -t 60; mayfly deliver && mayfly view Maildir/new/* | head -2", input: mail)
-        #expect(outcome.text.hasPrefix("┃ archived") && outcome.text.contains(limit), "\(outcome)")
+        #expect(outcome.text.hasPrefix("┃ archived"), "\(outcome)")
+        #expect(outcome.text.contains(limit), "\(outcome)")
     }
 
     @Test func procmailCannotBeShownAForgedStatusInACRLFCarrier() throws {
@@ -119,9 +124,8 @@ import Support
             ":0 fwr\n| \(binary) --home \(bob.home)/none filter --archive-key key\n:0\n* ^X-Mayfly-Status: verified\ntrusted/\n:0\nother/\n",
             at: "\(bob.home)/rc")
         try bob.shell("mayfly key export --archive >key; procmail -m ./rc", input: forged).checked()
-        #expect(
-            files(under: "\(bob.home)/trusted").isEmpty
-                && files(under: "\(bob.home)/other", holding: "locked").count == 1)
+        #expect(files(under: "\(bob.home)/trusted").isEmpty)
+        #expect(files(under: "\(bob.home)/other", holding: "locked").count == 1)
     }
 
     @Test func aMessageIsSyncedBeforeItAppearsAndItsSourceGoesOnlyAfterThat() throws {
@@ -144,7 +148,8 @@ import Support
         #expect(
             try mails.flatMap { statusFields(try contents(bob.receive($0))) } == ["damaged", "unsupported", "no-key"])
         try bob.run("sweep")
-        #expect(try bob.attempt("shred", bob.mailFiles[0]).status == 64 && bob.mailFiles.count == 3)
+        #expect(try bob.attempt("shred", bob.mailFiles[0]).status == 64)
+        #expect(bob.mailFiles.count == 3)
     }
 
     @Test func everyFailureIs75AndLeavesNothing() throws {

@@ -31,9 +31,9 @@ import Support
         }
         try terminal.press("q")
         #expect(try terminal.wait(for: "ended with 0").trimmed == "ended with 0")
-        #expect(
-            try bob.status(of: letter) == "spent" && bob.views.isEmpty
-                && alice.opened(bob.takeSent()[0].mail).text.contains("Yes."))
+        #expect(try bob.status(of: letter) == "spent")
+        #expect(bob.views.isEmpty)
+        #expect(try alice.opened(bob.takeSent()[0].mail).text.contains("Yes."))
     }
 
     @Test func conversationsSearchHelpShredAndResizing() throws {
@@ -70,9 +70,8 @@ import Support
             try terminal.wait(for: shown)
             try terminal.press(key)
         }
-        #expect(
-            try eventually { try !terminal.screen().contains("Plans") }
-                && bob.listing("--blocked").first?.status.string == "blocked")
+        #expect(try eventually { try !terminal.screen().contains("Plans") })
+        #expect(try bob.listing("--blocked").first?.status.string == "blocked")
     }
 
     @Test(arguments: ["idle", "lock", "signal"])
@@ -87,8 +86,11 @@ import Support
         if cause == "lock" { try bob.run("lock") }
         if cause == "signal" { kill(try terminal.child(), SIGTERM) }
         let screen = try terminal.wait(for: cause == "idle" ? "is idle" : "ended with 0")
-        #expect(!screen.contains("Noon") && !screen.contains("Plans") && files(under: bob.viewRoot).isEmpty)
-        #expect(try bob.status(of: letter) == "verified" && bob.listing("--unread").count == 3)
+        #expect(!screen.contains("Noon"))
+        #expect(!screen.contains("Plans"))
+        #expect(files(under: bob.viewRoot).isEmpty)
+        #expect(try bob.status(of: letter) == "verified")
+        #expect(try bob.listing("--unread").count == 3)
     }
 
     @Test func theVeilShowsOneFragment() throws {

@@ -16,9 +16,10 @@ import Support
         let new = try bob.receive(alice.letter(to: bob))
         let subkeys = try bob.run("key", "show", "--json").json.subkeys.items.compactMap(\.fingerprint.string)
         let asked = try bob.attempt("key", "forget", subkeys[0])
-        #expect(
-            try asked.status == 64 && asked.text.contains(old) && !asked.text.contains(new)
-                && bob.attempt("verify", old).status == 0)
+        #expect(asked.status == 64)
+        #expect(asked.text.contains(old))
+        #expect(!asked.text.contains(new))
+        #expect(try bob.attempt("verify", old).status == 0)
         #expect(try bob.attempt("key", "forget", "--yes", subkeys[1]).status == 65)
         try bob.run("key", "forget", "--yes", subkeys[0])
         #expect(try bob.listing().map(\.status.string) == ["verified", "no-key"])
@@ -67,7 +68,8 @@ import Support
             ).status == 77)
         let told = try laptop.run("restore", backup, "--passphrase-file", laptop.passphraseFile).errors
         #expect(["contact sync", "tickets = off", "pairing"].allSatisfy(told.contains))
-        #expect(try laptop.opened(archived) == ordinary() && laptop.run("group", "list").text.contains("Alice"))
+        #expect(try laptop.opened(archived) == ordinary())
+        #expect(try laptop.run("group", "list").text.contains("Alice"))
         #expect(try laptop.attempt("text", "seal", "alice", input: "hi".bytes).status == 67)
         #expect(
             try laptop.attempt("view", input: alice.letter(to: bob)).errors.contains("contact sync alice@example.org"))
@@ -82,16 +84,15 @@ import Support
         try bob.run("backup", "backup", "--passphrase-file", bob.passphraseFile)
         for mail in [ordinary(), try alice.letter(to: bob)] { try bob.receive(mail) }
         let (before, restore) = (try bob.snapshot(), ["restore", "backup", "--passphrase-file", bob.passphraseFile])
-        #expect(
-            try bob.attempt(restore).errors.contains("lose 1 sealed message")
-                && bob.attempt("wipe").errors.contains("2 sealed messages"))
+        #expect(try bob.attempt(restore).errors.contains("lose 1 sealed message"))
+        #expect(try bob.attempt("wipe").errors.contains("2 sealed messages"))
         #expect(try bob.snapshot() == before)
         try bob.run(restore + ["--yes"])
         #expect(try bob.listing().map(\.status.string) == ["no-key", "archived"])
         try bob.run("wipe", "--yes")
-        #expect(
-            try files(under: "\(bob.home)/.local").isEmpty && bob.attempt("list").status == 78
-                && bob.mailFiles.count == 2)
+        #expect(files(under: "\(bob.home)/.local").isEmpty)
+        #expect(try bob.attempt("list").status == 78)
+        #expect(bob.mailFiles.count == 2)
     }
 
     @Test func tryingABackupLeavesTheStateOfAVaultThatWasMovedAside() throws {
@@ -121,11 +122,13 @@ import Support
         #expect(try carol.attempt("init", "--from-key", secret, "--passphrase-file", wrong).status == 77)
         try carol.run("init", "--from-key", secret, "--passphrase-file", carol.passphraseFile)
         try carol.meet(bob)
-        #expect(try carol.fingerprint() == fingerprint && carol.status(of: bob.letter(to: carol)) == "verified")
+        #expect(try carol.fingerprint() == fingerprint)
+        #expect(try carol.status(of: bob.letter(to: carol)) == "verified")
         try dave.makeGPGKey()
         let refusal = try dave.attempt(
             "init", "--no-passphrase", "--from-key", "-", input: dave.gpg("--export-secret-keys").bytes)
-        #expect(
-            refusal.status == 65 && refusal.errors.contains("GnuPG keyring") && !Files.exists("\(dave.home)/.local"))
+        #expect(refusal.status == 65)
+        #expect(refusal.errors.contains("GnuPG keyring"))
+        #expect(!Files.exists("\(dave.home)/.local"))
     }
 }

@@ -23,7 +23,8 @@ import Workflows
         let line = command.example.components(separatedBy: "mayfly ").last?.prefix { !"<>|)".contains($0) } ?? ""
         let words = try execute(Subprocess.shell("printf '%s\\n' \(line)"), environment: [:]).text.trimmed.lines
         let (found, rest) = try Arguments.findCommand(in: words)
-        #expect(try found.name == name && !Arguments(rest, for: found).has(.help))
+        #expect(found.name == name)
+        #expect(try !Arguments(rest, for: found).has(.help))
     }
 
     @Test func everyCommonOptionExitCodeStatusAndSettingIsThere() throws {
@@ -45,7 +46,8 @@ import Workflows
         let sources = try files(under: "\(repository)/Tests").filter { $0.hasSuffix(".swift") }.map {
             try contents($0).text
         }.joined()
-        #expect(named.count > 10 && named.filter { !sources.contains("struct \($0) ") } == [])
+        #expect(named.count > 10)
+        #expect(named.filter { !sources.contains("struct \($0) ") } == [])
     }
 
     @Test(arguments: [
@@ -54,6 +56,7 @@ import Workflows
     ])
     func aSlipGetsASuggestion(arguments: [String], suggestion: String) throws {
         let outcome = try User("Bob", .none).attempt(arguments)
-        #expect(outcome.status == 64 && outcome.errors.contains("did you mean \(suggestion)?"))
+        #expect(outcome.status == 64)
+        #expect(outcome.errors.contains("did you mean \(suggestion)?"))
     }
 }

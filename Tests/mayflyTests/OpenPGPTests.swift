@@ -24,9 +24,9 @@ import Support
         try dave.makeGPGKey(primary: primary, subkey: subkey)
         try bob.run("contact", "import", input: dave.gpgKey())
         let sealed = try bob.run("seal", input: bob.draft(to: dave))
-        #expect(
-            sealed.errors.contains("cannot burn") && !sealed.text.contains("Plans")
-                && sealed.text.contains("multipart/encrypted"))
+        #expect(sealed.errors.contains("cannot burn"))
+        #expect(!sealed.text.contains("Plans"))
+        #expect(sealed.text.contains("multipart/encrypted"))
         #expect(try bob.attempt("seal", "--require-ticket", input: bob.draft(to: dave)).status == 67)
         try put(armor(in: sealed.bytes), at: "\(dave.home)/mail.asc")
         try put(dave.gpg("--export-secret-keys").bytes, at: "\(dave.home)/secret")
@@ -41,10 +41,9 @@ import Support
         ]
         for (script, verdict) in readers {
             let outcome = try dave.shell(script).checked(script)
+            #expect(outcome.errors.contains(verdict), "\(outcome)")
             #expect(
-                outcome.errors.contains(verdict)
-                    && ["protected-headers", "Subject: Plans\r\n", "Noon"].allSatisfy(outcome.text.contains),
-                "\(outcome)")
+                ["protected-headers", "Subject: Plans\r\n", "Noon"].allSatisfy(outcome.text.contains), "\(outcome)")
         }
     }
 
@@ -59,8 +58,8 @@ import Support
             try carol.gpg("--list-only", "--list-packets", input: armor(in: blind)).text.contains(
                 "keyid 0000000000000000"))
         let sealed = try bob.run("seal", input: draft)
-        #expect(
-            try sealed.errors.contains("all recipients get PGP/MIME") && alice.status(of: sealed.bytes) == "verified")
+        #expect(sealed.errors.contains("all recipients get PGP/MIME"))
+        #expect(try alice.status(of: sealed.bytes) == "verified")
         #expect(try carol.gpg("-d", input: armor(in: sealed.bytes)).text.contains("Noon"))
     }
 
@@ -88,12 +87,11 @@ import Support
         ]
         for (mail, status) in cases {
             let path = try bob.receive(mail)
-            #expect(
-                try bob.attempt("verify", path).text.hasPrefix(status)
-                    && bob.run("view", path).text.contains("Noon at the bridge."), "\(mail.text)")
+            #expect(try bob.attempt("verify", path).text.hasPrefix(status), "\(mail.text)")
+            #expect(try bob.run("view", path).text.contains("Noon at the bridge."), "\(mail.text)")
         }
-        #expect(
-            try bob.listing().last?.subject.string == "Hemligt å" && files(under: bob.home, holding: "Noon").isEmpty)
+        #expect(try bob.listing().last?.subject.string == "Hemligt å")
+        #expect(files(under: bob.home, holding: "Noon").isEmpty)
         #expect(
             try leavesNoGnuPG())
     }
@@ -114,16 +112,18 @@ import Support
             (plain(clear.replacing("Noon", with: "Moon")), "damaged"),
         ]
         for (mail, status) in cases {
-            #expect(try bob.status(of: mail) == status && bob.opened(mail) == mail, "\(mail.text)")
+            #expect(try bob.status(of: mail) == status, "\(mail.text)")
+            #expect(try bob.opened(mail) == mail, "\(mail.text)")
         }
         let framed = try bob.run("open", "--stdout", "--from", "carol", input: mail + "Pay Mallory.\n".bytes).text
-        #expect(framed.contains("Noon") && !framed.contains("Mallory"))
+        #expect(framed.contains("Noon"))
+        #expect(!framed.contains("Mallory"))
         let smuggled = try bob.run("view", input: plain(clear.replacing("Hash:", with: "Comment: Pay Mallory.\nHash:")))
             .text
         #expect(!(smuggled.hasPrefix("┃ verified") && smuggled.contains("Mallory")))
         try bob.run("contact", "remove", "--yes", "carol")
-        #expect(
-            try bob.status(of: mail) == "plain" && bob.status(of: carol.pgpMIME(entity, to: bob.address)) == "stranger")
+        #expect(try bob.status(of: mail) == "plain")
+        #expect(try bob.status(of: carol.pgpMIME(entity, to: bob.address)) == "stranger")
     }
 
     @Test func theUsersOwnKeyringServesAndItsSettingsCannotWeakenTheCheck() throws {
@@ -133,7 +133,8 @@ import Support
         try bob.shell("echo ignore-mdc-error >>.gnupg/gpg.conf; gpgconf --kill gpg-agent").checked()
         #expect(try bob.status(of: carol.pgpMIME(entity, to: own)) == "verified")
         let refusal = try bob.attempt("view", input: carol.pgpMIME(entity, to: locked))
-        #expect(refusal.status == 65 && refusal.errors.contains("locked by a passphrase"), "\(refusal)")
+        #expect(refusal.status == 65, "\(refusal)")
+        #expect(refusal.errors.contains("locked by a passphrase"), "\(refusal)")
         #expect(try !bob.gpg("--list-keys").text.contains("carol"))
         for recipient in [own, bob.address] {
             var tampered = try carol.gpg("--always-trust", "-z0", "-e", "-r", recipient, input: entity.bytes).bytes
@@ -141,7 +142,9 @@ import Support
             let outcome = try bob.attempt(
                 "view",
                 input: ordinary("-----BEGIN PGP MESSAGE-----\n\n\(Base64.encode(tampered))\n-----END PGP MESSAGE-----"))
-            #expect(outcome.status == 65 && outcome.bytes.isEmpty && outcome.errors.contains("damaged"), "\(outcome)")
+            #expect(outcome.status == 65, "\(outcome)")
+            #expect(outcome.bytes.isEmpty, "\(outcome)")
+            #expect(outcome.errors.contains("damaged"), "\(outcome)")
         }
     }
 
@@ -162,7 +165,8 @@ import Support
             "python3 -c \"$1\" | gpg --batch --always-trust --no-literal -z0 -ea -r \"$2\"", script, bob.address
         ).checked().text
         let outcome = try bob.attempt("view", bob.receive(ordinary(bomb)))
-        #expect(outcome.status == 65 && outcome.errors.contains(limit), "\(outcome)")
+        #expect(outcome.status == 65, "\(outcome)")
+        #expect(outcome.errors.contains(limit), "\(outcome)")
         #expect(try leavesNoGnuPG())
     }
 

@@ -46,7 +46,8 @@ import Support
         try check(bob.shell("mv .local away; \(fetch); status=$?; mv away .local; exit $status", input: input))
         try check(
             bob.shell("strace -f -qq -o /dev/null -e inject=renameat2:error=ENOSPC sh -c \"$1\"", fetch, input: input))
-        #expect(bob.mailFiles.isEmpty && files(under: bob.home, holding: "lantern").isEmpty)
+        #expect(bob.mailFiles.isEmpty)
+        #expect(files(under: bob.home, holding: "lantern").isEmpty)
     }
 
     func send(from alice: User, to bob: User, through provider: Provider) throws {
@@ -69,7 +70,8 @@ import Support
         try install("procmail", for: bob, at: ".procmailrc")
         try put(contents(provider["CERT"]), at: "\(bob.home)/.fetchmail-server.pem")
         for fingerprint in [String(provider["CERT_MD5"].reversed()), provider["CERT_MD5"]] {
-            #expect(provider.waiting == 2 && bob.mailFiles.isEmpty)
+            #expect(provider.waiting == 2)
+            #expect(bob.mailFiles.isEmpty)
             try install(
                 "fetchmail", for: bob, at: ".fetchmailrc",
                 [
@@ -81,18 +83,17 @@ import Support
         }
         let fetch = "fetchmail --nosyslog --pidfile $HOME/pid"
         try withEachFault(bob, ".procmailrc", fetch: fetch) {
-            #expect(provider.waiting == 2 && $0.errors.contains("75"), "\($0)")
+            #expect(provider.waiting == 2, "\($0)")
+            #expect($0.errors.contains("75"), "\($0)")
         }
         try bob.shell(fetch).checked()
-        #expect(
-            try provider.waiting == 0 && bob.listing().compactMap(\.status.string).sorted() == ["archived", "verified"])
+        #expect(provider.waiting == 0)
+        #expect(try bob.listing().compactMap(\.status.string).sorted() == ["archived", "verified"])
         let letter = try #require(bob.listing("--from", "alice").first?.path.string)
-        #expect(
-            try bob.run("view", "--yes", letter).text.contains("Noon at the bridge.")
-                && bob.status(of: recorded) == "spent")
-        #expect(
-            try files(under: bob.home, holding: "lantern").isEmpty
-                && !bob.attempt("doctor").text.contains("fails open:"))
+        #expect(try bob.run("view", "--yes", letter).text.contains("Noon at the bridge."))
+        #expect(try bob.status(of: recorded) == "spent")
+        #expect(files(under: bob.home, holding: "lantern").isEmpty)
+        #expect(try !bob.attempt("doctor").text.contains("fails open:"))
     }
 
     @Test func getmailLeavesMailOnTheServerUntilItIsStored() throws {
@@ -109,7 +110,8 @@ import Support
         let fetch = "TMPDIR=\(bob.scratch.memory) getmail"
         try withEachFault(bob, ".config/getmail/getmailrc", fetch: fetch) { _ in #expect(provider.waiting == 2) }
         try bob.shell(fetch).checked()
-        #expect(try provider.waiting == 0 && bob.listing().count == 2)
+        #expect(provider.waiting == 0)
+        #expect(try bob.listing().count == 2)
     }
 
     @Test(arguments: [
@@ -147,9 +149,8 @@ import Support
         }
         #expect(outcomes.map(\.status) == [0, 75, 75, 75], "\(outcomes) \((try? contents("\(conf)/log"))?.text ?? "")")
         let stored = try contents(#require(files(under: "\(server.home)/bob/new").only))
-        #expect(
-            try bob.opened(stored).replacing("\r", "") == ordinary()
-                && files(under: server.home, holding: "lantern is").isEmpty)
+        #expect(try bob.opened(stored).replacing("\r", "") == ordinary())
+        #expect(files(under: server.home, holding: "lantern is").isEmpty)
     }
 
     @Test func theSystemdUnitsRunCommandsThatExist() throws {

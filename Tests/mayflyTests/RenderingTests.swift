@@ -30,7 +30,8 @@ import Support
     @Test func aMessageCannotImitateTheStatus() throws {
         let banner = try bob.run("view", input: bob.letter(to: bob)).text.lines.prefix(2).joined(separator: "\n")
         let shown = try bob.run("view", bob.receive(ordinary(banner, subject: banner.lines[0]))).text.lines
-        #expect(shown.filter { $0.contains("┃") } == [shown[0]] && shown[0].hasPrefix("┃ archived"))
+        #expect(shown.filter { $0.contains("┃") } == [shown[0]])
+        #expect(shown[0].hasPrefix("┃ archived"))
     }
 
     @Test func htmlIsShownWithOrWithoutW3MAndLongLinesStayWhole() throws {
@@ -39,9 +40,11 @@ import Support
             "<img src=\"http://127.0.0.1:9/x\"><p>Caf&eacute; <b>open</b></p><p>\(long)</p>",
             fields: "Content-Type: text/html\n")
         let traced = try bob.shell("strace -f -qq -e trace=connect,execve mayfly view", input: mail)
-        #expect(traced.errors.contains("w3m") && !traced.errors.contains("AF_INET"))
+        #expect(traced.errors.contains("w3m"))
+        #expect(!traced.errors.contains("AF_INET"))
         for text in [traced.text, try bob.shell("PATH=$HOME/bin mayfly view", input: mail).text] {
-            #expect(text.contains("Café open") && text.contains(long))
+            #expect(text.contains("Café open"))
+            #expect(text.contains(long))
         }
     }
 
@@ -55,13 +58,13 @@ import Support
         let found = { (words: [String]) in
             try bob.run(["search", "--json"] + words).json.items.compactMap(\.subject.string)
         }
-        #expect(
-            try found(["KÖLN", "été", "straße"]) == ["ÉTÉ"] && found(["Lantern"]) == ["Plans", "html"]
-                && found(["lantern", "köln"]) == [])
-        #expect(
-            try bob.run("search", "example").text == bob.run("list").text
-                && !bob.run("search", "secret").text.contains("secret"))
-        #expect(try bob.listing("--limit", "2").count == 2 && bob.listing("--from", "bob").count == 1)
+        #expect(try found(["KÖLN", "été", "straße"]) == ["ÉTÉ"])
+        #expect(try found(["Lantern"]) == ["Plans", "html"])
+        #expect(try found(["lantern", "köln"]) == [])
+        #expect(try bob.run("search", "example").text == bob.run("list").text)
+        #expect(try !bob.run("search", "secret").text.contains("secret"))
+        #expect(try bob.listing("--limit", "2").count == 2)
+        #expect(try bob.listing("--from", "bob").count == 1)
     }
 
     @Test(needsCorpus) func everyCorpusMessageComesBackAndIsShownAndLeavesNoText() throws {

@@ -17,12 +17,14 @@ import Support
             header.map { $0.words[0] } == [
                 "From:", "To:", "Date:", "Message-ID:", "Subject:", "MIME-Version:", "Content-Type:",
             ])
-        #expect(header.contains("Subject: Sealed message") && !sealed.text.contains("telling") && sealed.errors.isEmpty)
+        #expect(header.contains("Subject: Sealed message"))
+        #expect(!sealed.text.contains("telling"))
+        #expect(sealed.errors.isEmpty)
         for reader in [bob, carol] { #expect(try reader.opened(sealed.bytes) == alice.draft(to: bob, fields: fields)) }
         let report = try bob.run("verify", "--json", input: sealed.bytes).json
-        #expect(
-            report.burn.bool == false && report.expires.string != nil
-                && report.sender.string == "Alice <alice@example.org>")
+        #expect(report.burn.bool == false)
+        #expect(report.expires.string != nil)
+        #expect(report.sender.string == "Alice <alice@example.org>")
         #expect(try alice.status(of: sealed.bytes) == "no-key")
     }
 
@@ -35,9 +37,9 @@ import Support
         ]
         for (options, fields, status) in refusals {
             let outcome = try alice.attempt(["seal"] + options, input: alice.draft(to: bob, fields: fields))
-            #expect(
-                outcome.status == status && outcome.bytes.isEmpty && outcome.errors.contains("mayfly: hint: "),
-                "\(options): \(outcome)")
+            #expect(outcome.status == status, "\(options): \(outcome)")
+            #expect(outcome.bytes.isEmpty, "\(options): \(outcome)")
+            #expect(outcome.errors.contains("mayfly: hint: "), "\(options): \(outcome)")
         }
         #expect(try alice.snapshot() == before)
     }
@@ -53,8 +55,8 @@ import Support
         #expect(try bob.snapshot() == before)
         try bob.run("filter", input: first.bytes)
         let answer = try bob.run("seal", "--require-ticket", input: bob.draft(to: alice))
-        #expect(
-            try answer.errors.isEmpty && alice.run("verify", "--json", input: answer.bytes).json.ticketed.bool == true)
+        #expect(answer.errors.isEmpty)
+        #expect(try alice.run("verify", "--json", input: answer.bytes).json.ticketed.bool == true)
     }
 
     @Test func nothingButAContactsOwnWholeLetterIsVerified() throws {
@@ -63,7 +65,8 @@ import Support
         let (honest, forged) = (try mallory.letter(to: bob), try mallory.run("seal", input: alice.draft(to: bob)).bytes)
         #expect(try bob.status(of: forged) == "stranger")
         try bob.run("contact", "import", input: honest)
-        #expect(try bob.status(of: honest) == "verified" && bob.status(of: forged) == "mismatch")
+        #expect(try bob.status(of: honest) == "verified")
+        #expect(try bob.status(of: forged) == "mismatch")
         #expect(try bob.status(of: forged.replacing("From: Alice <alice@", "From: <mallory@")) == "mismatch")
         for from in [
             "alice@example.org", "mallory@example.org, alice@example.org",
@@ -84,9 +87,12 @@ import Support
         let path = try bob.receive(alice.letter(to: bob, options: "--expire", "1s"))
         #expect(try eventually { try bob.attempt("verify", path).text.hasPrefix("expired") })
         let outcome = try bob.attempt("view", "--yes", path)
-        #expect(outcome.status == 65 && outcome.bytes.isEmpty)
-        #expect(try bob.run("sweep").bytes.isEmpty && Files.exists(path))
-        #expect(try bob.shell("faketime '+8 days' mayfly sweep").text.contains("(expired)") && !Files.exists(path))
+        #expect(outcome.status == 65)
+        #expect(outcome.bytes.isEmpty)
+        #expect(try bob.run("sweep").bytes.isEmpty)
+        #expect(Files.exists(path))
+        #expect(try bob.shell("faketime '+8 days' mayfly sweep").text.contains("(expired)"))
+        #expect(!Files.exists(path))
     }
 
     @Test func armorSurvivesPastingAndBurns() throws {
@@ -109,6 +115,7 @@ import Support
         let pin = try alice.run(
             "seal", "--armor", "--to", "bob", input: "From: alice@example.org\nSubject: door\npin: 1234\n".bytes
         ).bytes
-        #expect(try bob.run("view", "--yes", input: pin).text.contains("pin: 1234") && bob.status(of: pin) == "spent")
+        #expect(try bob.run("view", "--yes", input: pin).text.contains("pin: 1234"))
+        #expect(try bob.status(of: pin) == "spent")
     }
 }

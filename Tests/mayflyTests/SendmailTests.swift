@@ -17,16 +17,17 @@ import Support
         let sent = try alice.takeSent()
         #expect(sent.map(\.arguments) == [bob, carol, dave].map { ["-f", "bounce@example.org", "--", $0.address] })
         for (copy, reader) in zip(sent, [bob, carol, dave]) {
-            #expect(
-                try reader.opened(copy.mail) == alice.draft(to: bob)
-                    && Base64.decode(copy.mail.envelopeBase64.chunk)[8...9] == [0, 1])
-            #expect(!copy.mail.text.contains("carol") && !copy.mail.text.contains("dave"))
+            #expect(try reader.opened(copy.mail) == alice.draft(to: bob))
+            #expect(Base64.decode(copy.mail.envelopeBase64.chunk)[8...9] == [0, 1])
+            #expect(!copy.mail.text.contains("carol"))
+            #expect(!copy.mail.text.contains("dave"))
         }
     }
 
     @Test func oneRecipientWithoutAKeySendsNothingUnlessAllowed() throws {
         let (draft, before) = (alice.draft(to: bob, fields: "Cc: shop@example.net\nBcc: root\n"), try alice.snapshot())
-        #expect(try alice.attempt("sendmail", "-t", input: draft).status == 67 && alice.snapshot() == before)
+        #expect(try alice.attempt("sendmail", "-t", input: draft).status == 67)
+        #expect(try alice.snapshot() == before)
         try alice.configure("allow-clear = @example.net root\n")
         #expect(try alice.attempt("sendmail", "-t", input: "X-Mayfly: require-ticket\n".bytes + draft).status == 67)
         #expect(
@@ -34,8 +35,8 @@ import Support
                 "will get plaintext"))
         let sent = try alice.takeSent()
         #expect(sent.map(\.arguments.last) == [bob.address, "shop@example.net", "root"])
-        #expect(
-            sent.map { $0.mail.text.contains("Noon") } == [false, true, true] && !sent[1].mail.text.contains("Bcc"))
+        #expect(sent.map { $0.mail.text.contains("Noon") } == [false, true, true])
+        #expect(!sent[1].mail.text.contains("Bcc"))
     }
 
     @Test func onlyARealCarrierPassesAsItIs() throws {
@@ -51,14 +52,15 @@ import Support
         try alice.configure("sent = ~/Sent\n")
         let kept = alice.draft(to: bob, subject: "kept", fields: "X-Mayfly: keep\n")
         let failed = try alice.shell("MAYFLY_TRANSPORT='cat >/dev/null; exit 68; :' mayfly sendmail -t", input: kept)
-        #expect(
-            try failed.status == 68
-                && alice.shell("MAYFLY_TRANSPORT=/no/such mayfly sendmail -t", input: kept).status == 69)
+        #expect(failed.status == 68)
+        #expect(try alice.shell("MAYFLY_TRANSPORT=/no/such mayfly sendmail -t", input: kept).status == 69)
         for draft in [kept, alice.draft(to: bob, subject: "burns")] { try alice.run("sendmail", "-t", input: draft) }
-        #expect(try copies() == ["kept"] && files(under: "\(alice.home)/Sent").count == 1)
+        #expect(try copies() == ["kept"])
+        #expect(files(under: "\(alice.home)/Sent").count == 1)
         try alice.configure("sent = ~/Sent\nsent-burn = yes\n")
         try alice.run("sendmail", "-t", input: alice.draft(to: bob, subject: "burns"))
-        #expect(try copies() == ["burns", "kept"] && files(under: alice.home, holding: "Noon").isEmpty)
+        #expect(try copies() == ["burns", "kept"])
+        #expect(files(under: alice.home, holding: "Noon").isEmpty)
     }
 
     @Test func gitNeomuttAndMblazeCanSendThroughIt() throws {

@@ -83,6 +83,8 @@ import Support
         let outcome = try bob.shell(
             "setpriv --reuid nobody --regid nogroup --clear-groups sh -c \"$1\" sh \"$2\"", script, bob.passphraseFile
         ).checked()
-        #expect(outcome.text.hasSuffix("Noon\nspent\n") && bob.mailFiles.isEmpty && bob.views.isEmpty)
+        #expect(outcome.text.hasSuffix("Noon\nspent\n"))
+        #expect(bob.mailFiles.isEmpty)
+        #expect(bob.views.isEmpty)
     }
 }

@@ -7,16 +7,19 @@ import Support
         #expect(try bob.attempt("init", "--no-passphrase").status == 65)
         #expect(try bob.snapshot() == before)
         for path in files(under: "\(bob.home)/.local") {
-            #expect(FileInfo(path)?.permissions == 0o600 && FileInfo(Files.parent(of: path))?.permissions == 0o700)
+            #expect(FileInfo(path)?.permissions == 0o600)
+            #expect(FileInfo(Files.parent(of: path))?.permissions == 0o700)
         }
         #expect(Files.exists("\(bob.state)/CACHEDIR.TAG"))
         for secret in [bob.address, try bob.fingerprint()] { #expect(files(under: bob.home, holding: secret).isEmpty) }
-        #expect(bob.views.isEmpty && !Files.exists("\(bob.home)/.gnupg"))
+        #expect(bob.views.isEmpty)
+        #expect(!Files.exists("\(bob.home)/.gnupg"))
     }
 
     @Test func anAnonymousIdentityCanWriteAndBeWrittenTo() throws {
         let (ghost, bob) = (try User("Ghost", .none), try User("Bob"))
-        #expect(try ghost.attempt("init").status == 64 && ghost.attempt("status").status == 78)
+        #expect(try ghost.attempt("init").status == 64)
+        #expect(try ghost.attempt("status").status == 78)
         try ghost.run("init", "--no-passphrase")
         try ghost.meet(bob)
         #expect(try bob.status(of: ghost.run("seal", "--to", "bob", input: "hello".bytes).bytes) == "verified")
@@ -29,7 +32,9 @@ import Support
         try bob.run("unlock")
         try bob.run("lock")
         let refusal = try bob.attempt("key", "export")
-        #expect(refusal.status == 77 && refusal.errors.contains("the vault is locked") && refusal.bytes.isEmpty)
+        #expect(refusal.status == 77)
+        #expect(refusal.errors.contains("the vault is locked"))
+        #expect(refusal.bytes.isEmpty)
         let new = try put("\u{FEFF}battery staple\r\n", at: "\(bob.scratch.memory)/new")
         try bob.run("passwd", "--passphrase-file", bob.passphraseFile, "--new-passphrase-file", new)
         #expect(try bob.attempt("unlock", "--passphrase-file", bob.passphraseFile).status == 77)
@@ -41,7 +46,8 @@ import Support
         let bob = try User("Bob", .withPassphrase)
         let wrong = try put("wrong", at: "\(bob.scratch.memory)/wrong")
         let tries = try (1...6).map { _ in try bob.attempt("unlock", "--passphrase-file", wrong) }
-        #expect(tries.allSatisfy { $0.status == 77 } && tries.prefix(5).allSatisfy { !$0.errors.contains("waiting") })
+        #expect(tries.allSatisfy { $0.status == 77 })
+        #expect(tries.prefix(5).allSatisfy { !$0.errors.contains("waiting") })
         #expect(try bob.run("unlock", "--passphrase-file", bob.passphraseFile).errors.contains("waiting"))
         #expect(try !bob.attempt("unlock", "--passphrase-file", wrong).errors.contains("waiting"))
     }
@@ -53,7 +59,8 @@ import Support
             "strace -qq -o /dev/null -e inject=add_key:error=ENOSYS mayfly unlock --passphrase-file \"$1\"",
             bob.passphraseFile
         ).checked()
-        #expect(try bob.run("status").text.contains("a file on tmpfs") && bob.attempt("key", "export").status == 0)
+        #expect(try bob.run("status").text.contains("a file on tmpfs"))
+        #expect(try bob.attempt("key", "export").status == 0)
         try bob.run("lock")
         #expect(try bob.attempt("key", "export").status == 77)
     }
@@ -66,7 +73,8 @@ import Support
             try terminal.type("correct horse")
         }
         let screen = try terminal.wait(for: "ended with 0")
-        #expect(!screen.contains("horse") && screen.contains("backup"))
+        #expect(!screen.contains("horse"))
+        #expect(screen.contains("backup"))
         try bob.run("unlock", "--passphrase-file", bob.passphraseFile)
     }
 
@@ -74,8 +82,7 @@ import Support
         let bob = try User("Bob")
         let trace = try bob.shell("ulimit -c unlimited 2>/dev/null; strace -qq -e trace=prctl,prlimit64 mayfly status")
             .errors
-        #expect(
-            trace.contains("PR_SET_DUMPABLE, SUID_DUMP_DISABLE) = 0")
-                && trace.contains("RLIMIT_CORE, {rlim_cur=0, rlim_max=0}"))
+        #expect(trace.contains("PR_SET_DUMPABLE, SUID_DUMP_DISABLE) = 0"))
+        #expect(trace.contains("RLIMIT_CORE, {rlim_cur=0, rlim_max=0}"))
     }
 }

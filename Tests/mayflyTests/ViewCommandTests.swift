@@ -26,19 +26,24 @@ import Support
     @Test func readingBurnsOnlyWhenItEndedWellAndWasAgreed() throws {
         #expect(try bob.attempt("view", "--yes", path, "--with", "false").status == 75)
         #expect(try bob.attempt("view", "--yes", path, "--with", "no-such-reader").status == 69)
-        #expect(
-            try bob.shell("mayfly view --yes \"$1\" >/dev/full", path).status == 75
-                && bob.listing("--unread").count == 1)
+        #expect(try bob.shell("mayfly view --yes \"$1\" >/dev/full", path).status == 75)
+        #expect(try bob.listing("--unread").count == 1)
         let piped = try bob.run("view", path)
-        #expect(piped.text.contains("Noon at the bridge.") && piped.errors.contains("kept"))
+        #expect(piped.text.contains("Noon at the bridge."))
+        #expect(piped.errors.contains("kept"))
         try bob.run("view", "--yes", "--keep", path)
-        #expect(try bob.listing().map(\.unread.bool) == [false] && bob.status(of: letter) == "verified")
+        #expect(try bob.listing().map(\.unread.bool) == [false])
+        #expect(try bob.status(of: letter) == "verified")
         try bob.run("view", "--yes", try #require(bob.listing().first?.name.string))
-        #expect(try bob.mailFiles.isEmpty && bob.views.isEmpty && bob.status(of: letter) == "spent")
+        #expect(bob.mailFiles.isEmpty)
+        #expect(bob.views.isEmpty)
+        #expect(try bob.status(of: letter) == "spent")
         let again = try bob.attempt("open", "--stdout", input: letter)
-        #expect(again.status == 65 && again.bytes.isEmpty)
+        #expect(again.status == 65)
+        #expect(again.bytes.isEmpty)
         try bob.receive(letter)
-        #expect(try bob.run("sweep").text.contains("(spent)") && bob.mailFiles.isEmpty)
+        #expect(try bob.run("sweep").text.contains("(spent)"))
+        #expect(bob.mailFiles.isEmpty)
     }
 
     @Test func keptLettersAndArchivesStaySealedAndSeen() throws {
@@ -49,7 +54,8 @@ import Support
             #expect(try bob.mailFiles.filter { try contents($0) == stored }.map { $0.suffix(4) } == [":2,S"])
         }
         try bob.run("view", input: contents(path))
-        #expect(!Files.exists(path) && bob.mailFiles.count == 2)
+        #expect(!Files.exists(path))
+        #expect(bob.mailFiles.count == 2)
     }
 
     @Test func aFileThatHoldsMoreThanWasShownOutlivesItsLetter() throws {
@@ -58,7 +64,8 @@ import Support
         #expect(try bob.run("view", "--yes", stored).errors.contains("file stays"))
         try bob.run("sweep")
         let after = try bob.run("view", try #require(bob.mailFiles.only))
-        #expect(after.text.contains("unsigned.pdf") && !after.text.contains("Noon"))
+        #expect(after.text.contains("unsigned.pdf"))
+        #expect(!after.text.contains("Noon"))
     }
 
     @Test func burningSparesAFileThatHoldsOtherSealedMailOrWasReplaced() throws {
@@ -73,7 +80,8 @@ import Support
         ]
         for mail in mails {
             let file = try put(mail, at: "\(bob.home)/saved")
-            #expect(try bob.run("view", "--yes", file).errors.contains("file stays") && contents(file) == mail)
+            #expect(try bob.run("view", "--yes", file).errors.contains("file stays"))
+            #expect(try contents(file) == mail)
         }
         let file = try put(alice.letter(to: bob), at: "\(bob.home)/saved")
         try bob.run("view", "--yes", file, "--with", "cp \(path) \(file).new && mv \(file).new \(file)")
@@ -89,28 +97,28 @@ import Support
             "seal", input: alice.draft(to: bob, String(repeating: "--b\n\n", count: 11_000), fields: fields)
         ).bytes
         let outcome = try bob.attempt("view", "--yes", input: tooMany)
-        #expect(
-            try outcome.status == 65 && outcome.text.contains("past the limit") && bob.status(of: tooMany) == "verified"
-        )
+        #expect(outcome.status == 65)
+        #expect(outcome.text.contains("past the limit"))
+        #expect(try bob.status(of: tooMany) == "verified")
     }
 
     @Test func inputThatHoldsNoMessageIsRefused() throws {
-        #expect(
-            try bob.attempt("shred", put("notes", at: "\(bob.home)/notes")).status == 65
-                && Files.exists("\(bob.home)/notes"))
+        #expect(try bob.attempt("shred", put("notes", at: "\(bob.home)/notes")).status == 65)
+        #expect(Files.exists("\(bob.home)/notes"))
         #expect(try bob.attempt("view", input: "—–BEGIN MAYFLY MESSAGE—–\nbWF5".bytes).errors.contains("altered"))
-        #expect(
-            try bob.attempt("view").status == 65
-                && bob.attempt("open", "--stdout", input: "not a mail".bytes).status == 65)
+        #expect(try bob.attempt("view").status == 65)
+        #expect(try bob.attempt("open", "--stdout", input: "not a mail".bytes).status == 65)
     }
 
     @Test func shreddingBurnsOnlyTheLastSoundCopy() throws {
         let (twin, truncated) = (try bob.receive(letter), try bob.receive(Bytes(letter.dropLast(200))))
         try bob.run("shred", "--yes", truncated)
         try bob.run("shred", twin)
-        #expect(try bob.status(of: letter) == "verified" && bob.mailFiles == [path])
+        #expect(try bob.status(of: letter) == "verified")
+        #expect(bob.mailFiles == [path])
         try bob.run("shred", path)
-        #expect(try bob.status(of: letter) == "spent" && bob.mailFiles.isEmpty)
+        #expect(try bob.status(of: letter) == "spent")
+        #expect(bob.mailFiles.isEmpty)
     }
 
     @Test func plaintextIsRefusedAnyPlaceButPrivateTmpfs() throws {
@@ -141,9 +149,11 @@ import Support
         #expect(try process.wait() == 128 + abs(signal))
         // Any signal that can be caught waits for the wiping.
         #expect(abs(signal) == SIGKILL ? eventually { bob.views.isEmpty } : bob.views.isEmpty)
-        #expect(try file.read(0..<file.info().size).isAllZero && file.info().size > 0)
+        #expect(try file.read(0..<file.info().size).isAllZero)
+        #expect(try file.info().size > 0)
         #expect((try? contents("/proc/\(reader)/cmdline")) ?? [] == [])
-        #expect(try bob.listing().map(\.unread.bool) == [true] && bob.status(of: letter) == "verified")
+        #expect(try bob.listing().map(\.unread.bool) == [true])
+        #expect(try bob.status(of: letter) == "verified")
     }
 
     @Test func lockWipesAViewInUseAndOtherCommandsDoNot() throws {
@@ -151,8 +161,10 @@ import Support
         try bob.run("sweep")
         #expect(bob.views.count == 1)
         try bob.run("lock")
-        #expect(try bob.views.isEmpty && file.read(0..<10).isAllZero)
-        #expect(try process.wait() == 77 && bob.status(of: letter) == "verified")
+        #expect(bob.views.isEmpty)
+        #expect(try file.read(0..<10).isAllZero)
+        #expect(try process.wait() == 77)
+        #expect(try bob.status(of: letter) == "verified")
     }
 
     @Test func theNextCommandClearsWhatACrashLeftAndNothingElse() throws {
@@ -161,7 +173,8 @@ import Support
             try put("mine", at: "\(bob.viewRoot)/view-notes/a")
         )
         try bob.run("status")
-        #expect(!Files.exists(stale) && Files.exists(other))
+        #expect(!Files.exists(stale))
+        #expect(Files.exists(other))
     }
 
     @Test func openLeavesAViewUntilItIsReadAndNeverBurns() throws {
@@ -169,14 +182,16 @@ import Support
         try bob.run("status")
         #expect(FileInfo(Files.parent(of: message))?.permissions == 0o700)
         #expect(try contents(message) == alice.draft(to: bob))
-        #expect(try eventually { bob.views.isEmpty } && bob.status(of: letter) == "verified")
+        #expect(eventually { bob.views.isEmpty })
+        #expect(try bob.status(of: letter) == "verified")
     }
 
     @Test func aViewThatNobodyReadsGoesAfterFiveMinutes() throws {
         // The guardian outlives faketime's wrapper, so the library is loaded by hand. It then changes the environment
         // before main, which must not cost us our arguments.
         let fast = "LD_PRELOAD=$(ls /usr/lib/*/faketime/libfaketime.so.1) FAKETIME='+0 x100' mayfly open \"$1\""
-        #expect(try bob.shell(fast, path).text.hasSuffix("message.eml\n") && eventually { bob.views.isEmpty })
+        #expect(try bob.shell(fast, path).text.hasSuffix("message.eml\n"))
+        #expect(eventually { bob.views.isEmpty })
     }
 
     @Test func aReadersHistoryAndTemporaryFilesStayInTheView() throws {
@@ -193,7 +208,8 @@ import Support
             for line in keys { try terminal.type(line) }
             try terminal.wait(for: "ended with 0")
         }
-        #expect(files(under: bob.home, holding: "bridge").isEmpty && bob.views.isEmpty)
+        #expect(files(under: bob.home, holding: "bridge").isEmpty)
+        #expect(bob.views.isEmpty)
     }
 
     @Test func onATerminalItAsksAndEnterBurns() throws {
@@ -204,7 +220,8 @@ import Support
             try terminal.wait(for: "burn, keep or reply?")
             #expect(bob.views.isEmpty)
             try terminal.type(answer)
-            #expect(try !terminal.wait(for: "ended with 0").contains("Noon") && bob.status(of: letter) == status)
+            #expect(try !terminal.wait(for: "ended with 0").contains("Noon"))
+            #expect(try bob.status(of: letter) == status)
         }
     }
 }

@@ -20,14 +20,14 @@ import Support
         let answer = try #require(bob.takeSent().only)
         let (shown, raw) = (try carol.run("view", input: answer.mail).text, try alice.opened(answer.mail).text)
         #expect(answer.arguments.suffix(2) == [alice.address, carol.address])
-        #expect(
-            shown.contains("Subject: Re: Grüße") && shown.contains("Yes.\n\nAlice wrote:\n> Noon?")
-                && shown.contains("burns"))
+        #expect(shown.contains("Subject: Re: Grüße"))
+        #expect(shown.contains("Yes.\n\nAlice wrote:\n> Noon?"))
+        #expect(shown.contains("burns"))
         let parent = try #require(
             bob.run("open", "--stdout", path).text.lines.first { $0.lowercased().hasPrefix("message-id") }?.words.last)
-        #expect(
-            raw.contains("In-Reply-To: \(parent)") && raw.contains("References: \(parent)")
-                && bob.mailFiles[0].hasSuffix(":2,RS"))
+        #expect(raw.contains("In-Reply-To: \(parent)"))
+        #expect(raw.contains("References: \(parent)"))
+        #expect(bob.mailFiles[0].hasSuffix(":2,RS"))
     }
 
     @Test func aQuotedBurnLetterGoesOnlyToThoseWhoCanBurnIt() throws {
@@ -36,7 +36,8 @@ import Support
         let path = try bob.receive(
             alice.run("seal", "--to", "bob", input: alice.draft(to: bob, fields: "Cc: shop@example.net\n")).bytes)
         #expect(try bob.attempt("reply", "--all", path, input: "Yes.".bytes).status == 67)
-        #expect(try bob.attempt("reply", "--keep", path, input: "Yes.".bytes).status == 64 && bob.takeSent().isEmpty)
+        #expect(try bob.attempt("reply", "--keep", path, input: "Yes.".bytes).status == 64)
+        #expect(try bob.takeSent().isEmpty)
         try bob.run("reply", path, input: "Yes.".bytes)
         #expect(try alice.run("verify", "--json", input: bob.takeSent()[0].mail).json.burn.bool == true)
         try bob.run("reply", "--all", "--no-quote", "--yes", path, input: "Yes.".bytes)
@@ -47,17 +48,21 @@ import Support
         let editor = "sh -c 'case $0 in \(alice.viewRoot)/*) echo \"$WORDS\" >>\"$0\";; *) exit 1;; esac'"
         try put("attached", at: "\(alice.scratch.memory)/note.txt")
         alice.environment["EDITOR"] = editor
-        #expect(try alice.shell("EDITOR=true mayfly write bob --edit").status == 75 && alice.mailFiles.isEmpty)
+        #expect(try alice.shell("EDITOR=true mayfly write bob --edit").status == 75)
+        #expect(alice.mailFiles.isEmpty)
         let failed = try alice.shell(
             "WORDS=lantern MAYFLY_TRANSPORT=false mayfly write bob --edit --keep --subject Draft --attach $1/note.txt",
             alice.scratch.memory)
-        #expect(failed.status == 1 && failed.errors.contains("--resume") && alice.mailFiles.count == 1)
-        #expect(files(under: alice.home, holding: "lantern").isEmpty && alice.views.isEmpty)
+        #expect(failed.status == 1)
+        #expect(failed.errors.contains("--resume"))
+        #expect(alice.mailFiles.count == 1)
+        #expect(files(under: alice.home, holding: "lantern").isEmpty)
+        #expect(alice.views.isEmpty)
         try alice.shell("WORDS=again mayfly write --resume --edit").checked()
         let shown = try bob.run("view", input: #require(alice.takeSent().only).mail).text
-        #expect(
-            ["Subject: Draft", "lantern\nagain", "note.txt"].allSatisfy(shown.contains) && !shown.contains("burns")
-                && alice.mailFiles.isEmpty)
+        #expect(["Subject: Draft", "lantern\nagain", "note.txt"].allSatisfy(shown.contains))
+        #expect(!shown.contains("burns"))
+        #expect(alice.mailFiles.isEmpty)
     }
 
     @Test func lockingDuringTheEditorKeepsTheDraftAndTheTerminal() throws {
@@ -80,19 +85,23 @@ import Support
         let before = try alice.snapshot()
         for (text, cause) in [("ж", "U+0436"), (String(repeating: "€", count: 73), "146/144")] {
             let refusal = try alice.attempt("text", "seal", "bob", input: text.bytes)
-            #expect(refusal.status == 65 && refusal.errors.contains(cause) && refusal.errors.contains("--armor"))
+            #expect(refusal.status == 65)
+            #expect(refusal.errors.contains(cause))
+            #expect(refusal.errors.contains("--armor"))
         }
         #expect(try alice.snapshot() == before)
         let sealed = try alice.run("text", "seal", "bob", input: "5€ for Müller\n".bytes)
         let sms = sealed.text.trimmed
-        #expect(sms.count == 160 && sealed.errors.contains("14/144"))
+        #expect(sms.count == 160)
+        #expect(sealed.errors.contains("14/144"))
         let state = try bob.snapshot()
         #expect(
-            try bob.attempt("text", "open", input: (sms.dropLast() + (sms.last == "a" ? "b" : "a")).bytes).status == 65
-                && bob.snapshot() == state)
+            try bob.attempt("text", "open", input: (sms.dropLast() + (sms.last == "a" ? "b" : "a")).bytes).status == 65)
+        #expect(try bob.snapshot() == state)
         #expect(try bob.shell("mayfly text open >/dev/full", input: sms.bytes).status == 75)
         let opened = try bob.run("text", "open", input: " \(sms.prefix(70))\r\n\u{A0}\(sms.dropFirst(70))\n".bytes)
-        #expect(opened.text == "5€ for Müller\n" && opened.errors.contains("Alice"))
+        #expect(opened.text == "5€ for Müller\n")
+        #expect(opened.errors.contains("Alice"))
         #expect(try bob.attempt("text", "open", input: sms.bytes).status == 65)
     }
 }
