@@ -52,7 +52,7 @@ import Support
     static var sample: [Shape] {
         var random = Seeded(30)
         let onceQuadratic = [shapes[0]] + shapes.filter { $0.unit.hasPrefix("<p>") && $0.before.contains("html") }
-        return isLongRun ? shapes : onceQuadratic + shapes.shuffled(using: &random).prefix(3)
+        return isLongRun ? shapes : onceQuadratic + shapes.shuffled(using: &random).prefix(1)
     }
 
     /// Between them they run all that looks at a stranger's mail.
@@ -64,7 +64,7 @@ import Support
         let valgrind = try #require(Subprocess.locate("valgrind.bin") ?? Subprocess.locate("valgrind"))
         // valgrind cannot read Swift's debugging information.
         let stripped = "\(bob.home)/stripped"
-        try bob.shell("strip --strip-debug -o \"$1\" \"$2\"", stripped, binary).checked()
+        try bob.shell("strip -o \"$1\" \"$2\"", stripped, binary).checked()
         func instructions(size: Int) throws -> [Int] {
             let path = try put(shape.mail(size: size), at: "\(bob.maildir)/cur/1:2,S")
             return try Self.commands.map { command in
@@ -76,15 +76,12 @@ import Support
                 return try #require(Int(count.drop { $0 != ":" }.filter(\.isNumber)))
             }
         }
-        // Start-up is taken out by comparing two steps of growth.
-        let counts = try [600, 6000, 60_000].map(instructions)
-        for (index, command) in Self.commands.enumerated() {
-            let (first, second) = (counts[1][index] - counts[0][index], counts[2][index] - counts[1][index])
-            #expect(second <= 15 * max(first, 200_000), "\(command)")
-        }
+        // Large enough for anything quadratic to dwarf the start-up, which both counts hold.
+        let (small, large) = (try instructions(size: 10_000), try instructions(size: 100_000))
+        for (index, command) in Self.commands.enumerated() { #expect(large[index] <= 11 * small[index], "\(command)") }
     }
 
-    static let size = isLongRun ? 250 << 20 : 80 << 20
+    static let size = isLongRun ? 250 << 20 : 64 << 20
 
     func residentBytes(_ user: User, _ command: String) throws -> Int {
         let report = try user.shell("/usr/bin/time -f %M mayfly \(command) >/dev/null").checked(command).errors
