@@ -5,7 +5,7 @@ import Platform
 extension AddressEntry {
     /// A list that the user wrote, in which all that could be a recipient counts as one.
     public static func typed(_ text: Bytes) -> [AddressEntry] {
-        AddressScanner.entries(in: text[...]).map { scanned in
+        AddressScanner.entries(in: text[...]).flatMap(separated).map { scanned in
             // A comment is no name here, since names stand outside the envelope.
             var entry = scanned
             entry.firstComment = nil
@@ -23,7 +23,7 @@ extension AddressEntry {
     public static func received(_ text: Bytes) -> [AddressEntry] {
         var entries: [AddressEntry] = []
         var names: [String] = []
-        for entry in AddressScanner.entries(in: text[...]).map(AddressEntry.init) {
+        for entry in AddressScanner.entries(in: text[...]).flatMap(separated).map(AddressEntry.init) {
             switch entry {
             case .name(let name):
                 names.append(name)
@@ -36,6 +36,14 @@ extension AddressEntry {
             names = []
         }
         return entries + names.map(AddressEntry.name)
+    }
+
+    /// Bare addresses may have only blanks between them.
+    private static func separated(_ entry: AddressScanner.Entry) -> [AddressScanner.Entry] {
+        let words = entry.words.split(whereSeparator: \.isSpace)
+        guard entry.bracketed == nil, !entry.isBroken, words.count > 1 else { return [entry] }
+        guard words.allSatisfy({ AddressSpelling.canonical($0) != nil }) else { return [entry] }
+        return words.map { AddressScanner.Entry(raw: $0, words: Bytes($0), hasAtSign: true) }
     }
 
     init(_ entry: AddressScanner.Entry) {

@@ -19,6 +19,24 @@ public enum HTML {
         return Producer { try input.next().map { reader.read($0, isLast: try input.isAtEnd())[...] } }
     }
 
+    /// The values of its href and src attributes.
+    static func targets(in html: Chunk) -> [Chunk] {
+        var targets: [Chunk] = []
+        var rest = html
+        while let equals = rest.find(UInt8(ascii: "=")) {
+            let name = rest[..<equals].trimmed.suffix(4).lowercasedASCII
+            rest = rest[(equals + 1)...].drop(while: \.isSpace)
+            guard name == "href" || name.hasSuffix("src") else { continue }
+            let quote = rest.first.flatMap { "\"'".utf8.contains($0) ? $0 : nil }
+            let value = rest.dropFirst(quote == nil ? 0 : 1).prefix { byte in
+                quote.map { byte != $0 } ?? (!byte.isSpace && byte != UInt8(ascii: ">"))
+            }
+            if !value.isEmpty { targets.append(text(value.text).chunk) }
+            rest = rest[value.endIndex...]
+        }
+        return targets
+    }
+
     private struct Reader {
         /// More than any tag name, entity or ending that is looked ahead for.
         private static let lookahead = 32

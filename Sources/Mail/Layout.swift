@@ -9,6 +9,8 @@ public struct Layout {
         case attachedHeader(HeaderBlock)
         /// `isInline` if it is among the other items too.
         case attachment(Part, isInline: Bool)
+        /// The header of a part, whose items follow. Only an exhaustive layout has these.
+        case partHeader(HeaderBlock)
         /// The limit that the next item is past.
         case limit(String)
     }
@@ -33,7 +35,7 @@ public struct Layout {
     private let html: HTMLConverter?
 
     /// - Parameter isExhaustive: for mail that is about to be destroyed. It adds what readers leave out: text outside
-    ///   the parts, and an alternative that says more than the chosen one.
+    ///   the parts, their headers, link targets, and an alternative that says more than the chosen one.
     public init(_ root: Part, isExhaustive: Bool = false, html: HTMLConverter? = nil) throws {
         self.isExhaustive = isExhaustive
         self.html = html
@@ -48,16 +50,20 @@ public struct Layout {
     /// All of its texts in memory, one after another.
     public func string() throws -> String { try texts.map { try $0.string() }.joined(separator: "\n") }
 
-    private mutating func add(_ part: Part) throws {
+    private mutating func add(_ part: Part, isInMessage: Bool = false) throws {
+        if isExhaustive, !isInMessage, let start = part.headerStart {
+            items.append(.partHeader(try HeaderBlock(start)))
+        }
         switch part.content {
         case .leaf:
             let isBody = Self.isBody(part)
             if isBody { items += try text(of: part) }
+            if isBody, isExhaustive { try addTargets(of: part) }
             if !isBody || part.fileName != nil { items.append(.attachment(part, isInline: isBody)) }
         case .message(let header, let body, _):
             if part.fileName != nil { items.append(.attachment(part, isInline: true)) }
             items.append(.attachedHeader(header))
-            try add(body)
+            try add(body, isInMessage: true)
         case .multipart(let children, let strayText):
             // With a wrong boundary, the whole body is stray.
             if children.isEmpty || (isExhaustive && !Self.isUsualPreamble(strayText)) {
@@ -70,15 +76,30 @@ public struct Layout {
     private mutating func add(_ children: [Part], areAlternatives: Bool) throws {
         let chosen = areAlternatives ? try Self.best(of: children) : nil
         let shownWords = try chosen.flatMap { isExhaustive ? try Self.words(in: children[$0]) : nil }
+        var passedOver: [Part] = []
         for (index, child) in children.enumerated() {
             if try chosen == nil || chosen == index || (isExhaustive && !Self.isCovered(child, by: shownWords)) {
                 try add(child)
                 continue
             }
             omitsAlternatives = true
+            if isExhaustive { passedOver += child.leaves.filter(Self.isBody) }
             let files = child.leaves.filter { !Self.isBody($0) || $0.fileName != nil }
             items += files.map { .attachment($0, isInline: false) }
         }
+        for part in passedOver { try addTargets(of: part) }
+    }
+
+    /// What a page links to is not among its words, and what it embeds cannot be shown as text.
+    private mutating func addTargets(of part: Part) throws {
+        guard part.mediaType == "text/html" else { return }
+        let page = try BodyText(part).decoded().readAll(limit: Self.largestHeld)
+        let targets = page.map { HTML.targets(in: $0[...]) }
+        guard let targets, !targets.contains(where: { $0.starts(caseless: "data:") }) else {
+            return items.append(.attachment(part, isInline: false))
+        }
+        let links = targets.filter { !$0.starts(caseless: "cid:") }.distinct.map(\.text)
+        if !links.isEmpty { items.append(.text(BodyText("Links in the HTML:\n" + links.joined(separator: "\n")))) }
     }
 
     private static func isBody(_ part: Part) -> Bool {

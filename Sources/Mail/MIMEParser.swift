@@ -35,6 +35,7 @@ struct MIMEParser {
                 ?? g_mime_content_type_get_parameter(type, "name"))
         part.isAttachment = GMime.copy(g_mime_object_get_disposition(object))?.lowercased() == "attachment"
         part.enclosingBoundary = enclosing
+        if depth > 0 { part.headerStart = tail(from: [object]) }
 
         if let multipart = mf_as_multipart(object) {
             let children = try (0..<max(g_mime_multipart_get_count(multipart), 0)).compactMap { index in

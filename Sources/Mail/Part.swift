@@ -20,6 +20,8 @@ public struct Part {
     public var content: Content
     /// The mail from somewhere before this part's first boundary to the end.
     var tail: Blob?
+    /// The mail from this part's own header to the end. The outermost part's header is the mail's.
+    var headerStart: Blob?
     /// The boundary of the nearest multipart around it.
     var enclosingBoundary: String?
 

@@ -57,7 +57,8 @@ public enum Disclosure {
         let vocabulary = Set(originalWords)
         let lines = Set(original.lines.map(unquoted))
         let isFromOriginal = { (line: Chunk) in
-            let isQuoted = line.trimmed.first == UInt8(ascii: ">")
+            // Some put the writer's name before the mark.
+            let isQuoted = line.trimmed.prefix(20).prefix { !$0.isSpace }.contains(UInt8(ascii: ">"))
             let isWholeLine = !unquoted(line).isEmpty && lines.contains(unquoted(line))
             return isWholeLine || (isQuoted && words(in: line).contains(where: vocabulary.contains))
         }

@@ -37,14 +37,23 @@ public enum HeaderTrust {
     /// What goes before a Subject that nobody signed, wherever it is shown beside a signer.
     public static let unsignedMark: String = "[not signed] "
 
-    /// Whether a field only tells programs something. A signed one that does more is shown, since it may be a line of
-    /// the sender's text.
-    public static func isTechnical(_ name: String) -> Bool {
-        technical.contains(name) || name.hasPrefix("content-") || name.hasPrefix("x-mayfly")
+    /// Whether a field only tells programs something, going by its value too. Any other that the sender wrote is
+    /// shown, since it may be a line of their text.
+    public static func isTechnical(_ field: HeaderBlock.Field) -> Bool {
+        let value = field.value
+        switch field.name {
+        case "message-id", "in-reply-to", "references", "content-id":
+            let words = value.split { $0.isSpace || $0 == UInt8(ascii: ",") }
+            return words.allSatisfy { $0.first == UInt8(ascii: "<") && $0.last == UInt8(ascii: ">") }
+        case "mime-version": return value.starts(with: "1.0".utf8)
+        case "content-type", "content-disposition", "content-transfer-encoding", "content-language", "content-length":
+            let pieces = value.split(separator: UInt8(ascii: ";")).map(\.trimmed)
+            let hasParameters = pieces.count < 2 || pieces[1].isEmpty || pieces[1].contains(UInt8(ascii: "="))
+            return pieces.first?.contains(where: \.isSpace) != true && hasParameters
+        case "autocrypt", "autocrypt-gossip": return value[...].find("keydata=".bytes) != nil
+        case "hp-outer": return !HeaderBlock.name(ofLine: value[...]).isEmpty
+        // Never shown, or a letter could speak for us.
+        default: return field.name.hasPrefix("x-mayfly")
+        }
     }
-
-    private static let technical: Set<String> = [
-        "mime-version", "message-id", "in-reply-to", "references", "user-agent", "x-mailer", "autocrypt",
-        "autocrypt-gossip", "openpgp", "received", "return-path", "dkim-signature", "hp-outer",
-    ]
 }

@@ -21,12 +21,12 @@ public enum MailOrText {
     }
 
     /// Recipients must not see these.
-    public static let privateFields: Set<String> = ["bcc", "resent-bcc", "x-mayfly"]
+    public static let privateFields: Set<String> = ["bcc", "resent-bcc", "x-mayfly", "x-mayfly-excerpt"]
 
     private static let addressFields: Set<String> = ["to", "cc", "resent-to", "resent-cc"]
     /// Date is not among them, nor a From with no address: notes start with those too.
     private static let mailFields: Set<String> = addressFields.union(privateFields).union([
-        "subject", "message-id", "mime-version", "content-type", "content-transfer-encoding", "received",
+        "subject", "message-id", "mime-version", "content-type", "content-transfer-encoding",
     ])
 
     /// Every line up to the first empty one is a field, and one of them is a field of mail.
@@ -48,13 +48,15 @@ public enum MailOrText {
         let isUTF16 = start.prefix(8).contains(0) && !saved.prefix(8).contains(0)
         if isUTF16, isMail(HeaderBlock(Bytes(saved))) { return .savedAsUTF16 }
         let broken = brokenLine(in: header) ?? 1
-        let names = firstParagraph(of: saved).map { HeaderBlock.name(ofLine: $0.trimmed) }
+        let names = firstParagraph(of: saved).map { meantName(of: $0.trimmed) }
         if let name = names.first(where: privateFields.contains) {
             return .hidesPrivateField(name: name, brokenLine: broken)
         }
         guard names.contains(where: addressFields.contains) else { return .text(addressing: .none) }
+        let after = header.fields.dropFirst(header.soundFields.count)
+        let endsInList = header.soundFields.last.map { addressFields.contains($0.name) } ?? false
         let isClear =
-            header.mboxLine.isEmpty && header.fields.dropFirst(header.soundFields.count).allSatisfy(namesNobody)
+            header.mboxLine.isEmpty && !after.contains { mayNameSomeone($0.raw.trimmed, endsInList: endsInList) }
         let hasLeadingFields = header.soundFields.contains { addressFields.contains($0.name) }
         let isSound = isClear && hasLeadingFields && !header.soundFields.contains(where: hasStrayBytes)
         return .text(addressing: isSound ? .leadingFields : .doubtful(brokenLine: broken))
@@ -68,8 +70,20 @@ public enum MailOrText {
         return before.joined().count { $0 == ASCII.lineFeed } + 1
     }
 
-    private static func namesNobody(_ line: HeaderBlock.Field) -> Bool {
-        !addressFields.contains(line.name) && !line.raw.contains(UInt8(ascii: "@"))
+    /// - Parameter endsInList: whether the header broke off in an address field, which the line may go on with.
+    private static func mayNameSomeone(_ line: Chunk, endsInList: Bool) -> Bool {
+        let words = line.split(whereSeparator: \.isSpace)
+        let addresses = words.count { $0.contains(UInt8(ascii: "@")) }
+        return addressFields.contains(meantName(of: line))
+            || (addresses > 0 && (endsInList || addresses == words.count))
+    }
+
+    /// The name of a field, also of one that lacks its colon, as in "Bcc kim@example.org".
+    private static func meantName(of line: Chunk) -> String {
+        let name = HeaderBlock.name(ofLine: line)
+        let words = line.split(maxSplits: 2, whereSeparator: \.isSpace)
+        let hasAddress = words.count > 1 && words[1].contains(UInt8(ascii: "@"))
+        return name.isEmpty && hasAddress ? words[0].lowercasedASCII : name
     }
 
     /// Other programs end a line at a lone CR, and a field at a NUL.

@@ -18,6 +18,11 @@ public enum Recipients {
         /// How `allow-clear` covers it.
         public var clearRule = ClearRule.none
         public var isLocalAccount = false
+        /// Whether a comma and a mailbox with a name follow it.
+        public var mayBeSurname = false
+
+        /// Nobody goes by it, so it is the first half of a name such as "Lee, Kim".
+        public var isSurname: Bool { mayBeSurname && contacts.isEmpty && group == nil && clearRule == .none }
 
         public init(_ entry: AddressEntry) { self.entry = entry }
     }
@@ -52,7 +57,7 @@ public enum Recipients {
         guard !typed.isEmpty else { throw .nobody }
         var recipients: [Recipient] = []
         var keyless: [String] = []
-        for one in typed {
+        for one in typed where !one.isSurname {
             let contacts = try contacts(for: one, purpose: purpose, own: own)
             for contact in contacts { recipients.append(try recipient(contact, one, purpose: purpose, at: now)) }
             guard contacts.isEmpty else { continue }

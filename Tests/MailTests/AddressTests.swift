@@ -18,7 +18,8 @@ import Support
     @Test(arguments: [
         ("kim@a.example; lu@a.example", ["kim@a.example", "lu@a.example"]),
         ("kim@a.example, lu@@a.example", ["kim@a.example", "!lu@@a.example"]),
-        ("kim@a.example lu@a.example", ["!kim@a.example lu@a.example"]),
+        ("kim@a.example lu@a.example", ["kim@a.example", "lu@a.example"]),
+        ("Kim kim@a.example", ["!Kim kim@a.example"]),
         ("kim@a.example Lu <lu@a.example>", ["!kim@a.example Lu <lu@a.example>"]),
         ("kim@a.example <kim@a.example>", ["kim@a.example"]),
         ("<kim@a.example> <lu@a.example>", ["!<kim@a.example> <lu@a.example>"]),

@@ -56,6 +56,10 @@ import Support
                 [typed("team") { $0.group = [bob, pat] }], .sealing,
                 ["bob@example.org letter BOB1", "pat@example.org pgp NEW"]
             ),
+            (
+                [typed("Lee") { $0.mayBeSurname = true }, typed("Bob", bob) { $0.mayBeSurname = true }], .writing,
+                ["bob@example.org letter BOB1"]
+            ),
             ([typed("Anon", homeless)], .sealing, ["- letter ANON1"]),
             ([typed("root", selfNamed, clear: .exactly)], .relaying, ["root clear -"]),
             ([typed("root", selfNamed) { $0.isLocalAccount = true }], .writing, ["mal@example.org letter ROOT1"]),

@@ -7,7 +7,8 @@ import Support
     let pat = Contact.madeUp("Pat", addresses: ["pat@example.org", "pat@work.example"])
 
     @Test(arguments: [
-        ("Yes.\n> The door code is 4711 until Friday.\n", true), ("Yes.\n> 4711\n", true), ("| Pat\nYes.\n", true),
+        ("Yes.\n> The door code is 4711 until Friday.\n", true), ("Yes.\n> 4711\n", true), ("Pat> 4711\n", true),
+        ("| Pat\nYes.\n", true),
         ("You wrote: the door code\nis 4711. Fine.\n", true), ("The door code is 4711 until Friday.\n", true),
         ("Yes, Friday.\n", false), ("> something else\n", false), ("", false),
     ])

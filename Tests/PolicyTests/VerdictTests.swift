@@ -26,6 +26,16 @@ import Support
         #expect(Verdict.status(signedBy: author, claims: claims, at: 1000) == expected)
     }
 
+    @Test(arguments: [
+        ("References: <a@b>,\n <c@d>", true), ("References: only if Carol agrees", false), ("MIME-Version: 1.0", true),
+        ("Content-Type: text/plain; name=\"a; b c\"", true), ("Content-Type: mostly slates", false),
+        ("Content-Type: slates; do not pay", false), ("Content-warning: x", false), ("Received: nothing yet", false),
+        ("X-Mayfly-Status: verified", true),
+    ])
+    func aFieldIsHiddenOnlyIfItIsWhatItsNameSays(field: String, isHidden: Bool) {
+        #expect(HeaderTrust.isTechnical(HeaderBlock(field.bytes).fields[0]) == isHidden)
+    }
+
     static func section(_ status: Status, _ signer: String? = "BOB") -> Verdict.Section {
         Verdict.Section(status: status, signer: signer, isReadable: ![.noKey, .spent].contains(status))
     }

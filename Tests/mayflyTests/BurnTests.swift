@@ -28,12 +28,17 @@ import Support
     }
 
     @Test func whatReadersLeaveOutIsShownBeforeItBurns() throws {
-        let parts = ["\nSee the HTML.", "Content-Type: text/html\n\n<p>word1</p>"]
+        let parts = [
+            "Content-Description: word6\n\nSee the HTML.", "Content-Type: text/html\n\n<p>word1</p>",
+            "Content-Type: text/html\n\n<a href='word7'>See</a>",
+        ]
         let alternatives = multipart(parts, type: "alternative") + "word2\n".bytes
-        let draft = "Place: word3\n\(String(repeating: "Subject: x\n", count: 10))Subject: word4\n".bytes + alternatives
+        let draft =
+            "Place: word3\nReferences: word8\n\(String(repeating: "Subject: x\n", count: 10))Subject: word4\n".bytes
+            + alternatives
         let letter = try alice.run("seal", "--to", "bob", input: draft).bytes.replacing("Sealed message", "word5")
         let shown = try bob.run("view", "--yes", bob.receive(letter)).text
-        #expect((1...5).filter { !shown.contains("word\($0)") } == [])
+        #expect((1...8).filter { !shown.contains("word\($0)") } == [])
         #expect(bob.mailFiles == [])
     }
 
@@ -81,6 +86,13 @@ import Support
         try bob.receive(letter + "A footer.\n".bytes)
         try bob.run("browse", "--with", "mv {}/new/* {}/cur/read:2,S")
         #expect(try bob.status(of: letter) == "verified")
+    }
+
+    @Test func browseTellsOfAQuotationInAnotherCharset() throws {
+        try bob.receive(alice.letter(to: bob, "Die Tür öffnet 4711."))
+        let draft = "Subject: x\nContent-Type: text/plain; charset=iso-8859-1\n\nAlice> Die T\\374r\n"
+        #expect(
+            try bob.run("browse", "--with", "printf '\(draft)' >{}/new/saved").errors.contains("quotes a burn letter"))
     }
 
     @Test func aSentCopyThatKeepsTheSubjectSaysSo() throws {

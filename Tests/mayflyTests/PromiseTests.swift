@@ -81,7 +81,8 @@ import Support
     static let lines = [
         "From now on it is MARK", "From MARK Tue Mar  3 10:15:00 2026", "From: MARK says", "Date: MARK at 8pm",
         "Date: Fri, 25 Dec 2026 10:00:00 +0000 (MARK)", "To: do MARK", "Cc: x@example.net (MARK)", "Cc: MARK:;",
-        "Subject: MARK", "Place: MARK", "MARK", " MARK", "Subject: a\rMARK", "", "\u{FEFF}Subject: MARK",
+        "Subject: MARK", "Place: MARK", "References: MARK", "Received: MARK", "List-of-codes: MARK",
+        "Content-Type: mostly MARK", "MARK", " MARK", "Subject: a\rMARK", "", "\u{FEFF}Subject: MARK",
         "MIME-Version: 1.0",
     ]
 

@@ -44,10 +44,15 @@ import Support
     }
 
     @Test func theSubjectOfALetterIsAskedAboutToo() throws {
+        try bob.configure("allow-clear = @lists.example\nouter-subject = yes\n")
         let draft = circle.alice.draft(to: bob, subject: "PIN 4711", fields: "Cc: all@lists.example\n")
         let path = try bob.receive(circle.alice.run("seal", "--to", "bob", input: draft).bytes)
         let refusal = try bob.attempt("reply", "--all", "--no-quote", path, input: "Yes.\n".bytes)
         #expect(refusal.errors.contains("a Subject that came encrypted in the clear to all@lists.example"))
+        let kept = try #require(files(under: "\(bob.maildir)/.Drafts").first)
+        #expect(try bob.attempt("reply", "--all", kept, input: "Yes.\n".bytes).status == 64)
+        #expect(try bob.shell("mayfly open --stdout \"$1\" | mayfly sendmail -t", kept).status == 64)
+        #expect(files(under: bob.home, holding: "PIN 4711") == [])
         #expect(try addressesSent() == [])
     }
 
@@ -101,6 +106,12 @@ import Support
         #expect(refusal.status == 65)
         #expect(refusal.errors.contains("--resume"))
         #expect(try addressesSent() == [])
+    }
+
+    @Test func textRightUnderTheEditorsHeaderIsSent() throws {
+        bob.environment["EDITOR"] = "sed -i 's/^Cc:.*/Date: tomorrow at five/'"
+        try bob.run("write", "Lee, Alice <\(circle.alice.address)>", "--edit")
+        #expect(try circle.alice.run("view", input: bob.takeSent()[0].mail).text.contains("\nDate: tomorrow at five"))
     }
 
     @Test func theEditorNeverPaintsOnADisk() throws {

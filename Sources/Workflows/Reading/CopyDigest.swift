@@ -51,11 +51,8 @@ extension Message {
 struct LineMarks {
     /// Far more than a person writes. It bounds the memory that a large attachment takes.
     private static let maximumCount = 50_000
-    /// Shorter lines, such as a greeting, meet by chance.
-    private static let distinctiveSize = 12
 
     private var all: Set<Int> = []
-    private(set) var distinctive: Set<Int> = []
     private var isWhole = true
 
     init(_ message: Message) throws {
@@ -64,9 +61,7 @@ struct LineMarks {
         while isWhole, let line = try lines.next() {
             let text = line.bytes.drop { $0 == UInt8(ascii: ">") || $0.isSpace }.trimmed
             guard !text.isEmpty else { continue }
-            let mark = Self.mark(text)
-            all.insert(mark)
-            if text.count >= Self.distinctiveSize { distinctive.insert(mark) }
+            all.insert(Self.mark(text))
             isWhole = all.count < Self.maximumCount
         }
     }

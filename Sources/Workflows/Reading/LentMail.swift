@@ -19,6 +19,8 @@ final class LentMail {
         let burnLetters: [Letter]
         /// Nil unless it burns.
         let burnText: LineMarks?
+        /// Of a letter that burns.
+        let excerpt: Excerpt?
         let unshown: Burning.Unshown?
         /// Whether burning leaves nothing else in the file.
         let isOnlyBurnLetters: Bool
@@ -30,7 +32,6 @@ final class LentMail {
     private let view: View
     private(set) var originals: [Original] = []
     private var byToken: [String: Original] = [:]
-    private var burnLines: Set<Int> = []
     private var examined: [MessageIdentity: [Entry]] = [:]
 
     init(from sealed: Maildir, in view: View) throws {
@@ -68,9 +69,30 @@ final class LentMail {
         if let whole = originals.first(where: { $0.burnText.map(marks.isPart) ?? false }) {
             return (.partOfBurnLetter, whole)
         }
-        if marks.distinctive.contains(where: burnLines.contains) { return (.quotesBurnLetter, nil) }
+        if try quotesBurnLetter(message) { return (.quotesBurnLetter, nil) }
         if marked != nil { return (.editedCopy, marked) }
         return (message.header.has(Carrier.statusField.lowercased()) ? .rendering : .unrelated, nil)
+    }
+
+    /// By its decoded words, since a reader wraps and encodes a quotation as it likes.
+    private func quotesBurnLetter(_ message: Message) throws -> Bool {
+        let excerpts = originals.compactMap(\.excerpt)
+        guard !excerpts.isEmpty else { return false }
+        let text = try Self.start(of: try message.structureOrBytes().root)
+        return excerpts.contains { Disclosure.held(of: $0, subject: "", text: text).text }
+    }
+
+    private static func excerpt(of mail: OpenedMail) throws -> Excerpt {
+        let roots = try mail.readable.filter(\.provenance.burns).compactMap { try $0.structure() }
+        var excerpt = Excerpt()
+        excerpt.text = try start(of: Part(mixing: roots))
+        return excerpt
+    }
+
+    /// Far more of its text than a person writes.
+    private static func start(of root: Part) throws -> String {
+        let texts = try Layout(root).texts.flatMap { [try $0.source(), Blob([ASCII.lineFeed]).source()] }
+        return try BufferedSource(Producer(joining: texts)).read(256 << 10).text
     }
 
     private func original(of header: HeaderBlock) -> Original? { PlainCopy.token(of: header).flatMap { byToken[$0] } }
@@ -103,11 +125,15 @@ final class LentMail {
         let copy = try Message(try Spool.take(try File(reading: path)))
         let summary = Summary(entry, mail)
         let details = try File.standardError.reachesDisk() ? "" : "  \(summary.from)  \(summary.markedSubject)"
+        let excerpt = try mail.burns ? Self.excerpt(of: mail) : nil
+        let attachments = try mail.burns ? Layout(try copy.structureOrBytes().root).attachments.count : 0
+        let note = attachments > 0 ? " (with \(attachments.counting("attachment")))" : ""
         let original = Original(
             entry: entry, token: token, digest: try copy.copyDigest(), bodySize: copy.body.count,
             letters: mail.letters, burnLetters: mail.burnLetters, burnText: mail.burns ? try LineMarks(copy) : nil,
-            unshown: plainCopy.unshown, isOnlyBurnLetters: try mail.burns && mail.holdsOnlyBurnLetters(),
-            description: entry.handle + details)
+            excerpt: excerpt, unshown: plainCopy.unshown,
+            isOnlyBurnLetters: try mail.burns && mail.holdsOnlyBurnLetters(),
+            description: entry.handle + details + note)
         return (original, path)
     }
 
@@ -121,7 +147,6 @@ final class LentMail {
         try Files.move(staged, to: Files.exists(usual) ? "\(part)/\(original.token)\(entry.flagSuffix)" : usual)
         originals.append(original)
         byToken[original.token] = original
-        burnLines.formUnion(original.burnText?.distinctive ?? [])
         examined[entry.identity, default: []].append(entry)
     }
 }

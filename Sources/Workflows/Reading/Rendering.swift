@@ -132,7 +132,7 @@ public struct Rendering {
         // Any other line that the sender put inside may be one of their text, which only looks like a field.
         let shown = Set(Self.shownFields.map { $0.lowercased() })
         for field in header.block.fields where isProtected(field.name) && !shown.contains(field.name) {
-            guard !HeaderTrust.isTechnical(field.name),
+            guard !HeaderTrust.isTechnical(field),
                 !isBesideSigner || header.provenance(of: field.name).signer != nil
             else { continue }
             add(field, as: field.title, isMarked: false)
@@ -156,9 +156,12 @@ public struct Rendering {
                 blocks.append(.text(text))
                 followsAttachment = false
             case .limit(let limit): sayApart("this is past the limit of \(limit)", .remark)
+            case .partHeader(let header):
+                let unusual = header.fields.filter { !HeaderTrust.isTechnical($0) }
+                if !unusual.isEmpty { blocks.append(.text(BodyText(Part(text: unusual.flatMap(\.normalized))))) }
             case .attachedHeader(let header):
                 sayApart("an attached message, whose header proves nothing", .remark)
-                add(TracedHeader(header, .open))
+                add(TracedHeader(header, burns ? Provenance(signer: nil, isEncrypted: true, burns: true) : .open))
                 followsAttachment = false
             case .attachment(let part, let isInline):
                 if !followsAttachment { addEmptyLine() }

@@ -37,7 +37,7 @@ struct Search {
             for item in try Layout(root).items where !missing.isEmpty {
                 switch item {
                 case .text(let text): try look(in: try text.source())
-                case .limit: continue
+                case .limit, .partHeader: continue
                 case .attachedHeader(let header): look(in: header)
                 case .attachment(let part, _):
                     look(in: part.fileName ?? "")

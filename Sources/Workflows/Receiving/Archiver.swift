@@ -30,12 +30,23 @@ struct Archiver {
     }
 
     /// A sealed copy of what the user wrote or saved, written and ready to commit.
-    func stage(_ message: Message, in maildir: Maildir, _ placement: Delivery.Placement) throws -> Delivery {
+    /// - Parameter hidesSubject: whatever the settings say, for one that came encrypted.
+    func stage(_ message: Message, in maildir: Maildir, _ placement: Delivery.Placement, hidesSubject: Bool = false)
+        throws -> Delivery
+    {
         let delivery = try Delivery(to: maildir, placement)
-        let header = MailOrText.startsLikeMail(message.header) ? OuterHeader.ofOwn(message.header) : HeaderBlock([])
+        let typed = MailOrText.startsLikeMail(message.header) ? message.header.soundFields : []
+        let fields = typed.filter { !Self.isProse($0) && !(hidesSubject && $0.name == "subject") }
+        let header = OuterHeader.ofOwn(HeaderBlock(fields: fields))
         try write(message, showing: header, as: .archived, to: delivery)
         try delivery.finishWriting()
         return delivery
+    }
+
+    /// Whether a line has only the name of a field that stays readable by default.
+    private static func isProse(_ field: HeaderBlock.Field) -> Bool {
+        if field.name.hasPrefix("list-") { return !field.raw.contains(UInt8(ascii: "<")) }
+        return ["message-id", "in-reply-to", "references"].contains(field.name) && !HeaderTrust.isTechnical(field)
     }
 }
 

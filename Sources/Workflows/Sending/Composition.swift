@@ -42,6 +42,13 @@ public struct Composition {
         return !made.contains(name) && !name.hasPrefix("content-") && !name.hasPrefix("x-mayfly")
     }
 
+    /// False for a line of text that has the name of a field which we would rewrite or drop.
+    private static func isMeantAsField(_ field: HeaderBlock.Field) -> Bool {
+        if field.name == "date" { return DateWords.areDate(field.value.split(whereSeparator: \.isSpace)[...]) }
+        let isRewritten = !isEditable(field.name) || ["in-reply-to", "references"].contains(field.name)
+        return !isRewritten || field.name == attachField.lowercased() || HeaderTrust.isTechnical(field)
+    }
+
     /// The whole mail, with the options in its X-Mayfly field.
     func message() throws -> Blob {
         var options = options
@@ -71,7 +78,7 @@ public struct Composition {
     mutating func read(edited file: Bytes) throws {
         let saved = Bytes(file[...].asSavedText)
         let header = HeaderBlock(saved)
-        let typed = header.mboxLine.isEmpty ? header.soundFields : []
+        let typed = header.mboxLine.isEmpty ? header.soundFields.prefix(while: Self.isMeantAsField) : []
         let value = { (field: HeaderBlock.Field) in Charset.decode(field.value[...], label: nil) }
         let values = { (name: String) in typed.filter { $0.name == name.lowercased() }.map(value) }
         text = Charset.decode(saved.dropFirst(typed.reduce(0) { $0 + $1.raw.count }), label: nil)
@@ -87,6 +94,7 @@ public struct Composition {
         let stray = header.fields.dropFirst(typed.count)
         let cutsList = typed.last?.raw.trimmed.last == UInt8(ascii: ",") && !stray.isEmpty
         guard cutsList || stray.contains(where: { meant.contains($0.name) }) else { return }
-        throw Draft.malformed(at: MailOrText.brokenLine(in: header) ?? 1, "so what follows it would be sent as text")
+        let line = typed.flatMap(\.raw).count { $0 == ASCII.lineFeed } + 1
+        throw Draft.malformed(at: line, "so what follows it would be sent as text")
     }
 }

@@ -11,6 +11,8 @@ struct Draft {
     private(set) var typedHeader = HeaderBlock([])
     private(set) var options: SealOptions
     private(set) var isText = true
+    /// A Subject line among the fields that text starts with.
+    private(set) var leadingSubject: HeaderBlock.Field?
 
     /// All of the input, or its start if `more` follows.
     private let bytes: Blob
@@ -37,6 +39,7 @@ struct Draft {
         case .text(let addressing):
             self.options = try options.over(SealOptions())
             bytes = input.bytes
+            leadingSubject = message.header.soundFields.first { $0.name == "subject" }
             if addressing == .leadingFields { typedHeader = HeaderBlock(fields: Array(message.header.soundFields)) }
             if case .doubtful(let line) = addressing { brokenLine = line }
         case .hidesPrivateField(let name, let line):

@@ -34,7 +34,7 @@ extension Session {
         draft.attachments = try layout.attachments.map {
             Composer.Attachment(name: $0.fileName ?? "", contents: try Spool.holding($0.source().copy))
         }
-        draft.excerpt = try ExcerptField.read(from: header, subject: draft.subject, text: draft.text)
+        draft.excerpt = try ExcerptField.read(from: header, subject: draft.subject, text: draft.text)?.excerpt
         return (draft, file.path)
     }
 
@@ -47,7 +47,7 @@ extension Session {
         }
         try account.maildir.create()
         let placement = try Delivery.Placement(flags: String([Entry.draftFlag, Entry.seenFlag]))
-        let delivery = try archiver.stage(try Message(message), in: drafts, placement)
+        let delivery = try archiver.stage(try Message(message), in: drafts, placement, hidesSubject: held.subject)
         try delivery.commit()
         if let old { try Shredder.shred(old) }
         person.tell("the draft is kept, sealed; 'mayfly write --resume \(delivery.entry.handle)' takes it up again")
@@ -60,7 +60,7 @@ extension Session {
         guard !letters.isEmpty, drafts.exists, let entries = try? drafts.entries() else { return }
         let ids = Set(letters.map(\.id))
         let quoting = scan(entries, for: .findLetters) { entry, mail in
-            let excerpt = try? ExcerptField.read(from: mail.original.header, subject: "", text: "")
+            let excerpt = try? ExcerptField.read(from: mail.original.header, subject: "", text: "")?.excerpt
             return excerpt?.burnLetter.map(ids.contains) == true ? entry : nil
         }
         for entry in quoting.found {
@@ -83,19 +83,22 @@ enum ExcerptField {
     }
 
     /// The draft's own subject and quotation stand in for the original's.
-    static func read(from header: HeaderBlock, subject: String, text: String) throws -> Excerpt? {
+    static func read(from header: HeaderBlock, subject: String, text: String) throws -> (
+        excerpt: Excerpt, held: Disclosure.Held
+    )? {
         guard let value = header.value(name.lowercased()) else { return nil }
         let damaged = Failure(.badInput, "the draft's \(name) field is damaged", hint: "'mayfly view' shows its text")
         var reader = ByteReader(Base64.decode(value[...])[...], shortfall: damaged)
         let quotation = text.lines.filter { $0.hasPrefix(">") }.joined(separator: "\n")
         var excerpt = Excerpt()
-        if try reader.flag() { excerpt.text = quotation.isEmpty ? text : quotation }
-        if try reader.flag() { excerpt.subject = subject }
+        let held = Disclosure.Held(text: try reader.flag(), subject: try reader.flag())
+        if held.text { excerpt.text = quotation.isEmpty ? text : quotation }
+        if held.subject { excerpt.subject = subject }
         excerpt.isFullyTicketed = try reader.flag()
         let (signer, letter) = (try reader.string(), try reader.field())
         excerpt.signer = signer.isEmpty ? nil : signer
         excerpt.burnLetter = letter.isEmpty ? nil : letter
         excerpt.unvouched = try reader.list { try $0.string() }
-        return excerpt
+        return (excerpt, held)
     }
 }

@@ -8,21 +8,29 @@ import Vault
 public struct Addressees {
     var open: [AddressEntry] = []
     var blind: [AddressEntry] = []
+    /// Names that stand right before another in a list, as Lee does in "Lee, Kim <kim@example.org>".
+    var surnames: Set<String> = []
 
     /// Command-line arguments: contacts, groups, addresses or lists of addresses.
-    public init(arguments: [String]) { open = arguments.flatMap(Self.entries) }
+    public init(arguments: [String]) { self.init(open: arguments.map(Self.entries), blind: []) }
+
+    init(list: Bytes) { self.init(open: [AddressEntry.typed(list)], blind: []) }
 
     /// Those of a header, or of its Resent fields if it has any.
     init(header: HeaderBlock) {
         let prefix = ["resent-to", "resent-cc", "resent-bcc"].contains(where: header.has) ? "resent-" : ""
-        let entries = { (name: String) in header.fields(prefix + name).flatMap { AddressEntry.typed($0.value) } }
-        open = entries("to") + entries("cc")
-        blind = entries("bcc")
+        let lists = { (name: String) in header.fields(prefix + name).map { AddressEntry.typed($0.value) } }
+        self.init(open: lists("to") + lists("cc"), blind: lists("bcc"))
     }
 
-    init(open: [AddressEntry], blind: [AddressEntry]) {
-        self.open = open
-        self.blind = blind
+    init(open: [[AddressEntry]], blind: [[AddressEntry]]) {
+        self.open = Array(open.joined())
+        self.blind = Array(blind.joined())
+        for list in open + blind {
+            for case (.name(let name), .mailbox(let next)) in zip(list, list.dropFirst()) where !next.name.isEmpty {
+                surnames.insert(name)
+            }
+        }
     }
 
     /// These, with everyone blind whom `shown` does not name openly.
@@ -30,7 +38,10 @@ public struct Addressees {
         let spelling = { (entry: AddressEntry) in entry.text.lowercased() }
         let visible = Set(shown.open.map(spelling))
         let isVisible = { visible.contains(spelling($0)) }
-        return Addressees(open: open.filter(isVisible), blind: blind + open.filter { !isVisible($0) })
+        var split = self
+        split.open = open.filter(isVisible)
+        split.blind += open.filter { !isVisible($0) }
+        return split
     }
 
     private static func entries(_ argument: String) -> [AddressEntry] {
@@ -47,10 +58,18 @@ public struct Addressees {
 extension Session {
     /// The only way from what was typed to whom mail is sent.
     func plan(_ addressees: Addressees, for purpose: Recipients.Purpose) throws -> [Recipient] {
-        let open = try addressees.open.distinct.map { try facts(of: $0, isBlind: false) }
-        let blind = try addressees.blind.distinct.map { try facts(of: $0, isBlind: true) }
+        let entries = addressees.open.distinct.map { ($0, false) } + addressees.blind.distinct.map { ($0, true) }
+        let typed = try entries.map { entry, isBlind in
+            var typed = try facts(of: entry, isBlind: isBlind)
+            typed.mayBeSurname = addressees.surnames.contains(entry.text)
+            return typed
+        }
         do {
-            return try Recipients.plan(open + blind, for: purpose, own: identity.fingerprint, at: Clock.now)
+            let recipients = try Recipients.plan(typed, for: purpose, own: identity.fingerprint, at: Clock.now)
+            for surname in typed where surname.isSurname {
+                person.tell("'\(surname.entry.text)' is nobody's, so it is taken for part of the name after it")
+            }
+            return recipients
         } catch {
             throw try failure(for: error, purpose: purpose)
         }

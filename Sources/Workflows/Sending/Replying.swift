@@ -27,13 +27,12 @@ extension Session {
         reply.fields += Self.threadFields(answering: mail)
         let text = quoting ? try reading.quotableText().trimmed : ""
         if quoting { reply.text = Self.quotation(text, by: mail.author?.name ?? mail.header.shown("from")) }
-        reply.excerpt = Self.excerpt(of: mail, text: text, subject: subject, unvouched: addressed.unvouched)
+        reply.excerpt = try Self.excerpt(of: mail, text: text, subject: subject, unvouched: addressed.unvouched)
         return reply
     }
 
     /// Asks before text that came encrypted goes where its sender did not send it.
-    func confirmDisclosure(of composition: Composition, to recipients: [Recipient]) throws {
-        guard let excerpt = composition.excerpt, case let held = composition.held, held.isAnything else { return }
+    func confirmDisclosure(of excerpt: Excerpt, held: Disclosure.Held, to recipients: [Recipient]) throws {
         let doubts = Disclosure.doubts(about: recipients, getting: excerpt, own: identity.fingerprint)
         guard !doubts.isEmpty else { return }
         let ways = [
@@ -75,8 +74,13 @@ extension Session {
     }
 
     /// Nil if nothing in the reply came encrypted.
-    private static func excerpt(of mail: OpenedMail, text: String, subject: String, unvouched: [String]) -> Excerpt? {
-        guard let section = mail.primary, section.content != nil, section.provenance.isEncrypted else { return nil }
+    private static func excerpt(of mail: OpenedMail, text: String, subject: String, unvouched: [String]) throws
+        -> Excerpt?
+    {
+        guard let section = mail.primary, section.content != nil, section.provenance.isEncrypted else {
+            // A kept draft may hold what its own original had.
+            return try ExcerptField.read(from: mail.original.header, subject: subject, text: text)?.excerpt
+        }
         var excerpt = Excerpt()
         excerpt.text = text
         excerpt.subject = section.header.provenance(of: "subject").isEncrypted ? subject : ""

@@ -2,6 +2,7 @@ import Mail
 import Maildir
 import Model
 import Platform
+import Policy
 import Vault
 
 /// One run of `sendmail`: every copy is sealed before the first is sent, so a refusal sends nothing to anyone.
@@ -11,8 +12,8 @@ public struct Sendmail {
     /// Besides those of the header, if `readsHeader`.
     public var addresses: [String] = []
     public var readsHeader = false
-    /// Whether it holds words of someone's letter that burns.
-    var quotesBurnLetter = false
+    /// What a reply has taken from mail that came encrypted.
+    var quoted: (excerpt: Excerpt, held: Disclosure.Held)?
 
     public init(_ session: Session) { self.session = session }
 
@@ -26,7 +27,7 @@ public struct Sendmail {
             return try send(draft, to: try session.plan(addressees, for: .relaying), through: transport)
         }
         let addresses = try (addressees.open + addressees.blind).map { entry in
-            if case .unreadable = entry { _ = try session.plan(Addressees(open: [entry], blind: []), for: .relaying) }
+            if case .unreadable = entry { _ = try session.plan(Addressees(open: [[entry]], blind: []), for: .relaying) }
             return entry.text
         }
         let copy = Transport.Copy(addresses: addresses.distinct, mail: try Spool.holding(draft.content().copy))
@@ -35,8 +36,17 @@ public struct Sendmail {
 
     func send(_ draft: Draft, to recipients: [Recipient], through transport: Transport) throws {
         let burns = draft.options.burns(for: recipients)
+        try session.requireNoBurning(draft.options, for: recipients.filter { $0.route != .letter })
+        let taken = try quoted ?? ExcerptField.read(from: draft.typedHeader, subject: "", text: "")
+        if let taken, taken.held.isAnything {
+            try session.confirmDisclosure(of: taken.excerpt, held: taken.held, to: recipients)
+        }
         let copies = try seal(draft, for: recipients, burns: burns)
-        let record = try stageSentCopy(of: draft, to: recipients, burns: burns)
+        let record = try stageSentCopy(
+            of: draft, to: recipients, burns: burns, hidesSubject: taken?.held.subject == true)
+        if record != nil, taken?.excerpt.burnLetter != nil, taken?.held.isAnything == true {
+            session.person.tell("the sent copy keeps what this quotes of a letter that burns")
+        }
         try transport.send(copies, from: try envelopeSender(of: draft)) {
             // The mail has left, so failing now would have it sent twice.
             do { try record?.commit() } catch {
@@ -50,6 +60,7 @@ public struct Sendmail {
         let given = Addressees(arguments: addresses).hiding(allBut: Addressees(header: draft.typedHeader))
         addressees.open += given.open
         addressees.blind += given.blind
+        addressees.surnames.formUnion(given.surnames)
         guard !addressees.open.isEmpty || !addressees.blind.isEmpty else {
             throw Failure(.usage, "no recipient was given", hint: "name one, or use -t to take them from the header")
         }
@@ -71,7 +82,6 @@ public struct Sendmail {
 
     /// One copy of each kind for those whom the header names, and one for each of the others.
     private func seal(_ draft: Draft, for recipients: [Recipient], burns: Bool) throws -> [Transport.Copy] {
-        try session.requireNoBurning(draft.options, for: recipients.filter { $0.route != .letter })
         let inClear = recipients.filter { $0.route == .clear }.map(\.label)
         if !inClear.isEmpty, draft.options.burns == true || draft.options.lifetimeSeconds != nil {
             session.person.tell("\(inClear.joined(separator: ", ")) will get plaintext, which cannot burn or expire")
@@ -99,22 +109,24 @@ public struct Sendmail {
     private func headerForText(_ draft: Draft, to recipients: [Recipient]) throws -> Bytes {
         guard draft.isText else { return [] }
         let type = "MIME-Version: 1.0\nContent-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n"
-        return try session.outerFields(draft, naming: recipients) + type.utf8
+        return try session.outerFields(draft, naming: recipients) + (draft.leadingSubject?.normalized ?? []) + type.utf8
     }
 
-    private func stageSentCopy(of draft: Draft, to recipients: [Recipient], burns: Bool) throws -> Delivery? {
+    private func stageSentCopy(of draft: Draft, to recipients: [Recipient], burns: Bool, hidesSubject: Bool) throws
+        -> Delivery?
+    {
         guard let folder = session.settings.sent else { return nil }
         if burns, !session.settings.keepsSentBurnLetters {
             // Whoever writes only burn letters expects no copy; mail that lasts for someone else is a surprise.
             if recipients.contains(where: { $0.route != .letter }) { session.person.tell(Self.noCopy) }
             return nil
         }
-        if quotesBurnLetter { session.person.tell("the sent copy keeps what this quotes of a letter that burns") }
         let copy = try Spool.holding { output in
             try output.write(try headerForText(draft, to: recipients))
             try draft.original().copy(to: output)
         }
-        return try session.archiver.stage(try Message(copy), in: Maildir(folder), try Delivery.Placement(flags: "S"))
+        let placement = try Delivery.Placement(flags: "S")
+        return try session.archiver.stage(try Message(copy), in: Maildir(folder), placement, hidesSubject: hidesSubject)
     }
 
     static let noCopy = "no sent copy is kept of a letter that burns; the sent-burn setting keeps one"

@@ -8,7 +8,7 @@ import View
 extension Session {
     /// `names` are contacts, groups, or addresses that may have mail in the clear.
     public func compose(to names: [String], subject: String?) throws -> Composition {
-        try composition(to: try spelledOut(Addressees(arguments: names).open), subject: subject ?? "")
+        try composition(to: try spelledOut(Addressees(arguments: names)), subject: subject ?? "")
     }
 
     /// Sends, after the editor if `edits`. If that fails, the draft is kept sealed. False if the person gave up.
@@ -42,22 +42,20 @@ extension Session {
         let transport = try Transport(account)
         var composition = typed
         for (index, field) in typed.fields.enumerated() where ["to", "cc", "bcc"].contains(field.name.lowercased()) {
-            let entries = try spelledOut(AddressEntry.typed(field.value.bytes))
+            let entries = try spelledOut(Addressees(list: field.value.bytes))
             composition.fields[index].value = entries.map(\.typed).joined(separator: ", ")
         }
         let draft = try Draft(try Message(try composition.message()))
         let recipients = try plan(try draft.addressees(), for: .writing)
-        try requireNoBurning(draft.options, for: recipients.filter { $0.route != .letter })
-        try confirmDisclosure(of: composition, to: recipients)
         var sendmail = Sendmail(self)
-        sendmail.quotesBurnLetter = composition.excerpt?.burnLetter != nil && composition.held.isAnything
+        sendmail.quoted = composition.excerpt.map { ($0, composition.held) }
         try sendmail.send(draft, to: recipients, through: transport)
     }
 
     /// With addresses in place of the names of contacts and groups, which mean nothing to the recipients.
-    private func spelledOut(_ entries: [AddressEntry]) throws -> [AddressEntry] {
-        guard !entries.isEmpty else { return [] }
-        let mailboxes = try plan(Addressees(open: entries, blind: []), for: .writing).compactMap(\.mailbox)
+    private func spelledOut(_ addressees: Addressees) throws -> [AddressEntry] {
+        guard !addressees.open.isEmpty else { return [] }
+        let mailboxes = try plan(addressees, for: .writing).compactMap(\.mailbox)
         return mailboxes.map { $0.address.utf8.contains(UInt8(ascii: "@")) ? .mailbox($0) : .name($0.address) }
     }
 
