@@ -75,6 +75,12 @@ public enum Carrier {
         return message.bytes.slice(from: end - start.startIndex)
     }
 
+    /// Whether a mail ends as a carrier or PGP/MIME of ours does, and so was not cut short.
+    public static func endsAsOurs(_ mail: Blob) throws -> Bool {
+        let end = try mail.slice(from: mail.count - 64).read().trimmed
+        return [closing, PGPMIME.closing].contains { end.reversed().starts(with: $0.reversed()) }
+    }
+
     /// The envelope of a block that is still exactly as `writeArmor` made it, which can be of any size.
     public static func content(ofUntouchedArmor part: Part) throws -> Part? {
         let (begin, end) = (armor.beginLine.chunk, armor.endLine.chunk)

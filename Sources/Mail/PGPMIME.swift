@@ -5,6 +5,7 @@ import Platform
 public enum PGPMIME {
     public static let messageArmor: Armor = Armor("PGP MESSAGE")
     public static let signatureArmor: Armor = Armor("PGP SIGNATURE")
+    static let closing = "--=_pgp--".bytes
 
     /// The header of what is signed and encrypted: the draft's, marked so that readers take it for the real one.
     /// - Parameter outer: supplies the From, To, Date and Message-ID that the draft lacks.
@@ -37,7 +38,7 @@ public enum PGPMIME {
             """
         try output.write(fields + opening.utf8)
         try ciphertext.copy(to: output)
-        try output.write("\n--=_pgp--\n")
+        try output.write([ASCII.lineFeed] + closing + [ASCII.lineFeed])
     }
 
     /// The first cleartext-signed block that starts a line, if it is complete.

@@ -1,3 +1,4 @@
+import Model
 import Platform
 
 /// The maildirs at and below one path: those of Maildir++, nested ones, and those behind links. Each comes once.
@@ -26,6 +27,8 @@ public struct FolderTree {
     private(set) var entered: [String] = []
 
     private let root: Maildir
+    /// Of the root and of each link.
+    private var realRoots: Set<String>
     private var seen: Set<Node> = []
     private var seenParts: Set<Node> = []
     private var waitingLinks: [String] = []
@@ -33,6 +36,7 @@ public struct FolderTree {
     /// A root that is not there yet has no folders.
     public init(_ root: Maildir) throws {
         self.root = root
+        realRoots = [Files.resolved(root.path)]
         guard try Files.isPresent(root.path) else {
             if Files.exists(root.path) { follow(root.path) }
             return
@@ -48,7 +52,8 @@ public struct FolderTree {
 
     /// Whether a file at `path` would be in this tree, by whatever name.
     public func contains(_ path: String) -> Bool {
-        ([root.path] + links).contains { Files.isInside(path, $0) }
+        let ancestors = sequence(first: Files.resolved(path)) { $0 == "/" ? nil : Files.parent(of: $0) }
+        return ancestors.contains(where: realRoots.contains)
     }
 
     private mutating func enter(_ path: String) throws {
@@ -57,13 +62,29 @@ public struct FolderTree {
         let names = try Files.list(path).sorted()
         entered.append(path)
         let folder = Maildir(path)
-        let isMaildir = folder.exists
+        let isMaildir = Self.isMaildir(folder, isRoot: folder == root)
         if isMaildir {
             folders.append(folder)
             for name in Maildir.messageParts where names.contains(name) { addPart(name, of: folder) }
         }
         for name in names where !isMaildir || !["cur", "new", "tmp"].contains(name) {
             visit("\(path)/\(name)")
+        }
+    }
+
+    /// Copying may drop a maildir's empty folders, but many a folder named "new" holds no mail.
+    private static func isMaildir(_ folder: Maildir, isRoot: Bool) -> Bool {
+        if Files.isFolder("\(folder.path)/cur") { return true }
+        let new = "\(folder.path)/new"
+        guard Files.isFolder(new), !Files.isFolder("\(new)/cur") else { return false }
+        if isRoot || Files.isFolder("\(folder.path)/tmp") || Files.name(of: folder.path).hasPrefix(".") { return true }
+        // What cannot be listed is reported when it is.
+        guard let names = try? Files.list(new) else { return true }
+        return names.prefix(100).contains { name in
+            let startsWithTime = name.utf8.prefix { (0x30...0x39).contains($0) }.count >= 9
+            if startsWithTime { return true }
+            let start = try? File(withoutWaiting: "\(new)/\(name)").next()
+            return start.map { HeaderBlock(parsing: $0, isWhole: false).looksLikeMail } ?? false
         }
     }
 
@@ -86,10 +107,12 @@ public struct FolderTree {
     }
 
     private mutating func follow(_ link: String) {
-        guard target(of: link)?.kind == .folder else { return }
+        // Dovecot's link to the active Sieve script dangles whenever there is none.
+        guard !link.hasSuffix("dovecot.sieve"), target(of: link)?.kind == .folder else { return }
         // A link to a folder above the root is a loop, and what else is up there is not this maildir's.
         guard !Files.isInside(root.path, link) else { return }
         links.append(link)
+        realRoots.insert(Files.resolved(link))
         do { try enter(link) } catch { skipped.append(Failure(error)) }
     }
 

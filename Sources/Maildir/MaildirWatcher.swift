@@ -22,7 +22,7 @@ public final class MaildirWatcher {
     /// Takes in the folders that have appeared without an event, as when a disk is mounted.
     public func watchFolders() throws {
         let tree = try FolderTree(maildir)
-        for path in tree.entered { try watch(path, for: .namesChanged) }
+        for path in tree.entered { try watch(path, for: [.namesChanged, .itselfMoved]) }
         for part in tree.parts { try watch(part.path, for: [.namesChanged, .written]) }
     }
 

@@ -12,7 +12,7 @@ import Support
 
     @Test func everyFolderComesOnceUnderItsRealName() throws {
         let latin = String(systemBytes: [0x2E, 0xFC])
-        let names = ["INBOX/cur/1", "House/Roof/new/2", "\(latin)/cur/\(latin.dropFirst())", "tmp/cur/4"]
+        let names = ["INBOX/cur/1", "House/Roof/new/1700000002", "\(latin)/cur/\(latin.dropFirst())", "tmp/cur/4"]
         for name in names { try put("x", in: "\(root)/\(name)") }
         try put("x", in: "\(scratch.memory)/far/cur/5")
         try put("x", in: "\(scratch.disk)/Other/cur/6")

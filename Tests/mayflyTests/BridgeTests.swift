@@ -77,6 +77,36 @@ import Support
         #expect(Files.exists(stuck))
     }
 
+    @Test(arguments: [[], ["--outgoing"]], [0, 300])
+    func aSourceStaysIfItsEarlierResultIsDamaged(options: [String], cut: Int) throws {
+        let source = try put(bob.draft(to: bob), at: "\(bob.home)/In/new/1")
+        try bob.run(["bridge", "In", "Out"] + options)
+        let result = try #require(files(under: "\(bob.home)/Out").only)
+        try put(cut == 0 ? [] : Bytes(contents(result).dropLast(cut)), at: result)
+        #expect(try bob.attempt(["bridge", "In", "Out", "--move"] + options).errors.contains("is damaged"))
+        #expect(Files.exists(source))
+    }
+
+    @Test func aFolderNamedNewIsNoMaildirByItself() throws {
+        let page = try put("<p>", at: "\(bob.maildir)/site/new/index.html")
+        try put(ordinary(), at: "\(bob.maildir)/copied/new/1700000000.a")
+        try put(ordinary(), at: "\(bob.maildir)/boxes/new/cur/1:2,")
+        try Files.makeLink("\(bob.maildir)/.dovecot.sieve", to: "sieve/none")
+        #expect(
+            try bob.run("bridge", bob.maildir).text == "\(Self.names.count + 2) sealed, 0 sealed already, 0 failed\n")
+        #expect(Files.exists(page))
+    }
+
+    @Test func aWatchFollowsASourceThatIsMadeAnew() throws {
+        try put(ordinary(), at: "\(bob.maildir)/new/1")
+        let watch = try bob.start("bridge", bob.maildir, "--watch")
+        defer { watch.end() }
+        try #require(eventually { files(under: bob.maildir, holding: "lantern").isEmpty })
+        try put(ordinary(), at: "\(bob.home)/fresh/new/2")
+        try bob.shell("sleep 0.5; mv Maildir old; mv fresh Maildir").checked()
+        #expect(eventually { files(under: bob.maildir, holding: "lantern").isEmpty })
+    }
+
     @Test func aLetterAndItsSentCopyMayShareAFolder() throws {
         try bob.configure("sent = ~/Out\nsent-burn = yes\n")
         try put(bob.draft(to: bob), at: "\(bob.home)/In/new/1")

@@ -33,6 +33,16 @@ protocol Crossing: AnyObject {
     func commit(_ deliveries: [Delivery]) throws
 }
 
+extension Entry {
+    /// A name alone does not show that an earlier run's result is still whole, and its source is about to go.
+    /// - Parameter isWhole: given the result.
+    func requireWhole(_ isWhole: (EnvelopeSearch) throws -> Bool) throws {
+        guard let now = refreshed(), try !isWhole(try Receiver.search(try MailFile(now).bytes)) else { return }
+        throw Failure(
+            .badInput, "its earlier result, \(now.path), is damaged", hint: "remove that file, and run this again")
+    }
+}
+
 extension Delivery.Placement {
     /// With `entry`'s flags and times, under a name that is the same in every run and for no other message.
     /// It is made from nothing secret: a hash of the contents would let a guess at them be confirmed.

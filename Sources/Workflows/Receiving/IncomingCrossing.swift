@@ -1,3 +1,4 @@
+import Mail
 import Maildir
 import Platform
 
@@ -6,7 +7,7 @@ final class IncomingCrossing: Crossing {
     private let account: Account
     private let route: BridgeRoute
     private let isDryRun: Bool
-    private var finished: Set<String> = []
+    private var finished: [String: Entry] = [:]
 
     init(_ account: Account, _ route: BridgeRoute, isDryRun: Bool) {
         self.account = account
@@ -22,7 +23,7 @@ final class IncomingCrossing: Crossing {
     func findFinished() throws {
         // In place, a folder that cannot be listed hides its sources along with their results.
         let entries = try route.isInPlace ? Survey(route.destination).entries : route.destination.entries()
-        finished = Set(entries.map(\.stem))
+        finished = Dictionary(entries.map { ($0.stem, $0) }) { first, _ in first }
     }
 
     func startBatch() throws -> (Entry) throws -> Passage {
@@ -34,9 +35,19 @@ final class IncomingCrossing: Crossing {
 
     private func pass(_ entry: Entry, through receiver: Receiver) throws -> Passage {
         let placement = try Delivery.Placement(standingFor: entry, in: route.source)
-        if finished.contains(placement.name) { return Passage(kind: .doneBefore) }
+        let result = finished[placement.name]
+        if result != nil, !route.removesSources { return Passage(kind: .doneBefore) }
         let search = try Receiver.search(try MailFile(entry).bytes)
         let wasSealed = try search.isIntact()
+        if let result {
+            try result.requireWhole { made in
+                let hasAll =
+                    try wasSealed
+                    ? made.message.body.count == search.message.body.count : Carrier.endsAsOurs(made.message.bytes)
+                return try hasAll && (wasSealed || made.isIntact() && receiver.opensWhole(made))
+            }
+            return Passage(kind: .doneBefore)
+        }
         if wasSealed, route.isInPlace {
             // For the ticket and the key that a letter brings.
             if !isDryRun, try !search.envelopes[0].isArchive() { _ = try receiver.status(in: search) }

@@ -1,3 +1,4 @@
+import Mail
 import Maildir
 import Platform
 
@@ -68,6 +69,9 @@ final class OutgoingCrossing: Crossing {
 
     /// Release 1.0.0 gave the copy the letter's name, so a file of that name is told by what it holds.
     private func findResults(letter: String, copy: String) throws -> (hasLetter: Bool, hasCopy: Bool) {
+        for result in finished[letter, default: []] + finished[copy, default: []] where route.removesSources {
+            try result.requireWhole { try Carrier.endsAsOurs($0.message.bytes) }
+        }
         let areCopies = try finished[letter, default: []].map(Self.isArchive)
         let hasLetter = areCopies.contains(false) || published.contains(letter)
         let hasCopy = areCopies.contains(true) || finished[copy] != nil || published.contains(copy)

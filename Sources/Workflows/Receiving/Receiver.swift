@@ -83,6 +83,17 @@ public final class Receiver {
         return try search.envelopes.allSatisfy { try $0.isArchive() } ? .archived : .locked
     }
 
+    /// Whether the envelope of an archive passes its checks. True while the vault is locked, when nobody can tell.
+    func opensWhole(_ archive: EnvelopeSearch) throws -> Bool {
+        guard let session = sessionIfUnlocked() else { return true }
+        do {
+            _ = try session.reader.open(try archive.envelopes[0].part.source(), keeping: 0)
+            return true
+        } catch is Unopenable {
+            return false
+        }
+    }
+
     private func sessionIfUnlocked() -> Session? {
         lock.holding {
             if let open = openSession { (session, openSession) = (open(), nil) }
