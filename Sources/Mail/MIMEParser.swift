@@ -48,7 +48,7 @@ struct MIMEParser {
             part.tail = tail(from: [object])
             // The outline has only the start of so long a text, and the rest must not be out of reach.
             let whole =
-                strayText.utf8.count > Outline.keptPerStretch / 2
+                strayText.utf8.count > outline.wholeStrayText
                 ? [Part(mediaType: "application/octet-stream", content: .leaf(part.tail ?? body, .identity))] : []
             part.content = .multipart(children + whole, strayText: strayText.trimmed)
             // With a wrong boundary, the whole body is stray.

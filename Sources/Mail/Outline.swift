@@ -4,7 +4,13 @@ import Platform
 /// finds the same structure in it, in little time and memory; offsets in it map back to the body.
 struct Outline {
     /// What is kept after each line that may be a boundary: room for any part's header.
-    static let keptPerStretch = 64 << 10
+    private static let keptPerStretch = 64 << 10
+    /// The same in a large body, after a header that has been seen to end.
+    private static let keptOfLeaf = 8 << 10
+    private static let largeBody = 32 << 20
+
+    /// Longer text outside the parts may have been cut.
+    let wholeStrayText: Int
 
     private(set) var bytes: Bytes
     private var pieces: [(outline: Int, body: Int)] = []
@@ -13,16 +19,31 @@ struct Outline {
     init(header: Bytes, body: Blob, limit: Int) throws {
         bytes = header
         let starts = [0] + (try Self.dashLines(in: body))
+        // Both this and GMime's copy of it count towards the memory that a large mail takes.
+        var isThrifty = body.count > Self.largeBody && header.map(\.lowercased)[...].find("digest".bytes) == nil
+        wholeStrayText = (isThrifty ? Self.keptOfLeaf : Self.keptPerStretch) / 2
         for (start, end) in zip(starts, starts.dropFirst() + [body.count]) {
+            var kept = Self.keptPerStretch
+            if isThrifty, let partHeader = try Self.partHeader(in: body.slice(from: start, to: end)) {
+                // In a digest, a part with no type is a message, whose own header follows.
+                isThrifty = partHeader.find("digest".bytes) == nil
+                if isThrifty, partHeader.find("message".bytes) == nil { kept = Self.keptOfLeaf }
+            }
             // The last two bytes are the line end that belongs to the next boundary.
-            let isLong = end - start > Self.keptPerStretch + 2
-            for range in isLong ? [start..<start + Self.keptPerStretch, end - 2..<end] : [start..<end] {
+            let isLong = end - start > kept + 2
+            for range in isLong ? [start..<start + kept, end - 2..<end] : [start..<end] {
                 if pieces.isEmpty || range.lowerBound != start { pieces.append((bytes.count, range.lowerBound)) }
                 bytes += try body.slice(from: range.lowerBound, to: range.upperBound).read()
             }
             guard bytes.count <= limit else { throw MailLimit.exceeded("\(limit >> 20) MiB of MIME structure") }
         }
         try ParsingCost.check(bytes[...])
+    }
+
+    /// In lower case. Nil if no empty line ends it soon.
+    private static func partHeader(in stretch: Blob) throws -> Chunk? {
+        let opening = try stretch.prefix(keptOfLeaf / 2).map(\.lowercased)[...]
+        return (opening.find("\n\n".bytes) ?? opening.find("\n\r\n".bytes)).map { opening[..<$0] }
     }
 
     func bodyOffset(_ offset: Int) -> Int {

@@ -21,8 +21,14 @@ public enum TransferEncoding: Sendable {
             var decoder = Base64Decoder()
             return Producer { try source.next().map { decoder.decode($0)[...] } }
         case .quotedPrintable: return FilteredSource(source, GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE)
-        case .uuencode: return FilteredSource(source, GMIME_CONTENT_ENCODING_UUENCODE)
+        case .uuencode: return FilteredSource(Self.withoutLongLines(source), GMIME_CONTENT_ENCODING_UUENCODE)
         }
+    }
+
+    /// GMime reads an unfinished "begin" line again with every piece of it. No line of uuencode is a tenth so long.
+    private static func withoutLongLines(_ source: any ByteSource) -> any ByteSource {
+        let pieces = source.inWholeLines()
+        return Producer { try pieces.next().map { Chunk($0.lines.filter { $0.count <= 1024 }.joined()) } }
     }
 }
 

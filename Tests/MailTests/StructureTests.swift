@@ -18,6 +18,18 @@ import Support
                 == bodies.map { $0.chunk.withLineEnds(lineEnd.bytes) })
     }
 
+    @Test func thePartsOfALargeMailComeBackExactlyFromAThriftyOutline() throws {
+        let line = String(repeating: "x", count: 75) + "\n"
+        let attached = "Content-Type: message/rfc822\n\n" + String(repeating: "Received: \(line)", count: 200)
+        let sizes = [450_000] + Array(104...110) + Array(repeating: 800, count: 30)
+        let parts = sizes.map { "\n" + String(repeating: line, count: $0) } + [attached + "Content-Type: a/b\n\nend"]
+        let mail = multipart(parts)
+        #expect(try Outline(header: [], body: Blob(mail), limit: .max).bytes.count < 500_000)
+        let leaves = try structure(mail).leaves
+        #expect(leaves.map(\.encodedSize) == sizes.map { $0 * line.count } + [3])
+        #expect(leaves.last?.mediaType == "a/b")
+    }
+
     @Test func theSignedPartIsTakenAsItWasSent() throws {
         let signed = "Content-Type:\n multipart/mixed; boundary=in\n\n--in\n\ntext\n\n\n--in--\n"
         let inner = multipart(

@@ -42,6 +42,10 @@ import Support
         for type in types {
             shapes += inBodies.map { Shape(before: "From: a@b\nContent-Type: \(type)\n\n", unit: $0, after: "b\n") }
         }
+        for encoding in ["x-uuencode", "quoted-printable", "base64"] {
+            let header = "From: a@b\nContent-Transfer-Encoding: \(encoding)\n\n"
+            shapes += ["begin ", "=", " ", "\n"].map { Shape(before: header, unit: $0, after: "b\n") }
+        }
         for type in ["mixed", "alternative"] {
             let header = "From: a@b\nContent-Type: multipart/\(type); boundary=b\n\n--b\n\n"
             shapes += parts.map { Shape(before: header, unit: $0, after: "--b--\n") }
