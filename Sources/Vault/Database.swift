@@ -10,6 +10,8 @@ final class Database {
     private static let patienceMilliseconds: Int32 = 120_000
 
     let path: String
+    /// What to do if it is damaged.
+    let remedy: String
     private let lock = Lock()
     private var connection: OpaquePointer?
     private var statements: [String: OpaquePointer] = [:]
@@ -17,12 +19,23 @@ final class Database {
     private var isPreparedForWriting = false
 
     /// The file is made by the first transaction. Until then it reads as empty.
-    init(path: String) { self.path = path }
+    init(path: String, remedy: String = Failure.damagedRecord.hint) {
+        self.path = path
+        self.remedy = remedy
+    }
+
+    /// Ticket state can be done without, whereas a restore would also take back the vault's newer keys.
+    convenience init(statePath path: String) {
+        let loss = "which loses only unread letters that use a ticket, and text pairings"
+        self.init(path: path, remedy: "remove \(path), \(loss); then run 'mayfly contact sync --all'")
+    }
 
     deinit {
         for statement in statements.values { sqlite3_finalize(statement) }
         sqlite3_close(connection)
     }
+
+    var damaged: Failure { Failure(.badInput, "\(path) is damaged", hint: remedy) }
 
     func value(for key: Bytes) throws -> Bytes? {
         try rows("SELECT key, value FROM records WHERE key = ?", [key]).first?.value
@@ -42,7 +55,7 @@ final class Database {
         try reading {
             var verdict = Bytes()
             try run("PRAGMA integrity_check(1)") { verdict = Self.column(0, of: $0) }
-            guard verdict == "ok".bytes, try findTable() else { throw Failure.damagedFile(path) }
+            guard verdict == "ok".bytes, try findTable() else { throw damaged }
             // The names of the table and its columns can be damaged too.
             _ = try isEmpty()
             guard sqlite3_db_readonly(connection, "main") == 0 else {
@@ -171,7 +184,7 @@ final class Database {
     private func failure() -> Failure {
         let what = "cannot use \(path): \(String(cString: sqlite3_errmsg(connection)))"
         switch sqlite3_errcode(connection) {
-        case SQLITE_CORRUPT, SQLITE_NOTADB: return Failure(.badInput, what, hint: Failure.damagedRecord.hint)
+        case SQLITE_CORRUPT, SQLITE_NOTADB: return Failure(.badInput, what, hint: remedy)
         case SQLITE_BUSY: return Failure(.tryAgain, what, hint: Failure.busyHint)
         default: return Failure(.tryAgain, what, hint: "check the free space and the permissions there, and try again")
         }
@@ -183,8 +196,4 @@ extension Failure {
 
     /// Whether another process holds the file, which says nothing of what is in it.
     public var isVaultBusy: Bool { hint == Self.busyHint }
-
-    static func damagedFile(_ path: String) -> Failure {
-        Failure(.badInput, "\(path) is damaged", hint: Failure.damagedRecord.hint)
-    }
 }

@@ -10,7 +10,7 @@ extension LockedVault {
         try stateDatabase.check()
     }
 
-    var stateDatabase: Database { Database(path: locations.stateFile(vault: id)) }
+    var stateDatabase: Database { Database(statePath: locations.stateFile(vault: id)) }
 }
 
 extension Vault {

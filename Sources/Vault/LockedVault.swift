@@ -71,7 +71,7 @@ public final class LockedVault {
     func checkOpenRows() throws {
         _ = try archiveKey()
         _ = try wrongTries()
-        guard try masterBox().couldHoldKey else { throw Failure.damagedFile(database.path) }
+        guard try masterBox().couldHoldKey else { throw database.damaged }
     }
 
     /// In seconds.

@@ -53,7 +53,7 @@ final class SealedRecords: RecordStore {
             for row in try database.allRows() where !openRows.contains(row.key) {
                 let isFound = try database.value(for: row.key) == row.value
                 let opened = try AEAD(key: sealingKey).unbox(row.value[...], associated: row.key)
-                guard isFound, opened != nil else { throw Failure.damagedFile(database.path) }
+                guard isFound, opened != nil else { throw database.damaged }
             }
         }
     }
@@ -63,7 +63,7 @@ final class SealedRecords: RecordStore {
 
     func open(_ box: Bytes, row: Bytes) throws -> Secret {
         guard let value = try AEAD(key: sealingKey).unbox(box[...], associated: row) else {
-            throw Failure.damagedRecord
+            throw Failure(.badInput, Failure.damagedRecord.what, hint: database.remedy)
         }
         return value
     }

@@ -1,6 +1,13 @@
 import Support
 
 @Suite struct VaultCommandTests {
+    @Test func damagedTicketStateIsMendedWithoutARestore() throws {
+        let bob = try User("Bob")
+        let state = try #require(files(under: bob.state).first { $0.hasSuffix(".db") })
+        try put(String(repeating: "junk", count: 2000), at: state)
+        #expect(try bob.attempt("doctor").text.contains("remove \(state)"))
+    }
+
     @Test func initRefusesToOverwriteAndKeepsItsFilesPrivateAndMute() throws {
         let bob = try User("Bob", .withPassphrase)
         let before = try bob.snapshot()

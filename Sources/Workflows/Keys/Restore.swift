@@ -37,6 +37,11 @@ extension Account {
         let session = try? unlockedSession()
         let plan = try plan(for: backup, madeAt: madeAt, replacing: session?.vault)
         for setback in plan.setbacks { person.tell(setback.description) }
+        let saved = Set(backup.identity.subkeys.map(\.publicKey.point))
+        let missing = session?.identity.subkeys.count { !saved.contains($0.publicKey.point) } ?? 0
+        if missing > 0 {
+            person.tell("the backup lacks \(missing.counting("subkey")) of yours, and mail to those is lost")
+        }
         let lost = damage == nil ? try? session?.mailLost(keeping: backup.identity, tickets: false) : nil
         let loss = lost.map(Self.count) ?? "up to \(countSealedMail())"
         try person.mustAgree("Replace the vault in \(locations.data) and its ticket state, and lose \(loss)?")
