@@ -12,6 +12,8 @@ struct HomeMirror {
     ]
     /// Folders where editors keep their drafts beside their settings, and how many levels of each are made anew.
     private static let mirrored = [".config": 2, ".vim": 1]
+    /// Enough to know a folder of maildirs, and no delay for one of 100,000 pictures.
+    private static let childrenExamined = 100
 
     let view: View
     /// For real folders that hold mail, the folders in the view that take their place. Empty unless a mail reader runs.
@@ -58,7 +60,14 @@ struct HomeMirror {
         }.first
     }
 
-    private func holdsMail(_ path: String) -> Bool { standIns.keys.contains { Files.isInside($0, path) } }
+    /// Whether it has one of our maildirs below it, or other mailboxes in it, as mutt's ~/Mail does.
+    private func holdsMail(_ path: String) -> Bool {
+        guard !standIns.isEmpty, Files.isFolder(path) else { return false }
+        if standIns.keys.contains(where: { Files.isInside($0, path) }) { return true }
+        if Files.name(of: path).lowercased().hasSuffix("mail") { return true }
+        let children = (try? Files.list(path)) ?? []
+        return children.prefix(Self.childrenExamined).contains { Files.isFolder("\(path)/\($0)/cur") }
+    }
 
     /// Any other maildir or mbox. What a mail reader files under its name stays in the view, and is sealed.
     private func isMailbox(_ path: String) -> Bool {

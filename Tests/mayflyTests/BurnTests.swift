@@ -95,6 +95,12 @@ import Support
             try bob.run("browse", "--with", "printf '\(draft)' >{}/new/saved").errors.contains("quotes a burn letter"))
     }
 
+    @Test func aLetterFiledUnderMailStaysOffTheDisk() throws {
+        try bob.receive(alice.letter(to: bob))
+        try bob.shell("mkdir -p Mail/archive/cur; mayfly browse --with 'cat {}/new/* >~/Mail/saved'").checked()
+        #expect(files(under: bob.home, holding: "Noon") == [])
+    }
+
     @Test func aSentCopyThatKeepsTheSubjectSaysSo() throws {
         try bob.configure("sent = ~/Sent\n")
         let path = try bob.receive(alice.letter(to: bob))

@@ -13,6 +13,8 @@ struct ReaderChanges {
     private var copies: [String: [LooseMail.Spot]] = [:]
     /// The tokens of the originals that stay even with no copy left.
     private var kept: Set<String> = []
+    /// Those of which an edited copy has been sealed.
+    private var edited: Set<String> = []
 
     init(_ session: Session, _ lent: LentMail) {
         self.session = session
@@ -37,6 +39,7 @@ struct ReaderChanges {
             let placement = try spot.entry.map { try Delivery.Placement(like: $0) } ?? Delivery.Placement()
             let delivery = try session.archiver.stage(message, in: spot.folder, placement)
             try delivery.commit()
+            if let original { edited.insert(original.token) }
             guard decision == .sealAndTell else { break }
             session.person.tell(
                 "a saved message quotes a burn letter, and does not burn; 'mayfly shred \(delivery.entry.handle)' destroys it"
@@ -82,7 +85,10 @@ struct ReaderChanges {
     }
 
     private func isAgreed(deleting deleted: [Original], burning read: [Original]) throws -> Bool {
-        for original in deleted { session.person.tell("to delete: \(original.description)") }
+        for original in deleted {
+            let note = edited.contains(original.token) ? " (your edited copy stays)" : ""
+            session.person.tell("to delete: \(original.description)\(note)")
+        }
         for original in read { session.person.tell("to burn: \(original.description)") }
         if deleted.isEmpty, read.allSatisfy({ decision(on: $0) == .burn }) { return true }
         let actions = [
