@@ -67,7 +67,7 @@ public struct OpenedMail {
 
     /// The exact bytes of what was sealed: each opened section, or else the mail itself.
     var exactBytes: [Blob] {
-        let decrypted = readable.filter(\.isEncrypted).compactMap(\.content?.bytes)
+        let decrypted = readable.filter(\.isSealed).compactMap(\.content?.bytes)
         return decrypted.isEmpty ? [original.bytes] : decrypted
     }
 

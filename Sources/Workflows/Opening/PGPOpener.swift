@@ -102,7 +102,7 @@ struct PGPOpener {
             section.status = try session.judge(section.author, headers: headers + between + [entity.header])
             if signature.verdict == .withdrawn, section.status != .blocked { section.status = .revoked }
         }
-        section.isEncrypted = isEncrypted
+        section.isSealed = isEncrypted
         section.provenance = Provenance(signer: section.author?.fingerprint, isEncrypted: isEncrypted, burns: false)
         let outer = headers.suffix(1).map { TracedHeader($0, .open) }
         let encrypted = between.map { TracedHeader($0, Provenance(signer: nil, isEncrypted: true, burns: false)) }

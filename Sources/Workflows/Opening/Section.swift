@@ -19,7 +19,7 @@ public struct Section {
     var header = TracedHeader(HeaderBlock([]), .open)
     var problem: Failure?
     /// False for OpenPGP mail that is only signed, whose exact bytes are the mail's own.
-    var isEncrypted = true
+    var isSealed = true
     /// Whether the content is any bytes, and not a mail.
     var isRaw = false
     var frame: SignedFrame?

@@ -88,8 +88,8 @@ public struct Export {
     private func stage(_ entry: Entry, _ mail: OpenedMail, skipping present: Set<String>) throws -> [Delivery] {
         // What stood around a letter is mail too.
         let hasWrapper =
-            mail.readable.contains(where: \.isEncrypted)
-            && (mail.rest != nil || mail.readable.count(where: \.isEncrypted) < mail.sections.count)
+            mail.readable.contains(where: \.isSealed)
+            && (mail.rest != nil || mail.readable.count(where: \.isSealed) < mail.sections.count)
         let messages = mail.exactBytes + (hasWrapper ? [mail.original.bytes] : [])
         return try messages.enumerated().compactMap { index, bytes in
             var placement = try Delivery.Placement(standingFor: entry, in: session.account.maildir)
