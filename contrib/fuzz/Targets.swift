@@ -115,7 +115,8 @@ enum Target: String, CaseIterable {
     private static func readDraft(_ input: Bytes) throws {
         let header = HeaderBlock(input)
         _ = MailOrText.outgoing(header, start: input[...])
-        precondition(HeaderBlock(try OuterHeader.forLetter(header, sender: { nil }, recipients: [])).isWellFormed)
+        let outer = try OuterHeader.forLetter(header, sender: { nil }, recipients: [])
+        precondition(HeaderBlock(outer).isWellFormed)
         var excerpt = Excerpt()
         excerpt.text = input.text
         precondition(
