@@ -14,6 +14,8 @@ public final class Pager {
     private var lines: [Rendering.Line]
     private var veil: Veil?
     private var rows: [Row] = []
+    /// For each of `lines`, the index of its first row.
+    private var firstRows: [Int] = []
     private var laidOutFor = 0
     private var top = 0
 
@@ -101,7 +103,7 @@ public final class Pager {
 
     private func draw(hints: String, message: String) {
         let (screen, page) = (desk.screen, desk.screen.bodyHeight)
-        if laidOutFor != screen.width { layOut() }
+        if laidOutFor != screen.width { layOutKeepingPlace() }
         if let veil { top = min(max(top, veil.position + 2 - page), veil.position) }
         top = max(min(top, rows.count - page), 0)
         let body = rows.indices.dropFirst(top).prefix(page).map { veil?.reveal($0, in: rows) ?? rows[$0] }
@@ -118,11 +120,20 @@ public final class Pager {
             status: verdict.fitted(to: screen.width - 5) + " \(percent)%", message: message)
     }
 
+    /// Goes back to the start of the line being read, so that a new width never skips text.
+    private func layOutKeepingPlace() {
+        let place = veil?.position ?? top
+        let line = firstRows.lastIndex { $0 <= place }
+        layOut()
+        top = line.map { firstRows[$0] } ?? 0
+        veil?.start(at: top)
+    }
+
     private func layOut() {
         let screen = desk.screen
         laidOutFor = screen.width
         var room = Self.maximumPictures
-        rows = lines.flatMap { line in
+        let wrapped: [[Row]] = lines.map { line in
             let text = line.rows(width: screen.width).map { Row($0.text, Row.Look($0.style)) }
             guard let attachment = line.attachment.map({ rendering.attachments[$0] }),
                 attachment.mediaType.hasPrefix("image/")
@@ -132,6 +143,11 @@ public final class Pager {
             }
             room -= 1
             return text + picture(of: attachment)
+        }
+        (rows, firstRows) = ([], [])
+        for line in wrapped {
+            firstRows.append(rows.count)
+            rows += line
         }
     }
 

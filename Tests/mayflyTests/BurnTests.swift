@@ -18,6 +18,22 @@ import Support
         #expect(try bob.status(of: letter) == status)
     }
 
+    @Test func aWiderWindowSkipsNothing() throws {
+        let paragraphs = (1...30).map { "Paragraph \($0): " + String(repeating: "word ", count: 60) + "\n" }
+        try alice.run("write", "bob", input: paragraphs.joined().bytes)
+        let letter = try #require(alice.takeSent().only).mail
+        let terminal = try Tmux(bob, "mayfly view --veil=line \(try bob.receive(letter))")
+        try terminal.wait(for: "Word/line")
+        try terminal.control("resize-window", "-x", "80", "-y", "24")
+        try terminal.control("send-keys", "-N", "80", "Space")
+        try terminal.press("V")
+        let read = try terminal.wait(for: "Attachments").lines.filter { $0.hasPrefix("Paragraph") }
+        try terminal.control("resize-window", "-x", "400", "-y", "12")
+        try terminal.wait(for: try #require(read.first).trimmed + " word word")
+        try terminal.press("q")
+        try terminal.wait(for: "not shown to the end")
+    }
+
     @Test func anAttachmentThatWasNotShownKeepsTheLetter() throws {
         try alice.run("write", "bob", "--attach", put([0, 1], at: "\(alice.home)/key.bin"), input: "Here.\n".bytes)
         let letter = try alice.takeSent()[0].mail
