@@ -89,6 +89,7 @@ private func report(_ end: Reading.End, _ call: Invocation, consent: Burning.Con
             throw Failure(.badInput, what, hint: "read it with 'mayfly open', and then 'mayfly shred' it")
         }
         console.tell(what)
+        if case .attachments = unshown { console.tell("hint: in the reader, v lists the attachments") }
         console.tell(
             "hint: 'mayfly view --with CMD' gives a program all of it, and 'mayfly shred' destroys it as it is")
     case .burned(fileStays: true):
