@@ -26,7 +26,7 @@ public enum Answering {
     public struct Reply: Equatable, Sendable {
         public var to: [AddressEntry] = []
         public var cc: [AddressEntry] = []
-        /// Names with no domain, which mean something only on the sender's machine.
+        /// What is no address, and names with no domain, which mean something only on the sender's machine.
         public var leftOut: [String] = []
         /// The addresses, in lower case, that no signed field names.
         public var unvouched: [String] = []
@@ -40,7 +40,12 @@ public enum Answering {
     public static func reply(
         to header: Header, author: Contact?, toAll: Bool, own: [String], isLocal: (String) -> Bool
     ) -> Reply {
-        let claimed = (header.replyTo.isEmpty ? header.from : header.replyTo).map(\.entry)
+        func isUsable(_ entry: AddressEntry) -> Bool {
+            guard case .name(let name) = entry else { return entry.mailbox != nil }
+            return name == author?.fingerprint || isLocal(name)
+        }
+        let replyTo = header.replyTo.map(\.entry)
+        let claimed = replyTo.contains(where: isUsable) ? replyTo : replyTo + header.from.map(\.entry)
         let isOwn = { (entry: AddressEntry) in own.contains(spelling(entry)) }
         var to = author.map { [entry(for: $0, preferring: claimed)] } ?? claimed
         if to.allSatisfy(isOwn), !header.to.isEmpty { to = header.to.map(\.entry) }
@@ -50,9 +55,8 @@ public enum Answering {
         var seen = Set<String>()
         func keeps(_ entry: AddressEntry) -> Bool {
             guard seen.insert(spelling(entry)).inserted else { return false }
-            guard case .name(let name) = entry, name != author?.fingerprint, !isLocal(name) else { return true }
-            reply.leftOut.append(name)
-            return false
+            if !isUsable(entry) { reply.leftOut.append(entry.text) }
+            return isUsable(entry)
         }
         let (keptTo, keptCc) = (to.filter(keeps), others.filter(keeps))
         (reply.to, reply.cc) = (keptTo, keptCc)

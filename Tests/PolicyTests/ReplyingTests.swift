@@ -47,8 +47,9 @@ import Support
     func named(_ list: String) -> [Answering.Named] {
         list.words.map { word in
             let text = String(word.drop { $0 == "*" })
+            let words: AddressEntry = text.hasPrefix("<") ? .unreadable(text) : .name(text)
             return Answering.Named(
-                text.contains("@") ? .mailbox(Address(address: text)) : .name(text), isSigned: word != text)
+                text.contains("@") ? .mailbox(Address(address: text)) : words, isSigned: word != text)
         }
     }
 
@@ -59,6 +60,7 @@ import Support
         ),
         (true, ["*pat@work.example", "", "*me@z", ""], "pat@work.example /  /  / "),
         (false, ["a@z", "x@y", "me@z", "family root X@y"], "x@y / root / a@z x@y me@z family root / family"),
+        (false, ["a@z", "<>", "me@z", "<x"], "a@z /  / a@z <> me@z <x / <> <x"),
         (false, ["me@z", "", "kim@z", ""], "kim@z /  / me@z kim@z / "),
     ])
     func toCcUnvouchedAndLeftOut(isSigned: Bool, fields: [String], expected: String) {

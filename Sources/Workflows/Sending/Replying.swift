@@ -18,7 +18,7 @@ extension Session {
             own: try vault.ownContact().addresses, isLocal: settings.namesInClear)
         if !addressed.leftOut.isEmpty {
             person.tell(
-                "left out, having no domain: \(addressed.leftOut.joined(separator: ", ").utf8.prefix(200).text)")
+                "left out, being no full address: \(addressed.leftOut.joined(separator: ", ").utf8.prefix(200).text)")
         }
         let subject = mail.header.shown("subject") ?? ""
         let isReply = subject.chunk.starts(caseless: "re:")
