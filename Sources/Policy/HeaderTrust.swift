@@ -43,8 +43,10 @@ public enum HeaderTrust {
         let value = field.value
         switch field.name {
         case "message-id", "in-reply-to", "references", "content-id":
-            let words = value.split { $0.isSpace || $0 == UInt8(ascii: ",") }
-            return words.allSatisfy { $0.first == UInt8(ascii: "<") && $0.last == UInt8(ascii: ">") }
+            // Real IDs hold blanks and commas too, so only what stands outside the brackets counts.
+            let pieces = value.split(separator: UInt8(ascii: ">"), omittingEmptySubsequences: false)
+            let starts = pieces.map { $0.first { !$0.isSpace && $0 != UInt8(ascii: ",") } }
+            return starts.dropLast().allSatisfy { $0 == UInt8(ascii: "<") } && starts.last == .some(nil)
         case "mime-version": return value.starts(with: "1.0".utf8)
         case "content-type", "content-disposition", "content-transfer-encoding", "content-language", "content-length":
             let pieces = value.split(separator: UInt8(ascii: ";")).map(\.trimmed)
