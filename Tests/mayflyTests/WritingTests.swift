@@ -65,6 +65,38 @@ import Support
         #expect(alice.mailFiles.isEmpty)
     }
 
+    @Test(arguments: ["s/^Subject: a/&\\nb/", "s/^Subject: a/Attach: nowhere/", "s/=86400s/&,brun/"])
+    func aRefusedDraftStaysRefusedAndWholeUntilItIsMended(mistake: String) throws {
+        let note = try put("attached", at: "\(alice.scratch.memory)/note.txt")
+        alice.environment["MISTAKE"] = mistake
+        alice.environment["EDITOR"] = #"sed -i -e "$MISTAKE" -e '$a lantern'"#
+        let options = "--edit --subject a --expire 1d --attach $1"
+        #expect(try alice.shell("mayfly write bob \(options)", note).status != 0)
+        #expect(try alice.shell("mayfly write --resume").status == 65)
+        #expect(try alice.shell("EDITOR=true mayfly write --resume --edit").status != 0)
+        #expect(try alice.takeSent().isEmpty)
+        alice.environment["EDITOR"] = "sed -i -e /^b$/d -e /nowhere/d -e s/,brun//"
+        try alice.run("write", "--resume", "--edit")
+        let shown = try bob.run("view", input: #require(alice.takeSent().only).mail).text
+        for words in ["lantern", "note.txt", "expire"] { #expect(shown.contains(words)) }
+        for words in ["X-Mayfly", "Attach:"] { #expect(!shown.contains(words)) }
+        #expect(alice.mailFiles.isEmpty)
+    }
+
+    @Test(arguments: ["<a,b@x.example>", "<a b@x.example>"]) func anEditedReplyKeepsItsThread(id: String) throws {
+        try alice.configure("allow-clear = kim@example.net\n")
+        let path = try put("From: kim@example.net\nMessage-ID: \(id)\n\nHello.\n", at: "\(alice.home)/mail")
+        try alice.shell("EDITOR=\"sed -i '\\$a Yes.'\" mayfly reply --edit $1", path).checked()
+        let sent = try #require(alice.takeSent().only).mail.text
+        #expect(sent.lines.prefix { !$0.isEmpty }.contains("In-Reply-To: \(id)"))
+    }
+
+    @Test func oneRefusalNamesEveryoneWithoutAKey() throws {
+        alice.environment["EDITOR"] = #"sed -i 's/^Cc:.*/Cc: kim@example.net\nBcc: lee@example.net/'"#
+        let refusal = try alice.shell("mayfly write bob --edit").errors
+        #expect(refusal.contains("no key for kim@example.net, lee@example.net"))
+    }
+
     @Test func lockingDuringTheEditorKeepsTheDraftAndTheTerminal() throws {
         let terminal = try Tmux(
             alice,

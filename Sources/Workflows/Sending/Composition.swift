@@ -10,6 +10,8 @@ public struct Composition {
     var attachments: [Composer.Attachment] = []
     var options = SealOptions()
     var excerpt: Excerpt?
+    /// Set when the editor's file could not be read. `text` is then that whole file, header and all.
+    var needsMending = false
 
     private static let attachField = "Attach"
 
@@ -65,18 +67,42 @@ public struct Composition {
 
     /// - Parameter attachmentPaths: where the attachments are for the time being.
     func editable(attachmentPaths: [String]) -> String {
-        var shown = fields
-        for name in ["To", "Cc", "Subject"] where !shown.contains(where: { $0.name == name }) {
+        var shown = needsMending ? [] : fields
+        for name in ["To", "Cc", "Subject"] where !needsMending && !shown.contains(where: { $0.name == name }) {
             shown.append((name, ""))
         }
         shown += [(SealOptions.field, options.words.joined(separator: ", "))].filter { !$0.1.isEmpty }
         shown += attachmentPaths.map { (Self.attachField, $0) }
-        return shown.map { "\($0.name): \($0.value.safeLine)\n" }.joined() + "\n" + text
+        return shown.map { "\($0.name): \($0.value.safeLine)\n" }.joined() + (needsMending ? "" : "\n") + text
     }
 
-    /// Takes over what the editor saved. Whatever goes wrong, the text is taken, so that it can be kept.
-    mutating func read(edited file: Bytes) throws {
+    /// Takes over what the editor saved. A file with a mistake is taken as it is, so that it can be kept and mended.
+    /// - Parameter attachmentPaths: as given to `editable`.
+    mutating func read(edited file: Bytes, attachmentPaths: [String]) throws {
         let saved = Bytes(file[...].asSavedText)
+        do {
+            var changed = self
+            try changed.parse(saved)
+            self = changed
+        } catch {
+            holdForMending(Charset.decode(saved[...], label: nil), attachmentPaths: attachmentPaths)
+            throw error
+        }
+    }
+
+    private mutating func holdForMending(_ file: String, attachmentPaths: [String]) {
+        needsMending = true
+        fields = [("Subject", subject)]
+        options = SealOptions()
+        // Those paths end with the view, so the attachments are held in place of their lines.
+        let lines = file.lines
+        let ours = attachmentPaths.map { "\(Self.attachField): \($0)" }
+        attachments = zip(attachments, ours).filter { lines.map(\.trimmed).contains($1) }.map(\.0)
+        text = lines.filter { !ours.contains($0.trimmed) }.joined(separator: "\n")
+    }
+
+    private mutating func parse(_ saved: Bytes) throws {
+        needsMending = false
         let header = HeaderBlock(saved)
         let typed = header.mboxLine.isEmpty ? header.soundFields.prefix(while: Self.isMeantAsField) : []
         let value = { (field: HeaderBlock.Field) in Charset.decode(field.value[...], label: nil) }
@@ -84,10 +110,8 @@ public struct Composition {
         text = Charset.decode(saved.dropFirst(typed.reduce(0) { $0 + $1.raw.count }), label: nil)
         if text.first?.isNewline == true { text.removeFirst() }
         fields = typed.filter { Self.isEditable($0.name) }.map { ($0.title, value($0)) }
-        var changed = self
-        changed.attachments = []
-        for path in values(Self.attachField) where !path.isEmpty { try changed.attach(Environment.expand(path)) }
-        attachments = changed.attachments
+        attachments = []
+        for path in values(Self.attachField) where !path.isEmpty { try attach(Environment.expand(path)) }
         options = try SealOptions(parsing: values(SealOptions.field).joined(separator: " "))
         // Text right under the header is fine, but fields under that text would be sent as part of it.
         let meant = Composer.addressFields.union(MailOrText.privateFields).union([Self.attachField.lowercased()])

@@ -8,6 +8,9 @@ import View
 
 /// The drafts that are kept, sealed, when sending fails.
 extension Session {
+    /// Marks a draft whose text is the editor's whole file. It has no recipients, so no release sends it as it is.
+    private static let mendingField = "X-Mayfly-Needs-Mending"
+
     private var drafts: Maildir { account.maildir.folder("Drafts") }
 
     /// A kept draft, the newest if `name` is nil.
@@ -30,6 +33,7 @@ extension Session {
             return (field.title, entries ?? field.shown)
         }
         draft.options = try SealOptions(parsing: header.shown(SealOptions.field.lowercased()) ?? "")
+        draft.needsMending = header.has(Self.mendingField.lowercased())
         draft.text = try layout.string()
         draft.attachments = try layout.attachments.map {
             Composer.Attachment(name: $0.fileName ?? "", contents: try Spool.holding($0.source().copy))
@@ -43,6 +47,7 @@ extension Session {
         let excerpt = held.isAnything ? composition.excerpt : nil
         let message = try Spool.holding { output in
             if let excerpt { try output.write(ExcerptField.text(of: excerpt, held: held)) }
+            if composition.needsMending { try output.write("\(Self.mendingField): yes\n") }
             try composition.message().copy(to: output)
         }
         try account.maildir.create()

@@ -58,20 +58,33 @@ public struct Addressees {
 extension Session {
     /// The only way from what was typed to whom mail is sent.
     func plan(_ addressees: Addressees, for purpose: Recipients.Purpose) throws -> [Recipient] {
+        let typed = try facts(of: addressees)
+        let recipients = try plan(typed, for: purpose)
+        for surname in typed where surname.isSurname {
+            person.tell("'\(surname.entry.text)' is nobody's, so it is taken for part of the name after it")
+        }
+        return recipients
+    }
+
+    /// Refuses what `plan` would, and tells nothing.
+    func check(_ addressees: Addressees, for purpose: Recipients.Purpose) throws {
+        _ = try plan(try facts(of: addressees), for: purpose)
+    }
+
+    private func plan(_ typed: [Recipients.Typed], for purpose: Recipients.Purpose) throws -> [Recipient] {
+        do {
+            return try Recipients.plan(typed, for: purpose, own: identity.fingerprint, at: Clock.now)
+        } catch {
+            throw try failure(for: error, purpose: purpose)
+        }
+    }
+
+    private func facts(of addressees: Addressees) throws -> [Recipients.Typed] {
         let entries = addressees.open.distinct.map { ($0, false) } + addressees.blind.distinct.map { ($0, true) }
-        let typed = try entries.map { entry, isBlind in
+        return try entries.map { entry, isBlind in
             var typed = try facts(of: entry, isBlind: isBlind)
             typed.mayBeSurname = addressees.surnames.contains(entry.text)
             return typed
-        }
-        do {
-            let recipients = try Recipients.plan(typed, for: purpose, own: identity.fingerprint, at: Clock.now)
-            for surname in typed where surname.isSurname {
-                person.tell("'\(surname.entry.text)' is nobody's, so it is taken for part of the name after it")
-            }
-            return recipients
-        } catch {
-            throw try failure(for: error, purpose: purpose)
         }
     }
 

@@ -39,9 +39,18 @@ extension Session {
     }
 
     private func dispatch(_ typed: Composition) throws {
+        guard !typed.needsMending else {
+            throw Failure(
+                .badInput, "the draft has a mistake in its header; nothing was sent",
+                hint: "mend it with 'mayfly write --resume --edit'")
+        }
         let transport = try Transport(account)
         var composition = typed
-        for (index, field) in typed.fields.enumerated() where ["to", "cc", "bcc"].contains(field.name.lowercased()) {
+        let lists = typed.fields.enumerated().filter { ["to", "cc", "bcc"].contains($1.name.lowercased()) }
+        // All at once, so that one refusal names everyone who has no key.
+        let everyone = Addressees(open: lists.map { AddressEntry.typed($1.value.bytes) }, blind: [])
+        if !everyone.open.isEmpty { try check(everyone, for: .writing) }
+        for (index, field) in lists {
             let entries = try spelledOut(Addressees(list: field.value.bytes))
             composition.fields[index].value = entries.map(\.typed).joined(separator: ", ")
         }
@@ -93,7 +102,7 @@ extension Session {
         }
         if view.isOpen { saved = try Files.read(path, limit: 1 << 30) }
         isChanged = saved != before.bytes
-        let parsing = Result { try composition.read(edited: saved) }
+        let parsing = Result { try composition.read(edited: saved, attachmentPaths: paths) }
         let status = try ending.get()
         if let failure = Failure(ifMissing: editor, status: status) { throw failure }
         try parsing.get()
