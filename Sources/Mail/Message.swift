@@ -29,6 +29,7 @@ public struct Message {
             return try Part(unlabelled: header.fields.isEmpty ? body : bytes)
         }
         if let text = plainText() { return text }
+        if namesNoType { return try Part(unlabelled: body) }
         let described = header.fields.filter { $0.name.hasPrefix("content-") }.distinct(by: \.name).prefix(32)
         let outline = try Outline(
             header: described.flatMap(\.normalized) + "X-End: -\n\n".utf8, body: isContainer ? body : Blob([]),
@@ -45,6 +46,12 @@ public struct Message {
         } catch let failure as Failure where failure.code == .badInput {
             return (try Part(unlabelled: header.isCutShort ? bytes : body), failure)
         }
+    }
+
+    /// A Content-Type of mere words says nothing of the body (RFC 2045 5.2), where GMime would make it an attachment.
+    private var namesNoType: Bool {
+        guard let type = header.value("content-type"), !header.has("content-transfer-encoding") else { return false }
+        return !type.contains { "/;".utf8.contains($0) } && !header.has("content-disposition")
     }
 
     private var isContainer: Bool {

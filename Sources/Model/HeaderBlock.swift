@@ -86,7 +86,8 @@ public struct HeaderBlock: Sendable {
         let name = line.prefix { $0 > ASCII.space && $0 < 0x7F && $0 != UInt8(ascii: ":") }
         // RFC 5322 4.5 allows blanks before the colon.
         let next = line[name.endIndex...].first { $0 != ASCII.space && $0 != ASCII.tab }
-        return next == UInt8(ascii: ":") ? name.lowercasedASCII : ""
+        // No field has an @ in its name. Such a line goes on with a list of addresses.
+        return next == UInt8(ascii: ":") && !name.contains(UInt8(ascii: "@")) ? name.lowercasedASCII : ""
     }
 
     /// The fields before any line that is not one. What follows such a line may be body text.

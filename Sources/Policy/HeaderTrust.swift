@@ -47,7 +47,10 @@ public enum HeaderTrust {
             let pieces = value.split(separator: UInt8(ascii: ">"), omittingEmptySubsequences: false)
             let starts = pieces.map { $0.first { !$0.isSpace && $0 != UInt8(ascii: ",") } }
             return starts.dropLast().allSatisfy { $0 == UInt8(ascii: "<") } && starts.last == .some(nil)
-        case "mime-version": return value.starts(with: "1.0".utf8)
+        case "mime-version":
+            let rest = value.dropFirst(3).trimmed
+            let isComment = rest.first == UInt8(ascii: "(") && rest.last == UInt8(ascii: ")")
+            return value.starts(with: "1.0".utf8) && (rest.isEmpty || isComment)
         case "content-type", "content-disposition", "content-transfer-encoding", "content-language", "content-length":
             let pieces = value.split(separator: UInt8(ascii: ";")).map(\.trimmed)
             let hasParameters = pieces.count < 2 || pieces[1].isEmpty || pieces[1].contains(UInt8(ascii: "="))

@@ -109,6 +109,12 @@ import Support
         }
     }
 
+    @Test(arguments: ["MIME-Version: 1.0\n xyzzy\n", "Content-Type: mostly words\n\nxyzzy\n"])
+    func textThatLooksLikeMIMEIsShown(text: String) throws {
+        let sealed = try bob.run("seal", "--to", "alice", input: text.bytes).bytes
+        #expect(try circle.alice.run("view", input: sealed).text.contains("xyzzy"))
+    }
+
     @Test func whateverIsSealedOpens() throws {
         let references = String(
             repeating: "References: <\(String(repeating: "0", count: 70))@example.org>\n", count: 11_000)
@@ -128,6 +134,13 @@ import Support
     }
 
     // MARK: Every recipient is reached, or nobody is
+
+    @Test func anAddressBeforeAColonIsNoField() throws {
+        try bob.configure("allow-clear = @example.org\n")
+        let draft = "To: kim@example.org,\nlu@example.org: hello\n\nHello.\n"
+        #expect(try bob.shell("printf %s \"$1\" | mayfly sendmail -t", draft).status == 65)
+        #expect(try bob.takeSent().isEmpty)
+    }
 
     @Test func everyTypedAddressIsReachedOrNothingIsSent() throws {
         try bob.configure("allow-clear = @example.org\n")
