@@ -35,17 +35,7 @@ extension AddressEntry {
             }
             names = []
         }
-        return (entries + names.map(AddressEntry.name)).map(\.shortened)
-    }
-
-    /// Comparing strings costs the square of their longest run of accents, so a stranger's words are cut.
-    private var shortened: AddressEntry {
-        let cut = { (text: String) in String(String.UnicodeScalarView(text.unicodeScalars.prefix(256))) }
-        switch self {
-        case .mailbox(let mailbox): return .mailbox(Address(name: cut(mailbox.name), address: mailbox.address))
-        case .name(let name): return .name(cut(name))
-        case .unreadable(let text): return .unreadable(cut(text))
-        }
+        return entries + names.map(AddressEntry.name)
     }
 
     /// Bare addresses may have only blanks between them.

@@ -16,7 +16,7 @@ public enum Charset {
 
     public static func decode(_ bytes: Chunk, label: String?) -> String {
         let name = canonical(label)
-        if isDoubtful(name), let text = String(validating: bytes, as: UTF8.self) { return text }
+        if isDoubtful(name), let text = String(validating: bytes, as: UTF8.self) { return text.withAccentRunsBroken }
         if !saysNothing.contains(name), let converter = Converter(from: name) {
             return converter.convert(bytes, isLast: true).text
         }

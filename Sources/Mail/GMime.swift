@@ -14,10 +14,12 @@ enum GMime {
     /// Takes over a string that GLib allocated.
     static func take(_ string: UnsafeMutablePointer<CChar>?) -> String? {
         defer { g_free(string) }
-        return string.map { String(cString: $0) }
+        return copy(string)
     }
 
-    static func copy(_ string: UnsafePointer<CChar>?) -> String? { string.map { String(cString: $0) } }
+    static func copy(_ string: UnsafePointer<CChar>?) -> String? {
+        string.map { String(cString: $0).withAccentRunsBroken }
+    }
 
     /// Bytes as a C string. A NUL would hide what follows it, so it becomes a space.
     static func cString(_ bytes: some Sequence<UInt8>) -> [CChar] {

@@ -45,7 +45,9 @@ func require<Value>(_ value: Value?, _ action: String) throws -> Value {
     return value
 }
 
-func string(_ pointer: UnsafeMutablePointer<CChar>?) -> String? { pointer.map { String(cString: $0) } }
+func string(_ pointer: UnsafeMutablePointer<CChar>?) -> String? {
+    pointer.map { String(cString: $0).withAccentRunsBroken }
+}
 
 /// The nodes of one of GPGME's linked lists.
 func linked<Node>(_ first: UnsafeMutablePointer<Node>?, next: (Node) -> UnsafeMutablePointer<Node>?) -> [Node] {

@@ -28,7 +28,7 @@ extension String {
 
 extension Collection<UInt8> {
     /// The bytes read as UTF-8, with U+FFFD for what is not.
-    @inlinable public var text: String { String(decoding: self, as: UTF8.self) }
+    @inlinable public var text: String { String(decoding: self, as: UTF8.self).withAccentRunsBroken }
     @inlinable public var isBlank: Bool { allSatisfy(\.isSpace) }
     @inlinable public var isAllZero: Bool { allSatisfy { $0 == 0 } }
 
@@ -115,7 +115,7 @@ extension Chunk {
         String(unsafeUninitializedCapacity: count) { buffer in
             for (index, byte) in enumerated() { buffer[index] = byte.lowercased }
             return count
-        }
+        }.withAccentRunsBroken
     }
 
     /// The same lines, each ending in `lineEnd`.

@@ -48,7 +48,8 @@ extension StringProtocol {
             default: continue
             }
         }
-        return String(result)
+        // What was dropped may have stood between two runs.
+        return String(result).withAccentRunsBroken
     }
 
     public var cellWidth: Int { unicodeScalars.reduce(0) { $0 + $1.cellWidth } }

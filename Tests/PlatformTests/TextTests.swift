@@ -7,6 +7,15 @@ import Support
         #expect(outcome.bytes == word.bytes)
     }
 
+    @Test func onlyAnAbsurdRunOfAccentsIsBroken() {
+        let run = String(repeating: "\u{301}\u{323}", count: 64)
+        #expect("a\(run)b\(run)".bytes.text.bytes == "a\(run)b\(run)".bytes)
+        let broken = "a\(run)\u{34F}\(run)\u{34F}\u{301}b".bytes
+        #expect("a\(run)\(run)\u{301}b".bytes.text.bytes == broken)
+        #expect("a\(run)\u{200E}\(run)\u{301}b".safeLine.bytes == broken)
+        #expect(broken.text.bytes == broken)
+    }
+
     @Test func nothingThatATerminalObeysSurvives() {
         let hostile = "a\u{1B}[31mb\u{9D}c\rd\ne\u{202E}f\u{2066}g\u{7}\u{0}\t."
         #expect(hostile.safeLine == "a\u{FFFD}[31mb\u{FFFD}c d efg\u{FFFD}\u{FFFD} .")

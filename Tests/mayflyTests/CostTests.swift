@@ -39,6 +39,9 @@ import Support
         ]
         var shapes = fields.flatMap { field in inFields.map { Shape(before: field, unit: $0, after: "\n\nb\n") } }
         shapes += headers.map { Shape(before: "From: a@b\n", unit: $0, after: "\nb\n") }
+        shapes += ["Content-Type: ", "Content-Transfer-Encoding: ", "Cc: "].map {
+            Shape(before: "From: a@b\n" + $0, unit: "\u{301}\u{323}", after: "\n\nb\n")
+        }
         for type in types {
             shapes += inBodies.map { Shape(before: "From: a@b\nContent-Type: \(type)\n\n", unit: $0, after: "b\n") }
         }
@@ -60,7 +63,7 @@ import Support
     }
 
     /// Between them they run all that looks at a stranger's mail.
-    static let commands = ["filter <$1", "search zzz", "view $1", "reply --all --edit $1"]
+    static let commands = ["filter <$1", "list", "search zzz", "view $1", "reply --all --edit $1"]
 
     @Test(arguments: sample) func tenTimesTheInputIsAtMostTenTimesTheWork(shape: Shape) throws {
         let bob = try User("Bob")
