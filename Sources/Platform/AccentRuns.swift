@@ -5,7 +5,7 @@ extension String {
     /// With an invisible joiner in each absurd run of accents, as in the stream-safe text of UAX #15. Swift sorts such
     /// a run whenever it compares or hashes, at the square of its length, so all text made from bytes comes by here.
     public var withAccentRunsBroken: String {
-        guard utf8.count > Self.longestAccentRun, !utf8Span.isKnownASCII else { return self }
+        guard mayHoldLongAccentRun else { return self }
         var result = UnicodeScalarView()
         var (copied, run) = (startIndex, 0)
         for (index, scalar) in zip(unicodeScalars.indices, unicodeScalars) {
@@ -17,6 +17,17 @@ extension String {
         }
         guard !result.isEmpty else { return self }
         return String(result + unicodeScalars[copied...])
+    }
+
+    /// An accent has two bytes or more, so such a run covers one of the blocks that are looked at, and has no ASCII.
+    private var mayHoldLongAccentRun: Bool {
+        guard utf8.count > Self.longestAccentRun else { return false }
+        var text = self
+        return text.withUTF8 { bytes in
+            stride(from: 0, through: bytes.count - Self.longestAccentRun, by: Self.longestAccentRun).contains { start in
+                bytes[start..<start + Self.longestAccentRun].allSatisfy { $0 >= 0x80 }
+            }
+        }
     }
 }
 
