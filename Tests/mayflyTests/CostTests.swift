@@ -58,7 +58,7 @@ import Support
 
     static var sample: [Shape] {
         var random = Seeded(30)
-        let onceQuadratic = [shapes[0]] + shapes.filter { $0.unit.hasPrefix("<p>") && $0.before.contains("html") }
+        let onceQuadratic = [shapes[0]] + shapes.filter { $0.before.hasSuffix("Content-Type: ") }
         return isLongRun ? shapes : onceQuadratic + shapes.shuffled(using: &random).prefix(1)
     }
 

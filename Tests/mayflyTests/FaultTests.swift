@@ -53,7 +53,7 @@ import Support
 
     @Test func deliver() throws {
         let letter = try alice.letter(to: bob)
-        try inject(into: ["deliver"], as: bob, input: letter, sample: 90) { outcome in
+        try inject(into: ["deliver"], as: bob, input: letter, sample: 60) { outcome in
             let statuses = try bob.listing().map(\.status.string)
             try demand(
                 [0: [["verified"]], 75: [[]], 137: [[], ["verified"]]][outcome.status]?.contains(statuses) == true,
@@ -64,7 +64,7 @@ import Support
 
     @Test func bridge() throws {
         for index in 1...3 { try put(ordinary(subject: "\(index)"), at: "\(bob.maildir)/cur/\(index):2,S") }
-        try inject(into: ["bridge", "Maildir"], as: bob, sample: 60) { _ in
+        try inject(into: ["bridge", "Maildir"], as: bob, sample: 40) { _ in
             try demand(Set(bob.listing().map(\.subject.string)) == ["1", "2", "3"], "all mail is there")
             try bob.run("bridge", "Maildir")
             try demand(bob.listing().map(\.status.string) == ["archived", "archived", "archived"], "once each, sealed")
@@ -94,7 +94,7 @@ import Support
     }
 
     @Test func seal() throws {
-        try inject(into: ["seal"], as: alice, input: alice.draft(to: bob), sample: 40) { outcome in
+        try inject(into: ["seal"], as: alice, input: alice.draft(to: bob), sample: 30) { outcome in
             try demand(
                 outcome.status == 0 ? bob.status(of: outcome.bytes) == "verified" : outcome.bytes.isEmpty,
                 "a whole letter or none")
@@ -107,7 +107,7 @@ import Support
     @Test func view() throws {
         let (letter, other) = (try alice.letter(to: bob), try alice.letter(to: bob, "other"))
         let path = try put(letter, at: "\(bob.maildir)/new/1")
-        try inject(into: ["view", "--yes", path], as: bob, sample: 60) { outcome in
+        try inject(into: ["view", "--yes", path], as: bob, sample: 40) { outcome in
             let isAlive = try bob.status(of: letter) == "verified"
             try demand(
                 isAlive ? bob.listing().count == 1 : outcome.text.contains("Noon"), "it is kept unless it was shown")

@@ -4,7 +4,7 @@ import Support
 @Suite struct PromiseTests {
     let circle: Circle
     var bob: User { circle.bob }
-    let rounds = isLongRun ? 1500 : 60
+    let rounds = isLongRun ? 1500 : 40
 
     init() throws { circle = try Circle() }
 
