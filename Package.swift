@@ -10,7 +10,7 @@ let recipes = [
 ]
 
 let tested = [
-    "mayfly", "Reader", "Workflows", "Vault", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
+    "mayfly", "Inbox", "Workflows", "Vault", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
     "Policy", "Platform",
 ]
 
@@ -26,11 +26,11 @@ let package = Package(
     products: [.executable(name: "mayfly", targets: ["mayfly"])],
     targets: [
         .executableTarget(
-            name: "mayfly", dependencies: ["Workflows", "Reader", "Model", "Policy", "Recipes", "QRCode", "CLazy"],
+            name: "mayfly", dependencies: ["Workflows", "Inbox", "Model", "Policy", "Recipes", "QRCode", "CLazy"],
             linkerSettings: [
                 .unsafeFlags(releaseLinking, .when(configuration: .release))
             ]),
-        .target(name: "Reader", dependencies: ["Workflows", "Model", "Policy", "CCurses"]),
+        .target(name: "Inbox", dependencies: ["Workflows", "Model", "Policy", "CCurses"]),
         .target(
             name: "Workflows", dependencies: ["Vault", "OpenPGP", "Mail", "Maildir", "Settings", "Policy", "Model"]),
         .target(name: "Vault", dependencies: ["Envelope", "KeyBlock", "Model", "View", "CSQLite"]),

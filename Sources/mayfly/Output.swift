@@ -1,5 +1,5 @@
+import Inbox
 import Platform
-import Reader
 import Workflows
 
 /// Standard output.

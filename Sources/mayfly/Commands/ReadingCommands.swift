@@ -1,6 +1,6 @@
+import Inbox
 import Platform
 import Policy
-import Reader
 import View
 import Workflows
 

@@ -1,8 +1,8 @@
 import Support
 
-@testable import Reader
+@testable import Inbox
 
-@Suite struct ReaderTests {
+@Suite struct ScreenTests {
     @Test func conversationsJoinThroughSharedAncestors() {
         #expect(
             MessageList.conversations([["c", "b"], [], ["x"], ["d", "a"], ["b", "a"], []]) == [
