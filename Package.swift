@@ -1,6 +1,26 @@
 // swift-tools-version: 6.0
 import PackageDescription
 
+/// A file sees only what it imports, so `ModuleTests` can tell what each module reaches.
+let strictImports: [SwiftSetting] = [.enableUpcomingFeature("MemberImportVisibility")]
+
+/// `uses` names every module that it imports, with spaces between.
+func dependencies(_ uses: String) -> [Target.Dependency] {
+    uses.split(separator: " ").map { .target(name: String($0)) }
+}
+
+func module(_ name: String, uses: String, resources: [Resource]? = nil, flags: [String] = []) -> Target {
+    .target(
+        name: name, dependencies: dependencies(uses), resources: resources,
+        swiftSettings: strictImports + [.unsafeFlags(flags)])
+}
+
+func program(_ name: String, uses: String, path: String? = nil) -> Target {
+    .executableTarget(
+        name: name, dependencies: dependencies(uses), path: path, swiftSettings: strictImports,
+        linkerSettings: [.unsafeFlags(releaseLinking, .when(configuration: .release))])
+}
+
 func system(_ name: String, pkgConfig: String, debian: String) -> Target {
     .systemLibrary(name: name, pkgConfig: pkgConfig, providers: [.apt([debian])])
 }
@@ -11,7 +31,7 @@ let recipes = [
 
 let tested = [
     "mayfly", "Inbox", "Workflows", "Vault", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
-    "Policy", "Platform",
+    "Policy", "Platform", "Octets",
 ]
 
 // A release holds the Swift and C++ runtimes. FoundationEssentials does not name the archives that it needs.
@@ -23,31 +43,36 @@ let releaseLinking = [
 
 let package = Package(
     name: "mayfly",
-    products: [.executable(name: "mayfly", targets: ["mayfly"])],
+
     targets: [
-        .executableTarget(
-            name: "mayfly", dependencies: ["Workflows", "Inbox", "Model", "Policy", "Recipes", "QRCode", "CLazy"],
-            linkerSettings: [
-                .unsafeFlags(releaseLinking, .when(configuration: .release))
-            ]),
-        .target(name: "Inbox", dependencies: ["Workflows", "Model", "Policy", "CCurses"]),
-        .target(
-            name: "Workflows", dependencies: ["Vault", "OpenPGP", "Mail", "Maildir", "Settings", "Policy", "Model"]),
-        .target(name: "Vault", dependencies: ["Envelope", "KeyBlock", "Model", "View", "CSQLite"]),
-        .target(name: "OpenPGP", dependencies: ["KeyBlock", "Model", "View", "CGPGME"]),
-        .target(name: "Envelope", dependencies: ["Crypto"]),
-        .target(name: "KeyBlock", dependencies: ["Crypto"]),
-        .target(name: "Crypto", dependencies: ["Platform", "CCrypto"]),
-        .target(name: "Mail", dependencies: ["Model", "Platform", "CGMime"]),
-        .target(name: "Maildir", dependencies: ["Policy", "Model", "Platform"]),
+        program(
+            "mayfly",
+            uses:
+                "CLazy Envelope Inbox KeyBlock Maildir Model Octets OpenPGP Platform Policy QRCode Recipes Settings Vault View Workflows"
+        ),
+        module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Settings Workflows"),
+        module(
+            "Workflows",
+            uses: "Crypto Envelope KeyBlock Mail Maildir Model Octets OpenPGP Platform Policy Settings Vault View"),
+        module("Vault", uses: "CSQLite Crypto Envelope Model Octets Platform View"),
+        module("Envelope", uses: "Crypto Octets Platform"),
+        module("Crypto", uses: "CCrypto Octets Platform"),
+
+        module("OpenPGP", uses: "CGPGME Crypto KeyBlock Model Octets Platform View"),
+        module("KeyBlock", uses: "Crypto Octets Platform"),
+
+        module("Mail", uses: "CGMime Model Octets Platform"),
+        module("QRCode", uses: "CQREncode Octets"),
+
+        module("Maildir", uses: "Model Octets Platform Policy"),
         // Swift 6.3 crashes in the modules that import this one if it may inline from it.
-        .target(name: "View", dependencies: ["Platform"], swiftSettings: [.unsafeFlags(["-disable-cmo"])]),
-        .target(name: "Settings", dependencies: ["Platform", "CGLib"]),
-        .target(name: "QRCode", dependencies: ["Platform", "CQREncode"]),
-        .target(name: "Recipes", dependencies: ["Platform"], resources: recipes.map { .embedInCode("setup/\($0)") }),
-        .target(name: "Policy", dependencies: ["Model", "Platform"]),
-        .target(name: "Model", dependencies: ["Platform"]),
-        .target(name: "Platform", dependencies: ["CPlatform"]),
+        module("View", uses: "Octets Platform", flags: ["-disable-cmo"]),
+        module("Settings", uses: "CGLib Octets Platform"),
+        module("Recipes", uses: "Octets", resources: recipes.map { .embedInCode("setup/\($0)") }),
+        module("Platform", uses: "CPlatform Octets"),
+        module("Policy", uses: "Model Octets"),
+        module("Model", uses: "Octets"),
+        module("Octets", uses: "CPlatform"),
 
         .target(name: "CPlatform"),
         .target(name: "CLazy"),
@@ -59,7 +84,7 @@ let package = Package(
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
 
-        .executableTarget(name: "bench-filler", dependencies: ["Vault", "Model"], path: "contrib/bench/Filler"),
-        .target(name: "Support", dependencies: ["Model", "Platform"], path: "Tests/Support"),
-    ] + tested.map { .testTarget(name: "\($0)Tests", dependencies: [.target(name: $0), "Support"]) }
+        program("bench-filler", uses: "Crypto Envelope Model Octets Platform Vault", path: "contrib/bench/Filler"),
+        .target(name: "Support", dependencies: dependencies("Model Octets Platform"), path: "Tests/Support"),
+    ] + tested.map { .testTarget(name: "\($0)Tests", dependencies: dependencies("\($0) Support")) }
 )

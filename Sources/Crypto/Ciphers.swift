@@ -1,4 +1,5 @@
 internal import CCrypto
+import Octets
 import Platform
 
 /// AES-256-GCM under one key, with the tag after the ciphertext. Not for sharing between threads.

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// One context of HPKE (RFC 9180) in base mode, with DHKEM(P-256, HKDF-SHA256), HKDF-SHA256 and AES-256-GCM.

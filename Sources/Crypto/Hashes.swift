@@ -1,4 +1,5 @@
 internal import CCrypto
+import Octets
 import Platform
 
 /// SHA-256 over bytes that arrive in pieces.

@@ -1,4 +1,5 @@
 internal import CCrypto
+import Octets
 import Platform
 import Synchronization
 

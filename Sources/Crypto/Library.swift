@@ -1,5 +1,5 @@
 internal import CCrypto
-import Platform
+import Octets
 
 /// libcrypto, started once, with each algorithm fetched when first needed. OpenSSL lets threads share these.
 enum Library {

@@ -1,4 +1,5 @@
 internal import CCrypto
+import Octets
 import Platform
 
 /// A P-256 key pair.

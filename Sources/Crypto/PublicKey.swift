@@ -1,5 +1,5 @@
 internal import CCrypto
-import Platform
+import Octets
 
 /// Owns an EVP_PKEY. OpenSSL lets threads share one that no longer changes.
 final class KeyHandle: @unchecked Sendable {

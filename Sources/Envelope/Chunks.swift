@@ -1,5 +1,5 @@
 import Crypto
-import Platform
+import Octets
 
 /// Cuts a payload into sealed chunks.
 final class ChunkWriter: ByteSink {

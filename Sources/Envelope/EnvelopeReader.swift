@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// Opens envelopes. It changes no state, and may be shared between threads.

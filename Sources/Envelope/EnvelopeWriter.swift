@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// Writes one envelope: give it the mail, then `finish`.

@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// The fixed parts of envelope format 1, which mayfly-envelope(5) describes.

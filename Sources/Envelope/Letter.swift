@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// What a letter says about itself. Times are in milliseconds since 1970.

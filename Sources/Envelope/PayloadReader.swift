@@ -1,5 +1,5 @@
 import Crypto
-import Platform
+import Octets
 
 /// Judges a payload's records in order.
 struct PayloadReader {

@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// Our ticket state with one contact, and the records that hold it.

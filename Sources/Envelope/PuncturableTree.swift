@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// A binary tree of keys, 32 deep, from which single leaves can be destroyed.

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// Where a record is kept. A group can be destroyed as a whole.

@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// The ticket rules of mayfly-envelope(5), for one identity. Contacts go by the points of their identities.

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 import Workflows
 
@@ -132,10 +133,9 @@ final class Desk: Person {
     func attempt(_ body: () throws -> Void) throws {
         do {
             try body()
-        } catch let failure as Failure where failure.code != .locked {
+        } catch let failure as Failure where failure.kind != .locked {
             tell(failure.what)
-        } catch let transport as TransportFailure {
-            tell(transport.failure.what)
+
         }
     }
 }

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// What "?" shows. Each fits a screen of 80 by 24.
 enum Help {

@@ -1,6 +1,9 @@
 import Maildir
+import Model
+import Octets
 import Platform
 import Policy
+import Settings
 import Workflows
 
 /// The full-screen inbox.

@@ -1,5 +1,6 @@
 import Maildir
 import Model
+import Octets
 import Platform
 import Workflows
 

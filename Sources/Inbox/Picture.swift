@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// A picture as rows of coloured blocks, made by chafa.

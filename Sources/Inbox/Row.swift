@@ -1,4 +1,3 @@
-import Platform
 import Workflows
 
 /// One row of the screen. Its text is safe to show.

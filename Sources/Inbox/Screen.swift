@@ -1,4 +1,5 @@
 internal import CCurses
+import Octets
 import Platform
 
 enum Key: Equatable {

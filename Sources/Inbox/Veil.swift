@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Shows one fragment of a message at a time, so that a screenshot catches little. It only deters.
 public struct Veil {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// The packets of one public OpenPGP key, or of one revocation certificate.
 public struct KeyBlock: Sendable {

@@ -1,5 +1,5 @@
 import Crypto
-import Platform
+import Octets
 
 /// What mayfly reads for itself from key and signature packets.
 extension Packet {

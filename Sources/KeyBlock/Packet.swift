@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// The framing of one OpenPGP packet (RFC 9580 4.2). Whether its contents are valid is GnuPG's to say.
 public struct Packet: Hashable, Sendable {

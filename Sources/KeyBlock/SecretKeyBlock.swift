@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// Unprotected OpenPGP secret keys on P-256. The vault keeps only scalars, and builds a block when GnuPG needs one.

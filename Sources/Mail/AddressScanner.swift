@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Cuts an address list (RFC 5322 3.4) into its entries, in one pass that drops nothing.
 ///

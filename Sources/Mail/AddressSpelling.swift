@@ -1,5 +1,5 @@
 internal import CGMime
-import Platform
+import Octets
 
 /// The one spelling of a mailbox, so that no other spelling of a contact's address passes for a stranger's.
 enum AddressSpelling {

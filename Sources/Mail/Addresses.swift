@@ -1,6 +1,6 @@
 internal import CGMime
 import Model
-import Platform
+import Octets
 
 extension AddressEntry {
     /// A list that the user wrote, in which all that could be a recipient counts as one.

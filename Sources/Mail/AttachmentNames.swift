@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Gives the attachments of one message file names that are safe and distinct.
 public struct AttachmentNames {

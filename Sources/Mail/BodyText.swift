@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// The text of a part, which is decoded only as it is read. It is not yet safe for a terminal.
 public struct BodyText {

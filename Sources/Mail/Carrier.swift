@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// The mail that an envelope travels in.
 public enum Carrier {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Turns mail's bytes into text, whatever they are labelled.
 public enum Charset {

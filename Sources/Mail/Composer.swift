@@ -1,5 +1,6 @@
 internal import CGMime
 import Model
+import Octets
 import Platform
 
 /// Builds a MIME message from what a person wrote. GMime makes the headers, and the contents stream past it.

@@ -1,6 +1,6 @@
 internal import CGMime
 import Glibc
-import Platform
+import Octets
 
 /// iconv(3) from one charset to UTF-8. Bytes that the charset cannot hold become U+FFFD.
 final class Converter {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// The line between the parts of a multipart (RFC 2046 5.1.1).
 struct Delimiter {

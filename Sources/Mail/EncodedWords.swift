@@ -1,5 +1,5 @@
 internal import CGMime
-import Platform
+import Octets
 
 enum EncodedWords {
     /// A field's value, or a piece of it, as text. It may hold control characters.

@@ -1,5 +1,5 @@
 internal import CGMime
-import Platform
+import Octets
 
 /// GMime, started on first use.
 enum GMime {

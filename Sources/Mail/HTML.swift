@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// The words of an HTML body, without layout. It serves searching, and reading where w3m is missing.
 public enum HTML {

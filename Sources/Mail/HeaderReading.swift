@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 extension HeaderBlock {
     public init(_ mail: Blob) throws {

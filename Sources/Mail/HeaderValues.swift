@@ -1,6 +1,6 @@
 internal import CGMime
 import Model
-import Platform
+import Octets
 
 extension HeaderBlock.Field {
     /// The value with its encoded words decoded. It may hold control characters.

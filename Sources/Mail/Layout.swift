@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// What a reader sees of a MIME tree, in order.
 public struct Layout {

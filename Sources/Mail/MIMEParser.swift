@@ -1,6 +1,6 @@
 internal import CGMime
 import Model
-import Platform
+import Octets
 
 /// Has GMime parse an outline, and turns its objects into parts of the real body.
 struct MIMEParser {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Bounds on what GMime is given, each far above what real mail needs. Mail past one is still stored and can still
 /// be opened; only its structure is not looked into.
@@ -37,7 +37,7 @@ public enum MailLimit {
 
     static func exceeded(_ limit: String) -> Failure {
         Failure(
-            .badInput, "the message is past the limit of \(limit)",
+            .pastLimit, "the message is past the limit of \(limit)",
             hint: "'mayfly open --raw' gives its exact bytes, for another program")
     }
 }

@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// A mail with its header split off.
 public struct Message {
@@ -20,7 +20,7 @@ public struct Message {
 
     public var body: Blob { bytes.slice(from: header.bodyOffset) }
 
-    /// The MIME tree. Throws a `Failure` with `.badInput` past one of the limits.
+    /// The MIME tree. Throws a `Failure` with `.pastLimit` past one of the limits.
     /// - Parameter memory: how much of the mail may be held while it is parsed.
     public func structure(memory: Int = MailLimit.structureSize) throws -> Part {
         if let carrier = try Carrier.structure(ofUntouched: self) { return carrier }
@@ -43,7 +43,7 @@ public struct Message {
     public func structureOrBytes(memory: Int = MailLimit.structureSize) throws -> (root: Part, limit: Failure?) {
         do {
             return (try structure(memory: memory), nil)
-        } catch let failure as Failure where failure.code == .badInput {
+        } catch let failure as Failure where failure.kind == .pastLimit {
             return (try Part(unlabelled: header.isCutShort ? bytes : body), failure)
         }
     }

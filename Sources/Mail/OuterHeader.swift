@@ -1,4 +1,5 @@
 import Model
+import Octets
 import Platform
 
 /// The header fields that stay readable on the outside of sealed mail.

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// A body with the middle of each long stretch left out. Its boundaries and part headers are all there, so GMime
 /// finds the same structure in it, in little time and memory; offsets in it map back to the body.

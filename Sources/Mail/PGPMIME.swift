@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// The MIME around an OpenPGP message (RFC 3156), with protected headers.
 public enum PGPMIME {

@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// Refuses MIME that would cost GMime too much. Only the headers of parts count, and whatever could be one.
 struct ParsingCost {

@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// A node of a message's MIME tree. Bodies stay where they are, in the mail, until they are read.
 public struct Part {

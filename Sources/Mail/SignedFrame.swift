@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// Signed text that came in the clear. Around it stand boundaries, labels and armor that the signature leaves out, and
 /// in which anyone can put words that another reader would show.

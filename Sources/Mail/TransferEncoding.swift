@@ -1,5 +1,5 @@
 internal import CGMime
-import Platform
+import Octets
 
 /// A Content-Transfer-Encoding.
 public enum TransferEncoding: Sendable {

@@ -1,4 +1,5 @@
 import Model
+import Octets
 import Platform
 
 /// A message on its way into a maildir: written in tmp, synced, then renamed. Dropped unfinished, it leaves nothing.

@@ -1,4 +1,5 @@
 import Model
+import Octets
 import Platform
 
 /// The maildirs at and below one path: those of Maildir++, nested ones, and those behind links. Each comes once.

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// A maildir, one folder of one, or a plain folder that holds maildirs.

@@ -1,4 +1,5 @@
 import Model
+import Octets
 import Platform
 
 /// A name in a cur or a new, as a listing gives it.

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// One listing of a maildir: its messages, and what could not be listed.

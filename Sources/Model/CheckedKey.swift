@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// An OpenPGP key with what GnuPG found it to be, so that using it needs no GnuPG.
 public struct CheckedKey: Equatable, Sendable {
@@ -24,6 +24,16 @@ public struct CheckedKey: Equatable, Sendable {
 
         public func hasExpired(at now: Seconds) -> Bool { expires.map { $0 <= now } ?? false }
         func isValid(at now: Seconds) -> Bool { !isRevoked && !hasExpired(at: now) && created <= now }
+    }
+
+    /// Why nothing can be encrypted to a key.
+    public enum Obstacle: Equatable, Sendable {
+        case revoked
+        case expired(at: Seconds)
+        case datedInFuture
+        case noSubkey
+        case subkeyRevoked
+        case subkeyExpired(at: Seconds)
     }
 
     /// GnuPG's full export. A minimal one would let an older copy revive an expired subkey.
@@ -59,18 +69,15 @@ public struct CheckedKey: Equatable, Sendable {
         envelopeSubkey(at: now) != nil || (obstacle(at: now) != nil && subkeys.contains(where: \.readsEnvelopes))
     }
 
-    /// Why nothing can be encrypted to it, to follow "the key"; nil if it is usable.
-    public func obstacle(at now: Seconds) -> String? {
-        if primary.isRevoked { return "is revoked" }
-        if let expires = primary.expires, expires <= now { return "expired on \(Clock.day(expires))" }
-        let encrypting = ([primary] + subkeys).filter(\.canEncrypt)
+    /// Nil if it is usable.
+    public func obstacle(at now: Seconds) -> Obstacle? {
+        if primary.isRevoked { return .revoked }
+        if let expires = primary.expires, expires <= now { return .expired(at: expires) }
+        let encrypting = parts.filter(\.canEncrypt)
         if primary.created <= now, encrypting.contains(where: { $0.isValid(at: now) }) { return nil }
-        guard let newest = encrypting.max(by: { $0.created < $1.created }) else {
-            return "cannot encrypt: it has no encryption subkey"
-        }
-        if max(newest.created, primary.created) > now { return "is dated in the future; check the clock" }
-        return "cannot encrypt: its encryption subkey "
-            + (newest.isRevoked ? "is revoked" : "expired on \(Clock.day(newest.expires ?? now))")
+        guard let newest = encrypting.max(by: { $0.created < $1.created }) else { return .noSubkey }
+        if max(newest.created, primary.created) > now { return .datedInFuture }
+        return newest.isRevoked ? .subkeyRevoked : .subkeyExpired(at: newest.expires ?? now)
     }
 }
 

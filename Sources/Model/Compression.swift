@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// The ways in which Dovecot compresses the files of a maildir. Each is named for the program that undoes it.
 public enum Compression: String, CaseIterable, Sendable {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Someone whose key the user has imported. The name and addresses are the user's to change, never a letter's.
 public struct Contact: Equatable, Sendable {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// What a reply has taken from mail that came encrypted, and what follows from that for as long as it holds it.
 public struct Excerpt: Equatable, Sendable {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 extension String {
     /// The digits of a fingerprint or a long key ID, however they were spaced.

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// A message's header, split off byte for byte.
 public struct HeaderBlock: Sendable {

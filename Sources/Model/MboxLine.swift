@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// The "From " line that an mbox or a delivery agent puts before a mail.
 public enum MboxLine {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Which message a file in a maildir is. It stays the same when flags change, when mbsync adds ",U=7", when the file
 /// moves to another folder, and for each hard link that keeps the name.
@@ -42,12 +42,6 @@ public struct FileStamp: Equatable, Sendable {
         self.size = size
         self.modifiedNanoseconds = modifiedNanoseconds
         self.linkCount = linkCount
-    }
-
-    public init(_ info: FileInfo) {
-        self.init(
-            inode: info.inode, size: info.size, modifiedNanoseconds: info.modifiedNanoseconds, linkCount: info.linkCount
-        )
     }
 
     /// Whether it is the same file and has not been written to, whatever has become of its other names.

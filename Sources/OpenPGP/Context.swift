@@ -1,5 +1,5 @@
 internal import CGPGME
-import Platform
+import Octets
 
 /// One GPGME context. It never uses the network.
 final class Context {

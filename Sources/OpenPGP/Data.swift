@@ -1,5 +1,6 @@
 internal import CGPGME
 import Glibc
+import Octets
 import Platform
 
 /// Lends bytes to GPGME without copying them.

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// Ends gpg when hostile input keeps it busy. GPGME can neither interrupt it nor name its process, so it is known

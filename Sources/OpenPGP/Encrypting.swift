@@ -1,5 +1,5 @@
 internal import CGPGME
-import Platform
+import Octets
 
 extension GnuPG {
     /// A key or subkey to encrypt to.

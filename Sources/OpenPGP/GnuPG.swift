@@ -1,5 +1,6 @@
 internal import CGPGME
 import KeyBlock
+import Octets
 import Platform
 import View
 

@@ -1,4 +1,5 @@
 internal import CGPGME
+import Octets
 import Platform
 
 /// Where GnuPG's programs are.

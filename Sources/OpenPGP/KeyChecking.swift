@@ -2,7 +2,7 @@ internal import CGPGME
 import Crypto
 import KeyBlock
 import Model
-import Platform
+import Octets
 
 extension GnuPG {
     /// The key as the home has it, or nil if GnuPG did not take it.

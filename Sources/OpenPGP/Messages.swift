@@ -1,4 +1,5 @@
 internal import CGPGME
+import Octets
 import Platform
 
 /// What GnuPG made of an OpenPGP message, once its integrity check has passed.

@@ -1,6 +1,6 @@
 internal import CGPGME
 import Glibc
-import Platform
+import Octets
 
 /// One of our streams as GPGME's data, for mail that is too large to hold.
 final class StreamData {

@@ -1,4 +1,5 @@
 import Glibc
+import Octets
 import Platform
 
 /// The user's own GnuPG keyring. It is asked only for a message's session key: decrypting and verifying happen in our

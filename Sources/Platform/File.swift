@@ -1,5 +1,6 @@
 internal import CPlatform
 import Glibc
+import Octets
 
 /// An open descriptor, which closes itself.
 public final class File: ByteSource, ByteSink, ByteStore, Sendable {
@@ -100,7 +101,7 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
         while true {
             do {
                 return try systemCall(action(), call)
-            } catch let failure as Failure where failure.systemError == EAGAIN {
+            } catch let failure as Failure where failure.kind == .system(EAGAIN) {
                 _ = wait(for: event, milliseconds: -1)
             }
         }

@@ -1,4 +1,5 @@
 import Glibc
+import Octets
 
 /// What stat(2) says of a file.
 public struct FileInfo: Sendable {

@@ -1,5 +1,6 @@
 internal import CPlatform
 import Glibc
+import Octets
 
 /// Operations on paths. Folders are made 0700 and files 0600.
 public enum Files {
@@ -97,7 +98,7 @@ public enum Files {
             try systemCall("move \(source) to \(destination)") {
                 mf_rename_exclusive(source.system, destination.system)
             }
-        } catch let failure as Failure where failure.systemError == EINVAL || failure.systemError == ENOSYS {
+        } catch let failure as Failure where failure.kind == .system(EINVAL) || failure.kind == .system(ENOSYS) {
             // NFS has no exclusive rename.
             try systemCall("move \(source) to \(destination)") { link(source.system, destination.system) }
             try remove(source)

@@ -1,4 +1,5 @@
 import Glibc
+import Octets
 
 /// inotify(7).
 public final class FolderWatcher {

@@ -1,4 +1,5 @@
 import Glibc
+import Octets
 
 /// The processes that /proc shows.
 public enum ProcessTable {

@@ -1,4 +1,5 @@
 import Glibc
+import Octets
 
 /// Key material. It lives in memory that is locked against swapping where the system allows, and is wiped when
 /// released. It is filled in place, because an `Array` or a `String` would leave copies behind.

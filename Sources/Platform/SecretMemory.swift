@@ -1,5 +1,6 @@
 internal import CPlatform
 import Glibc
+import Octets
 import Synchronization
 
 /// The pages behind every `Secret`: locked, left out of core dumps and blank in a forked child.

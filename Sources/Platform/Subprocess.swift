@@ -1,5 +1,6 @@
 internal import CPlatform
 import Glibc
+import Octets
 
 /// A program that we started.
 public final class Subprocess {
@@ -102,8 +103,8 @@ public final class Subprocess {
 }
 
 extension Subprocess {
-    /// Runs a program with `input` on a pipe, and returns its status.
-    public static func feed(_ arguments: [String], environment: [String: String], input: Blob) throws -> Int32 {
+    /// Runs a program with `input` on a pipe, and returns its status. Nil if it claimed success without taking all.
+    public static func feed(_ arguments: [String], environment: [String: String], input: Blob) throws -> Int32? {
         func start() throws -> (Subprocess, File) {
             let pipe = try File.pipe()
             return (try Subprocess(arguments, environment: environment, descriptors: [0: pipe.reading]), pipe.writing)
@@ -124,7 +125,7 @@ extension Subprocess {
             }
         }
         let status = try child.wait()
-        return status == 0 && wasCutShort ? ExitCode.tryAgain.rawValue : status
+        return status == 0 && wasCutShort ? nil : status
     }
 
     /// What a helper program prints, or nil if it fails, runs too long or prints too much.

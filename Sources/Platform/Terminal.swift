@@ -1,5 +1,6 @@
 internal import CPlatform
 import Glibc
+import Octets
 
 /// The person's terminal, which stays in reach while the standard descriptors carry mail.
 public struct Terminal: Sendable {

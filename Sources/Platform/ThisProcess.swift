@@ -1,5 +1,6 @@
 internal import CPlatform
 import Glibc
+import Octets
 
 /// The running program and its surroundings.
 public enum ThisProcess {
@@ -20,8 +21,8 @@ public enum ThisProcess {
         mf_handle_fatal_signals()
     }
 
-    /// From now on a fatal signal, a crash or a failed allocation ends the process with `code`.
-    public static func exitOnSignal(with code: ExitCode) { mf_exit_on_signal(code.rawValue) }
+    /// From now on a fatal signal, a crash or a failed allocation ends the process with `status`.
+    public static func exitOnSignal(with status: Int32) { mf_exit_on_signal(status) }
 
     /// Makes character widths, and the terminal library, follow UTF-8 whatever the locale is.
     public static func useUnicodeWidths() { setlocale(LC_CTYPE, "C.UTF-8") }

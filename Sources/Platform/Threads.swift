@@ -1,5 +1,6 @@
 internal import CPlatform
 import Glibc
+import Octets
 import Synchronization
 
 /// A lock that its holder may take again.
@@ -70,10 +71,6 @@ extension Array {
         return results.compactMap { $0 }
     }
 
-    /// The elements in runs of at most `size`.
-    public func batches(of size: Int) -> [[Element]] {
-        stride(from: 0, to: count, by: size).map { Array(self[$0..<Swift.min($0 + size, count)]) }
-    }
 }
 
 private final class Counter {

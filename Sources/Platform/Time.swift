@@ -1,7 +1,5 @@
 import Glibc
-
-/// A moment, in whole seconds since 1970.
-public typealias Seconds = Int
+import Octets
 
 public enum Clock {
     public static var microseconds: Int {

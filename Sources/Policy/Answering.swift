@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// Whom a reply is addressed to.
 public enum Answering {

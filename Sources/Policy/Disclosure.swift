@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// Who may be sent text that came encrypted.
 public enum Disclosure {

@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// Which header fields count, when a mail has a header outside its protection and another inside.
 public enum HeaderTrust {

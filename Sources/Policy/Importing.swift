@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// What an import changes. An address has one owner, and a key that replaces another takes over all that led to it.
 public enum Importing {

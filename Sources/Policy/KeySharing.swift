@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// Anyone can bind another's public key to their own as a subkey. GnuPG may then take the one key for the other.
 public enum KeySharing {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Reduces names and addresses to what a reader sees of them. It errs towards "alike", which costs only a remark.
 public enum Likeness {

@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// Whether bytes are a mail or just text. The sender and the reader both ask here, so that no line is a header to one
 /// and text to the other.

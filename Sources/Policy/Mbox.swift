@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Where the messages of an mbox begin and end (RFC 4155), whether or not its writer quoted "From " lines.
 public enum Mbox {

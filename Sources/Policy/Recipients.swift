@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// Turns what was typed into a plan. Every entry is in the plan, or there is no plan.
 public enum Recipients {
@@ -46,7 +46,7 @@ public enum Recipients {
         case localNameInKey(String, Contact)
         /// It would go in the clear, to what is most likely this contact's mailbox.
         case taggedAddress(String, Contact)
-        case unusableKey(Contact, obstacle: String)
+        case unusableKey(Contact, obstacle: CheckedKey.Obstacle)
         case noAddress(Contact)
     }
 
@@ -99,7 +99,7 @@ public enum Recipients {
         let forLetters = contact.key.envelopeSubkey(at: now)
         let obstacle = contact.key.obstacle(at: now)
         guard obstacle == nil, let subkey = forLetters ?? pgpSubkey(of: contact.key, at: now) else {
-            throw .unusableKey(contact, obstacle: obstacle ?? "cannot encrypt")
+            throw .unusableKey(contact, obstacle: obstacle ?? .noSubkey)
         }
         let theirs = typed.entry.mailbox.map { contact.mailbox(at: $0.address) } ?? contact.mailbox
         guard theirs != nil || purpose == .sealing else { throw .noAddress(contact) }

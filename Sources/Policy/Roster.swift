@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// The address book as a value, indexed so that importing a large keyring does not compare every pair of keys.
 public struct Roster: Sendable {

@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// The life of the user's own subkeys. Which one is current depends on the clock, and clocks go wrong; a revocation
 /// does not. So no secret is destroyed until its subkey is revoked.

@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// The status of a mail. `filter`, `list`, `verify` and every reader ask here.
 public enum Verdict {

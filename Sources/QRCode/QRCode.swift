@@ -1,5 +1,5 @@
 internal import CQREncode
-import Platform
+import Octets
 
 /// A QR code, with the light margin that scanners need.
 public struct QRCode {

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Settings for another program. Their sources are in contrib/setup, and are built into the binary.
 public struct Recipe {

@@ -1,5 +1,5 @@
 internal import CGLib
-import Platform
+import Octets
 
 /// "name = value" lines, parsed by GLib. Group lines such as "[mayfly]" are allowed and mean nothing.
 enum KeyFile {

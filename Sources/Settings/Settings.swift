@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// The settings file, which mayfly-config(5) describes.

@@ -1,6 +1,6 @@
 import Envelope
 import Model
-import Platform
+import Octets
 
 /// Contacts and groups. Every look-up reads a few records, however many there are.
 public struct AddressBook {

@@ -1,5 +1,6 @@
 import Envelope
 import Model
+import Octets
 import Platform
 
 /// All that a vault holds. As a file: `"mayfly backup" ‖ version u8 ‖ time u64`, then a `PassphraseBox`.

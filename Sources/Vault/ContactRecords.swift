@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 
 /// How the vault and backups store a contact.
 extension Contact {

@@ -1,5 +1,6 @@
 internal import CSQLite
 import Envelope
+import Octets
 import Platform
 
 /// One SQLite file as a table of byte keys and values. Threads may share it.
@@ -185,15 +186,8 @@ final class Database {
         let what = "cannot use \(path): \(String(cString: sqlite3_errmsg(connection)))"
         switch sqlite3_errcode(connection) {
         case SQLITE_CORRUPT, SQLITE_NOTADB: return Failure(.badInput, what, hint: remedy)
-        case SQLITE_BUSY: return Failure(.tryAgain, what, hint: Failure.busyHint)
+        case SQLITE_BUSY: return Failure(.busy, what, hint: "look for a stopped mayfly process, and try again")
         default: return Failure(.tryAgain, what, hint: "check the free space and the permissions there, and try again")
         }
     }
-}
-
-extension Failure {
-    fileprivate static let busyHint = "look for a stopped mayfly process, and try again"
-
-    /// Whether another process holds the file, which says nothing of what is in it.
-    public var isVaultBusy: Bool { hint == Self.busyHint }
 }

@@ -1,4 +1,7 @@
+import Crypto
 import Envelope
+import Model
+import Octets
 import Platform
 
 /// Looking for damage. Each check throws what it finds first, and changes nothing.

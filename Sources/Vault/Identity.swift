@@ -1,5 +1,6 @@
 import Crypto
 import Envelope
+import Octets
 import Platform
 
 /// The user's private keys.

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// The three folders that mayfly keeps things in.

@@ -1,5 +1,6 @@
 import Crypto
 import Envelope
+import Octets
 import Platform
 
 /// The vault as it is without a passphrase: it shows the archive key's public half, and nothing else.

@@ -1,5 +1,5 @@
 import Crypto
-import Envelope
+import Octets
 import Platform
 
 /// A secret sealed under a passphrase: `log2 N ‖ salt ‖ nonce ‖ ciphertext ‖ tag`.

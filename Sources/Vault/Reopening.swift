@@ -1,3 +1,5 @@
+import Crypto
+
 extension Vault {
     /// The vault as it is now, under the master key that this one holds. Nil if another has taken its place.
     public func reopened(from current: LockedVault) throws -> Vault? {

@@ -1,5 +1,6 @@
 import Crypto
 import Envelope
+import Octets
 import Platform
 
 /// Records sealed one by one under the master key, and found through keyed hashes of their names.

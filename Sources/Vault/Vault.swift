@@ -1,6 +1,7 @@
 import Crypto
 import Envelope
 import Model
+import Octets
 import Platform
 import View
 

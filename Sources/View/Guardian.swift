@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// A second process, in a session of its own, that wipes a view when its owner ends: even `kill -9` of the owner's

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// Makes a view's home: a folder of links to what the real one holds, so that old files can be read and new ones land

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// The environment of a program that sees plaintext. Its home, caches and temporary files are inside the view, so

@@ -1,4 +1,5 @@
 import Glibc
+import Octets
 import Platform
 
 /// Removes files and overwrites what they held. On a disk that is best effort: a journal, a snapshot or an SSD may

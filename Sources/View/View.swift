@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// A private folder on tmpfs that is overwritten and removed however this process ends.

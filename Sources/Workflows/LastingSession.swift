@@ -1,4 +1,4 @@
-import Platform
+import Octets
 import Policy
 import Vault
 import View

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Whoever runs the command. Workflows speak through this and never print.
 public protocol Person: AnyObject {

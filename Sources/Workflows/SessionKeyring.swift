@@ -1,5 +1,6 @@
 import KeyBlock
 import Model
+import Octets
 import OpenPGP
 import Platform
 import Vault

@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// Holds mail of any size in constant memory, so that it can be read more than once. What does not fit in memory

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// A command line, parsed against the command table.

@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Shell completions, made from the command table.
 enum Completions: String, CaseIterable {

@@ -1,5 +1,5 @@
 import Envelope
-import Platform
+import Octets
 import Vault
 
 /// Help, made from the command table.

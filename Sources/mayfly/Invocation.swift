@@ -1,3 +1,4 @@
+import Octets
 import Platform
 import Settings
 import Vault
@@ -67,11 +68,4 @@ final class Invocation {
         if operands.isEmpty, File.standardInput.isTerminal { console.tell("paste the message, then press Ctrl-D") }
         return try account().locate(operands.first)
     }
-}
-
-/// Ends a command that has said all there is to say.
-struct Exit: Error {
-    let code: ExitCode
-
-    init(_ code: ExitCode) { self.code = code }
 }

@@ -1,4 +1,5 @@
 internal import FoundationEssentials
+import Octets
 import Platform
 
 /// A report for scripts. Every key is always there, with null where there is no value.

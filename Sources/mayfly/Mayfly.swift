@@ -1,7 +1,7 @@
+import Octets
 import OpenPGP
 import Platform
 import View
-import Workflows
 
 @main
 enum Mayfly {
@@ -26,7 +26,7 @@ enum Mayfly {
                 let found = try Arguments.findCommand(in: words)
                 command = found.command
                 // Delivery agents bounce or drop the mail on any other status.
-                if found.command.manner == .delivery { ThisProcess.exitOnSignal(with: .tryAgain) }
+                if found.command.manner == .delivery { ThisProcess.exitOnSignal(with: ExitCode.tryAgain.rawValue) }
                 try perform(try Arguments(found.rest, for: found.command))
             }
             return ExitCode.success.rawValue
@@ -45,16 +45,12 @@ enum Mayfly {
     }
 
     private static func conclude(_ error: any Error, of command: Command?) -> Int32 {
-        if let exit = error as? Exit { return exit.code.rawValue }
-        if let transport = error as? TransportFailure {
-            Console.report(transport.failure)
-            return transport.exitStatus
-        }
+        if let exit = error as? Exit { return exit.status }
         let failure = Failure(error)
         guard command?.manner == .delivery else {
             // A reader such as head has had enough, and needs no telling.
             if !failure.isBrokenPipe { Console.report(failure) }
-            return failure.code.rawValue
+            return failure.exitStatus
         }
         Console.report(failure)
         // Some delivery agents take unread input for a crash.

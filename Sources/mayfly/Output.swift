@@ -1,4 +1,5 @@
 import Inbox
+import Octets
 import Platform
 import Workflows
 

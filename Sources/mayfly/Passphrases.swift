@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// Gets passphrases from files and from the terminal, straight into locked memory.

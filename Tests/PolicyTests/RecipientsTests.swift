@@ -88,7 +88,7 @@ import Support
             ),
             (
                 typed("eve@example.org", revoked, clear: .exactly), .relaying,
-                .unusableKey(revoked, obstacle: "is revoked")
+                .unusableKey(revoked, obstacle: .revoked)
             ),
             (typed("Anon", homeless), .writing, .noAddress(homeless)),
         ] as [(Recipients.Typed, Recipients.Purpose, Recipients.Refusal)])

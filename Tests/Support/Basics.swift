@@ -1,4 +1,5 @@
 @_exported import Foundation
+@_exported import Octets
 @_exported import Platform
 @_exported import Testing
 

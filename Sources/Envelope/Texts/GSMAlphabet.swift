@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// The GSM 7-bit default alphabet and its extension table (3GPP TS 23.038).
 enum GSMAlphabet {

@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// A text that is known to fit one SMS.

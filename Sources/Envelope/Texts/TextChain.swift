@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// The keys of the texts in one direction.

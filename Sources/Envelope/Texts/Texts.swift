@@ -1,4 +1,5 @@
 import Crypto
+import Octets
 import Platform
 
 /// Pairing with one contact, and the texts that then pass between us.

@@ -1,8 +1,8 @@
 import Envelope
-import KeyBlock
 import Mail
 import Maildir
 import Model
+import Octets
 import Platform
 import Policy
 import Vault

@@ -2,6 +2,7 @@ import Envelope
 import KeyBlock
 import Mail
 import Model
+import Octets
 import OpenPGP
 import Platform
 import Policy
@@ -59,7 +60,7 @@ public final class KeyImport {
         let outcomes = try search.keys.map { found in
             do {
                 return try take(try found.get())
-            } catch let failure as Failure where failure.code == .badInput {
+            } catch let failure as Failure where failure.liesInInput {
                 let fingerprint = try? found.get().primary?.fingerprint()
                 return Outcome(
                     kind: .refused, fingerprint: fingerprint, label: nil, detail: failure.what, hint: failure.hint)

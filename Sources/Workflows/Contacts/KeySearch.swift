@@ -1,6 +1,8 @@
 import Envelope
 import KeyBlock
 import Mail
+import Model
+import Octets
 import Platform
 import View
 

@@ -1,6 +1,7 @@
 import KeyBlock
 import Mail
 import Model
+import Octets
 import Platform
 import Policy
 import Vault

@@ -1,6 +1,8 @@
 import Maildir
+import Octets
 import OpenPGP
 import Platform
+import Settings
 import Vault
 import View
 

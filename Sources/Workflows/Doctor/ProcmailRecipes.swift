@@ -1,4 +1,4 @@
-import Platform
+import Octets
 
 /// Finds the ways in which an rcfile loses mail, or stores it in the clear, when mayfly fails.
 enum ProcmailRecipes {

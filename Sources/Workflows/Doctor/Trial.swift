@@ -2,6 +2,7 @@ import Crypto
 import Envelope
 import KeyBlock
 import Model
+import Octets
 import OpenPGP
 import Platform
 import Vault

@@ -1,8 +1,10 @@
 import Envelope
 import Model
+import Octets
 import OpenPGP
 import Platform
 import Policy
+import Settings
 import Vault
 import View
 
@@ -100,7 +102,8 @@ extension Doctor {
     }
 
     private static func unusable(_ key: CheckedKey) -> Finding {
-        let message = "nobody can write to you: your key \(key.obstacle(at: Clock.now) ?? "reads no envelopes")"
+        let message =
+            "nobody can write to you: your key \(key.obstacle(at: Clock.now)?.description ?? "reads no envelopes")"
         return key.isWithdrawn(at: Clock.now)
             ? Finding("keys", .advice, message, remedy: "make a new identity with 'mayfly --home DIR init'")
             : Finding("keys", .problem, message, remedy: "run 'mayfly key rotate'")

@@ -1,6 +1,9 @@
+import Crypto
+import Envelope
 import KeyBlock
 import Maildir
 import Model
+import Octets
 import OpenPGP
 import Platform
 import Policy

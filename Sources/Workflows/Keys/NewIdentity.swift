@@ -1,8 +1,9 @@
 import Crypto
-import KeyBlock
 import Model
+import Octets
 import OpenPGP
 import Platform
+import Settings
 import Vault
 
 /// An identity that is made and not yet stored.

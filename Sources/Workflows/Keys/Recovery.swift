@@ -1,5 +1,5 @@
-import Envelope
 import Maildir
+import Octets
 import Platform
 import Vault
 import View

@@ -1,6 +1,8 @@
+import Crypto
 import Envelope
 import KeyBlock
 import Model
+import Octets
 import OpenPGP
 import Platform
 import Policy
@@ -58,7 +60,7 @@ extension Account {
             try locked.checkFiles()
             try locked.openUnattended()?.checkRecords()
             return nil
-        } catch let failure as Failure where !failure.isVaultBusy {
+        } catch let failure as Failure where failure.kind != .busy {
             return failure
         }
     }

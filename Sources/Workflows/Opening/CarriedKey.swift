@@ -2,7 +2,6 @@ import Envelope
 import KeyBlock
 import Model
 import OpenPGP
-import Platform
 import Policy
 import Vault
 

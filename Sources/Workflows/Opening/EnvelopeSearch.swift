@@ -1,6 +1,7 @@
 import Envelope
 import Mail
-import Platform
+import Model
+import Octets
 
 /// The envelopes in a mail, wherever a server or a person has put them.
 struct EnvelopeSearch {

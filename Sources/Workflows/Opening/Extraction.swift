@@ -1,5 +1,5 @@
 import Mail
-import Platform
+import Octets
 
 /// What was found in a MIME tree, and what is left of the tree without it.
 struct Extraction<Found> {

@@ -1,5 +1,6 @@
 import Mail
 import Model
+import Octets
 import Platform
 import Policy
 import Vault

@@ -1,7 +1,7 @@
 import Envelope
 import Mail
 import Model
-import Platform
+import Octets
 import Policy
 
 /// A mail, taken out of its archive envelope if it had one, with all that is sealed or signed in it checked.

@@ -1,9 +1,9 @@
 import Envelope
 import Mail
 import Model
+import Octets
 import Platform
 import Policy
-import Vault
 
 /// Works out what a mail is, from its contents alone.
 struct Opener {

@@ -1,6 +1,6 @@
 import Mail
+import Octets
 import OpenPGP
-import Platform
 
 /// OpenPGP data in a mail.
 enum PGPItem {

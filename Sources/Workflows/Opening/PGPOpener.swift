@@ -1,8 +1,8 @@
 import KeyBlock
 import Mail
 import Model
+import Octets
 import OpenPGP
-import Platform
 import Policy
 import Vault
 
@@ -48,7 +48,7 @@ struct PGPOpener {
             }
         } catch let fault as PGPFault {
             return Self.section(for: fault)
-        } catch let failure as Failure where failure.code == .badInput {
+        } catch let failure as Failure where failure.liesInInput {
             return Section(.damaged, failure.what, hint: failure.hint)
         }
     }

@@ -1,5 +1,6 @@
 import Maildir
 import Model
+import Octets
 import Platform
 
 /// What a look into every message found, as of one moment.
@@ -66,7 +67,7 @@ extension Session {
             switch results[entry.place] {
             case .success(let output?): census.found.append((entry, output))
             case .success(nil), nil: break
-            case .failure(let failure) where failure.code == .locked: throw failure
+            case .failure(let failure) where failure.kind == .locked: throw failure
             case .failure(let failure):
                 // A folder or a FIFO is certain to be no message.
                 if FileInfo(entry.path)?.kind ?? .regular == .regular { census.doubts.append(failure) }

@@ -1,7 +1,7 @@
 import Envelope
 import Mail
 import Model
-import Platform
+import Octets
 import Policy
 
 /// A letter or an OpenPGP message inside a mail.

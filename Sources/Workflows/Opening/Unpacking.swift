@@ -1,4 +1,5 @@
 import Model
+import Octets
 import Platform
 
 extension Compression {

@@ -1,5 +1,7 @@
 import Maildir
+import Octets
 import Platform
+import Settings
 import View
 
 /// Runs another mail reader on the maildir in the clear, in a view.
@@ -47,7 +49,7 @@ public final class Browser {
         let hasChanged = (try? watcher.hasChanged(withinMilliseconds: 0)) ?? true
         do {
             session = try lasting.current()
-        } catch let failure as Failure where failure.code == .locked {
+        } catch let failure as Failure where failure.kind == .locked {
             throw Failure(.locked, "the vault was locked; nothing was burned or deleted", hint: failure.hint)
         } catch {
             // A passing fault. The keys at hand still open most mail.
@@ -83,7 +85,7 @@ public final class Browser {
         if let failure = unsaved.first {
             try view.linger(seconds: Self.rescueSeconds)
             throw Failure(
-                failure.code,
+                failure.kind,
                 "\(unsaved.count.counting("message")) saved in the reader could not be sealed: \(failure.what)",
                 hint: "they stay in \(view.path) for an hour; give each to 'mayfly deliver'")
         }

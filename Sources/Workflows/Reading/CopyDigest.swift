@@ -1,7 +1,7 @@
 import Crypto
 import Mail
 import Model
-import Platform
+import Octets
 import Policy
 
 /// Ways to know a copy again after a reader has moved it. They pass over what readers change unasked, and hold little

@@ -1,6 +1,7 @@
 import Envelope
 import Maildir
 import Model
+import Octets
 import Platform
 import Policy
 import View
@@ -60,7 +61,7 @@ extension Session {
         tellOfDrafts(quoting: agreed.flatMap(\.letters))
         guard keptCount > 0, let doubt = Failure(skipped: doubts) else { return }
         let what = "kept \(keptCount.counting("letter")) that may have another copy, since \(doubt.what)"
-        throw Failure(doubt.code, what, hint: doubt.hint)
+        throw doubt.saying(what)
     }
 
     /// The IDs of those of their letters that are also in files which stay.

@@ -1,5 +1,7 @@
+import Mail
 import Maildir
 import Model
+import Octets
 import Platform
 
 /// The way out: readable mail, in the clear, into an ordinary maildir.

@@ -2,6 +2,7 @@ import Envelope
 import Mail
 import Maildir
 import Model
+import Octets
 import Platform
 import Policy
 import View

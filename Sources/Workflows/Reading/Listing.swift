@@ -1,9 +1,9 @@
+import Envelope
 import Mail
 import Maildir
 import Model
-import Platform
+import Octets
 import Policy
-import Vault
 
 /// One row of a listing. Its text is safe to show.
 public struct Summary: Sendable {

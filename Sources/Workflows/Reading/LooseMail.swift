@@ -1,6 +1,7 @@
 import Mail
 import Maildir
 import Model
+import Octets
 import Platform
 import Policy
 import View

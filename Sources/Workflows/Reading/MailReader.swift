@@ -1,4 +1,5 @@
 import Maildir
+import Octets
 import Platform
 import View
 

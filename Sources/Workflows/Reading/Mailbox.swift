@@ -1,7 +1,7 @@
 import Maildir
 import Model
+import Octets
 import Platform
-import Vault
 
 /// What the inbox may do with the maildir. It hands out text and no keys.
 public final class Mailbox {
@@ -28,7 +28,7 @@ public final class Mailbox {
     /// Whether the vault has been locked, or its time has run out, since the inbox opened.
     public var isLocked: Bool {
         let failure = Result { try renewSession() }.failure
-        return failure?.code == .locked || lasting.hasSeenLock
+        return failure?.kind == .locked || lasting.hasSeenLock
     }
 
     /// The person is told of the folders that cannot be listed, once.

@@ -1,6 +1,6 @@
 import Mail
 import Model
-import Platform
+import Octets
 import Policy
 
 /// A message as another mail reader gets it.

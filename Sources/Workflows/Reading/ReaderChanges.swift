@@ -1,7 +1,8 @@
 import Mail
 import Maildir
-import Platform
+import Octets
 import Policy
+import Settings
 
 /// What a mail reader did with the copies, and the way back into the sealed maildir.
 struct ReaderChanges {

@@ -1,9 +1,9 @@
-import Envelope
 import Mail
 import Maildir
 import Model
+import Octets
 import Platform
-import Vault
+import Settings
 import View
 
 /// One message being read: opened, shown, and then kept or burned.

@@ -1,6 +1,4 @@
-import Envelope
-import Mail
-import Platform
+import Octets
 import Policy
 
 /// What becomes of a message once it has been read.

@@ -1,5 +1,7 @@
+import Envelope
 import Mail
 import Model
+import Octets
 import Platform
 import Policy
 

@@ -1,6 +1,6 @@
 import Mail
 import Model
-import Platform
+import Octets
 
 /// Looks for words in the decoded header and text of a mail, ignoring case.
 struct Search {

@@ -1,5 +1,5 @@
 import Maildir
-import Platform
+import Octets
 
 extension Session {
     /// The selected messages, newest first, a batch at a time. It changes nothing.
@@ -23,7 +23,7 @@ extension Session {
             let (found, failures) = scan(Array(pending.prefix(batchSize)), for: purpose) {
                 try selection.admits($1) ? transform($0, $1) : nil
             }
-            if let locked = failures.first(where: { $0.code == .locked }) { throw locked }
+            if let locked = failures.first(where: { $0.kind == .locked }) { throw locked }
             skipped += failures
             try report(Array(found.prefix(wanted)))
             wanted -= min(found.count, wanted)

@@ -1,4 +1,5 @@
 import Model
+import Octets
 
 /// What each status means to a reader.
 extension Rendering {

@@ -1,4 +1,5 @@
 import Mail
+import Octets
 import Platform
 import View
 

@@ -3,9 +3,10 @@ import Envelope
 import Mail
 import Maildir
 import Model
-import Platform
+import Octets
 import Policy
 import Settings
+import Vault
 
 /// Seals ordinary mail to the archive key.
 struct Archiver {

@@ -1,6 +1,8 @@
 import Maildir
 import Model
+import Octets
 import Platform
+import Vault
 import View
 
 /// Seals a whole maildir. Each result's name is derived from its source, so a second run finds what the first one

@@ -1,4 +1,5 @@
 import Maildir
+import Octets
 import Platform
 
 /// Where a bridge takes mail from, and where it puts it.

@@ -1,4 +1,5 @@
 import Maildir
+import Octets
 import Platform
 import Policy
 
@@ -28,7 +29,7 @@ extension Bridge {
                 let failure = Failure(error)
                 complaints = [failure.what]
                 if complaints != earlierComplaints { account.person.tell("\(failure.what); waiting for that to pass") }
-                trouble = failure.code == .locked ? .locked : .everything
+                trouble = failure.kind == .locked ? .locked : .everything
             }
             repeats = complaints == earlierComplaints ? repeats + 1 : 0
             wait(seconds: Retrying.seconds(after: trouble, repeats: repeats), orFor: watcher)

@@ -1,6 +1,7 @@
 import Crypto
 import Maildir
 import Model
+import Octets
 import Platform
 
 /// What one message becomes on its way over a bridge.

@@ -1,6 +1,6 @@
 import Mail
 import Maildir
-import Platform
+import Octets
 
 /// Puts each message through the filter, in place or into another maildir.
 final class IncomingCrossing: Crossing {

@@ -1,6 +1,7 @@
 import Mail
 import Maildir
-import Platform
+import Octets
+import Settings
 
 /// Seals each draft to its recipients, for another program to send. A draft that is moved leaves a sent copy,
 /// unless it burns.

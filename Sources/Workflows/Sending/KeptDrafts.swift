@@ -2,7 +2,7 @@ import Envelope
 import Mail
 import Maildir
 import Model
-import Platform
+import Octets
 import Policy
 import View
 

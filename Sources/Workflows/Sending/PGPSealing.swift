@@ -1,7 +1,8 @@
 import Mail
 import Model
+import Octets
 import OpenPGP
-import Platform
+import Vault
 
 extension Session {
     func sealWithPGP(_ draft: Draft, to recipients: [Recipient], output: any ByteSink) throws {

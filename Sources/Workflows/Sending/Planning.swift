@@ -1,7 +1,9 @@
 import Mail
 import Model
+import Octets
 import Platform
 import Policy
+import Settings
 import Vault
 
 /// Who a mail is for, as it was typed.

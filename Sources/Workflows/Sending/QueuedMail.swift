@@ -1,6 +1,8 @@
 import Mail
 import Model
-import Platform
+import Octets
+import Policy
+import Settings
 
 /// A draft from a maildir, which becomes one sealed mail for another program to send.
 struct QueuedMail {

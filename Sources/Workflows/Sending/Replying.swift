@@ -1,8 +1,9 @@
 import Envelope
 import Mail
 import Model
-import Platform
+import Octets
 import Policy
+import Settings
 import Vault
 
 extension Session {

@@ -1,3 +1,4 @@
+import Octets
 import Platform
 
 /// What the sender asks of a letter, on the command line or in the draft's X-Mayfly field.

@@ -3,8 +3,10 @@ import Envelope
 import KeyBlock
 import Mail
 import Model
+import Octets
 import Platform
 import Policy
+import Settings
 import Vault
 
 extension Session {

@@ -1,8 +1,11 @@
+import Envelope
 import Mail
 import Maildir
 import Model
+import Octets
 import Platform
 import Policy
+import Settings
 import Vault
 
 /// One run of `sendmail`: every copy is sealed before the first is sent, so a refusal sends nothing to anyone.

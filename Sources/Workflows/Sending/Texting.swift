@@ -1,6 +1,6 @@
 import Envelope
 import Model
-import Platform
+import Octets
 import Vault
 
 /// Texts that fit one SMS.

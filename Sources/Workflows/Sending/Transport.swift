@@ -1,4 +1,6 @@
+import Octets
 import Platform
+import Settings
 
 /// The program that takes sealed mail away.
 struct Transport {
@@ -29,25 +31,26 @@ struct Transport {
             let arguments = (sender.map { ["-f", $0] } ?? []) + ["--"] + copy.addresses
             let status = try Subprocess.feed(
                 Subprocess.shell(command + " \"$@\"", arguments), environment: environment, input: copy.mail)
-            guard status == 0 else { throw TransportFailure(status: status, command: command, served: served) }
+            guard status == 0 else { throw failure(status: status, served: served) }
             if served.isEmpty { afterFirst() }
             served += copy.addresses
         }
     }
-}
 
-/// The transport's own failure, whose status is passed on.
-public struct TransportFailure: Error {
-    public let exitStatus: Int32
-    public let failure: Failure
-
-    init(status: Int32, command: String, served: [String]) {
+    /// The transport's own status is passed on, unless it is the shell's for a missing or killed program.
+    private func failure(status: Int32?, served: [String]) -> Failure {
         let outcome = served.isEmpty ? "nothing was sent" : "only \(served.joined(separator: ", ")) got it"
-        let isMissing = status == 126 || status == 127
-        failure = Failure(
-            isMissing ? .programMissing : .tryAgain,
-            "the transport '\(command)' \(isMissing ? "is missing" : "failed with status \(status)"); \(outcome)",
-            hint: isMissing ? "install a sendmail, or set 'transport', as to msmtp" : "see its message, and try again")
-        exitStatus = isMissing || status > 128 ? failure.code.rawValue : status
+        let retry = "see its message, and try again"
+        guard let status else {
+            return Failure(
+                .tryAgain, "the transport '\(command)' did not take all of the mail; \(outcome)", hint: retry)
+        }
+        if status == 126 || status == 127 {
+            return Failure(
+                .programMissing, "the transport '\(command)' is missing; \(outcome)",
+                hint: "install a sendmail, or set 'transport', as to msmtp")
+        }
+        let kind: Failure.Kind = status > 128 ? .tryAgain : .transport(status: status)
+        return Failure(kind, "the transport '\(command)' failed with status \(status); \(outcome)", hint: retry)
     }
 }

@@ -1,6 +1,8 @@
 import Mail
 import Model
+import Octets
 import Platform
+import Policy
 import Vault
 import View
 

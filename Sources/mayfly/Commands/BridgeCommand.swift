@@ -1,3 +1,4 @@
+import Octets
 import Platform
 import Workflows
 
@@ -36,7 +37,7 @@ private func bridge(_ call: Invocation) throws {
     let summary = try bridge.run(progress: showProgress)
     try report(summary)
     guard let first = summary.failures.first?.failure else { return }
-    throw Failure(first.code, "not all mail was sealed: \(summary.failures.count) failed", hint: first.hint)
+    throw first.saying("not all mail was sealed: \(summary.failures.count) failed")
 }
 
 /// Nil for incoming mail. A watcher that is given the passphrase outlasts the unlock time, though not `lock`.

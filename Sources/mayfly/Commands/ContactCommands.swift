@@ -1,7 +1,6 @@
-import KeyBlock
 import Model
+import Octets
 import Platform
-import Vault
 import Workflows
 
 extension Option {
@@ -79,19 +78,24 @@ private func importKeys(_ call: Invocation) throws {
     let session = try call.session()
     let importer = try KeyImport(session, name: call.arguments[.name], addresses: call.arguments.all(.email))
     if call.operands.isEmpty, File.standardInput.isTerminal { call.console.tell("paste the key, then press Ctrl-D") }
-    var (outcomes, firstFailure) = ([KeyImport.Outcome](), ExitCode?.none)
+    func importKeys(from source: String) throws -> [KeyImport.Outcome] {
+        let file = try session.account.locate(source)
+        do {
+            return try importer.run(on: file)
+        } catch let failure as Failure where failure.liesInInput || failure.kind == .usage {
+            throw failure.saying("\(source == "-" ? "standard input" : source): \(failure.what)")
+        }
+    }
+    var outcomes: [KeyImport.Outcome] = []
+    var firstFailure: Failure?
     for source in call.operands.isEmpty ? ["-"] : call.operands {
         do {
-            let found = try importer.run(on: try session.account.locate(source))
+            let found = try importKeys(from: source)
             if !call.wantsJSON { try Output.print(found.map(\.description)) }
             outcomes += found
         } catch let failure as Failure {
-            let name = source == "-" ? "standard input" : source
-            Console.report(
-                Failure(
-                    failure.code, failure.what.hasPrefix("it ") ? "\(name): \(failure.what)" : failure.what,
-                    hint: failure.hint))
-            firstFailure = firstFailure ?? failure.code
+            Console.report(failure)
+            firstFailure = firstFailure ?? failure
         }
     }
     if call.wantsJSON {
@@ -105,7 +109,7 @@ private func importKeys(_ call: Invocation) throws {
     let isAllRefused = outcomes.allSatisfy { $0.kind == .refused }
     if isAllRefused, let first = outcomes.first { call.console.tell("nothing was stored: \(first.detail ?? "")") }
     for hint in outcomes.compactMap(\.hint).distinct { call.console.tell("hint: \(hint)") }
-    if isAllRefused { throw Exit(firstFailure ?? .badInput) }
+    if isAllRefused { throw firstFailure.map { Exit(status: $0.exitStatus) } ?? Exit(.badInput) }
 }
 
 private func listContacts(_ call: Invocation) throws {
@@ -145,7 +149,7 @@ private func show(_ contact: Contact, in session: Session, asJSON: Bool) throws 
         "addresses": contact.addresses.isEmpty ? "none" : contact.addresses.joined(separator: ", "),
         "fingerprint": contact.fingerprint,
         "compared": contact.verifiedAt.map(Clock.day) ?? "not yet; see 'mayfly contact verify'",
-        "format": contact.format, "the key": contact.key.obstacle(at: Clock.now),
+        "format": contact.format, "the key": contact.key.obstacle(at: Clock.now)?.description,
         "expires": contact.key.primary.expires.map(Clock.day),
         "letters": contact.readsEnvelopes ? letters : nil, "blocked": contact.isBlocked ? "yes" : nil,
         "ticket": !contact.readsEnvelopes ? nil : hasTicket ? "held" : "none; their next letter brings one",

@@ -1,5 +1,5 @@
 import Model
-import Platform
+import Octets
 import Vault
 import Workflows
 

@@ -1,6 +1,6 @@
-import KeyBlock
 import Maildir
 import Model
+import Octets
 import Platform
 import QRCode
 import Vault
@@ -91,7 +91,7 @@ private func showKey(_ call: Invocation) throws {
         "name": own.name, "addresses": own.addresses.isEmpty ? nil : own.addresses.joined(separator: ", "),
         "fingerprint": own.fingerprint, "read aloud": own.fingerprint.inGroups,
         "created": Clock.day(own.key.primary.created),
-        "the key": own.key.obstacle(at: Clock.now),
+        "the key": own.key.obstacle(at: Clock.now)?.description,
     ])
     try Output.print(subkeys.map { "subkey       \($0.part.fingerprint)  \(Clock.day($0.part.created))  \($0.state)" })
 }

@@ -1,4 +1,6 @@
 import Maildir
+import Model
+import Octets
 import Platform
 import View
 import Workflows

@@ -1,7 +1,8 @@
 import Envelope
 import Maildir
+import Model
+import Octets
 import Platform
-import Vault
 import Workflows
 
 extension Option {

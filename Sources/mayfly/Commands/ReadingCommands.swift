@@ -1,6 +1,9 @@
 import Inbox
+import Model
+import Octets
 import Platform
 import Policy
+import Settings
 import View
 import Workflows
 
@@ -67,7 +70,7 @@ private func view(_ call: Invocation) throws {
     if let interruption {
         let kept = reading.mail.burns ? "the letter is kept" : "it stays unread"
         guard interruption.isBrokenPipe else {
-            throw Failure(interruption.code, "\(interruption.what), so \(kept)", hint: interruption.hint)
+            throw interruption.saying("\(interruption.what), so \(kept)")
         }
         return reading.mail.burns ? call.console.tell("the output was not read to its end, so \(kept)") : ()
     }
@@ -155,7 +158,7 @@ private func wantsBurning(_ reading: Reading, _ session: Session, on terminal: T
                 try reading.markReplied()
             }
         } catch {
-            Console.report((error as? TransportFailure)?.failure ?? Failure(error))
+            Console.report(Failure(error))
         }
     }
     return false

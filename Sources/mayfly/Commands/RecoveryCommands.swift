@@ -1,4 +1,5 @@
-import Platform
+import Model
+import Octets
 import Vault
 import Workflows
 

@@ -1,4 +1,6 @@
 import Envelope
+import Model
+import Octets
 import Platform
 import Workflows
 

@@ -1,3 +1,5 @@
+import Maildir
+import Octets
 import Platform
 import Recipes
 import Vault

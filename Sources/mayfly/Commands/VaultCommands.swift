@@ -1,4 +1,6 @@
-import KeyBlock
+import Maildir
+import Model
+import Octets
 import Platform
 import Settings
 import Vault

@@ -1,7 +1,7 @@
 import Crypto
 import Envelope
-import KeyBlock
 import Model
+import Octets
 import Platform
 import Vault
 
@@ -14,7 +14,7 @@ enum Filler {
         guard arguments.count == 4, vaults.count == 2, let contacts = Int(arguments[2]), let letters = Int(arguments[3])
         else {
             try File.standardError.write("usage: bench-filler HOME HOME CONTACTS LETTERS, with both vaults unlocked\n")
-            ThisProcess.exit(ExitCode.usage.rawValue)
+            ThisProcess.exit(1)
         }
         for vault in vaults {
             try vault.addressBook.transaction { for _ in 0..<contacts { try addContact(to: vault) } }

@@ -26,7 +26,7 @@ extension String {
         self.init(scalars)
     }
 
-    init(system text: UnsafePointer<CChar>) {
+    package init(system text: UnsafePointer<CChar>) {
         if strchr(text, Int32(Self.escapeLead)) == nil, let valid = String(validatingCString: text) {
             self = valid
         } else {
@@ -42,7 +42,7 @@ extension String {
     }
 
     /// As a C function takes it.
-    var system: [CChar] {
+    package var system: [CChar] {
         let bytes = systemBytes
         return [CChar](unsafeUninitializedCapacity: bytes.count + 1) { buffer, count in
             UnsafeMutableRawBufferPointer(buffer).copyBytes(from: bytes)

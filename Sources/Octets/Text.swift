@@ -148,3 +148,10 @@ extension Sequence {
         return filter { seen.insert(key($0)).inserted }
     }
 }
+
+extension Array {
+    /// The elements in runs of at most `size`.
+    public func batches(of size: Int) -> [[Element]] {
+        stride(from: 0, to: count, by: size).map { Array(self[$0..<Swift.min($0 + size, count)]) }
+    }
+}

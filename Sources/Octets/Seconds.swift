@@ -1,0 +1,2 @@
+/// A moment, in whole seconds since 1970.
+public typealias Seconds = Int
