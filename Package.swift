@@ -4,6 +4,17 @@ import PackageDescription
 /// A file sees only what it imports, so `ModuleTests` can tell what each module reaches.
 let strictImports: [SwiftSetting] = [.enableUpcomingFeature("MemberImportVisibility")]
 
+/// A release holds the Swift and C++ runtimes.
+let releaseLinking = [
+    "-static-stdlib", "-lswiftSynchronization", "-L\(Context.packageDirectory)/contrib/static", "-Xclang-linker",
+    "-static-libgcc", "-no-toolchain-stdlib-rpath",
+]
+
+/// The toolchain's own linker. Its default is ld.gold, which binutils has dropped.
+let linking: [LinkerSetting] = [
+    .unsafeFlags(["-use-ld=lld", "-Xlinker", "--as-needed", "-Xlinker", "-z", "-Xlinker", "now"])
+]
+
 /// `uses` names every module that it imports, with spaces between.
 func dependencies(_ uses: String) -> [Target.Dependency] {
     uses.split(separator: " ").map { .target(name: String($0)) }
@@ -18,7 +29,7 @@ func module(_ name: String, uses: String, resources: [Resource]? = nil, flags: [
 func program(_ name: String, uses: String, path: String? = nil) -> Target {
     .executableTarget(
         name: name, dependencies: dependencies(uses), path: path, swiftSettings: strictImports,
-        linkerSettings: [.unsafeFlags(releaseLinking, .when(configuration: .release))])
+        linkerSettings: linking + [.unsafeFlags(releaseLinking, .when(configuration: .release))])
 }
 
 func system(_ name: String, pkgConfig: String, debian: String) -> Target {
@@ -34,13 +45,6 @@ let tested = [
     "Policy", "Platform", "Octets",
 ]
 
-// A release holds the Swift and C++ runtimes. FoundationEssentials does not name the archives that it needs.
-let releaseLinking = [
-    "-static-stdlib", "-l_FoundationCollections", "-l_FoundationCShims", "-lswiftSynchronization", "-Xclang-linker",
-    "--ld-path=\(Context.packageDirectory)/contrib/link",
-    "-Xclang-linker", "-static-libgcc",
-]
-
 let package = Package(
     name: "mayfly",
 
@@ -48,7 +52,7 @@ let package = Package(
         program(
             "mayfly",
             uses:
-                "CLazy Envelope Inbox KeyBlock Maildir Model Octets OpenPGP Platform Policy QRCode Recipes Settings Vault View Workflows"
+                "Envelope Inbox KeyBlock Maildir Model Octets OpenPGP Platform Policy QRCode Recipes Settings Vault View Workflows"
         ),
         module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Settings Workflows"),
         module(
@@ -67,18 +71,17 @@ let package = Package(
         module("Maildir", uses: "Model Octets Platform Policy"),
         // Swift 6.3 crashes in the modules that import this one if it may inline from it.
         module("View", uses: "Octets Platform", flags: ["-disable-cmo"]),
-        module("Settings", uses: "CGLib Octets Platform"),
+        module("Settings", uses: "Octets Platform"),
         module("Recipes", uses: "Octets", resources: recipes.map { .embedInCode("setup/\($0)") }),
         module("Platform", uses: "CPlatform Octets"),
         module("Policy", uses: "Model Octets"),
         module("Model", uses: "Octets"),
         module("Octets", uses: "CPlatform"),
 
+        .executableTarget(name: "mayfly-confine", linkerSettings: linking + [.linkedLibrary("seccomp")]),
         .target(name: "CPlatform"),
-        .target(name: "CLazy"),
         system("CCrypto", pkgConfig: "libcrypto", debian: "libssl-dev"),
         system("CCurses", pkgConfig: "ncursesw", debian: "libncurses-dev"),
-        system("CGLib", pkgConfig: "glib-2.0", debian: "libglib2.0-dev"),
         system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
@@ -86,5 +89,8 @@ let package = Package(
 
         program("bench-filler", uses: "Crypto Envelope Model Octets Platform Vault", path: "contrib/bench/Filler"),
         .target(name: "Support", dependencies: dependencies("Model Octets Platform"), path: "Tests/Support"),
-    ] + tested.map { .testTarget(name: "\($0)Tests", dependencies: dependencies("\($0) Support")) }
+    ]
+        + tested.map {
+            .testTarget(name: "\($0)Tests", dependencies: dependencies("\($0) Support"), linkerSettings: linking)
+        }
 )

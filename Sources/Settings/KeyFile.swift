@@ -1,35 +1,31 @@
-internal import CGLib
 import Octets
 
-/// "name = value" lines, parsed by GLib. Group lines such as "[mayfly]" are allowed and mean nothing.
+/// "name = value" lines. Group lines such as "[mayfly]" are allowed and mean nothing. Every delivery reads them, and
+/// loading a library for it would take longer than all else that the settings cost.
 enum KeyFile {
-    static func entries(in file: Bytes, path: String) throws -> [(name: String, value: String)] {
-        // Editors leave CRs and no-break spaces, which GLib would take for part of a name.
-        let text = Bytes(file[...].asSavedText).map { $0 == ASCII.carriageReturn ? ASCII.lineFeed : $0 }.text
-        let cleaned = String(text.unicodeScalars.map { $0 == "\u{A0}" ? " " : Character($0) })
-        let keyFile = g_key_file_new()
-        defer { g_key_file_free(keyFile) }
-        var error: UnsafeMutablePointer<GError>?
-        let data = "[mayfly]\n" + cleaned
-        guard
-            g_key_file_load_from_data(keyFile, data, gsize(data.utf8.count), G_KEY_FILE_KEEP_TRANSLATIONS, &error) != 0
-        else {
-            defer { g_error_free(error) }
-            let reason = error?.pointee.message.map { String(cString: $0) } ?? "it does not parse"
-            throw Failure(.notSetUp, "cannot read \(path): \(reason)", hint: "write each setting as 'name = value'")
-        }
-        return take(g_key_file_get_groups(keyFile, nil)).flatMap { group in
-            take(g_key_file_get_keys(keyFile, group, nil, nil)).compactMap { name in
-                guard let value = g_key_file_get_value(keyFile, group, name, nil) else { return nil }
-                defer { g_free(value) }
-                return (name, String(cString: value).trimmed)
+    typealias Setting = (name: String, value: String)
+
+    /// In order. Of several with one name, the last counts.
+    static func settings(in file: Bytes, path: String) throws -> [Setting] {
+        var settings: [Setting] = []
+        for (index, line) in lines(of: file).enumerated() {
+            let isGroup = line.first == UInt8(ascii: "[") && line.last == UInt8(ascii: "]")
+            if line.isEmpty || line.first == UInt8(ascii: "#") || isGroup { continue }
+            guard let equals = line.find(UInt8(ascii: "=")), equals > line.startIndex else {
+                throw Failure(
+                    .notSetUp, "cannot read \(path): line \(index + 1), '\(line.prefix(80).text)', is no setting",
+                    hint: "write each setting as 'name = value'")
             }
+            settings.append((line[..<equals].text.trimmed, line[(equals + 1)...].text.trimmed))
         }
+        return settings.reversed().distinct(by: \.name).reversed()
     }
 
-    private static func take(_ list: UnsafeMutablePointer<UnsafeMutablePointer<gchar>?>?) -> [String] {
-        guard let list else { return [] }
-        defer { g_strfreev(list) }
-        return (0..<Int(g_strv_length(list))).compactMap { list[$0].map { String(cString: $0) } }
+    /// Editors leave any kind of line end, and no-break spaces.
+    private static func lines(of file: Bytes) -> [Chunk] {
+        let saved = file[...].asSavedText.withLineEnds([ASCII.lineFeed])
+        let text = saved.map { $0 == ASCII.carriageReturn ? ASCII.lineFeed : $0 }.text
+        let spaced = String(String.UnicodeScalarView(text.unicodeScalars.map { $0 == "\u{A0}" ? " " : $0 }))
+        return spaced.chunk.lines.map(\.trimmed)
     }
 }

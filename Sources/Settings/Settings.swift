@@ -39,7 +39,7 @@ public struct Settings: Sendable {
     /// The defaults, if there is no such file.
     public init(path: String) throws {
         guard try Files.isPresent(path) else { return }
-        for (key, value) in try KeyFile.entries(in: try Files.read(path), path: path) {
+        for (key, value) in try KeyFile.settings(in: try Files.read(path), path: path) {
             let spelled = String(key.lowercased().map { $0 == "_" ? "-" : $0 })
             guard let name = Name(rawValue: spelled) else {
                 let guess = spelled.closest(among: Name.allCases.map(\.rawValue)).map { "; did you mean '\($0)'?" }

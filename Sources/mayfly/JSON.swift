@@ -1,9 +1,8 @@
-internal import FoundationEssentials
 import Octets
 import Platform
 
 /// A report for scripts. Every key is always there, with null where there is no value.
-enum JSON: Encodable {
+enum JSON {
     case null
     case bool(Bool)
     case number(Int)
@@ -13,16 +12,35 @@ enum JSON: Encodable {
 
     init(_ fields: [String: any JSONValue]) { self = .object(fields.mapValues(\.json)) }
 
-    func encode(to encoder: any Encoder) throws {
-        var container = encoder.singleValueContainer()
+    /// On one line, with its keys in order.
+    var text: String {
         switch self {
-        case .null: try container.encodeNil()
-        case .bool(let value): try container.encode(value)
-        case .number(let value): try container.encode(value)
-        case .string(let value): try container.encode(value)
-        case .array(let values): try container.encode(values)
-        case .object(let fields): try container.encode(fields)
+        case .null: return "null"
+        case .bool(let value): return String(value)
+        case .number(let value): return String(value)
+        case .string(let value): return Self.quoted(value)
+        case .array(let values): return "[" + values.map(\.text).joined(separator: ",") + "]"
+        case .object(let fields):
+            let pairs = fields.sorted { $0.key < $1.key }.map { Self.quoted($0.key) + ":" + $0.value.text }
+            return "{" + pairs.joined(separator: ",") + "}"
         }
+    }
+
+    /// JSON would let C1 and direction controls stand raw, and a terminal obeys them.
+    private static func quoted(_ text: String) -> String {
+        var quoted = "\""
+        for scalar in text.unicodeScalars {
+            switch scalar {
+            case "\"": quoted += "\\\""
+            case "\\": quoted += "\\\\"
+            case "\n": quoted += "\\n"
+            case "\r": quoted += "\\r"
+            case "\t": quoted += "\\t"
+            case _ where scalar.isUnsafeToShow: quoted += scalar.utf16.map { "\\u" + $0.bigEndianBytes.hex }.joined()
+            default: quoted.unicodeScalars.append(scalar)
+            }
+        }
+        return quoted + "\""
     }
 }
 
@@ -38,23 +56,5 @@ extension Array: JSONValue where Element: JSONValue { var json: JSON { .array(ma
 extension Optional: JSONValue where Wrapped: JSONValue { var json: JSON { self?.json ?? .null } }
 
 extension Output {
-    static func print(json value: some JSONValue) throws {
-        let encoder = JSONEncoder()
-        encoder.outputFormatting = [.sortedKeys, .withoutEscapingSlashes]
-        let text = Bytes(try encoder.encode(value.json)).text
-        try File.standardOutput.write(escapingControls(in: text) + "\n")
-    }
-
-    /// JSON lets C1 and direction controls stand raw, and a terminal obeys them. They can only be inside strings.
-    private static func escapingControls(in json: String) -> String {
-        var escaped = ""
-        for scalar in json.unicodeScalars {
-            if scalar.isUnsafeToShow {
-                escaped += scalar.utf16.map { "\\u" + $0.bigEndianBytes.hex }.joined()
-            } else {
-                escaped.unicodeScalars.append(scalar)
-            }
-        }
-        return escaped
-    }
+    static func print(json value: some JSONValue) throws { try print(value.json.text) }
 }

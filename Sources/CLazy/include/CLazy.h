@@ -1,1 +1,0 @@
-// This target only defines symbols; see lazy.c.
