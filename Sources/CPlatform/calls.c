@@ -1,5 +1,6 @@
 #define _GNU_SOURCE
 #include "CPlatform.h"
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/keyctl.h>
@@ -22,6 +23,12 @@
 static char **arguments;
 __attribute__((constructor)) static void keep_arguments(int count, char **values) { arguments = count > 0 ? values : NULL; }
 char **mf_arguments(void) { return arguments; }
+
+const char *mf_runtime_library(void) {
+    void *symbol = dlsym(RTLD_NEXT, "swift_retain");
+    Dl_info about;
+    return symbol && dladdr(symbol, &about) ? about.dli_fname : NULL;
+}
 
 int mf_forbid_core_dumps(void) {
     // The limit covers the programs we start; the flag also covers core handlers that ignore the limit.

@@ -45,6 +45,13 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
         return (File(descriptor: ends[0], name: "a pipe"), File(descriptor: ends[1], name: "a pipe"))
     }
 
+    public static func socketPair() throws -> (File, File) {
+        var ends: [Int32] = [0, 0]
+        let type = Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue)
+        try systemCall("make a socket") { socketpair(AF_UNIX, type, 0, &ends) }
+        return (File(descriptor: ends[0], name: "a socket"), File(descriptor: ends[1], name: "a socket"))
+    }
+
     public func next() throws -> Chunk? {
         let bytes = try Bytes(unsafeUninitializedCapacity: streamChunkSize) { buffer, count in
             count = try read(into: UnsafeMutableRawBufferPointer(buffer))
@@ -157,7 +164,7 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
 
     public func isReadable(withinMilliseconds timeout: Int) -> Bool { wait(for: POLLIN, milliseconds: timeout) }
 
-    private func wait(for event: Int32, milliseconds: Int) -> Bool {
+    func wait(for event: Int32, milliseconds: Int) -> Bool {
         var request = pollfd(fd: descriptor, events: Int16(event), revents: 0)
         return poll(&request, 1, Int32(clamping: milliseconds)) > 0
     }

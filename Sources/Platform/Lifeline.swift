@@ -14,11 +14,8 @@ public final class Lifeline {
     deinit { mf_forget_on_signal(socket.descriptor) }
 
     public static func make() throws -> (ours: Lifeline, theirs: File) {
-        var ends: [Int32] = [0, 0]
-        let type = Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue)
-        try systemCall("make a socket") { socketpair(AF_UNIX, type, 0, &ends) }
-        let theirs = File(descriptor: ends[1], name: "a socket")
-        return (try Lifeline(File(descriptor: ends[0], name: "a socket")), theirs)
+        let (ours, theirs) = try File.socketPair()
+        return (try Lifeline(ours), theirs)
     }
 
     public func hangUp() { shutdown(socket.descriptor, Int32(SHUT_WR)) }

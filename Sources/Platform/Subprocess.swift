@@ -16,9 +16,7 @@ public final class Subprocess {
         folder: String? = nil, detached: Bool = false, blockingSignals: Bool = false
     ) throws {
         let program = arguments.first ?? ""
-        guard let path = Self.locate(program) else {
-            throw Failure(.programMissing, "the program \(program) is missing", hint: "install it, or add it to PATH")
-        }
+        let path = try Self.require(program)
         func check(_ result: Int32) throws {
             if result != 0 { throw Failure(errno: result, "run \(program)") }
         }
@@ -68,6 +66,13 @@ public final class Subprocess {
         return candidates.first { access($0.system, X_OK) == 0 && !Files.isFolder($0) }
     }
 
+    static func require(_ program: String) throws -> String {
+        guard let path = locate(program) else {
+            throw Failure(.programMissing, "the program \(program) is missing", hint: "install it, or add it to PATH")
+        }
+        return path
+    }
+
     /// The exit status, or 128 plus the signal that ended it.
     @discardableResult
     public func wait() throws -> Int32 {
@@ -93,6 +98,12 @@ public final class Subprocess {
             status = raw & 0x7F == 0 ? raw >> 8 & 0xFF : 128 + raw & 0x7F
         }
         return status
+    }
+
+    /// Kills a detached program and the others in its group, at once.
+    func killGroup() {
+        if status == nil { kill(-id, SIGKILL) }
+        _ = try? wait()
     }
 
     /// Ends the program and all that it started.
@@ -143,12 +154,12 @@ extension Subprocess {
         }
         let (child, pipe) = try start()
         defer { child.end() }
-        let deadline = Clock.milliseconds + seconds * 1000
+        let deadline = Clock.uptimeMilliseconds + seconds * 1000
         var output = Bytes()
-        while output.count <= limit, Clock.milliseconds < deadline {
+        while output.count <= limit, Clock.uptimeMilliseconds < deadline {
             guard pipe.isReadable(withinMilliseconds: 100) else { continue }
             guard let chunk = try pipe.next() else {
-                return try child.wait(milliseconds: deadline - Clock.milliseconds) == 0 ? output : nil
+                return try child.wait(milliseconds: deadline - Clock.uptimeMilliseconds) == 0 ? output : nil
             }
             output += chunk
         }

@@ -10,16 +10,24 @@ public enum ThisProcess {
     /// Still names this very program after an upgrade has replaced the file.
     public static let executable: String = "/proc/self/exe"
 
+    /// Where the program was started from, with links resolved.
+    static var installedPath: String {
+        var path = [CChar](repeating: 0, count: Int(PATH_MAX) + 1)
+        return readlink(executable, &path, Int(PATH_MAX)) > 0 ? String(system: path) : executable
+    }
+
     /// The first thing to call: no core dumps, private files, and clean-up on fatal signals.
     public static func harden() throws {
         // A closed standard descriptor would be taken by the next file opened, and output would land in that file.
         for descriptor: Int32 in 0...2 where fcntl(descriptor, F_GETFD) == -1 {
             try systemCall("open /dev/null") { open("/dev/null", descriptor == 0 ? O_WRONLY : O_RDONLY) }
         }
-        try systemCall("turn off core dumps", mf_forbid_core_dumps)
+        try forbidCoreDumps()
         umask(0o077)
         mf_handle_fatal_signals()
     }
+
+    static func forbidCoreDumps() throws { try systemCall("turn off core dumps", mf_forbid_core_dumps) }
 
     /// From now on a fatal signal, a crash or a failed allocation ends the process with `status`.
     public static func exitOnSignal(with status: Int32) { mf_exit_on_signal(status) }

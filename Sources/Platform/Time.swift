@@ -9,6 +9,13 @@ public enum Clock {
     }
 
     public static var milliseconds: Int { microseconds / 1000 }
+    /// For time limits: setting the clock does not move it, nor does the machine's sleep.
+    public static var uptimeMilliseconds: Int {
+        var now = timespec()
+        clock_gettime(CLOCK_MONOTONIC, &now)
+        return now.tv_sec * 1000 + now.tv_nsec / 1_000_000
+    }
+
     public static var now: Seconds { microseconds / 1_000_000 }
 
     public static func sleep(milliseconds: Int) {

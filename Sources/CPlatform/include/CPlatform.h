@@ -16,6 +16,8 @@ int64_t mf_free_bytes(int fd);
 int mf_core_count(void);
 char **mf_environment(void);
 char **mf_arguments(void);
+/// The path of the Swift runtime, or NULL where it is linked in.
+const char *mf_runtime_library(void);
 int mf_window_size(int fd, int *columns, int *rows);
 int mf_character_width(uint32_t scalar);
 const void *mf_find(const void *haystack, size_t length, const void *needle, size_t needle_length);

@@ -1,0 +1,81 @@
+internal import CPlatform
+import Octets
+
+/// What a program that we start may do. mayfly-security(7) describes each profile, and the launcher enforces it.
+public struct Confinement: Sendable {
+    /// The launcher has a list of system calls for each.
+    private enum Profile: String { case parser, converter, gnupg, reader }
+
+    private let profile: Profile
+    private var readable: [String] = []
+    private var writable: [String] = []
+    private var memory: Int?
+    private var cpuSeconds: Int?
+
+    /// Where code and its data are kept, below any prefix. Never all of /usr or /etc, which may hold a home.
+    private static let codeFolders = ["bin", "lib", "lib64", "libexec"]
+    private static let systemPaths =
+        ["", "/usr", "/usr/local"].flatMap { prefix in codeFolders.map { "\(prefix)/\($0)" } }
+        + ["/usr/share", "/usr/local/share", "/nix/store", "/gnu/store", "/etc/ld.so.cache", "/etc/localtime"]
+
+    /// For foreign formats: bytes in, bytes out. It can write no file, start no process and open no socket.
+    public static let parser: Confinement = Confinement(profile: .parser, memory: 1 << 30)
+
+    /// For a program that turns one file into text.
+    /// - Parameter scratch: a folder in a view, if it must write somewhere.
+    public static func converter(reading files: [String] = [], scratch: String? = nil, seconds: Int) -> Confinement {
+        let settings = ["/etc/w3m", "/etc/ImageMagick-6", "/etc/ImageMagick-7", "/sys/devices/system/cpu"]
+        return Confinement(
+            profile: .converter, readable: files + settings + ["/dev/urandom"],
+            writable: ["/dev/null"] + (scratch.map { [$0] } ?? []), memory: 4 << 30, cpuSeconds: 4 * seconds)
+    }
+
+    /// For GnuPG in a home of its own, where its agent's socket is too.
+    /// - Parameter programs: the paths of gpg and the like, wherever they are installed.
+    public static func gnupg(home: String, programs: [String]) -> Confinement {
+        let settings = ["/etc/gcrypt", "/dev/urandom", "/dev/random"]
+        return Confinement(
+            profile: .gnupg, readable: programs.flatMap(paths(toRun:)) + settings, writable: ["/dev/null", home],
+            memory: 4 << 30)
+    }
+
+    /// For the user's own pager, editor or mail reader, which may read anything.
+    public static func reader(writing paths: [String]) -> Confinement {
+        let devices = ["null", "zero", "full", "tty", "ptmx", "pts", "dri", "snd"].map { "/dev/\($0)" }
+        return Confinement(profile: .reader, writable: paths + devices)
+    }
+
+    /// The command line that runs `arguments` within these walls. Only the standard three descriptors reach it.
+    public func command(_ arguments: [String]) throws -> [String] {
+        let program = try Subprocess.require(arguments.first ?? "")
+        let code = profile == .reader ? [] : Self.systemPaths + Self.libraryFolders + Self.paths(toRun: program)
+        var command = [try Piece.launcher.path(), profile.rawValue]
+        command += (code + readable).distinct.flatMap { ["--read", $0] }
+        command += writable.flatMap { ["--write", $0] }
+        if let memory { command += ["--memory", String(memory)] }
+        if let cpuSeconds { command += ["--cpu", String(cpuSeconds)] }
+        return command + ["--", program] + arguments.dropFirst()
+    }
+
+    /// All that a helper needs of our environment, which may hold passwords.
+    public static var environment: [String: String] {
+        var kept: [String: String] = [:]
+        for name in ["PATH", "LD_LIBRARY_PATH"] { kept[name] = Environment[name] }
+        return kept
+    }
+
+    /// The program itself and, if it is in a bin folder, the code that was installed with it.
+    private static func paths(toRun program: String) -> [String] {
+        let real = Files.resolved(program)
+        let folder = Files.parent(of: real)
+        guard Files.name(of: folder) == "bin" else { return [real] }
+        return [real] + codeFolders.map { "\(Files.parent(of: folder))/\($0)" }
+    }
+
+    /// Those that the user names, and that of a Swift runtime which is not linked in.
+    private static var libraryFolders: [String] {
+        let named = (Environment["LD_LIBRARY_PATH"] ?? "").split(separator: ":").map { String($0) }
+        let runtime = mf_runtime_library().map { [Files.parent(of: String(system: $0))] } ?? []
+        return named.filter { $0.hasPrefix("/") } + runtime
+    }
+}
