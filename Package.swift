@@ -91,6 +91,8 @@ let package = Package(
         .target(name: "Support", dependencies: dependencies("Model Octets Platform"), path: "Tests/Support"),
     ]
         + tested.map {
-            .testTarget(name: "\($0)Tests", dependencies: dependencies("\($0) Support"), linkerSettings: linking)
+            .testTarget(
+                name: "\($0)Tests", dependencies: dependencies("\($0) Support" + ($0 == "KeyBlock" ? " OpenPGP" : "")),
+                linkerSettings: linking)
         }
 )

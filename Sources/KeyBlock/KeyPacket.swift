@@ -1,4 +1,4 @@
-import Crypto
+internal import Crypto
 import Octets
 
 /// What mayfly reads for itself from key and signature packets.
@@ -29,7 +29,7 @@ extension Packet {
     }
 
     /// The length of a P-256 key's public fields, given at least those of them that end with the point.
-    var p256PublicLength: Int? {
+    package var p256PublicLength: Int? {
         let end = Self.pointOffset + PublicKey.size
         return signingPoint != nil ? end : encryptionPoint != nil ? end + 4 : nil
     }

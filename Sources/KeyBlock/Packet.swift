@@ -2,13 +2,13 @@ import Octets
 
 /// The framing of one OpenPGP packet (RFC 9580 4.2). Whether its contents are valid is GnuPG's to say.
 public struct Packet: Hashable, Sendable {
-    enum Tag {
-        static let signature: UInt8 = 2
-        static let secretKey: UInt8 = 5
-        static let publicKey: UInt8 = 6
-        static let secretSubkey: UInt8 = 7
-        static let compressed: UInt8 = 8
-        static let publicSubkey: UInt8 = 14
+    package enum Tag {
+        package static let signature: UInt8 = 2
+        package static let secretKey: UInt8 = 5
+        package static let publicKey: UInt8 = 6
+        package static let secretSubkey: UInt8 = 7
+        package static let compressed: UInt8 = 8
+        package static let publicSubkey: UInt8 = 14
     }
 
     public let tag: UInt8
@@ -28,7 +28,7 @@ public struct Packet: Hashable, Sendable {
     }
 
     /// The tag and the length, which is nil if the packet runs to the end.
-    static func header(next: () throws -> UInt8) throws -> (tag: UInt8, length: Int?) {
+    package static func header(next: () throws -> UInt8) throws -> (tag: UInt8, length: Int?) {
         func number(_ count: Int) throws -> Int {
             try (0..<count).reduce(0) { value, _ in value << 8 | Int(try next()) }
         }
@@ -53,12 +53,19 @@ public struct Packet: Hashable, Sendable {
         return packets
     }
 
-    static func header(tag: UInt8, length: Int) -> Bytes {
+    package static func header(tag: UInt8, length: Int) -> Bytes {
         if length < 192 { return [0xC0 | tag, UInt8(length)] }
         if length < 8384 { return [0xC0 | tag] + UInt16(length - 192 + 192 << 8).bigEndianBytes }
         return [0xC0 | tag, 255] + UInt32(length).bigEndianBytes
     }
 
     public var encoded: Bytes { Self.header(tag: tag, length: body.count) + body }
-    var isPublicKey: Bool { tag == Tag.publicKey || tag == Tag.publicSubkey }
+    /// Whether binary OpenPGP data starts with a session key packet.
+    public static func startsEncryptedMessage(_ message: Chunk) -> Bool {
+        guard let first = message.first, first & 0x80 != 0 else { return false }
+        // 10 is the marker packet that old programs put first.
+        return [1, 3, 10].contains(first & 0x40 != 0 ? first & 0x3F : first >> 2 & 0x0F)
+    }
+
+    package var isPublicKey: Bool { tag == Tag.publicKey || tag == Tag.publicSubkey }
 }

@@ -1,51 +1,7 @@
 internal import CGPGME
+import Model
 import Octets
 import Platform
-
-/// What GnuPG made of an OpenPGP message, once its integrity check has passed.
-public struct PGPContent {
-    public struct Signature {
-        public enum Verdict {
-            case good
-            /// Sound, but the key is revoked, or the key or the signature has expired.
-            case withdrawn
-            case unknownKey
-            case bad
-        }
-
-        /// The fingerprint or key ID of the key or subkey that made it.
-        public let signer: String
-        public let verdict: Verdict
-    }
-
-    public let plaintext: Bytes
-    public let signatures: [Signature]
-}
-
-extension PGPContent {
-    /// Text whose signature is broken or does not match.
-    public init(badlySigned text: Bytes) {
-        self.init(plaintext: text, signatures: [Signature(signer: "", verdict: .bad)])
-    }
-}
-
-/// Why an OpenPGP message does not open.
-public enum PGPFault: Error, Equatable {
-    case noSecretKey
-    /// The key is in the user's keyring, behind a passphrase.
-    case keyLocked
-    case passphraseOnly
-    case damaged
-}
-
-/// Bounds on what a message may cost.
-public enum PGPLimit {
-    public static let size: Int = 128 << 20
-
-    /// One layer of deflate gives at most 1,032 bytes for one; more takes layers, which only bombs have.
-    static func expansion(of count: Int) -> Int { min(size, (8 << 20) + 1100 * count) }
-    static func seconds(for count: Int) -> Int { 10 + count >> 21 }
-}
 
 extension GnuPG {
     /// Decrypts with a secret in the home or with `sessionKey`, and checks signatures against the keys in the home.
@@ -68,12 +24,6 @@ extension GnuPG {
         return PGPContent(plaintext: signed, signatures: checked.signatures)
     }
 
-    /// Whether binary OpenPGP data starts with a session key packet.
-    public static func isEncrypted(_ message: Chunk) -> Bool {
-        guard let first = message.first, first & 0x80 != 0 else { return false }
-        // 10 is the marker packet that old programs put first.
-        return [1, 3, 10].contains(first & 0x40 != 0 ? first & 0x3F : first >> 2 & 0x0F)
-    }
 }
 
 extension Context {

@@ -4,6 +4,8 @@ import Octets
 /// The programs that are installed with mayfly, and that only it runs.
 public enum Piece: String, CaseIterable, Sendable {
     case launcher = "mayfly-confine"
+    case parser = "mayfly-parser"
+    case gnupg = "mayfly-gnupg"
 
     /// Beside the binary in a build folder, and else where `contrib/install` puts them.
     private static let folder: String = {

@@ -1,6 +1,7 @@
 import Envelope
 import KeyBlock
 import Model
+import OpenPGP
 import Platform
 import Settings
 import Vault

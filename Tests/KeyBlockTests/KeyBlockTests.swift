@@ -1,5 +1,6 @@
 import Crypto
 import Model
+import OpenPGP
 import Support
 
 @testable import KeyBlock

@@ -1,4 +1,6 @@
+import KeyBlock
 import Mail
+import Model
 import Octets
 import OpenPGP
 
@@ -59,7 +61,9 @@ enum PGPItem {
         }
         guard let version, children[version + 1].encodedSize <= 2 * PGPLimit.size else { return nil }
         let ciphertext = binary(try children[version + 1].bytes(), PGPMIME.messageArmor)
-        guard part.mediaType == "multipart/encrypted" || GnuPG.isEncrypted(ciphertext[...]) else { return nil }
+        guard part.mediaType == "multipart/encrypted" || Packet.startsEncryptedMessage(ciphertext[...]) else {
+            return nil
+        }
         children.removeSubrange(version...version + 1)
         return Extraction(found: [.encryptedEntity(ciphertext)], rest: try others(children[...]))
     }

@@ -33,7 +33,7 @@ struct PGPOpener {
                 section.frame = .entity(entity)
                 return section
             case .inline(let message, let charset):
-                let isEncrypted = GnuPG.isEncrypted(message[...])
+                let isEncrypted = Packet.startsEncryptedMessage(message[...])
                 let content = try isEncrypted ? decrypt(message) : withSigners { try $0.verify(message) }
                 return try textSection(content, charset: charset, isEncrypted: isEncrypted)
             case .clearSigned(let text, let charset):

@@ -1,4 +1,5 @@
 import Crypto
+import KeyBlock
 import Octets
 import Platform
 
