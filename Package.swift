@@ -41,7 +41,7 @@ let recipes = [
 ]
 
 let tested = [
-    "mayfly", "Inbox", "Workflows", "Vault", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
+    "mayfly", "Inbox", "Workflows", "Keys", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
     "Policy", "Platform", "Octets",
 ]
 
@@ -52,13 +52,13 @@ let package = Package(
         program(
             "mayfly",
             uses:
-                "Envelope Inbox KeyBlock Maildir Model Octets OpenPGP Platform Policy QRCode Recipes Settings Vault View Workflows"
+                "Envelope Inbox KeyBlock Maildir Model Octets OpenPGP Platform Policy QRCode Recipes Settings Keys View Workflows"
         ),
         module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Settings Workflows"),
         module(
             "Workflows",
-            uses: "Crypto Envelope KeyBlock Mail Maildir Model Octets OpenPGP Platform Policy Settings Vault View"),
-        module("Vault", uses: "CSQLite Crypto Envelope Model Octets Platform View"),
+            uses: "Crypto Envelope KeyBlock Mail Maildir Model Octets OpenPGP Platform Policy Settings Keys View"),
+        module("Keys", uses: "CSQLite Crypto Envelope Model Octets Platform View"),
         module("Envelope", uses: "Crypto Octets Platform"),
         module("Crypto", uses: "CCrypto Octets Platform"),
 
@@ -87,7 +87,7 @@ let package = Package(
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
 
-        program("bench-filler", uses: "Crypto Envelope Model Octets Platform Vault", path: "contrib/bench/Filler"),
+        program("bench-filler", uses: "Crypto Envelope Model Octets Platform Keys", path: "contrib/bench/Filler"),
         .target(name: "Support", dependencies: dependencies("Model Octets Platform"), path: "Tests/Support"),
     ]
         + tested.map {

@@ -1,8 +1,8 @@
+import Keys
 import Maildir
 import Octets
 import Platform
 import Settings
-import Vault
 import View
 
 /// A user's folders and settings: all that can be had without unlocking.

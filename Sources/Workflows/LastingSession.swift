@@ -1,6 +1,6 @@
+import Keys
 import Octets
 import Policy
-import Vault
 import View
 
 /// The session of a command that runs for long. It notices `lock`, the end of the unlock time, and changed keys.

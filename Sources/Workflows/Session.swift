@@ -1,10 +1,10 @@
 import Envelope
 import KeyBlock
+import Keys
 import Model
 import OpenPGP
 import Platform
 import Settings
-import Vault
 
 /// An account with its vault open, and its keys as they were then; see `LastingSession`. Threads may share it.
 public final class Session {

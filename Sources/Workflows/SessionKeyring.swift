@@ -1,9 +1,9 @@
 import KeyBlock
+import Keys
 import Model
 import Octets
 import OpenPGP
 import Platform
-import Vault
 import View
 
 /// The throw-away GnuPG homes for a session's OpenPGP mail. Each is made when first needed, and they are used by one

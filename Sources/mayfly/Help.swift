@@ -1,6 +1,6 @@
 import Envelope
+import Keys
 import Octets
-import Vault
 
 /// Help, made from the command table.
 enum Help {

@@ -1,7 +1,7 @@
+import Keys
 import Octets
 import Platform
 import Settings
-import Vault
 import Workflows
 
 /// What a command is given: its arguments, and the ways to the account and the vault.

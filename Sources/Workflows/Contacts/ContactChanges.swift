@@ -1,11 +1,11 @@
 import Envelope
+import Keys
 import Mail
 import Maildir
 import Model
 import Octets
 import Platform
 import Policy
-import Vault
 
 /// What `contact edit` may change. Nil and empty leave things as they are.
 public struct ContactEdit {

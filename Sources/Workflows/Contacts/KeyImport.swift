@@ -1,12 +1,12 @@
 import Envelope
 import KeyBlock
+import Keys
 import Mail
 import Model
 import Octets
 import OpenPGP
 import Platform
 import Policy
-import Vault
 
 /// Makes contacts of keys, and updates the keys of contacts.
 public final class KeyImport {

@@ -1,10 +1,10 @@
 import KeyBlock
+import Keys
 import Mail
 import Model
 import Octets
 import Platform
 import Policy
-import Vault
 
 /// Finding contacts. Nothing here guesses: a letter to the wrong person cannot be called back.
 extension Session {

@@ -1,9 +1,9 @@
+import Keys
 import Maildir
 import Octets
 import OpenPGP
 import Platform
 import Settings
-import Vault
 import View
 
 /// Looks for what would lose mail or leave plaintext on a disk. It changes nothing.

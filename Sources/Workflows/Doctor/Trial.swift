@@ -1,11 +1,11 @@
 import Crypto
 import Envelope
 import KeyBlock
+import Keys
 import Model
 import Octets
 import OpenPGP
 import Platform
-import Vault
 
 /// Seals a few bytes in each way that mail is sealed, and opens them again. Nothing is stored.
 struct Trial {

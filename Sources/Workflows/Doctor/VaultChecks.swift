@@ -1,11 +1,11 @@
 import Envelope
+import Keys
 import Model
 import Octets
 import OpenPGP
 import Platform
 import Policy
 import Settings
-import Vault
 import View
 
 /// The doctor's checks of the vault and of the keys in it.

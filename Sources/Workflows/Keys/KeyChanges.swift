@@ -1,13 +1,13 @@
 import Crypto
 import Envelope
 import KeyBlock
+import Keys
 import Maildir
 import Model
 import Octets
 import OpenPGP
 import Platform
 import Policy
-import Vault
 
 /// The life of the user's own key.
 extension Session {

@@ -1,10 +1,10 @@
 import Crypto
+import Keys
 import Model
 import Octets
 import OpenPGP
 import Platform
 import Settings
-import Vault
 
 /// An identity that is made and not yet stored.
 public struct NewIdentity {

@@ -1,7 +1,7 @@
+import Keys
 import Model
 import OpenPGP
 import Platform
-import Vault
 
 extension GnuPG {
     /// Gives a key, whose secret is in the home, a user ID for each address that it lacks.

@@ -1,7 +1,7 @@
+import Keys
 import Maildir
 import Octets
 import Platform
-import Vault
 import View
 
 extension Session {

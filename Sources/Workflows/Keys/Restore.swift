@@ -1,12 +1,12 @@
 import Crypto
 import Envelope
 import KeyBlock
+import Keys
 import Model
 import Octets
 import OpenPGP
 import Platform
 import Policy
-import Vault
 
 extension Account {
     /// Makes a vault from a backup. Over an existing vault, it first says what would be lost, and asks.

@@ -1,9 +1,9 @@
 import Envelope
 import KeyBlock
+import Keys
 import Model
 import OpenPGP
 import Policy
-import Vault
 
 /// The key that a contact's letter carries brings new subkeys and revocations, and nothing else.
 extension Session {

@@ -1,9 +1,9 @@
+import Keys
 import Mail
 import Model
 import Octets
 import Platform
 import Policy
-import Vault
 
 extension Session {
     /// The status of something that `author` has soundly signed, given every header around and in it.

@@ -1,10 +1,10 @@
 import KeyBlock
+import Keys
 import Mail
 import Model
 import Octets
 import OpenPGP
 import Policy
-import Vault
 
 /// Decrypts and verifies the OpenPGP data in one mail.
 struct PGPOpener {

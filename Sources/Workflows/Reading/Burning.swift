@@ -1,10 +1,10 @@
 import Envelope
+import Keys
 import Maildir
 import Model
 import Octets
 import Platform
 import Settings
-import Vault
 import View
 
 /// Destroying letters. The key always goes before the file, so that a crash leaves a spent copy and never a live key

@@ -1,12 +1,12 @@
 import Crypto
 import Envelope
+import Keys
 import Mail
 import Maildir
 import Model
 import Octets
 import Policy
 import Settings
-import Vault
 
 /// Seals ordinary mail to the archive key.
 struct Archiver {

@@ -1,8 +1,8 @@
+import Keys
 import Maildir
 import Model
 import Octets
 import Platform
-import Vault
 import View
 
 /// Seals a whole maildir. Each result's name is derived from its source, so a second run finds what the first one

@@ -1,12 +1,12 @@
 import Crypto
 import Envelope
+import Keys
 import Mail
 import Maildir
 import Model
 import Octets
 import Platform
 import Settings
-import Vault
 
 /// Makes incoming mail fit for a disk. It never prompts, and needs no secret. Threads may share it.
 public final class Receiver {

@@ -1,8 +1,8 @@
+import Keys
 import Mail
 import Model
 import Octets
 import OpenPGP
-import Vault
 
 extension Session {
     func sealWithPGP(_ draft: Draft, to recipients: [Recipient], output: any ByteSink) throws {

@@ -1,10 +1,10 @@
+import Keys
 import Mail
 import Model
 import Octets
 import Platform
 import Policy
 import Settings
-import Vault
 
 /// Who a mail is for, as it was typed.
 public struct Addressees {

@@ -1,10 +1,10 @@
 import Envelope
+import Keys
 import Mail
 import Model
 import Octets
 import Policy
 import Settings
-import Vault
 
 extension Session {
     public func composeReply(to reading: Reading, toAll: Bool, quoting: Bool) throws -> Composition {

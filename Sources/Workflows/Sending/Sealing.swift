@@ -1,13 +1,13 @@
 import Crypto
 import Envelope
 import KeyBlock
+import Keys
 import Mail
 import Model
 import Octets
 import Platform
 import Policy
 import Settings
-import Vault
 
 extension Session {
     /// What `seal` does: one sealed mail, or a block to paste, for those named or else for those in its header.

@@ -1,4 +1,5 @@
 import Envelope
+import Keys
 import Mail
 import Maildir
 import Model
@@ -6,7 +7,6 @@ import Octets
 import Platform
 import Policy
 import Settings
-import Vault
 
 /// One run of `sendmail`: every copy is sealed before the first is sent, so a refusal sends nothing to anyone.
 public struct Sendmail {

@@ -1,7 +1,7 @@
 import Envelope
+import Keys
 import Model
 import Octets
-import Vault
 
 /// Texts that fit one SMS.
 extension Session {

@@ -1,9 +1,9 @@
+import Keys
 import Mail
 import Model
 import Octets
 import Platform
 import Policy
-import Vault
 import View
 
 /// Writing, in the editor or not, and sending what was written.

@@ -1,6 +1,6 @@
+import Keys
 import Model
 import Octets
-import Vault
 import Workflows
 
 let groupCommands: [Command] = [

@@ -1,9 +1,9 @@
+import Keys
 import Maildir
 import Model
 import Octets
 import Platform
 import QRCode
-import Vault
 import Workflows
 
 extension Option {

@@ -1,8 +1,8 @@
+import Keys
 import Maildir
 import Octets
 import Platform
 import Recipes
-import Vault
 import View
 import Workflows
 

@@ -1,9 +1,9 @@
 import Crypto
 import Envelope
+import Keys
 import Model
 import Octets
 import Platform
-import Vault
 
 /// Ages two vaults for the benchmark, far faster than commands could: `bench-filler HOME HOME CONTACTS LETTERS`.
 @main

@@ -4,7 +4,7 @@ import Model
 import Support
 
 @testable import Envelope
-@testable import Vault
+@testable import Keys
 
 /// Someone with a real vault and real ticket state on a disk.
 struct Owner {

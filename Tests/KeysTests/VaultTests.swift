@@ -2,7 +2,7 @@ import Envelope
 import Model
 import Support
 
-@testable import Vault
+@testable import Keys
 
 @Suite struct VaultTests {
     let owner: Owner

@@ -2,7 +2,7 @@ import Crypto
 import Support
 
 @testable import Envelope
-@testable import Vault
+@testable import Keys
 
 @Suite struct SeizureTests {
     /// Tries to open a recorded letter with nothing but seized records. It consults no spent list and trusts no
