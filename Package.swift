@@ -42,7 +42,7 @@ let recipes = [
 
 let tested = [
     "mayfly", "Inbox", "Workflows", "Keys", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
-    "Policy", "Platform", "Octets",
+    "Policy", "Platform", "Octets", "Store",
 ]
 
 let package = Package(
@@ -58,7 +58,8 @@ let package = Package(
         module(
             "Workflows",
             uses: "Crypto Envelope KeyBlock Mail Maildir Model Octets OpenPGP Platform Policy Settings Keys View"),
-        module("Keys", uses: "CSQLite Crypto Envelope Model Octets Platform View"),
+        module("Keys", uses: "Crypto Envelope KeyBlock Model Octets OpenPGP Platform Store View"),
+        module("Store", uses: "CSQLite Octets Platform"),
         module("Envelope", uses: "Crypto Octets Platform"),
         module("Crypto", uses: "CCrypto Octets Platform"),
 

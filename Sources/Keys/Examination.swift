@@ -3,6 +3,7 @@ import Envelope
 import Model
 import Octets
 import Platform
+import Store
 
 /// Looking for damage. Each check throws what it finds first, and changes nothing.
 extension LockedVault {

@@ -2,6 +2,7 @@ import Crypto
 import Envelope
 import Octets
 import Platform
+import Store
 
 /// The vault as it is without a passphrase: it shows the archive key's public half, and nothing else.
 public final class LockedVault {
@@ -25,7 +26,7 @@ public final class LockedVault {
     /// Nil if there is no vault.
     public init?(at locations: Locations) throws {
         self.locations = locations
-        database = Database(path: locations.vaultFile)
+        database = Database(vaultPath: locations.vaultFile)
         guard let header = try database.value(for: Row.header) else { return nil }
         (id, archivePoint) = (Bytes(header.prefix(Self.idSize)), Bytes(header.dropFirst(Self.idSize)))
     }

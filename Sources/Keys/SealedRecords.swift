@@ -2,6 +2,7 @@ import Crypto
 import Envelope
 import Octets
 import Platform
+import Store
 
 /// Records sealed one by one under the master key, and found through keyed hashes of their names.
 final class SealedRecords: RecordStore {

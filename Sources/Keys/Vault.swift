@@ -3,6 +3,7 @@ import Envelope
 import Model
 import Octets
 import Platform
+import Store
 import View
 
 /// The unlocked vault: the user's keys, their contacts, and the way to their ticket state.
@@ -64,13 +65,13 @@ public final class Vault {
 
         /// Returns the header of the vault that was there.
         func write(to path: String) throws -> Bytes? {
-            let database = Database(path: path)
+            let database = Database(vaultPath: path)
             return try database.transaction {
                 let old = try database.value(for: LockedVault.Row.header)
                 if case .newIdentity = origin {
                     guard old == nil else { throw Failure.vaultExists(locations) }
                     // Before the vault exists, so that no vault is ever without it.
-                    let state = try SealedRecords(Database(path: locations.stateFile(vault: id)), master: master)
+                    let state = try SealedRecords(Database(statePath: locations.stateFile(vault: id)), master: master)
                     try Tickets(store: state, ownID: contents.identity.id).begin()
                 } else {
                     try database.remove(from: [], through: Bytes(repeating: 0xFF, count: 64))

@@ -1,6 +1,7 @@
 import Crypto
 import KeyBlock
 import Model
+import Store
 import Support
 
 @testable import Envelope
@@ -46,7 +47,7 @@ struct Owner {
 
     /// The sealed records of a file.
     static func rows(_ path: String) throws -> [(key: Bytes, value: Bytes)] {
-        try Database(path: path).rows(from: [], through: Bytes(repeating: 0xFF, count: 64)).filter {
+        try Database(vaultPath: path).rows(from: [], through: Bytes(repeating: 0xFF, count: 64)).filter {
             $0.key.count == 32
         }
     }

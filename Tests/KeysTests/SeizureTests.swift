@@ -1,4 +1,5 @@
 import Crypto
+import Store
 import Support
 
 @testable import Envelope
@@ -65,34 +66,4 @@ import Support
         }
     }
 
-    /// Enough traffic that SQLite splits and merges pages, which leaves copies that `secure_delete` misses.
-    @Test(arguments: 0..<(isLongRun ? 20 : 2))
-    func noPieceOfADestroyedRecordStaysInAnyFile(seed: Int) throws {
-        let scratch = try Scratch()
-        let database = Database(path: "\(scratch.memory)/state.db")
-        var random = Seeded(seed)
-        // Each value repeats a mark and its own number, so that any piece of it can be told.
-        let mark = "MARK".bytes
-        var living: [(key: Bytes, number: UInt32)] = []
-        try database.transaction {
-            for number in 0..<UInt32(20_000) {
-                if random.below(5) < 2, !living.isEmpty {
-                    living.swapAt(random.below(living.count), living.count - 1)
-                    let key = living.removeLast().key
-                    try database.remove(from: key, through: key)
-                } else {
-                    living.append(((0..<4).flatMap { _ in random.next().bigEndianBytes }, number))
-                    let unit = mark + number.bigEndianBytes + mark + Bytes(zeros: 20)
-                    let value = Bytes(repeatElement(unit, count: [2, 4, 10, 22, 33][random.below(5)]).joined())
-                    try database.set(value, for: living[living.count - 1].key)
-                }
-            }
-        }
-        let stored = try files(under: scratch.memory).flatMap(contents)[...]
-        let marks = sequence(first: 0) { stored.find(mark, from: $0 + 1) }.dropFirst()
-        let found = marks.filter { stored[($0 + 8)...].starts(with: mark) }.map { Bytes(stored[$0 + 4..<$0 + 8]) }
-        let (numbers, alive) = (Set(found), Set(living.map(\.number.bigEndianBytes)))
-        #expect(numbers.subtracting(alive).count == 0)
-        #expect(alive.subtracting(numbers).count == 0)
-    }
 }

@@ -1,5 +1,6 @@
 import Envelope
 import Model
+import Store
 import Support
 
 @testable import Keys
@@ -43,7 +44,7 @@ import Support
         for key in [first, second] { try owner.vault.state.write(key.name, at: key) }
         let rows = try Owner.rows(owner.stateFile)
         for (row, other) in zip(rows, rows.dropFirst() + rows.prefix(1)) {
-            try Database(path: owner.stateFile).set(other.value, for: row.key)
+            try Database(vaultPath: owner.stateFile).set(other.value, for: row.key)
         }
         #expect(throws: Failure.self) { try owner.vault.state.read(first) }
     }

@@ -1,18 +1,17 @@
 internal import CSQLite
-import Envelope
 import Octets
 import Platform
 
 /// One SQLite file as a table of byte keys and values. Threads may share it.
-final class Database {
+public final class Database: @unchecked Sendable {
     /// The version of the table and of the records in it. A change to either needs a new one, and a migration here.
-    static let formatVersion = 1
+    public static let formatVersion: Int = 1
     /// Longer than any queue of writers; a holder that is stopped ends in "try again", not in a hang.
     private static let patienceMilliseconds: Int32 = 120_000
 
-    let path: String
+    public let path: String
     /// What to do if it is damaged.
-    let remedy: String
+    public let remedy: String
     private let lock = Lock()
     private var connection: OpaquePointer?
     private var statements: [String: OpaquePointer] = [:]
@@ -20,15 +19,9 @@ final class Database {
     private var isPreparedForWriting = false
 
     /// The file is made by the first transaction. Until then it reads as empty.
-    init(path: String, remedy: String = Failure.damagedRecord.hint) {
+    public init(path: String, remedy: String) {
         self.path = path
         self.remedy = remedy
-    }
-
-    /// Ticket state can be done without, whereas a restore would also take back the vault's newer keys.
-    convenience init(statePath path: String) {
-        let loss = "which loses only unread letters that use a ticket, and text pairings"
-        self.init(path: path, remedy: "remove \(path), \(loss); then run 'mayfly contact sync --all'")
     }
 
     deinit {
@@ -36,22 +29,22 @@ final class Database {
         sqlite3_close(connection)
     }
 
-    var damaged: Failure { Failure(.badInput, "\(path) is damaged", hint: remedy) }
+    public var damaged: Failure { Failure(.badInput, "\(path) is damaged", hint: remedy) }
 
-    func value(for key: Bytes) throws -> Bytes? {
+    public func value(for key: Bytes) throws -> Bytes? {
         try rows("SELECT key, value FROM records WHERE key = ?", [key]).first?.value
     }
 
-    func rows(from low: Bytes, through high: Bytes) throws -> [(key: Bytes, value: Bytes)] {
+    public func rows(from low: Bytes, through high: Bytes) throws -> [(key: Bytes, value: Bytes)] {
         try rows("SELECT key, value FROM records WHERE key BETWEEN ? AND ?", [low, high])
     }
 
-    func allRows() throws -> [(key: Bytes, value: Bytes)] { try rows("SELECT key, value FROM records", []) }
+    public func allRows() throws -> [(key: Bytes, value: Bytes)] { try rows("SELECT key, value FROM records", []) }
 
-    func isEmpty() throws -> Bool { try rows("SELECT key, value FROM records LIMIT 1", []).isEmpty }
+    public func isEmpty() throws -> Bool { try rows("SELECT key, value FROM records LIMIT 1", []).isEmpty }
 
     /// Throws unless SQLite finds the file whole, and could write to it. It writes nothing.
-    func check() throws {
+    public func check() throws {
         guard try Files.isPresent(path), FileInfo(path)?.size != 0 else { return }
         try reading {
             var verdict = Bytes()
@@ -67,15 +60,15 @@ final class Database {
         }
     }
 
-    func set(_ value: Bytes, for key: Bytes) throws {
+    public func set(_ value: Bytes, for key: Bytes) throws {
         try transaction { try run("INSERT OR REPLACE INTO records VALUES (?, ?)", [key, value]) }
     }
 
-    func remove(from low: Bytes, through high: Bytes) throws {
+    public func remove(from low: Bytes, through high: Bytes) throws {
         try transaction { try run("DELETE FROM records WHERE key BETWEEN ? AND ?", [low, high]) }
     }
 
-    func transaction<Result>(_ body: () throws -> Result) throws -> Result {
+    public func transaction<Result>(_ body: () throws -> Result) throws -> Result {
         try lock.holding {
             if let connection, sqlite3_get_autocommit(connection) == 0 { return try body() }
             try prepareForWriting()
@@ -98,7 +91,7 @@ final class Database {
     }
 
     /// Keeps writers out while `body` reads, and changes nothing.
-    func reading<Result>(_ body: () throws -> Result) throws -> Result {
+    public func reading<Result>(_ body: () throws -> Result) throws -> Result {
         try lock.holding {
             guard try Files.isPresent(path) else { return try body() }
             try connect()
@@ -121,7 +114,17 @@ final class Database {
         for setting in ["secure_delete = ON", "journal_mode = TRUNCATE", "synchronous = FULL", "temp_store = MEMORY"] {
             try run("PRAGMA \(setting)")
         }
+        try turnOffAutoVacuum()
         isPreparedForWriting = true
+    }
+
+    /// Some builds of SQLite turn it on. Its pointer-map pages can start like b-tree pages, and would be scrubbed.
+    private func turnOffAutoVacuum() throws {
+        var mode: Int32 = 0
+        try run("PRAGMA auto_vacuum") { mode = sqlite3_column_int($0, 0) }
+        guard mode != 0 else { return }
+        try run("PRAGMA auto_vacuum = NONE")
+        try run("VACUUM")
     }
 
     private func connect() throws {

@@ -53,15 +53,18 @@ enum ScrubbingVFS {
         file.pointee.pMethods = UnsafeRawPointer(methods).assumingMemoryBound(to: sqlite3_io_methods.self)
     }
 
-    /// See "B-tree Pages" in SQLite's file format. Every other kind of page starts with a page number, whose first
-    /// byte is below 2 in a file of less than 128 GiB.
+    /// See "B-tree Pages" in SQLite's file format. With auto-vacuum off, every other kind of page starts with a page
+    /// number, whose first byte is below 2 in a file of less than 128 GiB.
     private static func scrub(_ page: inout [UInt8]) {
-        let (interiorIndex, leafIndex): (UInt8, UInt8) = (2, 10)
-        guard page.count >= 512, page[0] == interiorIndex || page[0] == leafIndex else { return }
+        guard page.count >= 512, let headerSize = headerSizes[page[0]] else { return }
         let cellCount = Int(page[3]) << 8 | Int(page[4])
-        let gapStart = (page[0] == leafIndex ? 8 : 12) + 2 * cellCount
-        let gapEnd = Int(page[5]) << 8 | Int(page[6])
+        let gapStart = headerSize + 2 * cellCount
+        let contentStart = Int(page[5]) << 8 | Int(page[6])
+        let gapEnd = contentStart == 0 ? 65_536 : contentStart
         guard gapStart < gapEnd, gapEnd <= page.count else { return }
         page.replaceSubrange(gapStart..<gapEnd, with: repeatElement(0, count: gapEnd - gapStart))
     }
+
+    /// By a page's first byte: the interior and the leaf pages, of indexes and of tables.
+    private static let headerSizes: [UInt8: Int] = [2: 12, 10: 8, 5: 12, 13: 8]
 }

@@ -1,0 +1,13 @@
+import Envelope
+import Octets
+import Store
+
+extension Database {
+    convenience init(vaultPath path: String) { self.init(path: path, remedy: Failure.damagedRecord.hint) }
+
+    /// Ticket state can be done without, whereas a restore would also take back the vault's newer keys.
+    convenience init(statePath path: String) {
+        let loss = "which loses only unread letters that use a ticket, and text pairings"
+        self.init(path: path, remedy: "remove \(path), \(loss); then run 'mayfly contact sync --all'")
+    }
+}
