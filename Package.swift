@@ -52,15 +52,15 @@ let package = Package(
         program(
             "mayfly",
             uses:
-                "Envelope Inbox KeyBlock Maildir Model Octets OpenPGP Platform Policy QRCode Recipes Settings Keys View Workflows"
+                "Inbox Keys Maildir Model Octets OpenPGP Platform Policy QRCode Recipes Settings View Workflows"
         ),
         module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Settings Workflows"),
         module(
             "Workflows",
-            uses: "Crypto Envelope KeyBlock Mail Maildir Model Octets OpenPGP Platform Policy Settings Keys View"),
+            uses: "KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings View"),
         module("Keys", uses: "Crypto Envelope KeyBlock Model Octets OpenPGP Platform Store View"),
         module("Store", uses: "CSQLite Octets Platform"),
-        module("Envelope", uses: "Crypto Octets Platform"),
+        module("Envelope", uses: "Crypto Model Octets Platform"),
         module("Crypto", uses: "CCrypto Octets Platform"),
 
         module("OpenPGP", uses: "CGPGME Crypto KeyBlock Model Octets Platform View"),
@@ -88,7 +88,7 @@ let package = Package(
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
 
-        program("bench-filler", uses: "Crypto Envelope Model Octets Platform Keys", path: "contrib/bench/Filler"),
+        program("bench-filler", uses: "Keys Model Octets Platform", path: "contrib/bench/Filler"),
         .target(name: "Support", dependencies: dependencies("Model Octets Platform"), path: "Tests/Support"),
     ]
         + tested.map {

@@ -1,4 +1,5 @@
 import Crypto
+import Model
 import Octets
 
 /// Cuts a payload into sealed chunks.

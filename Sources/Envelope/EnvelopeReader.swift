@@ -1,9 +1,10 @@
 import Crypto
+import Model
 import Octets
 import Platform
 
 /// Opens envelopes. It changes no state, and may be shared between threads.
-public struct EnvelopeReader {
+public struct EnvelopeReader: Sendable {
     public struct Opened {
         /// Nil for an archive, which proves nothing about its sender.
         public let letter: Letter?

@@ -1,4 +1,5 @@
 import Crypto
+import Model
 import Octets
 import Platform
 
@@ -20,7 +21,7 @@ public final class EnvelopeWriter: ByteSink {
         try self.init(.archive, stanzas: [stanza], fileKey: fileKey, signingKey: nil, output: output)
     }
 
-    /// `addressees` come from `Tickets.address`, which has already made their tickets durable.
+    /// `addressees` come from `Tickets.use`, which has already made their tickets durable.
     public convenience init(
         letterFrom sender: PrivateKey, to addressees: [Addressee], terms: Terms, keyBlock: Bytes?,
         output: any ByteSink
@@ -90,9 +91,13 @@ public final class EnvelopeWriter: ByteSink {
             return try chunks.write(bytes)
         }
         // Hashing takes as long as all the rest, so it gets a core of its own.
-        for result in [chunks.write, hasher.update].parallelMap({ (step: (Chunk) throws -> Void) in try step(bytes) }) {
-            try result.get()
+        var hashing: Result<Void, any Error>?
+        try Threads.run {
+            hashing = Result { try hasher.update(bytes) }
+        } during: {
+            try chunks.write(bytes)
         }
+        try hashing?.get() ?? hasher.update(bytes)
     }
 
     private static func recordHeader(_ type: RecordType, length: Int) -> Chunk {

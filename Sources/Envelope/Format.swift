@@ -1,4 +1,5 @@
 import Crypto
+import Model
 import Octets
 import Platform
 
@@ -8,23 +9,12 @@ public enum Format {
     public static let maximumRecipients: Int = 1000
     public static let maximumKeyBlockSize: Int = 64 << 10
 
-    static let magic = "mayfly".bytes
+    static let magic = EnvelopeStart.magic
     static let chunkSize = 65_536
     static let maximumMailRecordSize = 1 << 20
     static let recordHeaderSize = 5
     static let keySize = 32
     static let ticketIDSize = 16
-
-    /// Whether these first bytes are an envelope's, of this version or a later one. The byte after the name must
-    /// not be text, or a mail that begins with the word "mayfly" would pass for sealed.
-    public static func startsEnvelope(_ bytes: Chunk) -> Bool {
-        guard bytes.starts(with: magic), let version = bytes.dropFirst(magic.count).first else { return false }
-        return version < 0x20 && !version.isSpace
-    }
-
-    public static func startsArchive(_ bytes: Chunk) -> Bool {
-        bytes.starts(with: magic + [version, Kind.archive.rawValue])
-    }
 
     /// The Padmé length that hides a payload of `length` bytes among others.
     static func paddedLength(_ length: Int) -> Int {
@@ -71,16 +61,4 @@ enum RecordType: UInt8 {
     case keyBlock, mail, padding, signature
 
     static let firstSkippable: UInt8 = 128
-}
-
-/// Why an envelope does not open.
-public enum Unopenable: Error, Equatable, Sendable {
-    case unsupported
-    case damaged
-    /// The letter was burned here.
-    case spent(sender: Bytes)
-    /// No key that we hold opens any stanza.
-    case notForUs
-    /// A stanza opens, but its ticket is gone. The sender is only claimed: nothing has been verified.
-    case ticketLost(sender: Bytes)
 }

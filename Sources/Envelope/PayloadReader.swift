@@ -1,4 +1,5 @@
 import Crypto
+import Model
 import Octets
 
 /// Judges a payload's records in order.

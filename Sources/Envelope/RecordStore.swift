@@ -15,7 +15,7 @@ public struct RecordKey: Hashable, Sendable {
 }
 
 /// Durable storage for secrets, in which a replaced or removed value is gone for good.
-public protocol RecordStore: AnyObject {
+public protocol RecordStore: AnyObject, Sendable {
     func read(_ key: RecordKey) throws -> Secret?
     func write(_ value: any SecretPiece, at key: RecordKey) throws
     func remove(_ key: RecordKey) throws

@@ -1,9 +1,10 @@
 import Crypto
+import Model
 import Octets
 import Platform
 
 /// The ticket rules of mayfly-envelope(5), for one identity. Contacts go by the points of their identities.
-public struct Tickets {
+public struct Tickets: Sendable {
     private let store: any RecordStore
     let ownID: Bytes
     /// False for an identity that is used on several machines.
@@ -22,19 +23,19 @@ public struct Tickets {
 
     /// Issues a reply ticket to each recipient and, for a burn letter, uses up a slot of the ticket held from them.
     /// If `approve` throws, nothing has changed.
-    public func address(
-        _ recipients: [(id: Bytes, subkey: PublicKey)], burns: Bool,
+    public func use(
+        for recipients: [(id: Bytes, subkey: PublicKey)], burns: Bool,
         approve: ([Addressee]) throws -> Void = { _ in }
     ) throws -> [Addressee] {
         try store.transaction {
             // A second stanza for the same person would survive their burning the first.
-            let addressees = try recipients.distinct(by: \.id).map { try address($0.id, $0.subkey, burns: burns) }
+            let addressees = try recipients.distinct(by: \.id).map { try addressee($0.id, $0.subkey, burns: burns) }
             try approve(addressees)
             return addressees
         }
     }
 
-    private func address(_ id: Bytes, _ subkey: PublicKey, burns: Bool) throws -> Addressee {
+    private func addressee(_ id: Bytes, _ subkey: PublicKey, burns: Bool) throws -> Addressee {
         let peer = try Peer(id, in: store)
         let reply = try PrivateKey()
         let isStranded = !isEnabled || (id != ownID && peer.owesReset)

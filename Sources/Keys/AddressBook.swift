@@ -1,9 +1,9 @@
-import Envelope
+internal import Envelope
 import Model
 import Octets
 
 /// Contacts and groups. Every look-up reads a few records, however many there are.
-public struct AddressBook {
+public struct AddressBook: Sendable {
     /// What contacts can be found by.
     public enum Index: Hashable {
         case name(String)
@@ -25,6 +25,8 @@ public struct AddressBook {
     }
 
     let records: SealedRecords
+    /// The user is in the book too.
+    public let ownFingerprint: String
 
     private static let contacts = "contacts"
     private static let groups = "groups"
@@ -38,6 +40,16 @@ public struct AddressBook {
         try records.read(RecordKey(group: Self.contacts, name: fingerprint), as: Contact.init)
     }
 
+    public func ownContact() throws -> Contact {
+        guard let contact = try contact(fingerprint: ownFingerprint) else { throw Failure.damagedRecord }
+        return contact
+    }
+
+    public func isOwn(_ contact: Contact) -> Bool { contact.fingerprint == ownFingerprint }
+
+    /// The one whose key has this signing point.
+    public func contact(id: Bytes) throws -> Contact? { try contacts(by: .id(id)).first }
+
     public func contacts(by index: Index) throws -> [Contact] {
         try fingerprints(at: index.key).compactMap(contact)
     }
@@ -47,6 +59,9 @@ public struct AddressBook {
         try all(Self.contacts, Contact.init).map { ($0.name.lowercased() + $0.fingerprint, $0) }.sorted { $0.0 < $1.0 }
             .map(\.1)
     }
+
+    /// Everyone but the user.
+    public func otherContacts() throws -> [Contact] { try allContacts().filter { !isOwn($0) } }
 
     public func save(_ contact: Contact) throws {
         try transaction {

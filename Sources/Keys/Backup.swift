@@ -1,4 +1,4 @@
-import Envelope
+internal import Envelope
 import Model
 import Octets
 import Platform
@@ -10,17 +10,19 @@ public struct Backup {
     public static let maximumFileSize: Int = 256 << 20
     private static let magic = "mayfly backup".bytes
 
-    public let identity: Identity
+    let identity: Identity
     public let contacts: [Contact]
     public let groups: [Group]
 
-    public init(identity: Identity, contacts: [Contact], groups: [Group] = []) {
+    init(identity: Identity, contacts: [Contact], groups: [Group] = []) {
         self.identity = identity
         self.contacts = contacts
         self.groups = groups
     }
 
-    public func sealed(passphrase: Secret) throws -> Bytes {
+    public var fingerprint: String { identity.fingerprint }
+
+    func sealed(passphrase: Secret) throws -> Bytes {
         let header = Self.magic + [Self.formatVersion] + Clock.now.bigEndianBytes
         return header + (try PassphraseBox(try encoded(), passphrase: passphrase, label: header).bytes)
     }

@@ -1,6 +1,6 @@
-import Envelope
+internal import Envelope
 import Octets
-import Store
+internal import Store
 
 extension Database {
     convenience init(vaultPath path: String) { self.init(path: path, remedy: Failure.damagedRecord.hint) }

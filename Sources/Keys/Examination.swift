@@ -1,9 +1,9 @@
-import Crypto
-import Envelope
+internal import Crypto
+internal import Envelope
 import Model
 import Octets
 import Platform
-import Store
+internal import Store
 
 /// Looking for damage. Each check throws what it finds first, and changes nothing.
 extension LockedVault {
@@ -25,8 +25,8 @@ extension Vault {
         try SealedRecords(locked.stateDatabase, master: master).checkAll(except: [])
         try addressBook.checkIndex()
         _ = try backupState()
-        guard try ownContact().id == identity.id else { throw Failure.damagedRecord }
-        guard try locked.archiveKey() == identity.archiveKey.publicKey else {
+        guard try addressBook.ownContact().id == identity.id else { throw Failure.damagedRecord }
+        guard try locked.archiveKey().key == identity.archiveKey.publicKey else {
             throw Failure(
                 .badInput, "arriving mail is sealed to a key that is not yours",
                 hint: "stop fetching mail, and run 'mayfly restore FILE'")
@@ -35,6 +35,19 @@ extension Vault {
 
     /// False after a restore, and when the file is lost.
     public func hasTicketState() throws -> Bool { try !locked.stateDatabase.isEmpty() }
+}
+
+/// The versions of the formats that this build reads and writes.
+public enum FormatVersion {
+    public static let envelope: Int = Int(Format.version)
+    /// Of the vault and of the ticket state.
+    public static let database: Int = Database.formatVersion
+    public static let backup: Int = Int(Backup.formatVersion)
+}
+
+extension Failure {
+    /// For a file that is there and holds no vault.
+    public static let damagedVault: Failure = .damagedRecord
 }
 
 extension Locations {

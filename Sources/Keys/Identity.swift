@@ -1,24 +1,28 @@
-import Crypto
-import Envelope
+internal import Crypto
+internal import Envelope
+import KeyBlock
+import Model
 import Octets
+internal import OpenPGP
 import Platform
 
 /// The user's private keys.
-public struct Identity: Sendable {
+struct Identity: Sendable {
     /// Of the OpenPGP key, under which the user is also a contact.
-    public let fingerprint: String
-    public let signingKey: PrivateKey
-    public let archiveKey: PrivateKey
+    let fingerprint: String
+    let signingKey: PrivateKey
+    let archiveKey: PrivateKey
     /// Newest first.
-    public var subkeys: [PrivateKey]
+    var subkeys: [PrivateKey]
 
     private static let fingerprintLength = 40
 
-    public init(fingerprint: String, signingKey: PrivateKey, archiveKey: PrivateKey, subkeys: [PrivateKey]) {
+    init(fingerprint: String, signingKey: PrivateKey, archiveKey: PrivateKey, subkeys: [PrivateKey]) {
         precondition(fingerprint.utf8.count == Self.fingerprintLength)
-        (self.fingerprint, self.signingKey, self.archiveKey, self.subkeys) = (
-            fingerprint, signingKey, archiveKey, subkeys
-        )
+        self.fingerprint = fingerprint
+        self.signingKey = signingKey
+        self.archiveKey = archiveKey
+        self.subkeys = subkeys
     }
 
     init(decoding record: Secret) throws {
@@ -34,5 +38,10 @@ public struct Identity: Sendable {
         try Secret(joining: [fingerprint.bytes] + (try ([signingKey, archiveKey] + subkeys).map { try $0.stored() }))
     }
 
-    public var id: Bytes { signingKey.publicKey.point }
+    var id: Bytes { signingKey.publicKey.point }
+
+    /// For GnuPG. Never with the archive key, which is no part of the OpenPGP key.
+    func secretBlock(of key: CheckedKey) throws -> Secret {
+        try SecretKeyBlock.make(from: try KeyBlock(key.block), keys: [signingKey] + subkeys)
+    }
 }

@@ -1,4 +1,4 @@
-import Crypto
+internal import Crypto
 import Octets
 import Platform
 import View
@@ -11,7 +11,7 @@ public struct KeyCache {
         case tmpfs
     }
 
-    public struct Entry {
+    public struct Unlocking {
         let master: Secret
         public let place: Place
         public let expires: Seconds
@@ -28,20 +28,20 @@ public struct KeyCache {
     private var keyringName: String { "mayfly:\(name)" }
     private var folder: String? { ViewRoot.fixed.keyFolder(named: name) }
 
-    func store(_ master: Secret, seconds: Int) throws -> Entry {
+    func store(_ master: Secret, seconds: Int) throws -> Unlocking {
         try clear()
         let expires = Clock.now + seconds
         let entry = try Secret(master, expires.bigEndianBytes)
         if KernelKeyring.store(entry, as: keyringName, seconds: seconds) {
-            return Entry(master: master, place: .keyring, expires: expires)
+            return Unlocking(master: master, place: .keyring, expires: expires)
         }
         let view = try View(keyNamed: name, in: .fixed)
         try File(creating: "\(view.path)/key").write(piece: entry)
         try view.linger(seconds: seconds)
-        return Entry(master: master, place: .tmpfs, expires: expires)
+        return Unlocking(master: master, place: .tmpfs, expires: expires)
     }
 
-    public func load() throws -> Entry? {
+    public func load() throws -> Unlocking? {
         let inKeyring = try KernelKeyring.read(keyringName, count: Self.entrySize)
         guard
             let entry = inKeyring
@@ -50,7 +50,7 @@ public struct KeyCache {
         else { return nil }
         let expires = entry.reveal(32..<Self.entrySize).reduce(0) { $0 << 8 | Int($1) }
         guard Clock.now < expires else { return nil }
-        return Entry(master: try entry.slice(0..<32), place: inKeyring == nil ? .tmpfs : .keyring, expires: expires)
+        return Unlocking(master: try entry.slice(0..<32), place: inKeyring == nil ? .tmpfs : .keyring, expires: expires)
     }
 
     public func clear() throws {

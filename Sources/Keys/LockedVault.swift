@@ -1,11 +1,11 @@
-import Crypto
-import Envelope
+internal import Crypto
+internal import Envelope
 import Octets
 import Platform
-import Store
+internal import Store
 
 /// The vault as it is without a passphrase: it shows the archive key's public half, and nothing else.
-public final class LockedVault {
+public final class LockedVault: Sendable {
     /// The rows that are not sealed. They are shorter than any sealed record's key.
     enum Row {
         static let header = "header".bytes
@@ -13,7 +13,6 @@ public final class LockedVault {
         static let failures = "failures".bytes
     }
 
-    public static let formatVersion: Int = Database.formatVersion
     static let idSize = 8
     private static let freeTries = 5
     private static let longestWait = 900
@@ -31,9 +30,9 @@ public final class LockedVault {
         (id, archivePoint) = (Bytes(header.prefix(Self.idSize)), Bytes(header.dropFirst(Self.idSize)))
     }
 
-    public func archiveKey() throws -> PublicKey {
+    public func archiveKey() throws -> ArchiveKey {
         guard let key = try PublicKey(point: archivePoint) else { throw Failure.damagedRecord }
-        return key
+        return ArchiveKey(key: key)
     }
 
     public func cache() throws -> KeyCache { try KeyCache(vault: id, path: locations.vaultFile) }
@@ -66,7 +65,7 @@ public final class LockedVault {
             throw Failure(.locked, "wrong passphrase", hint: "try again; after five wrong ones, each try waits longer")
         }
         try? database.remove(from: Row.failures, through: Row.failures)
-        return try Vault(self, master: master)
+        return try Vault(self, master: master, wasGivenPassphrase: true)
     }
 
     /// Throws unless the rows that are not sealed have their form.

@@ -1,10 +1,8 @@
-import Crypto
-import Keys
+internal import Crypto
 import Model
 import Octets
-import OpenPGP
+internal import OpenPGP
 import Platform
-import Settings
 
 /// An identity that is made and not yet stored.
 public struct NewIdentity {
@@ -12,7 +10,7 @@ public struct NewIdentity {
 
     /// With neither a name nor an address, the user ID is a random word.
     public init(name: String?, addresses: [String]) throws {
-        let (name, addresses) = (try name.map(checkedName), try addresses.map(checkedAddress).distinct)
+
         let userIDs = addresses.map { address in name.map { "\($0) <\(address)>" } ?? address }
         let gnupg = try GnuPG()
         let fingerprint = try gnupg.makeKey(userID: try userIDs.first ?? name ?? "anonymous " + Bytes.random(8).hex)
@@ -23,8 +21,13 @@ public struct NewIdentity {
     }
 
     /// Adopts the user's own GnuPG secret key. It gets a subkey that reads envelopes, if it has none.
-    /// - Parameter passphrase: asked for if the key is protected.
-    public init(adopting path: String, name: String?, addresses: [String], passphrase: () throws -> Secret) throws {
+    /// - Parameters:
+    ///   - addressesIn: gives the well-formed addresses in a key.
+    ///   - passphrase: asked for if the key is protected.
+    public init(
+        adopting path: String, name: String?, addresses: [String], addressesIn: (CheckedKey) -> [String],
+        passphrase: () throws -> Secret
+    ) throws {
         let gnupg = try GnuPG()
         try gnupg.add(secret: try Self.secretKey(at: path))
         let found = try gnupg.secretFingerprints()
@@ -54,10 +57,10 @@ public struct NewIdentity {
         }
         let points = try gnupg.privateKeys(of: key.fingerprint).map(\.publicKey.point)
         if !points.contains(key.envelopeSubkey(at: Clock.now)?.point ?? []) { try gnupg.addSubkey(to: key.fingerprint) }
-        let name = try name.map(checkedName)
-        let known = KeyImport.addresses(in: key)
-        let all = (known + (try addresses.map(checkedAddress))).distinct
-        if !all.allSatisfy(known.contains) { try gnupg.publish(all, first: all.first, name: name ?? key.name, in: key) }
+        let known = addressesIn(key)
+        let all = (known + addresses).distinct
+        let missing = all.filter { !known.contains($0) }
+        if !missing.isEmpty { try gnupg.publish(missing, first: all.first, name: name ?? key.name, in: key) }
         try self.init(gnupg, key.fingerprint, name: name, addresses: all)
     }
 
@@ -70,11 +73,8 @@ public struct NewIdentity {
             identity: identity, contacts: [Contact(key: key, name: name ?? key.name, addresses: addresses)])
     }
 
-    /// Makes the vault, and leaves it unlocked.
-    public func store(in account: Account, passphrase: Secret?) throws -> Session {
-        try Session(
-            account, try Vault.create(contents, from: .newIdentity, passphrase: passphrase, at: account.locations)
-        ).leftUnlocked()
+    public func makeVault(at locations: Locations, passphrase: Secret?) throws -> Vault {
+        try Vault.create(contents, from: .newIdentity, passphrase: passphrase, at: locations)
     }
 
     /// As binary, or as armor that GnuPG is left to read, so that the secret stays in locked memory.
@@ -83,31 +83,6 @@ public struct NewIdentity {
         guard file.count < 1 << 20 else {
             throw Failure(.badInput, "\(path) is past the limit of 1 MiB for a secret key", hint: "export only one key")
         }
-        let hasByteOrderMark = file.count > 3 && file.reveal(0..<3) == [0xEF, 0xBB, 0xBF]
-        return hasByteOrderMark ? try file.slice(3..<file.count) : file
-    }
-}
-
-extension GnuPG {
-    /// The public key, with its secrets: the subkeys newest first.
-    func ownKey(_ fingerprint: String) throws -> (
-        key: CheckedKey, secrets: (primary: PrivateKey, subkeys: [PrivateKey])
-    ) {
-        let secrets = try privateKeys(of: fingerprint)
-        guard let key = try examine(fingerprint), let primary = secrets.first,
-            primary.publicKey.point == key.primary.point,
-            secrets.contains(where: { $0.publicKey.point == key.envelopeSubkey(at: Clock.now)?.point })
-        else {
-            throw Failure(
-                .tryAgain, "GnuPG did not make a usable key", hint: "check the clock, and run 'mayfly doctor'")
-        }
-        return (key, (primary, secrets.dropFirst().reversed()))
-    }
-}
-
-extension Session {
-    func leftUnlocked() throws -> Session {
-        if try vault.locked.hasPassphrase() { try vault.remember(seconds: settings.unlockSeconds) }
-        return self
+        return try file.withoutByteOrderMark()
     }
 }

@@ -1,74 +1,85 @@
 import KeyBlock
-import Keys
 import Model
 import Octets
-import OpenPGP
+internal import OpenPGP
 import Platform
-import View
 
-/// The throw-away GnuPG homes for a session's OpenPGP mail. Each is made when first needed, and they are used by one
-/// thread at a time.
-final class SessionKeyring {
-    private final class Home {
-        var gnupg: GnuPG?
-        var added: Set<Bytes> = []
-        var hasSecrets = false
-    }
+/// OpenPGP mail, with the vault's keys and the contacts'. It changes nothing.
+public struct PGPKeys: Sendable {
+    /// Each costs a look-up and an import.
+    private static let maximumSigners = 8
 
-    private let lock = Lock()
-    private let vault: Vault
-    private let identity: Identity
-    private let reading = Home()
+    private let addressBook: AddressBook
+    private let reading: GnuPGHome
     /// Apart from the other, so that no key that incoming mail made us load has a say in who can read ours.
-    private let sending = Home()
-    private var merged: [Bytes: CheckedKey] = [:]
+    private let sending: GnuPGHome
 
-    init(vault: Vault, identity: Identity) {
-        self.vault = vault
-        self.identity = identity
+    init(_ identity: Identity, _ addressBook: AddressBook) {
+        self.addressBook = addressBook
+        let secrets: @Sendable () throws -> Secret = { try identity.secretBlock(of: try addressBook.ownContact().key) }
+        reading = GnuPGHome(secrets: secrets)
+        sending = GnuPGHome(secrets: secrets)
     }
 
-    func use<Result>(with contacts: [Contact] = [], secrets: Bool = false, _ body: (GnuPG) throws -> Result) throws
-        -> Result
-    {
-        try use(reading, adding: contacts.map(\.key.block), secrets: secrets, body)
+    /// With the vault's keys, or else with a session key from the user's own GnuPG.
+    /// - Parameter mayPrompt: whether a person is there to answer pinentry.
+    public func decrypt(_ ciphertext: Bytes, mayPrompt: Bool) throws -> PGPContent {
+        do {
+            return try withSigners(secrets: true) { try $0.decrypt(ciphertext) }
+        } catch PGPFault.noSecretKey {
+            // Inside the home's lock, so that pinentry asks one question at a time.
+            let key = try reading.use { _ in try UserKeyring.sessionKey(of: ciphertext, mayPrompt: mayPrompt) }
+            return try withSigners { try $0.decrypt(ciphertext, sessionKey: key) }
+        }
     }
 
-    /// With the user's secrets, and of each recipient only the subkey in the plan.
-    func useForSending(to keys: [Recipient.Key], _ body: (GnuPG) throws -> Void) throws {
+    /// Checks a binary message that holds its text.
+    public func verify(_ message: Bytes) throws -> PGPContent { try withSigners { try $0.verify(message) } }
+
+    public func verify(detached signature: Bytes, over signed: Bytes) throws -> PGPContent {
+        try reading.use(with: try signers(of: signature).map(\.key.block)) { try $0.verify(signature, over: signed) }
+    }
+
+    /// - Parameter signature: the one at the end of `text`, without its armor.
+    public func verify(clearSigned text: Bytes, signature: Bytes) throws -> PGPContent {
+        try reading.use(with: try signers(of: signature).map(\.key.block)) { try $0.verify(text + [ASCII.lineFeed]) }
+    }
+
+    /// Armored, and to no subkey but those in the plan.
+    /// - Parameter hidden: the fingerprints of the contacts whose key IDs the ciphertext leaves out.
+    public func signAndEncrypt(
+        _ mail: any ByteSource, to keys: [Recipient.Key], hidden: Set<String>, output: any ByteSink
+    ) throws {
         let blocks = try keys.map { key in
             let isPrimary = key.subkey.fingerprint == key.contact.fingerprint
             return try KeyBlock(key.contact.key.block).keeping(subkey: isPrimary ? nil : key.subkey.fingerprint).bytes
         }
-        try use(sending, adding: blocks, secrets: true, body)
-    }
-
-    /// Many letters carry the same key, and merging one takes several runs of GnuPG.
-    func remembering(_ inputs: Bytes, _ merge: () throws -> CheckedKey) throws -> CheckedKey {
-        try lock.holding {
-            let key = try merged[inputs] ?? merge()
-            merged[inputs] = key
-            return key
+        let subkeys = keys.map {
+            GnuPG.Subkey(fingerprint: $0.subkey.fingerprint, isHidden: hidden.contains($0.contact.fingerprint))
+        }
+        try sending.use(with: blocks, secrets: true) {
+            try $0.signAndEncrypt(mail, to: subkeys, signer: addressBook.ownFingerprint, output: output)
         }
     }
 
-    private func use<Result>(_ home: Home, adding blocks: [Bytes], secrets: Bool, _ body: (GnuPG) throws -> Result)
-        throws -> Result
-    {
-        try lock.holding {
-            let gnupg = try home.gnupg ?? GnuPG()
-            home.gnupg = gnupg
-            guard gnupg.isOpen else { throw Failure.viewWiped }
-            if secrets, !home.hasSecrets {
-                let own = try KeyBlock(try vault.ownContact().key.block)
-                try gnupg.add(secret: try SecretKeyBlock.make(from: own, keys: identity))
-                home.hasSecrets = true
-            }
-            for block in blocks where !home.added.contains(block) {
-                try gnupg.add(block)
-                home.added.insert(block)
-            }
-            return try body(gnupg)
-        }
+    /// The contacts whom a signature names as its makers. Nothing has been checked.
+    public func signers(of signature: Bytes) throws -> [Contact] {
+        let packets = (try? Packet.all(in: signature)) ?? []
+        return try contacts(withKeyIDs: packets.prefix(Self.maximumSigners).compactMap(\.issuer))
+    }
+
+    /// Throws if a program that secret keys need is not installed.
+    public static func requireAgent() throws { try Installation.requireAgent() }
+
+    private func contacts(withKeyIDs keyIDs: [String]) throws -> [Contact] {
+        try keyIDs.prefix(Self.maximumSigners).flatMap { try addressBook.contacts(by: .keyID($0)) }
+    }
+
+    /// Runs an operation, and again with their keys if the signers turn out to be contacts.
+    private func withSigners(secrets: Bool = false, _ operation: (GnuPG) throws -> PGPContent) throws -> PGPContent {
+        let content = try reading.use(secrets: secrets, operation)
+        let unknown = content.signatures.filter { $0.verdict == .unknownKey }.map(\.signer)
+        let missing = try contacts(withKeyIDs: unknown).map(\.key.block)
+        return missing.isEmpty ? content : try reading.use(with: missing, secrets: secrets, operation)
     }
 }

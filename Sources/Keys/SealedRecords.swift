@@ -1,8 +1,8 @@
-import Crypto
-import Envelope
+internal import Crypto
+internal import Envelope
 import Octets
 import Platform
-import Store
+internal import Store
 
 /// Records sealed one by one under the master key, and found through keyed hashes of their names.
 final class SealedRecords: RecordStore {
@@ -11,9 +11,9 @@ final class SealedRecords: RecordStore {
     private let database: Database
     private let sealingKey: Secret
     private let namingKey: Secret
-    private let beforeWriting: () throws -> Void
+    private let beforeWriting: @Sendable () throws -> Void
 
-    init(_ database: Database, master: Secret, beforeWriting: @escaping () throws -> Void = {}) throws {
+    init(_ database: Database, master: Secret, beforeWriting: @escaping @Sendable () throws -> Void = {}) throws {
         self.database = database
         self.beforeWriting = beforeWriting
         sealingKey = try hmac(master, "mayfly/1 vault records".bytes)

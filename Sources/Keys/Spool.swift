@@ -1,10 +1,10 @@
-import Crypto
+internal import Crypto
 import Octets
 import Platform
 
 /// Holds mail of any size in constant memory, so that it can be read more than once. What does not fit in memory
 /// goes to an unnamed file, under a key that exists only in this process.
-final class Spool: BlobWriter, ByteStore {
+public final class Spool: BlobWriter, ByteStore {
     private static let memoryLimit = 2 << 20
     private static let sealedSize = streamChunkSize + AEAD.tagSize
 
@@ -15,12 +15,12 @@ final class Spool: BlobWriter, ByteStore {
     private var chunksInFile = 0
 
     /// - Parameter folder: tried first, as a place that has room for the mail anyway.
-    init(near folder: String? = nil) {
+    public init(near folder: String? = nil) {
         folders = [folder, Environment["TMPDIR"], "/var/tmp", "/tmp"].compactMap { $0 }
     }
 
     /// All that is left of `file`. A regular file is read where it lies.
-    static func take(_ file: File, near folder: String? = nil) throws -> Blob {
+    public static func take(_ file: File, near folder: String? = nil) throws -> Blob {
         if let blob = try file.blob() { return blob.count <= memoryLimit ? Blob(Bytes(try blob.read())) : blob }
         let spool = Spool(near: folder)
         try file.copy(to: spool)
@@ -28,15 +28,15 @@ final class Spool: BlobWriter, ByteStore {
     }
 
     /// What `write` writes.
-    static func holding(_ write: (any ByteSink) throws -> Void) throws -> Blob {
+    public static func holding(_ write: (any ByteSink) throws -> Void) throws -> Blob {
         let spool = Spool()
         try write(spool)
         return spool.blob
     }
 
-    var blob: Blob { Blob(self, count: chunksInFile * streamChunkSize + tail.count) }
+    public var blob: Blob { Blob(self, count: chunksInFile * streamChunkSize + tail.count) }
 
-    func write(_ chunk: Chunk) throws {
+    public func write(_ chunk: Chunk) throws {
         tail += chunk
         guard tail.count >= (overflow == nil ? Self.memoryLimit : streamChunkSize) else { return }
         let (file, key) = try overflow ?? (try makeFile(), try Secret.random())
@@ -51,7 +51,7 @@ final class Spool: BlobWriter, ByteStore {
         tail = Bytes(rest)
     }
 
-    func read(_ range: Range<Int>) throws -> Chunk {
+    public func read(_ range: Range<Int>) throws -> Chunk {
         let tailStart = chunksInFile * streamChunkSize
         guard let (file, key) = overflow, range.lowerBound < tailStart else {
             return tail[range.lowerBound - tailStart..<range.upperBound - tailStart]

@@ -1,29 +1,36 @@
-import Envelope
-import Keys
+internal import Envelope
 import Model
 import Octets
+import Platform
 
 /// Texts that fit one SMS.
-extension Session {
+public struct Texting {
+    public static let capacity: Int = PlainText.capacity
+
+    private let vault: Vault
+    private var addressBook: AddressBook { vault.addressBook }
+
+    public init(_ vault: Vault) { self.vault = vault }
+
     /// Our pairing line. With theirs, the pairing is complete.
     public func pair(with contact: Contact, line: String?) throws -> String {
         try explaining(contact) { try line.map(try texts(contact).complete) ?? texts(contact).offer() }
     }
 
     /// The 160 characters, and how many of the 144 places the text took.
-    public func sealText(_ input: Bytes, for contact: Contact) throws -> (sms: String, length: Int) {
+    public func seal(_ input: Bytes, for contact: Contact) throws -> (sms: String, length: Int) {
         guard let text = String(validating: input[...].asSavedText.withoutFinalNewline, as: UTF8.self) else {
             throw Failure(.badInput, "the text is not UTF-8", hint: Self.armorHint)
         }
         return try explaining(contact) {
             let plain = try PlainText(text)
-            return (try texts(try usable([contact])[0]).seal(plain).characters, plain.length)
+            return (try texts(contact).seal(plain).characters, plain.length)
         }
     }
 
     /// Finds the sender among the paired contacts, unless one is named.
     /// - Parameter show: if it throws, the text can be opened again.
-    public func openText(_ input: Bytes, from named: Contact?, show: (_ text: String, _ sender: Contact) throws -> Void)
+    public func open(_ input: Bytes, from named: Contact?, show: (_ text: String, _ sender: Contact) throws -> Void)
         throws
     {
         let sealed = try explaining(named) { try SealedText(pasted: input[...].asSavedText.text) }
@@ -39,12 +46,12 @@ extension Session {
     private static let armorHint = "'mayfly seal --armor --to CONTACT' takes any text, of any length"
 
     private func texts(_ contact: Contact) throws -> Texts {
-        guard let id = contact.id, contact.readsEnvelopes, !isOwn(contact) else {
+        guard let id = contact.id, contact.key.readsEnvelopes(at: Clock.now), !addressBook.isOwn(contact) else {
             throw Failure(
                 .noRecipientKey, "texts need another person who uses mayfly, which \(contact.label) is not",
                 hint: "write by mail")
         }
-        return Texts(store: vault.state, identity: identity.signingKey, contact: id)
+        return Texts(store: vault.state, identity: vault.identity.signingKey, contact: id)
     }
 
     private func explaining<Result>(_ contact: Contact?, _ body: () throws -> Result) throws -> Result {

@@ -1,33 +1,31 @@
-import Crypto
-import Envelope
-import KeyBlock
-import Keys
+internal import Crypto
+internal import Envelope
 import Model
 import Octets
-import OpenPGP
+internal import OpenPGP
 import Platform
 
 /// Seals a few bytes in each way that mail is sealed, and opens them again. Nothing is stored.
-struct Trial {
+public struct Trial {
     private static let sample = "Subject: trial\n\nA few bytes.\n".bytes
 
     private let vault: Vault
     private let tickets: Tickets
 
-    init(_ vault: Vault) {
+    public init(_ vault: Vault) {
         self.vault = vault
         tickets = Tickets(store: NoRecords(), ownID: vault.identity.id)
     }
 
-    func archive() throws {
-        let key = try vault.locked.archiveKey()
+    public func archive() throws {
+        let key = try vault.locked.archiveKey().key
         try roundTrip("archived mail") { try EnvelopeWriter(archiveTo: key, output: $0) }
     }
 
     /// To the subkey that a contact would choose.
-    func letter(to subkey: CheckedKey.Part) throws {
+    public func letter(to subkey: CheckedKey.Part) throws {
         guard let key = try subkey.point.flatMap({ try PublicKey(point: $0) }) else { throw Failure.damagedRecord }
-        let addressees = try tickets.address([(vault.identity.id, key)], burns: false)
+        let addressees = try tickets.use(for: [(vault.identity.id, key)], burns: false)
         let terms = Terms(sent: Clock.milliseconds, burns: false)
         try roundTrip("a letter to you") {
             try EnvelopeWriter(
@@ -35,10 +33,10 @@ struct Trial {
         }
     }
 
-    func openPGP(to subkey: CheckedKey.Part) throws {
-        let own = try vault.ownContact().key
+    public func openPGP(to subkey: CheckedKey.Part) throws {
+        let own = try vault.addressBook.ownContact().key
         let gnupg = try GnuPG()
-        try gnupg.add(secret: try SecretKeyBlock.make(from: try KeyBlock(own.block), keys: vault.identity))
+        try gnupg.add(secret: try vault.identity.secretBlock(of: own))
         let sealed = Buffer()
         let subkeys = [GnuPG.Subkey(fingerprint: subkey.fingerprint, isHidden: false)]
         try gnupg.signAndEncrypt(Blob(Self.sample).source(), to: subkeys, signer: own.fingerprint, output: sealed)

@@ -1,9 +1,10 @@
 extension Chunk {
     /// A text file as editors save it, in UTF-8: without its byte order mark, and converted if it is UTF-16.
     public var asSavedText: Chunk {
-        if starts(with: [0xEF, 0xBB, 0xBF]) { return dropFirst(3) }
-        if starts(with: [0xFF, 0xFE]) { return dropFirst(2).fromUTF16(highByte: 1) }
-        if starts(with: [0xFE, 0xFF]) { return dropFirst(2).fromUTF16(highByte: 0) }
+        if let mark = ByteOrderMark(starting: self) {
+            let text = dropFirst(mark.bytes.count)
+            return mark == .utf8 ? text : text.fromUTF16(highByte: mark == .utf16LittleEndian ? 1 : 0)
+        }
         // With no mark, UTF-16 shows as ASCII with a zero beside each character.
         let sample = Bytes(prefix(16))
         for highByte in 0...1 where sample.count >= 8 {

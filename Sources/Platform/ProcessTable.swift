@@ -3,7 +3,7 @@ import Octets
 
 /// The processes that /proc shows.
 public enum ProcessTable {
-    private struct Entry {
+    private struct Row {
         let id: Int32
         let name: String
         let parent: Int32
@@ -22,13 +22,13 @@ public enum ProcessTable {
         }
     }
 
-    private static var entries: [Entry] {
-        ((try? Files.list("/proc")) ?? []).compactMap { Int32($0).flatMap(Entry.init) }
+    private static var rows: [Row] {
+        ((try? Files.list("/proc")) ?? []).compactMap { Int32($0).flatMap(Row.init) }
     }
 
     /// Asks a process and its descendants to end, and after a second kills those that have not.
     public static func end(_ root: Int32) {
-        let children = Dictionary(grouping: entries, by: \.parent)
+        let children = Dictionary(grouping: rows, by: \.parent)
         var family = [root]
         var next = 0
         while next < family.count {
@@ -37,7 +37,7 @@ public enum ProcessTable {
         }
         for id in family { kill(id, SIGTERM) }
         for _ in 0..<100 {
-            family.removeAll { Entry($0)?.isZombie ?? true }
+            family.removeAll { Row($0)?.isZombie ?? true }
             if family.isEmpty { return }
             Clock.sleep(milliseconds: 10)
         }
@@ -46,7 +46,7 @@ public enum ProcessTable {
 
     /// Kills the processes called `name` whose environment holds `mark`, for those that a library has disowned.
     public static func killAll(named name: String, marked mark: String) {
-        for entry in entries where entry.name == name {
+        for entry in rows where entry.name == name {
             let variables = (try? Files.read("/proc/\(entry.id)/environ")) ?? []
             if variables.split(separator: 0).contains(mark.chunk) { kill(entry.id, SIGKILL) }
         }

@@ -45,18 +45,18 @@ public final class Secret: @unchecked Sendable {
         return Bytes(UnsafeRawBufferPointer(start: storage + range.lowerBound, count: range.count))
     }
 
+    public var byteOrderMark: ByteOrderMark? { ByteOrderMark(starting: (0..<count).lazy.map { self[$0] }) }
+
+    /// Text as an editor saved it, less the mark that says UTF-8.
+    public func withoutByteOrderMark() throws -> Secret {
+        byteOrderMark == .utf8 ? try slice(ByteOrderMark.utf8.bytes.count..<count) : self
+    }
+
     public func xor(_ other: Secret) throws -> Secret {
         precondition(other.count == count)
         return try Secret(count: count) { for index in 0..<count { $0[index] = self[index] ^ other[index] } }
     }
 
-    /// Compares in a time that depends only on the length.
-    public func matches(_ other: any SecretPiece) -> Bool {
-        guard other.count == count else { return false }
-        var difference: UInt8 = 0
-        other.withRawBytes { for index in 0..<count { difference |= $0[index] ^ self[index] } }
-        return difference == 0
-    }
 }
 
 /// Bytes, secret or not, that cryptography can take without copying them.

@@ -39,14 +39,14 @@ public struct Account {
 
     /// Nil if the vault is locked.
     public func unlockedSession() throws -> Session? {
-        try lockedVault().openUnattended().map { try Session(self, $0) }
+        try lockedVault().openUnattended().map { Session(self, $0) }
     }
 
     public func session(passphrase: Secret) throws -> Session {
         let vault = try lockedVault().open(passphrase: passphrase) {
             person.tell("waiting \($0.counting("second")), after too many wrong passphrases")
         }
-        return try Session(self, vault, identity: vault.identity, wasGivenPassphrase: true)
+        return Session(self, vault)
     }
 
     /// Forgets the master key and wipes every view, even where there is no vault. Returns the number of views.

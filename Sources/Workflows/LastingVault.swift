@@ -20,7 +20,7 @@ final class LastingSession {
     /// - Parameter view: one that the command has anyway, which saves making another.
     init(_ session: Session, watching view: View? = nil) {
         account = session.account
-        wasGivenPassphrase = session.wasGivenPassphrase
+        wasGivenPassphrase = session.vault.wasGivenPassphrase
         self.session = session
         sentinel = view ?? (try? View())
     }
@@ -38,7 +38,7 @@ final class LastingSession {
             throw Self.locked
         }
         if let session, session.vault.hasSameKeys(as: vault) { return session }
-        let renewed = try Session(account, vault)
+        let renewed = Session(account, vault)
         session = renewed
         return renewed
     }

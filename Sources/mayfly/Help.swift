@@ -1,4 +1,3 @@
-import Envelope
 import Keys
 import Octets
 
@@ -7,7 +6,8 @@ enum Help {
     static var version: [String] {
         [
             "mayfly \(Mayfly.version)",
-            "reads formats: envelope \(Format.version), vault \(LockedVault.formatVersion), ticket state \(LockedVault.formatVersion), backup \(Backup.formatVersion)",
+            "reads formats: envelope \(FormatVersion.envelope), vault \(FormatVersion.database), "
+                + "ticket state \(FormatVersion.database), backup \(FormatVersion.backup)",
         ]
     }
 

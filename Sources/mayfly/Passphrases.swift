@@ -1,3 +1,4 @@
+import Keys
 import Octets
 import Platform
 
@@ -9,7 +10,7 @@ enum Passphrases {
     static func read(_ path: String) throws -> Secret {
         let line = try (path == "-" ? File.standardInput : File(reading: path)).readSecret(
             limit: limit, untilLineEnd: true)
-        if line.count >= 2, [[0xFF, 0xFE], [0xFE, 0xFF]].contains(line.reveal(0..<2)) {
+        if let mark = line.byteOrderMark, mark != .utf8 {
             throw Failure(.badInput, "\(path) is saved as UTF-16", hint: "save it as UTF-8")
         }
         return try cleaned(line)
@@ -26,7 +27,7 @@ enum Passphrases {
             throw Failure(.usage, "\(thing) needs a passphrase, and there is no terminal to ask on", hint: hint)
         }
         guard chosen.count > 0 else { throw Failure(.usage, "the passphrase is empty", hint: hint) }
-        guard try path != nil || ask("Again: ")?.matches(chosen) == true else {
+        guard try path != nil || ask("Again: ")?.isSamePassphrase(as: chosen) == true else {
             throw Failure(.usage, "the two passphrases differ; nothing was changed", hint: "try again")
         }
         return chosen
@@ -37,9 +38,9 @@ enum Passphrases {
         guard line.count < limit else {
             throw Failure(.usage, "the passphrase is longer than \(limit - 1) bytes", hint: "use a shorter one")
         }
-        let start = line.count >= 3 && line[0] == 0xEF && line[1] == 0xBB && line[2] == 0xBF ? 3 : 0
-        var end = line.count
-        while end > start, line[end - 1] == ASCII.lineFeed || line[end - 1] == ASCII.carriageReturn { end -= 1 }
-        return try line.slice(start..<end)
+        let text = try line.withoutByteOrderMark()
+        var end = text.count
+        while end > 0, text[end - 1] == ASCII.lineFeed || text[end - 1] == ASCII.carriageReturn { end -= 1 }
+        return try text.slice(0..<end)
     }
 }

@@ -1,4 +1,5 @@
 import Crypto
+import Model
 import Support
 
 @testable import Envelope
@@ -36,9 +37,9 @@ import Support
     }
 
     @Test func textThatStartsWithTheNameIsNoEnvelope() {
-        #expect(!Format.startsEnvelope("mayfly is nice".chunk))
-        #expect(!Format.startsEnvelope("mayfly\n\n".chunk))
-        #expect(Format.startsEnvelope("mayfly\u{2}\u{1}".chunk))
+        #expect(!EnvelopeStart.isEnvelope("mayfly is nice".chunk))
+        #expect(!EnvelopeStart.isEnvelope("mayfly\n\n".chunk))
+        #expect(EnvelopeStart.isEnvelope("mayfly\u{2}\u{1}".chunk))
     }
 
     @Test func puncturingDestroysOneLeafAndNoOther() throws {

@@ -1,9 +1,10 @@
 import Crypto
+import Model
 import Support
 
 @testable import Envelope
 
-final class MemoryStore: RecordStore {
+final class MemoryStore: RecordStore, @unchecked Sendable {
     var records: [RecordKey: Bytes] = [:]
 
     func read(_ key: RecordKey) throws -> Secret? { try records[key].map { try Secret($0) } }
@@ -38,7 +39,7 @@ final class Party {
 
     func seal(_ mail: Bytes = [1], to recipients: Party..., burns: Bool = true) throws -> Bytes {
         let output = Buffer()
-        let addressees = try tickets.address(recipients.map { ($0.id, $0.subkey.publicKey) }, burns: burns)
+        let addressees = try tickets.use(for: recipients.map { ($0.id, $0.subkey.publicKey) }, burns: burns)
         let writer = try EnvelopeWriter(
             letterFrom: key, to: addressees, terms: Terms(sent: 1, burns: burns), keyBlock: nil, output: output)
         try writer.write(mail)

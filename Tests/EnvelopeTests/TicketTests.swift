@@ -1,3 +1,4 @@
+import Model
 import Support
 
 @testable import Envelope

@@ -27,7 +27,7 @@ struct Owner {
 
     func seal(_ text: String, to other: Owner) throws -> Bytes {
         let (output, them) = (Buffer(), other.vault.identity)
-        let addressees = try tickets.address([(them.id, them.subkeys[0].publicKey)], burns: true)
+        let addressees = try tickets.use(for: [(them.id, them.subkeys[0].publicKey)], burns: true)
         let writer = try EnvelopeWriter(
             letterFrom: vault.identity.signingKey, to: addressees, terms: Terms(sent: 1, burns: true), keyBlock: nil,
             output: output)

@@ -1,4 +1,5 @@
 import Crypto
+import Model
 import Store
 import Support
 

@@ -1,6 +1,5 @@
+import Keys
 import Support
-
-@testable import Workflows
 
 @Suite struct SpoolTests {
     @Test func anyStretchReadsBackAndTheFileHoldsNoPlaintext() throws {

@@ -160,7 +160,7 @@ enum Target: String, CaseIterable {
     }
 }
 
-final class MemoryStore: RecordStore {
+final class MemoryStore: RecordStore, @unchecked Sendable {
     private var records: [RecordKey: Secret] = [:]
 
     func read(_ key: RecordKey) -> Secret? { records[key] }
@@ -184,7 +184,7 @@ struct Fixed {
         key = try require(try PrivateKey(scalar: Secret(Bytes(repeating: 7, count: 32))))
         let (tickets, output) = (Tickets(store: MemoryStore(), ownID: key.publicKey.point), Buffer())
         reader = try EnvelopeReader(subkeys: [key], archiveKey: key, tickets: tickets)
-        let addressees = try tickets.address([(key.publicKey.point, key.publicKey)], burns: true)
+        let addressees = try tickets.use(for: [(key.publicKey.point, key.publicKey)], burns: true)
         try EnvelopeWriter(
             letterFrom: key, to: addressees, terms: Terms(sent: 1, burns: true), keyBlock: [1], output: output
         ).finish()

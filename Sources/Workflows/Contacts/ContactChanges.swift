@@ -1,4 +1,3 @@
-import Envelope
 import Keys
 import Mail
 import Maildir
@@ -6,6 +5,7 @@ import Model
 import Octets
 import Platform
 import Policy
+import Settings
 
 /// What `contact edit` may change. Nil and empty leave things as they are.
 public struct ContactEdit {
@@ -73,7 +73,7 @@ extension Session {
                     hint: "check all 40 digits; if they still differ, this key is not theirs")
             }
         } else {
-            person.tell("yours:  \(identity.fingerprint.inGroups)")
+            person.tell("yours:  \(addressBook.ownFingerprint.inGroups)")
             person.tell("theirs: \(contact.fingerprint.inGroups)")
             try person.mustAgree("Did \(contact.label) read you that very fingerprint?")
         }
@@ -105,7 +105,7 @@ extension Session {
         }
         for (entry, letters, isAll) in theirs { try burn(letters, in: entry.refreshed()?.path, removing: isAll) }
         // The contact goes last, so that running this again finishes an interrupted removal.
-        if let id = contact.id { try tickets.forget(id) }
+        try vault.tickets.forget(contact)
         try addressBook.remove(contact)
         return theirs.count
     }
@@ -114,7 +114,7 @@ extension Session {
     /// - Parameter output: takes the letter as a block to paste, in place of the transport.
     public func sync(_ contact: Contact, output: (any ByteSink)? = nil) throws {
         try requireOther(contact)
-        guard let id = try usable([contact])[0].id, contact.readsEnvelopes else {
+        guard try usable([contact])[0].id != nil, contact.readsEnvelopes else {
             throw Failure(
                 .noRecipientKey, "\(contact.label) is reached through PGP/MIME, which has no tickets",
                 hint: "nothing needs doing")
@@ -126,7 +126,7 @@ extension Session {
             "My mayfly has lost or reset the tickets between us. Any answer to this letter renews them.\n"
             + "If you wrote to me lately, please send that again.\n"
         letter.options.burns = false
-        try tickets.restart(id)
+        try vault.tickets.restart(with: contact)
         let bytes = try letter.message()
         if let output { return try sealArmored(try Draft(try Message(bytes)), to: [contact], output: output) }
         var sendmail = Sendmail(self)
@@ -142,7 +142,9 @@ extension Session {
     }
 
     /// Whether the next burn letter to them will use a ticket.
-    public func hasTicket(for contact: Contact) throws -> Bool { try contact.id.map(tickets.canUseTicket) ?? false }
+    public func hasTicket(for contact: Contact) throws -> Bool {
+        try settings.usesTickets && vault.tickets.holdsTicket(from: contact)
+    }
 
     public func setGroup(_ name: String, members: [String]) throws {
         let name = try checkedName(name)

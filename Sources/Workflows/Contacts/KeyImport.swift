@@ -1,10 +1,8 @@
-import Envelope
 import KeyBlock
 import Keys
 import Mail
 import Model
 import Octets
-import OpenPGP
 import Platform
 import Policy
 
@@ -30,7 +28,7 @@ public final class KeyImport {
     private let session: Session
     private let name: String?
     private let addresses: [String]
-    private var home: GnuPG?
+
     private var roster: Roster
 
     /// - Parameters:
@@ -67,7 +65,7 @@ public final class KeyImport {
             }
         }
         for letter in search.letters where try session.contact(id: letter.sender)?.isBlocked == false {
-            try session.tickets.consider(letter)
+            try session.vault.tickets.consider(letter)
         }
         return outcomes
     }
@@ -97,11 +95,7 @@ public final class KeyImport {
         guard let fingerprint = try stored?.fingerprint ?? block.primary?.fingerprint() else {
             throw Failure(.badInput, "it revokes a key that is no contact's", hint: "nothing needs doing")
         }
-        let gnupg = try home ?? GnuPG()
-        home = gnupg
-        // Each key is judged alone: one that holds another's would be listed and exported along with it.
-        try gnupg.removePublicKeys()
-        let key = try gnupg.merge(block, into: stored?.key, fingerprint: fingerprint)
+        let key = try session.vault.merger.merge(block, into: stored?.key, fingerprint: fingerprint)
         var offer = Importing.Offer(
             key: key, addresses: Self.addresses(in: key), formerAddresses: Self.addresses(in: stored?.key))
         offer.chosenName = name
@@ -162,22 +156,6 @@ extension Session {
     func roster() throws -> Roster {
         Roster(
             contacts: try addressBook.allContacts(), groups: try addressBook.allGroups(),
-            ownFingerprint: identity.fingerprint)
-    }
-}
-
-extension GnuPG {
-    /// The stored key with the block merged in. Merging never takes anything away, so a revocation stays.
-    func merge(_ block: KeyBlock, into stored: CheckedKey?, fingerprint: String) throws -> CheckedKey {
-        if let stored { try add(stored.block) }
-        try add(block.bytes)
-        if let key = try examine(fingerprint) { return key }
-        let created = block.primary?.body.dropFirst().prefix(4).reduce(0) { $0 << 8 | Int($1) } ?? 0
-        guard created <= Clock.now else {
-            throw Failure(.badInput, "the key is dated in the future", hint: "check your clock, and its owner's")
-        }
-        throw Failure(
-            .badInput, "the key has no user id with a valid self-signature",
-            hint: "ask its owner for it; some key servers strip user ids")
+            ownFingerprint: addressBook.ownFingerprint)
     }
 }

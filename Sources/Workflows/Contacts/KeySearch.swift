@@ -1,4 +1,3 @@
-import Envelope
 import KeyBlock
 import Mail
 import Model

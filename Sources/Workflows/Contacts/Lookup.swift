@@ -80,13 +80,6 @@ extension Contact {
     public var readsEnvelopes: Bool { key.readsEnvelopes(at: Clock.now) }
 }
 
-extension CheckedKey {
-    /// The key with only the subkey that is in use.
-    func compactBlock() throws -> KeyBlock {
-        try KeyBlock(block).keeping(subkey: (envelopeSubkey(at: Clock.now) ?? subkeys.last)?.fingerprint)
-    }
-}
-
 /// Checks an address that the user typed.
 func checkedAddress(_ text: String) throws -> String {
     guard let address = Address.normalized(text) else {

@@ -1,7 +1,6 @@
 import Keys
 import Maildir
 import Octets
-import OpenPGP
 import Platform
 import Settings
 import View
@@ -117,7 +116,7 @@ public struct Doctor {
         var findings = needs.filter { Subprocess.locate(Environment.expand($0.program)) == nil }.map {
             Finding("programs", $0.level, "\($0.program) is missing, which is needed for \($0.use)", remedy: $0.remedy)
         }
-        if Subprocess.locate("gpg") != nil, let failure = Result(catching: Installation.requireAgent).failure {
+        if Subprocess.locate("gpg") != nil, let failure = Result(catching: PGPKeys.requireAgent).failure {
             findings.append(Finding("programs", .problem, failure.what, remedy: failure.hint))
         }
         return findings

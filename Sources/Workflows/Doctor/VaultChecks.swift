@@ -1,8 +1,6 @@
-import Envelope
 import Keys
 import Model
 import Octets
-import OpenPGP
 import Platform
 import Policy
 import Settings
@@ -12,7 +10,7 @@ import View
 extension Doctor {
     /// Nil if it is locked.
     func openVault(passphrase: Secret?) throws -> Vault? {
-        if account.locations.hasVaultFile, try LockedVault(at: account.locations) == nil { throw Failure.damagedRecord }
+        if account.locations.hasVaultFile, try LockedVault(at: account.locations) == nil { throw Failure.damagedVault }
         let locked = try account.lockedVault()
         try locked.checkFiles()
         guard let passphrase, try locked.hasPassphrase() else { return try locked.openUnattended() }
@@ -64,17 +62,17 @@ extension Doctor {
     }
 
     func keys(in vault: Vault) throws -> [Finding] {
-        let own = try vault.ownContact().key
+        let own = try vault.addressBook.ownContact().key
         let trial = Trial(vault)
         try trial.archive()
-        let findings = try dates(in: vault) + forgottenSubkeys(of: own, vault.identity)
+        let findings = try dates(in: vault) + forgottenSubkeys(of: own, OwnKey(vault))
         guard let subkey = own.envelopeSubkey(at: Clock.now) else {
             return findings.isEmpty ? [Self.unusable(own)] : findings
         }
         guard !findings.contains(where: { $0.level == .problem }) else { return findings }
         try trial.letter(to: subkey)
         // What GnuPG lacks is reported by the checks of views and programs.
-        if (try? ViewRoot.configured.check()) != nil, (try? Installation.requireAgent()) != nil {
+        if (try? ViewRoot.configured.check()) != nil, (try? PGPKeys.requireAgent()) != nil {
             try trial.openPGP(to: subkey)
         }
         return findings
@@ -84,7 +82,7 @@ extension Doctor {
         try vault.addressBook.allContacts().compactMap { contact in
             guard let part = Subkeys.datedInFuture(in: contact.key, now: Clock.now).first else { return nil }
             let date = "is dated in the future, \(Clock.minute(part.created))"
-            guard contact.fingerprint == vault.identity.fingerprint else {
+            guard vault.addressBook.isOwn(contact) else {
                 return Finding("keys", .advice, "a key of \(contact.label) \(date)", remedy: "check both your clocks")
             }
             let cure = part == contact.key.primary ? "wait until then" : "run 'mayfly key rotate'"
@@ -94,8 +92,8 @@ extension Doctor {
         }
     }
 
-    private func forgottenSubkeys(of key: CheckedKey, _ identity: Identity) -> [Finding] {
-        Subkeys.live(in: key).filter { !identity.holdsSecret(of: $0) }.map {
+    private func forgottenSubkeys(of key: CheckedKey, _ own: OwnKey) -> [Finding] {
+        Subkeys.live(in: key).filter { !own.holdsSecret(of: $0) }.map {
             let message = "your subkey \($0.fingerprint) is forgotten but not revoked, so contacts may write to it"
             return Finding("keys", .problem, message, remedy: "run 'mayfly key rotate'")
         }

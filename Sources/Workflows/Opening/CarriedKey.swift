@@ -1,8 +1,6 @@
-import Envelope
 import KeyBlock
 import Keys
 import Model
-import OpenPGP
 import Policy
 
 /// The key that a contact's letter carries brings new subkeys and revocations, and nothing else.
@@ -12,10 +10,10 @@ extension Session {
             return contact
         }
         return try addressBook.update(contact) { current in
-            let merged = try Self.merge(block, into: current.key)
+            let merged = try merge(block, into: current.key)
             let holders = KeySharing.holders(of: merged, beyond: current.key, among: try addressBook.allContacts())
             // Only an import can ask about a key that holds another's. A revocation of the whole key still counts.
-            current.key = holders.isEmpty ? merged : try Self.merge(try block.keeping(subkey: nil), into: current.key)
+            current.key = holders.isEmpty ? merged : try merge(try block.keeping(subkey: nil), into: current.key)
             guard let holder = holders.first else { return }
             person.tell("the letter's key holds a key of \(holder.label), so its subkeys were not taken up")
         }
@@ -27,9 +25,7 @@ extension Session {
             try isNews(primary, to: contact)
         else { return contact }
         var preview = contact
-        preview.key = try keyring.remembering(primary.bytes + contact.key.block) {
-            try Self.merge(primary, into: contact.key)
-        }
+        preview.key = try merge(primary, into: contact.key)
         return preview
     }
 
@@ -44,8 +40,8 @@ extension Session {
         try !KeyBlock(contact.key.block).contains(block)
     }
 
-    private static func merge(_ block: KeyBlock, into stored: CheckedKey) throws -> CheckedKey {
-        let merged = try GnuPG().merge(block, into: stored, fingerprint: stored.fingerprint)
+    private func merge(_ block: KeyBlock, into stored: CheckedKey) throws -> CheckedKey {
+        let merged = try vault.merger.merge(block, into: stored, fingerprint: stored.fingerprint)
         // With the addresses as last imported, so that importing the key again still brings the new ones.
         return CheckedKey(
             block: merged.block, primary: merged.primary, subkeys: merged.subkeys, name: stored.name,

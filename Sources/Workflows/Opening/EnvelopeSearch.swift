@@ -1,4 +1,3 @@
-import Envelope
 import Mail
 import Model
 import Octets
@@ -10,7 +9,7 @@ struct EnvelopeSearch {
         /// Whether the text around the encoding holds nothing that decoding passed over.
         let isClean: () throws -> Bool
 
-        func isArchive() throws -> Bool { Format.startsArchive(try part.prefix(8)) }
+        func isArchive() throws -> Bool { EnvelopeStart.isArchive(try part.prefix(8)) }
     }
 
     /// Each can cost a thousand key agreements for every subkey.
@@ -67,7 +66,7 @@ struct EnvelopeSearch {
             part.content = .leaf(body, .base64)
             start = try part.prefix(128)
         }
-        if Format.startsEnvelope(start) {
+        if EnvelopeStart.isEnvelope(start) {
             if room > 0 { return Extraction(found: [Found(part: part, isClean: part.isCleanlyEncoded)], rest: nil) }
             notice(tooMany)
             return nil
@@ -86,7 +85,7 @@ struct EnvelopeSearch {
             return try Carrier.isNoteOrBlank(leaf) ? Extraction(found: [], rest: nil) : nil
         }
         let text = try leaf.searchableText()
-        let all = Carrier.armor.blocks(in: text).filter { Format.startsEnvelope($0.bytes[...]) }
+        let all = Carrier.armor.blocks(in: text).filter { EnvelopeStart.isEnvelope($0.bytes[...]) }
         if all.count > room { notice(tooMany) }
         let blocks = all.prefix(room)
         guard !blocks.isEmpty else { return Carrier.isNoteOrBlank(text) ? Extraction(found: [], rest: nil) : nil }

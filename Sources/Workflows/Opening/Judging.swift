@@ -5,7 +5,7 @@ import Octets
 import Platform
 import Policy
 
-extension Session {
+extension AddressBook {
     /// The status of something that `author` has soundly signed, given every header around and in it.
     func judge(_ author: Contact?, headers: [HeaderBlock]) throws -> Status {
         let claims = try author.map { author in try headers.flatMap { try self.claims(in: $0, by: author) } }
@@ -22,7 +22,7 @@ extension Session {
             }
         }
         return try addresses.distinct.map { address in
-            let isAContacts = try author.addresses.isEmpty && !addressBook.contacts(by: .address(address)).isEmpty
+            let isAContacts = try author.addresses.isEmpty && !contacts(by: .address(address)).isEmpty
             return .address(address, isAContacts: isAContacts)
         }
     }

@@ -1,3 +1,4 @@
+import Keys
 import Maildir
 import Model
 import Octets

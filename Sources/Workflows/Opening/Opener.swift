@@ -1,4 +1,4 @@
-import Envelope
+import Keys
 import Mail
 import Model
 import Octets
@@ -43,7 +43,9 @@ struct Opener {
             notices.append("it is past the limit of \(Self.maximumArchiveLayers) archives, one inside another")
         }
         if search.limit == nil, found.found.isEmpty, purpose != .findLetters, purpose != .admit, let root = found.rest {
-            let opener = PGPOpener(session: session, headers: headers, mayPrompt: purpose == .readAttended)
+            let opener = PGPOpener(
+                pgp: session.vault.pgp, addressBook: session.addressBook, headers: headers,
+                mayPrompt: purpose == .readAttended)
             found = try opener.open(root) { notices.append($0) }
         }
         return OpenedMail(
@@ -71,7 +73,7 @@ struct Opener {
     }
 
     private func section(_ found: EnvelopeSearch.Found, under headers: [HeaderBlock]) throws -> Section {
-        let opened: EnvelopeReader.Opened
+        let opened: Envelopes.Opened
         do {
             opened = try unseal(found.part, isInsideArchive: headers.count > 1)
         } catch let fault as Unopenable {
@@ -93,7 +95,8 @@ struct Opener {
             section.isRaw
             ? TracedHeader(headers[headers.count - 1], .open) : TracedHeader(content.header, section.provenance)
         let claimsSender = !section.isRaw || ["to", "subject"].contains(where: content.header.has)
-        section.status = try session.judge(section.author, headers: headers + (claimsSender ? [content.header] : []))
+        section.status = try session.addressBook.judge(
+            section.author, headers: headers + (claimsSender ? [content.header] : []))
         if letter.terms.hasExpired(at: Clock.milliseconds) {
             let day = Clock.minute((letter.terms.expires ?? 0) / 1000)
             let hint = "check your clock, or ask for it again"
@@ -104,12 +107,12 @@ struct Opener {
         return section
     }
 
-    private func unseal(_ envelope: Part, isInsideArchive: Bool) throws -> EnvelopeReader.Opened {
+    private func unseal(_ envelope: Part, isInsideArchive: Bool) throws -> Envelopes.Opened {
         let size = purpose == .admit ? min(envelope.encodedSize, MailLimit.headerSize + 1) : envelope.encodedSize
         guard isInsideArchive, size > Self.largestCopy else {
-            return try session.reader.open(try envelope.source(), keeping: size)
+            return try session.vault.envelopes.open(try envelope.source(), keeping: size)
         }
-        return try session.reader.open(try envelope.source(), into: Spool())
+        return try session.vault.envelopes.openIntoSpool(try envelope.source())
     }
 
     /// The contact as they are after the letter, which may carry their key's revocation. A failure here must not keep
@@ -118,7 +121,7 @@ struct Opener {
         guard purpose != .findLetters, !contact.isBlocked else { return contact }
         if purpose != .look {
             do {
-                try session.tickets.consider(letter)
+                try session.vault.tickets.consider(letter)
                 return try session.mergeKey(from: letter, into: contact)
             } catch {
                 session.person.tell("could not take up the letter's ticket and key: \(Failure(error).what)")

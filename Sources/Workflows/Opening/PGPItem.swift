@@ -2,7 +2,6 @@ import KeyBlock
 import Mail
 import Model
 import Octets
-import OpenPGP
 
 /// OpenPGP data in a mail.
 enum PGPItem {

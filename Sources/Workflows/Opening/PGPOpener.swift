@@ -3,12 +3,12 @@ import Keys
 import Mail
 import Model
 import Octets
-import OpenPGP
 import Policy
 
 /// Decrypts and verifies the OpenPGP data in one mail.
 struct PGPOpener {
-    let session: Session
+    let pgp: PGPKeys
+    let addressBook: AddressBook
     /// The mail's header, last, after those of the carriers around it.
     let headers: [HeaderBlock]
     let mayPrompt: Bool
@@ -16,7 +16,7 @@ struct PGPOpener {
     /// - Parameter notice: told what the reader should know.
     func open(_ root: Part, notice: (String) -> Void) throws -> Extraction<Section> {
         let extraction = try PGPItem.find(in: root, notice: notice) { signature in
-            let isKnown = try !signers(named: issuers(of: signature)).isEmpty
+            let isKnown = try !pgp.signers(of: signature).isEmpty
             if !isKnown { notice("it has an OpenPGP signature by a key that is no contact's, which was not checked") }
             return isKnown
         }
@@ -27,21 +27,18 @@ struct PGPOpener {
         do {
             switch item {
             case .encryptedEntity(let ciphertext):
-                return try entitySection(try decrypt(ciphertext))
+                return try entitySection(try pgp.decrypt(ciphertext, mayPrompt: mayPrompt))
             case .signedEntity(let entity, let signature):
                 var section = try section(try verify(entity, signature), entity: Bytes(entity), isEncrypted: false)
                 section.frame = .entity(entity)
                 return section
             case .inline(let message, let charset):
                 let isEncrypted = Packet.startsEncryptedMessage(message[...])
-                let content = try isEncrypted ? decrypt(message) : withSigners { try $0.verify(message) }
+                let content = try isEncrypted ? pgp.decrypt(message, mayPrompt: mayPrompt) : pgp.verify(message)
                 return try textSection(content, charset: charset, isEncrypted: isEncrypted)
             case .clearSigned(let text, let charset):
                 let signature = PGPMIME.signatureArmor.blocks(in: text[...]).last?.bytes ?? []
-                let signers = try signers(named: issuers(of: signature))
-                let content = try orBadSignature(over: text) {
-                    try session.keyring.use(with: signers) { try $0.verify(text + [ASCII.lineFeed]) }
-                }
+                let content = try orBadSignature(over: text) { try pgp.verify(clearSigned: text, signature: signature) }
                 var section = try textSection(content, charset: charset, isEncrypted: false)
                 section.frame = .text(content.plaintext[...])
                 return section
@@ -99,7 +96,7 @@ struct PGPOpener {
             if isEncrypted { return section }
         } else if let signature = content.signatures.first(where: { $0.verdict != .unknownKey }) {
             section.author = try author(of: content)
-            section.status = try session.judge(section.author, headers: headers + between + [entity.header])
+            section.status = try addressBook.judge(section.author, headers: headers + between + [entity.header])
             if signature.verdict == .withdrawn, section.status != .blocked { section.status = .revoked }
         }
         section.isSealed = isEncrypted
@@ -126,22 +123,11 @@ struct PGPOpener {
         return try content.signatures.first { $0.verdict != .unknownKey }.flatMap { try owner(of: $0.signer) }
     }
 
-    private func decrypt(_ ciphertext: Bytes) throws -> PGPContent {
-        do {
-            return try withSigners(secrets: true) { try $0.decrypt(ciphertext) }
-        } catch PGPFault.noSecretKey {
-            let key = try session.keyring.use { _ in try UserKeyring.sessionKey(of: ciphertext, mayPrompt: mayPrompt) }
-            return try withSigners { try $0.decrypt(ciphertext, sessionKey: key) }
-        }
-    }
-
     private func verify(_ entity: Chunk, _ signature: Bytes) throws -> PGPContent {
         // Signatures are made over CRLF, and maildirs hold LF.
         let canonical = entity.withLineEnds([ASCII.carriageReturn, ASCII.lineFeed])
         return try orBadSignature(over: canonical) {
-            try session.keyring.use(with: try signers(named: issuers(of: signature))) {
-                try $0.verify(signature, over: canonical)
-            }
+            try pgp.verify(detached: signature, over: canonical)
         }
     }
 
@@ -156,25 +142,10 @@ struct PGPOpener {
         return PGPContent(badlySigned: text)
     }
 
-    /// Runs an operation, and again with their keys if the signers turn out to be contacts.
-    private func withSigners(secrets: Bool = false, _ operation: (GnuPG) throws -> PGPContent) throws -> PGPContent {
-        let content = try session.keyring.use(secrets: secrets, operation)
-        let missing = try signers(named: content.signatures.filter { $0.verdict == .unknownKey }.map(\.signer))
-        return missing.isEmpty ? content : try session.keyring.use(with: missing, secrets: secrets, operation)
-    }
-
-    private func issuers(of signature: Bytes) -> [String] {
-        ((try? Packet.all(in: signature)) ?? []).prefix(8).compactMap(\.issuer)
-    }
-
-    private func signers(named keyIDs: [String]) throws -> [Contact] {
-        try keyIDs.prefix(8).flatMap { try session.addressBook.contacts(by: .keyID($0)) }
-    }
-
     /// Anyone can bind another's key to their own as a subkey, so a key that several contacts have is its primary
     /// owner's or nobody's.
     private func owner(of fingerprint: String) throws -> Contact? {
-        let candidates = try signers(named: [fingerprint])
+        let candidates = try addressBook.contacts(by: .keyID(fingerprint))
         let holders = candidates.filter { $0.key.subkeys.contains { $0.fingerprint == fingerprint } }
         return candidates.first { $0.fingerprint == fingerprint } ?? (holders.count == 1 ? holders.first : nil)
     }

@@ -1,4 +1,3 @@
-import Envelope
 import Keys
 import Maildir
 import Model
@@ -16,7 +15,7 @@ extension Session {
     /// A file that stays is marked seen. Returns whether no file is left.
     @discardableResult
     func burn(_ letters: [Letter], in path: String?, removing: Bool) throws -> Bool {
-        if !letters.isEmpty { try vault.state.transaction { try letters.forEach(tickets.burn) } }
+        try vault.tickets.burn(letters)
         guard let path else { return true }
         if removing {
             try Shredder.shred(path)

@@ -1,4 +1,4 @@
-import Crypto
+import Keys
 import Mail
 import Model
 import Octets
@@ -26,7 +26,7 @@ extension Message {
 
     /// Of the header and the body, but for line ends, empty lines at the end, and the quoting of "From " lines.
     func copyDigest() throws -> Bytes {
-        let hasher = try SHA256()
+        let digest = try Digest()
         var pending = Bytes(meaningfulFields.joined(separator: [ASCII.lineFeed]))
         var lineEnds = 2
         var lines = LinePieces(body)
@@ -39,11 +39,11 @@ extension Message {
             }
             if line.bytes.last == ASCII.lineFeed { lineEnds += 1 }
             guard pending.count >= streamChunkSize else { continue }
-            try hasher.update(pending[...])
+            try digest.write(pending)
             pending.removeAll(keepingCapacity: true)
         }
-        try hasher.update(pending[...])
-        return try hasher.finish()
+        try digest.write(pending)
+        return try digest.finish()
     }
 }
 

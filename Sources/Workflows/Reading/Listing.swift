@@ -1,4 +1,3 @@
-import Envelope
 import Mail
 import Maildir
 import Model

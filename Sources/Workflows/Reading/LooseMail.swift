@@ -1,3 +1,4 @@
+import Keys
 import Mail
 import Maildir
 import Model

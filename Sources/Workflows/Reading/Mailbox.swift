@@ -15,9 +15,7 @@ public final class Mailbox {
     private var reportedSkips: String?
 
     public init(_ session: Session, speakingTo person: any Person) throws {
-        self.session = try Session(
-            session.account.speaking(to: person), session.vault, identity: session.identity,
-            wasGivenPassphrase: session.wasGivenPassphrase)
+        self.session = Session(session.account.speaking(to: person), session.vault)
         try session.account.maildir.createIfMissing()
         watcher = try MaildirWatcher(session.account.maildir)
         lasting = LastingSession(self.session)

@@ -1,4 +1,3 @@
-import Envelope
 import Mail
 import Model
 import Octets

@@ -1,5 +1,3 @@
-import Crypto
-import Envelope
 import Keys
 import Mail
 import Maildir
@@ -10,7 +8,7 @@ import Settings
 
 /// Seals ordinary mail to the archive key.
 struct Archiver {
-    let key: PublicKey
+    let key: ArchiveKey
     let settings: Settings
 
     /// Mail that came.
@@ -23,10 +21,8 @@ struct Archiver {
         throws
     {
         let readable = OuterHeader.forArchive(header, keeping: settings.outerHeaders)
-        try Carrier.write(fields: "\(Carrier.statusField): \(status.rawValue)\n".bytes + readable, to: output) { sink in
-            let envelope = try EnvelopeWriter(archiveTo: key, output: sink)
-            try message.bytes.copy(to: envelope)
-            try envelope.finish()
+        try Carrier.write(fields: "\(Carrier.statusField): \(status.rawValue)\n".bytes + readable, to: output) {
+            try key.seal(message.bytes, to: $0)
         }
     }
 
@@ -52,25 +48,5 @@ struct Archiver {
 }
 
 extension Session {
-    var archiver: Archiver { Archiver(key: identity.archiveKey.publicKey, settings: settings) }
-}
-
-/// The archive key's public half as a file for a server: armor around `version u8 = 1 ‖ point`.
-public enum ArchiveKeyFile {
-    private static let armor = Armor("MAYFLY ARCHIVE KEY")
-    private static let version: UInt8 = 1
-
-    public static func text(of account: Account) throws -> String {
-        let bytes = [version] + (try account.lockedVault().archiveKey().point)
-        return armor.beginLine + bytes.batches(of: 48).map { Base64.encode($0) + "\n" }.joined() + armor.endLine
-    }
-
-    static func key(in file: Bytes, path: String) throws -> PublicKey {
-        guard let bytes = armor.blocks(in: file[...].asSavedText).first?.bytes, bytes.first == version,
-            let key = try PublicKey(point: Bytes(bytes.dropFirst()))
-        else {
-            throw Failure(.badInput, "\(path) holds no archive key", hint: "make it with 'mayfly key export --archive'")
-        }
-        return key
-    }
+    var archiver: Archiver { Archiver(key: vault.archiveKey, settings: settings) }
 }

@@ -1,4 +1,4 @@
-import Crypto
+import Keys
 import Maildir
 import Model
 import Octets
@@ -53,6 +53,6 @@ extension Delivery.Placement {
         // A run that an earlier release left unfinished is recognized by these very bytes.
         var source = "\(entry.folder.rebased(from: root, onto: Maildir("")).path)/\(entry.stem)/".systemBytes
         source += stamp.size.bigEndianBytes + stamp.modifiedNanoseconds.bigEndianBytes + stamp.inode.bigEndianBytes
-        try self.init(like: entry, token: Bytes(try SHA256.hash(source + role.utf8).prefix(12)))
+        try self.init(like: entry, token: Bytes(try Digest.of(source + role.utf8).prefix(12)))
     }
 }

@@ -1,5 +1,3 @@
-import Crypto
-import Envelope
 import Keys
 import Mail
 import Maildir
@@ -14,7 +12,7 @@ public final class Receiver {
     private static let memory = 1 << 20
 
     private let account: Account
-    private let archiveKey: PublicKey
+    private let archiveKey: ArchiveKey
     private let leavesPlain: Bool
     private let lock = Lock()
     private var openSession: (() -> Session?)?
@@ -26,13 +24,13 @@ public final class Receiver {
         self.account = account
         self.leavesPlain = leavesPlain
         if let archiveKeyFile {
-            archiveKey = try ArchiveKeyFile.key(in: try Files.read(archiveKeyFile), path: archiveKeyFile)
+            archiveKey = try ArchiveKey(path: archiveKeyFile)
             return
         }
         let vault = try account.lockedVault()
         archiveKey = try vault.archiveKey()
         // Only a letter needs it. If it does not open, the letter is stored all the same, as locked.
-        openSession = { try? vault.openUnattended().map { try Session(account, $0) } }
+        openSession = { try? vault.openUnattended().map { Session(account, $0) } }
     }
 
     public func filter(_ input: File, to output: File) throws {
@@ -90,7 +88,7 @@ public final class Receiver {
     func opensWhole(_ archive: EnvelopeSearch) throws -> Bool {
         guard let session = sessionIfUnlocked() else { return true }
         do {
-            _ = try session.reader.open(try archive.envelopes[0].part.source(), keeping: 0)
+            _ = try session.vault.envelopes.open(try archive.envelopes[0].part.source(), keeping: 0)
             return true
         } catch is Unopenable {
             return false

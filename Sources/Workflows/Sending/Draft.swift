@@ -20,12 +20,10 @@ struct Draft {
     private let more: (any ByteSource)?
     private var brokenLine: Int?
 
-    private static let byteOrderMark: Chunk = [0xEF, 0xBB, 0xBF]
-
     init(_ input: Message, options: SealOptions = SealOptions(), followedBy more: (any ByteSource)? = nil) throws {
         // An editor's byte order mark would hide the first field, and that may be Bcc.
-        let hasMark = try input.bytes.prefix(Self.byteOrderMark.count) == Self.byteOrderMark
-        let message = hasMark ? try Message(input.bytes.slice(from: Self.byteOrderMark.count)) : input
+        let mark = ByteOrderMark(starting: try input.bytes.prefix(ByteOrderMark.longest))
+        let message = mark == .utf8 ? try Message(input.bytes.slice(from: ByteOrderMark.utf8.bytes.count)) : input
         let start = try message.bytes.prefix(message.header.end + streamChunkSize)
         self.more = more
         switch MailOrText.outgoing(message.header, start: start) {

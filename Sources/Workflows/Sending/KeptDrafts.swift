@@ -1,4 +1,4 @@
-import Envelope
+import Keys
 import Mail
 import Maildir
 import Model

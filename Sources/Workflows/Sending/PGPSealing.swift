@@ -2,7 +2,6 @@ import Keys
 import Mail
 import Model
 import Octets
-import OpenPGP
 
 extension Session {
     func sealWithPGP(_ draft: Draft, to recipients: [Recipient], output: any ByteSink) throws {
@@ -12,14 +11,9 @@ extension Session {
         // A key ID in the ciphertext would name a Bcc recipient to the others.
         let open = Set(recipients.filter { !$0.isBlind }.keys.map(\.contact.fingerprint))
         let keys = recipients.keys
-        let subkeys = keys.map { key in
-            let isHidden = keys.count > 1 && !open.contains(key.contact.fingerprint)
-            return GnuPG.Subkey(fingerprint: key.subkey.fingerprint, isHidden: isHidden)
-        }
+        let hidden = keys.count > 1 ? Set(keys.map(\.contact.fingerprint)).subtracting(open) : []
         let ciphertext = Spool()
-        try keyring.useForSending(to: keys) {
-            try $0.signAndEncrypt(entity, to: subkeys, signer: identity.fingerprint, output: ciphertext)
-        }
+        try vault.pgp.signAndEncrypt(entity, to: keys, hidden: hidden, output: ciphertext)
         let names = keys.filter { !$0.readsLetters }.map(\.contact.label).joined(separator: ", ")
         person.tell("PGP/MIME for \(names): it cannot burn or expire, and stays readable to their key")
         try output.write(MboxLine.outer(for: draft.header.mboxLine))

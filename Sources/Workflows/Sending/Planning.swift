@@ -75,7 +75,7 @@ extension Session {
 
     private func plan(_ typed: [Recipients.Typed], for purpose: Recipients.Purpose) throws -> [Recipient] {
         do {
-            return try Recipients.plan(typed, for: purpose, own: identity.fingerprint, at: Clock.now)
+            return try Recipients.plan(typed, for: purpose, own: addressBook.ownFingerprint, at: Clock.now)
         } catch {
             throw try failure(for: error, purpose: purpose)
         }
@@ -153,7 +153,7 @@ extension Session {
     }
 
     /// The contacts, if all can be written to.
-    func usable(_ contacts: [Contact]) throws -> [Contact] {
+    public func usable(_ contacts: [Contact]) throws -> [Contact] {
         _ = try plan(Addressees(arguments: contacts.map(\.fingerprint)), for: .sealing)
         return contacts
     }

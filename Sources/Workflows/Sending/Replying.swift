@@ -1,4 +1,3 @@
-import Envelope
 import Keys
 import Mail
 import Model
@@ -16,7 +15,7 @@ extension Session {
         }
         let addressed = Answering.reply(
             to: Self.addressing(of: mail.tracedHeader), author: mail.author, toAll: toAll,
-            own: try vault.ownContact().addresses, isLocal: settings.namesInClear)
+            own: try vault.addressBook.ownContact().addresses, isLocal: settings.namesInClear)
         if !addressed.leftOut.isEmpty {
             person.tell(
                 "left out, being no full address: \(addressed.leftOut.joined(separator: ", ").utf8.prefix(200).text)")
@@ -34,7 +33,7 @@ extension Session {
 
     /// Asks before text that came encrypted goes where its sender did not send it.
     func confirmDisclosure(of excerpt: Excerpt, held: Disclosure.Held, to recipients: [Recipient]) throws {
-        let doubts = Disclosure.doubts(about: recipients, getting: excerpt, own: identity.fingerprint)
+        let doubts = Disclosure.doubts(about: recipients, getting: excerpt, own: addressBook.ownFingerprint)
         guard !doubts.isEmpty else { return }
         let ways = [
             doubts.inClear.isEmpty ? nil : "in the clear to \(doubts.inClear.joined(separator: ", "))",

@@ -1,5 +1,3 @@
-import Crypto
-import Envelope
 import KeyBlock
 import Keys
 import Mail
@@ -64,7 +62,7 @@ extension Session {
     /// A letter's recipients, with their tickets taken.
     struct AddressedLetter {
         let recipients: [Recipient]
-        let addressees: [Addressee]
+        let tickets: TicketState.Used
         let burns: Bool
     }
 
@@ -72,22 +70,10 @@ extension Session {
     func takeTickets(for recipients: [Recipient], _ options: SealOptions, burns decided: Bool? = nil) throws
         -> AddressedLetter
     {
-        let keys = recipients.keys
-        guard keys.count <= Format.maximumRecipients else {
-            throw Failure(
-                .badInput, "a letter is limited to \(Format.maximumRecipients) recipients", hint: "send it in several")
-        }
         let burns = decided ?? options.burns(for: recipients)
-        let points = try keys.map { key in
-            guard let id = key.contact.id, let subkey = try key.subkey.point.flatMap(PublicKey.init(point:)) else {
-                throw Failure.damagedRecord
-            }
-            return (id: id, subkey: subkey)
-        }
         var without: [Contact] = []
-        let addressees = try tickets.address(points, burns: burns) { addressees in
-            let ticketed = Set(addressees.filter(\.usesTicket).map(\.id))
-            without = burns ? keys.map(\.contact).filter { !ticketed.contains($0.id ?? []) } : []
+        let used = try vault.tickets.use(for: recipients.keys, burns: burns, isEnabled: settings.usesTickets) {
+            without = burns ? $0 : []
             guard let refused = without.first(where: { options.requiresTicket || $0.requiresTicket }) else { return }
             throw Failure(
                 .noRecipientKey, "no ticket from \(refused.label), and one is required; nothing was sent",
@@ -100,7 +86,7 @@ extension Session {
                 "\(reason): the letter goes without a ticket, so a recorded copy can be opened with their key even after burning"
             )
         }
-        return AddressedLetter(recipients: recipients, addressees: addressees, burns: burns)
+        return AddressedLetter(recipients: recipients, tickets: used, burns: burns)
     }
 
     func writeLetter(_ draft: Draft, to letter: AddressedLetter, output: any ByteSink) throws {
@@ -112,16 +98,11 @@ extension Session {
     private func writeEnvelope(_ draft: Draft, _ letter: AddressedLetter, to output: any ByteSink) throws {
         let now = Clock.milliseconds
         let expires = draft.options.lifetimeSeconds.map { now + $0 * 1000 }
-        let own = try vault.ownContact().key
-        if own.isWithdrawn(at: Clock.now) {
+        if try vault.addressBook.ownContact().key.isWithdrawn(at: Clock.now) {
             person.tell("your key is revoked or expired, and its letters will be shown so")
         }
-        let block = own.block.count <= Format.maximumKeyBlockSize ? own.block : try own.compactBlock().bytes
-        let envelope = try EnvelopeWriter(
-            letterFrom: identity.signingKey, to: letter.addressees,
-            terms: Terms(sent: now, expires: expires, burns: letter.burns), keyBlock: block, output: output)
-        try draft.content().copy(to: envelope)
-        try envelope.finish()
+        let terms = Terms(sent: now, expires: expires, burns: letter.burns)
+        try vault.writeLetter(draft.content(), using: letter.tickets, terms: terms, to: output)
     }
 
     /// Throws if mail to these recipients, which cannot burn, was meant to.
@@ -141,7 +122,7 @@ extension Session {
         // A copy for one recipient tells nobody else of them.
         let named = recipients.filter { !$0.isBlind || recipients.count == 1 }.compactMap(\.mailbox)
         return try OuterHeader.forLetter(
-            draft.isText ? draft.header : draft.typedHeader, sender: { try vault.ownContact().mailbox },
+            draft.isText ? draft.header : draft.typedHeader, sender: { try vault.addressBook.ownContact().mailbox },
             recipients: named.map { Address(address: $0.address) })
     }
 }

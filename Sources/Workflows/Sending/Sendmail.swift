@@ -1,4 +1,3 @@
-import Envelope
 import Keys
 import Mail
 import Maildir
@@ -80,7 +79,7 @@ public struct Sendmail {
     private func envelopeSender(of draft: Draft) throws -> String? {
         let author = draft.typedHeader.entries("from").first
         if case .name(let account) = author, sender == nil, LocalAccounts.has(account) { return account }
-        return try sender ?? author?.mailbox?.address ?? session.vault.ownContact().addresses.first
+        return try sender ?? author?.mailbox?.address ?? session.vault.addressBook.ownContact().addresses.first
     }
 
     /// One copy of each kind for those whom the header names, and one for each of the others.
@@ -92,7 +91,7 @@ public struct Sendmail {
         let open = Recipient.Route.allCases.map { route in recipients.filter { $0.route == route && !$0.isBlind } }
         let groups = (open + recipients.filter(\.isBlind).map { [$0] }).filter { !$0.isEmpty }
         // One transaction, so that a refusal for one group uses up nobody's ticket.
-        let letters = try session.vault.state.transaction {
+        let letters = try session.vault.tickets.transaction {
             try groups.map { group in
                 group[0].route == .letter ? try session.takeTickets(for: group, draft.options, burns: burns) : nil
             }

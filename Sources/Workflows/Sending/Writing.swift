@@ -73,7 +73,7 @@ extension Session {
     func composition(to entries: [AddressEntry], subject: String) throws -> Composition {
         var composition = Composition()
         composition.fields = [
-            ("From", try vault.ownContact().mailbox?.typed ?? ""),
+            ("From", try vault.addressBook.ownContact().mailbox?.typed ?? ""),
             ("To", entries.map(\.typed).joined(separator: ", ")),
             ("Subject", subject),
         ]

@@ -14,9 +14,7 @@ extension Session {
             throw Failure(.usage, "\(path) cannot take a backup", hint: "name a new file, best on another disk")
         }
         if info != nil { try person.mustAgree("Overwrite \(path)?") }
-        try vault.backUp { contents in
-            try Files.write(try contents.sealed(passphrase: try passphrase()), to: path, replacing: info != nil)
-        }
+        try vault.backUp(passphrase: passphrase) { try Files.write($0, to: path, replacing: info != nil) }
     }
 }
 

@@ -1,12 +1,10 @@
-import Crypto
-import Envelope
 import KeyBlock
 import Keys
 import Model
 import Octets
-import OpenPGP
 import Platform
 import Policy
+import Settings
 
 extension Account {
     /// Makes a vault from a backup. Over an existing vault, it first says what would be lost, and asks.
@@ -26,11 +24,12 @@ extension Account {
             restoration = try agreeToReplaceVault(with: backup, madeAt: madeAt)
             try? LockedVault(at: locations)?.cache().clear()
         }
-        let vault = try Vault.create(backup, from: .backup(restoration), passphrase: vaultPassphrase, at: locations)
+        let vault = try Vault.restore(backup, restoration, passphrase: vaultPassphrase, at: locations)
         if restoration.setsAside {
             person.tell("the old files are set aside in \(locations.data) and \(locations.state); see 'mayfly doctor'")
         }
-        return try Session(self, vault).leftUnlocked()
+        if vaultPassphrase != nil { try vault.remember(seconds: settings.unlockSeconds) }
+        return Session(self, vault)
     }
 
     private func agreeToReplaceVault(with backup: Backup, madeAt: Seconds) throws -> Vault.Restoration {
@@ -39,12 +38,13 @@ extension Account {
         let session = try? unlockedSession()
         let plan = try plan(for: backup, madeAt: madeAt, replacing: session?.vault)
         for setback in plan.setbacks { person.tell(setback.description) }
-        let saved = Set(backup.identity.subkeys.map(\.publicKey.point))
-        let missing = session?.identity.subkeys.count { !saved.contains($0.publicKey.point) } ?? 0
+        let missing = session?.vault.subkeyCount(missingFrom: backup) ?? 0
         if missing > 0 {
             person.tell("the backup lacks \(missing.counting("subkey")) of yours, and mail to those is lost")
         }
-        let lost = damage == nil ? try? session?.mailLost(keeping: backup.identity, tickets: false) : nil
+        let lost =
+            damage == nil
+            ? try? session.map { try $0.mailLost(keeping: try $0.vault.withKeys(of: backup), tickets: false) } : nil
         let loss = lost.map(Self.count) ?? "up to \(countSealedMail())"
         try person.mustAgree("Replace the vault in \(locations.data) and its ticket state, and lose \(loss)?")
         var restoration = Vault.Restoration(madeAt: madeAt)
@@ -56,7 +56,7 @@ extension Account {
     /// Any failure counts, since damage takes every form and setting files aside loses nothing.
     private func findDamage() throws -> Failure? {
         do {
-            guard let locked = try LockedVault(at: locations) else { return Failure.damagedRecord }
+            guard let locked = try LockedVault(at: locations) else { return Failure.damagedVault }
             try locked.checkFiles()
             try locked.openUnattended()?.checkRecords()
             return nil
@@ -75,7 +75,7 @@ extension Account {
         }
         let live = all ?? backup.contacts.compactMap { try? book?.contact(fingerprint: $0.fingerprint) }
         return try Restoring.plan(
-            saved: backup.contacts, live: live, ownFingerprint: backup.identity.fingerprint, merge: Self.merge)
+            saved: backup.contacts, live: live, ownFingerprint: backup.fingerprint, merge: Self.merge)
     }
 
     private static func merge(saved: CheckedKey, live: CheckedKey) throws -> CheckedKey {
@@ -84,7 +84,7 @@ extension Account {
         // Keys mostly only grow, and then a restore needs no GnuPG.
         if liveBlock.contains(savedBlock) { return live }
         if savedBlock.contains(liveBlock) { return saved }
-        return try GnuPG().merge(liveBlock, into: saved, fingerprint: saved.fingerprint)
+        return try KeyMerger().merge(liveBlock, into: saved, fingerprint: saved.fingerprint)
     }
 }
 

@@ -22,7 +22,7 @@ let keyCommands: [Command] = [
         let session = try call.session()
         try session.rotateKey()
         try Output.print(
-            "Your new subkey is \(try session.vault.ownContact().key.envelopeSubkey(at: Clock.now)?.fingerprint ?? "")."
+            "Your new subkey is \(try session.vault.addressBook.ownContact().key.envelopeSubkey(at: Clock.now)?.fingerprint ?? "")."
         )
         call.console.tell("contacts pick it up from your next letter; GnuPG users need 'mayfly key export' again")
         call.console.tell("your backup lacks it, and is stale: run 'mayfly backup FILE'")
@@ -39,7 +39,7 @@ let keyCommands: [Command] = [
     { call in
         let session = try call.session()
         try session.revokeKey()
-        try File.standardOutput.write(try session.exportKey(of: try session.vault.ownContact()))
+        try File.standardOutput.write(try session.exportKey(of: try session.vault.addressBook.ownContact()))
         call.console.tell(
             "your key is revoked; give this block to your contacts, or write to them. Your mail stays readable")
     },
@@ -52,10 +52,10 @@ private func exportKey(_ call: Invocation) throws {
     }
     let block: String
     if call.arguments.has(.archive) {
-        block = try ArchiveKeyFile.text(of: try call.account())
+        block = try call.account().lockedVault().archiveKey().fileText
     } else {
         let session = try call.session()
-        block = try session.exportKey(of: try session.vault.ownContact(), compact: isQR)
+        block = try session.exportKey(of: try session.vault.addressBook.ownContact(), compact: isQR)
     }
     guard isQR else { return try File.standardOutput.write(block) }
     let code = try QRCode(block)
@@ -74,7 +74,7 @@ private func exportKey(_ call: Invocation) throws {
 
 private func showKey(_ call: Invocation) throws {
     let session = try call.session()
-    let own = try session.vault.ownContact()
+    let own = try session.vault.addressBook.ownContact()
     let subkeys = own.key.subkeys.map { (part: $0, state: session.state(of: $0, in: own.key).rawValue) }
     if call.wantsJSON {
         let listed = subkeys.map {

@@ -1,4 +1,3 @@
-import Envelope
 import Maildir
 import Model
 import Octets

@@ -45,7 +45,7 @@ private func restore(_ call: Invocation) throws {
     }
     let contacts = try session.syncableContacts()
     try Output.print(
-        "Restored \(try session.vault.ownContact().label.safeLine), with \(try session.allContacts().count.counting("contact"))."
+        "Restored \(try session.vault.addressBook.ownContact().label.safeLine), with \(try session.allContacts().count.counting("contact"))."
     )
     if !arguments.has(.noPassphrase), !arguments.has(.newPassphraseFile) {
         call.console.tell("the vault now has the backup's passphrase")

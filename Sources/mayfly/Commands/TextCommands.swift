@@ -1,4 +1,4 @@
-import Envelope
+import Keys
 import Model
 import Octets
 import Platform
@@ -13,7 +13,7 @@ let textCommands: [Command] = [
         let contact = try session.contact(named: call.operands[0])
         let given = call.operands.dropFirst().joined()
         let line = given == "-" ? try readText().text : given.isEmpty ? nil : given
-        try Output.print(try session.pair(with: contact, line: line))
+        try Output.print(try Texting(session.vault).pair(with: contact, line: line))
         call.console.tell(
             line == nil
                 ? "send them this line, and give theirs to 'mayfly text pair CONTACT LINE'"
@@ -25,8 +25,8 @@ let textCommands: [Command] = [
     ) { call in
         let session = try call.session()
         let contact = try session.contact(named: call.operands[0])
-        let (sms, length) = try session.sealText(try readText(), for: contact)
-        call.console.tell("\(length)/\(PlainText.capacity)")
+        let (sms, length) = try Texting(session.vault).seal(try readText(), for: try session.usable([contact])[0])
+        call.console.tell("\(length)/\(Texting.capacity)")
         try Output.print(sms)
     },
     Command(
@@ -37,7 +37,7 @@ let textCommands: [Command] = [
         if call.operands.first.map({ $0.count > 100 }) == true {
             throw call.arguments.misuse("the text goes on standard input")
         }
-        try session.openText(try readText(), from: try call.operands.first.map(session.contact(named:))) {
+        try Texting(session.vault).open(try readText(), from: try call.operands.first.map(session.contact(named:))) {
             text, sender in
             call.console.tell("verified: a text from \(sender.label)")
             try Output.print(Output.isTerminal ? text.safeText : text)

@@ -34,16 +34,14 @@ let vaultCommands: [Command] = [
 private func initialize(_ call: Invocation) throws {
     let (account, arguments) = (try call.account(), call.arguments)
     guard try LockedVault(at: call.locations) == nil else { throw Failure.vaultExists(call.locations) }
-    let identity =
-        try arguments[.fromKey].map { path in
-            try NewIdentity(adopting: path, name: arguments[.name], addresses: arguments.all(.email)) {
-                try call.passphrase(for: "the GnuPG key")
-            }
-        } ?? NewIdentity(name: arguments[.name], addresses: arguments.all(.email))
+    let founding = try Founding(name: arguments[.name], addresses: arguments.all(.email), keyFile: arguments[.fromKey])
+    {
+        try call.passphrase(for: "the GnuPG key")
+    }
     let passphrase =
         arguments.has(.noPassphrase)
         ? nil : try call.newPassphrase(for: "the vault", otherwise: "give --passphrase-file FILE, or --no-passphrase")
-    let own = try identity.store(in: account, passphrase: passphrase).vault.ownContact()
+    let own = try founding.makeVault(in: account, passphrase: passphrase).addressBook.ownContact()
     try Output.print("You are \(own.label.safeLine), with the key \(own.fingerprint).")
     if passphrase == nil { call.console.tell("with no passphrase, whoever gets the vault's files can read your mail") }
     if arguments.has(.fromKey) {
@@ -99,7 +97,7 @@ private func showStatus(_ call: Invocation) throws {
     let (session, cached, hasPassphrase) = (
         try account.unlockedSession(), try locked.cache().load(), try locked.hasPassphrase()
     )
-    let (own, contacts) = (try session?.vault.ownContact(), try session?.allContacts().count)
+    let (own, contacts) = (try session?.vault.addressBook.ownContact(), try session?.allContacts().count)
     let backup: (word: String, time: Seconds?)? =
         switch try session?.vault.backupState() {
         case nil: nil

@@ -1,5 +1,3 @@
-import Crypto
-import Envelope
 import Keys
 import Model
 import Octets
@@ -19,8 +17,8 @@ enum Filler {
         for vault in vaults {
             try vault.addressBook.transaction { for _ in 0..<contacts { try addContact(to: vault) } }
         }
-        try vaults[0].state.transaction {
-            try vaults[1].state.transaction {
+        try vaults[0].tickets.transaction {
+            try vaults[1].tickets.transaction {
                 // Mostly one way, which is what makes a tree deep.
                 for count in 0..<letters {
                     try count % 100 == 0 ? write(vaults[1], to: vaults[0]) : write(vaults[0], to: vaults[1])
@@ -33,29 +31,24 @@ enum Filler {
         let parts = try (0..<2).map { index in
             CheckedKey.Part(
                 fingerprint: try Bytes.random(20).hex.uppercased(), created: 1, expires: nil, isRevoked: false,
-                canEncrypt: index == 1, point: try PrivateKey().publicKey.point, readsEnvelopes: true)
+                canEncrypt: index == 1, point: try Bytes.random(65), readsEnvelopes: true)
         }
         let name = try Bytes.random(8).hex
         let key = CheckedKey(
-            block: try vault.ownContact().key.block, primary: parts[0], subkeys: [parts[1]], name: name, addresses: [])
+            block: try vault.addressBook.ownContact().key.block, primary: parts[0], subkeys: [parts[1]], name: name,
+            addresses: [])
         try vault.addressBook.save(Contact(key: key, name: name, addresses: ["\(name)@example.net"]))
     }
 
     /// One letter, sealed, read and burned.
     private static func write(_ sender: Vault, to recipient: Vault) throws {
-        let (ours, theirs) = (
-            Tickets(store: sender.state, ownID: sender.identity.id),
-            Tickets(store: recipient.state, ownID: recipient.identity.id)
-        )
-        let (envelope, them) = (Buffer(), recipient.identity)
-        let addressees = try ours.address([(them.id, them.subkeys[0].publicKey)], burns: true)
-        try EnvelopeWriter(
-            letterFrom: sender.identity.signingKey, to: addressees, terms: Terms(sent: 0, burns: true), keyBlock: nil,
-            output: envelope
-        ).finish()
-        let reader = try EnvelopeReader(subkeys: them.subkeys, archiveKey: them.archiveKey, tickets: theirs)
-        guard let letter = try reader.open(envelope.blob.source(), keeping: 0).letter else { return }
-        try theirs.consider(letter)
-        try theirs.burn(letter)
+        let them = try recipient.addressBook.ownContact()
+        let key = Recipient.Key(contact: them, subkey: them.key.subkeys[0], readsLetters: true)
+        let used = try sender.tickets.use(for: [key], burns: true, isEnabled: true) { _ in }
+        let envelope = Buffer()
+        try sender.writeLetter(Blob([]).source(), using: used, terms: Terms(sent: 0, burns: true), to: envelope)
+        guard let letter = try recipient.envelopes.open(envelope.blob.source(), keeping: 0).letter else { return }
+        try recipient.tickets.consider(letter)
+        try recipient.tickets.burn([letter])
     }
 }

@@ -1,22 +1,10 @@
 import Crypto
+import Model
 import Octets
 import Platform
 
-/// What a letter says about itself. Times are in milliseconds since 1970.
-public struct Terms: Equatable, Sendable {
-    public let sent: Int
-    public let expires: Int?
-    public let burns: Bool
-    /// Whether every recipient's stanza uses a ticket, so that the letter is gone once all have burned it.
-    public internal(set) var isFullyTicketed = false
-
+extension Terms {
     static let size = 17
-
-    public init(sent: Int, expires: Int? = nil, burns: Bool) {
-        self.sent = sent
-        self.expires = expires
-        self.burns = burns
-    }
 
     init(decoding bytes: Chunk, slipUsesTicket: Bool) throws {
         var reader = ByteReader(bytes, shortfall: Unopenable.damaged)
@@ -34,40 +22,10 @@ public struct Terms: Equatable, Sendable {
         sent.bigEndianBytes + (expires ?? 0).bigEndianBytes + [(burns ? 1 : 0) | (isFullyTicketed ? 2 : 0)]
     }
 
-    public func hasExpired(at now: Int) -> Bool { expires.map { now > $0 } ?? false }
 }
 
-/// A letter whose every chunk and signature have checked out.
-public struct Letter: Sendable {
-    public let id: Bytes
-    public let terms: Terms
-    /// The sender's OpenPGP key as the letter carried it; not yet checked.
-    public let keyBlock: Bytes?
-    let slip: Slip
-
-    /// The point of the key that signed it.
-    public var sender: Bytes { slip.sender }
-    /// Whether our own stanza uses a ticket.
-    public var usesTicket: Bool { slip.ticket != nil }
-}
-
-/// The plaintext of a letter's stanza, less the key that ends it.
-struct Slip: Sendable {
-    struct Ticket: Sendable {
-        let enc: Bytes
-        let slot: UInt32
-    }
-
+extension Slip {
     static let size = 248
-
-    let sender: Bytes
-    let replyTicket: Bytes
-    let reset: UInt8
-    let ticketID: Bytes
-    let ticketEnc: Bytes
-    let slot: UInt32
-
-    var ticket: Ticket? { ticketEnc.isAllZero ? nil : Ticket(enc: ticketEnc, slot: slot) }
 
     func encoded(key: Secret) throws -> Secret {
         try Secret(sender, replyTicket, [reset], ticketID, ticketEnc, slot.bigEndianBytes, key)

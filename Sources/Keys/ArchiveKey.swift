@@ -1,0 +1,36 @@
+internal import Crypto
+internal import Envelope
+import Octets
+import Platform
+
+/// The public half of the key that ordinary mail is sealed to.
+public struct ArchiveKey: Sendable {
+    private static let armor = Armor("MAYFLY ARCHIVE KEY")
+    private static let fileVersion: UInt8 = 1
+
+    let key: PublicKey
+
+    init(key: PublicKey) { self.key = key }
+
+    /// From a file that holds `fileText`.
+    public init(path: String) throws {
+        let bytes = Self.armor.blocks(in: try Files.read(path)[...].asSavedText).first?.bytes ?? []
+        guard bytes.first == Self.fileVersion, let key = try PublicKey(point: Bytes(bytes.dropFirst())) else {
+            throw Failure(.badInput, "\(path) holds no archive key", hint: "make it with 'mayfly key export --archive'")
+        }
+        self.key = key
+    }
+
+    /// For a server: armor around `version u8 = 1 ‖ point`.
+    public var fileText: String {
+        let lines = ([Self.fileVersion] + key.point).batches(of: 48).map { Base64.encode($0) + "\n" }
+        return Self.armor.beginLine + lines.joined() + Self.armor.endLine
+    }
+
+    /// Writes the envelope of an archive.
+    public func seal(_ mail: Blob, to output: any ByteSink) throws {
+        let envelope = try EnvelopeWriter(archiveTo: key, output: output)
+        try mail.copy(to: envelope)
+        try envelope.finish()
+    }
+}
