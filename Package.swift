@@ -54,7 +54,7 @@ let package = Package(
             uses:
                 "Inbox Keys Maildir Model Octets OpenPGP Platform Policy QRCode Recipes Settings View Workflows"
         ),
-        module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Settings Workflows"),
+        module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Workflows"),
         module(
             "Workflows",
             uses: "KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings View"),

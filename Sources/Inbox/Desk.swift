@@ -3,7 +3,8 @@ import Platform
 import Workflows
 
 /// The screen, with what every page of it shares: the message line, questions, and the watch for idleness and locking.
-final class Desk: Person {
+/// Other threads call only `tell`, which locks.
+final class Desk: Person, @unchecked Sendable {
     /// Nobody has pressed a key for too long.
     struct Idle: Error {}
 

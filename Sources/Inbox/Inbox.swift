@@ -3,7 +3,6 @@ import Model
 import Octets
 import Platform
 import Policy
-import Settings
 import Workflows
 
 /// The full-screen inbox.
@@ -15,12 +14,14 @@ public final class Inbox {
     private var list: MessageList
     private var cursor = Cursor()
 
-    public static func run(_ session: Session, on terminal: Terminal, veil: Veil.Grain?, consent: Burning.Consent)
-        throws
-    {
+    /// - Parameter open: given whom to speak to, opens the mailbox.
+    public static func run(
+        on terminal: Terminal, veil: Veil.Grain?, consent: Burning.Consent, idleSeconds: Int,
+        open: (any Person) throws -> Mailbox
+    ) throws {
         try Screen.run(on: terminal) { screen in
-            let desk = Desk(screen, idleSeconds: session.account.settings.idleSeconds)
-            let mailbox = try Mailbox(session, speakingTo: desk)
+            let desk = Desk(screen, idleSeconds: idleSeconds)
+            let mailbox = try open(desk)
             desk.isLocked = { mailbox.isLocked }
             // The desk and the mailbox hold each other, and the mailbox has views to close.
             defer { desk.isLocked = { false } }
@@ -135,7 +136,7 @@ public final class Inbox {
 
     private func reply(to reading: Reading, toAll: Bool) throws {
         try reading.requireAnythingToShow()
-        if try send(try mailbox.session.composeReply(to: reading, toAll: toAll, quoting: true)) {
+        if try send(try mailbox.writer.composeReply(to: reading, toAll: toAll, quoting: true)) {
             try reading.markReplied()
         }
     }
@@ -143,14 +144,14 @@ public final class Inbox {
     private func write() throws {
         guard let to = try desk.ask("To: "), !to.isEmpty else { return }
         let names = to.split(separator: ",").map(\.trimmed)
-        _ = try mailbox.session.compose(to: names, subject: nil)
+        _ = try mailbox.writer.compose(to: names, subject: nil)
         guard let subject = try desk.ask("Subject: ") else { return }
-        try send(try mailbox.session.compose(to: names, subject: subject))
+        try send(try mailbox.writer.compose(to: names, subject: subject))
     }
 
     @discardableResult
     private func send(_ composition: Composition) throws -> Bool {
-        let wasSent = try desk.suspended { try mailbox.session.send(composition, edits: true) }
+        let wasSent = try desk.suspended { try mailbox.writer.send(composition, edits: true) }
         if wasSent { desk.tell("sent") }
         return wasSent
     }

@@ -11,6 +11,9 @@ public struct HeaderBlock: Sendable {
         /// The name as it was written.
         public var title: String { raw.prefix(name.utf8.count).text }
 
+        /// Whether a sender could use it to speak for us, or to set a mail reader's flags.
+        public var isForgeable: Bool { name.hasPrefix("x-mayfly") || name == "status" || name == "x-status" }
+
         /// Unfolded and trimmed, but not decoded.
         public var value: Bytes {
             let value = raw.drop { $0 != UInt8(ascii: ":") }.dropFirst().trimmed

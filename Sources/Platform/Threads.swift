@@ -55,9 +55,12 @@ public enum Threads {
     }
 }
 
-extension Array {
-    /// `map` on all cores, in order. Whatever `transform` shares must lock for itself.
-    public func parallelMap<Output>(_ transform: @escaping (Element) throws -> Output) -> [Result<Output, Failure>] {
+extension Array where Element: Sendable {
+    /// `map` on all cores, in order. The outputs need not be `Sendable`: each is made by one thread from shared things
+    /// that are, and is handed over once that thread has ended.
+    public func parallelMap<Output>(_ transform: @escaping @Sendable (Element) throws -> Output) -> [Result<
+        Output, Failure
+    >] {
         let next = Counter()
         let lock = Lock()
         var results = [Result<Output, Failure>?](repeating: nil, count: count)

@@ -6,20 +6,19 @@ import Settings
 import View
 
 /// A user's folders and settings: all that can be had without unlocking.
-public struct Account {
+public struct Account: Sendable {
     public let locations: Locations
     public let settings: Settings
     public let maildir: Maildir
     public private(set) var person: any Person
-    /// Follows the messages that were named by their paths.
-    let finder: MessageFinder
+    public let locator: Locator
 
     public init(locations: Locations, settings: Settings, maildir: String?, person: any Person) {
         self.locations = locations
         self.settings = settings
         self.maildir = Maildir(Files.resolved(maildir ?? settings.maildir ?? "\(Environment.home)/Maildir"))
         self.person = person
-        finder = MessageFinder(self.maildir)
+        locator = Locator(self.maildir)
     }
 
     func speaking(to other: any Person) -> Account {
@@ -38,15 +37,12 @@ public struct Account {
     }
 
     /// Nil if the vault is locked.
-    public func unlockedSession() throws -> Session? {
-        try lockedVault().openUnattended().map { Session(self, $0) }
-    }
+    public func unlockedVault() throws -> Vault? { try lockedVault().openUnattended() }
 
-    public func session(passphrase: Secret) throws -> Session {
-        let vault = try lockedVault().open(passphrase: passphrase) {
+    public func vault(passphrase: Secret) throws -> Vault {
+        try lockedVault().open(passphrase: passphrase) {
             person.tell("waiting \($0.counting("second")), after too many wrong passphrases")
         }
-        return Session(self, vault)
     }
 
     /// Forgets the master key and wipes every view, even where there is no vault. Returns the number of views.
@@ -58,14 +54,6 @@ public struct Account {
         return views
     }
 
-    /// The messages of the maildir, newest first. It throws, with their names, rather than pass over folders.
-    public func entries() throws -> [Entry] { try maildir.entries() }
-
-    /// For callers that go on without the folders that cannot be listed, and report those.
-    public func survey() throws -> Survey { try Survey(maildir) }
-
     public var chosenEditor: String? { settings.editor ?? Environment["VISUAL"] ?? Environment["EDITOR"] }
 
-    /// What another mayfly, started by us, needs in order to use the same folders.
-    var inheritance: [String: String] { locations.home.map { ["MAYFLY_HOME": $0] } ?? [:] }
 }

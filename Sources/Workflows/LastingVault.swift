@@ -3,14 +3,14 @@ import Octets
 import Policy
 import View
 
-/// The session of a command that runs for long. It notices `lock`, the end of the unlock time, and changed keys.
+/// The vault of a command that runs for long. It notices `lock`, the end of the unlock time, and changed keys.
 /// While the vault is locked it holds no key.
-final class LastingSession {
+final class LastingVault {
     private static let locked = Failure(.locked, "the vault has been locked", hint: "run 'mayfly unlock'")
 
     private let account: Account
     private let wasGivenPassphrase: Bool
-    private var session: Session?
+    private var vault: Vault?
     /// `lock` wipes every view, which is how a command that has its own passphrase learns of it. Nil where no view can
     /// be made.
     private var sentinel: View?
@@ -18,28 +18,27 @@ final class LastingSession {
     private(set) var hasSeenLock = false
 
     /// - Parameter view: one that the command has anyway, which saves making another.
-    init(_ session: Session, watching view: View? = nil) {
-        account = session.account
-        wasGivenPassphrase = session.vault.wasGivenPassphrase
-        self.session = session
+    init(_ account: Account, _ vault: Vault, watching view: View? = nil) {
+        self.account = account
+        self.vault = vault
+        wasGivenPassphrase = vault.wasGivenPassphrase
         sentinel = view ?? (try? View())
     }
 
-    /// The session to use now: the same object as before, unless something has changed. Throws while locked.
-    func current() throws -> Session {
+    /// The vault to use now: the same object as before, unless something has changed. Throws while locked.
+    func current() throws -> Vault {
         if sentinel?.isOpen == false {
             hasSeenLock = true
             // Its GnuPG home was a view too.
-            session = nil
+            vault = nil
             sentinel = try? View()
         }
-        guard let vault = try openVault() else {
-            session = nil
+        guard let renewed = try openVault() else {
+            vault = nil
             throw Self.locked
         }
-        if let session, session.vault.hasSameKeys(as: vault) { return session }
-        let renewed = Session(account, vault)
-        session = renewed
+        if let vault, vault.hasSameKeys(as: renewed) { return vault }
+        vault = renewed
         return renewed
     }
 
@@ -48,7 +47,7 @@ final class LastingSession {
         let unlocked = try locked.openUnattended()
         switch Access(isUnlocked: unlocked != nil, wasGivenPassphrase: wasGivenPassphrase, hasSeenLock: hasSeenLock) {
         case .open: return unlocked
-        case .ownPassphrase: return try session?.vault.reopened(from: locked)
+        case .ownPassphrase: return try vault?.reopened(from: locked)
         case .locked: return nil
         }
     }

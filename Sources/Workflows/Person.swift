@@ -1,7 +1,7 @@
 import Octets
 
 /// Whoever runs the command. Workflows speak through this and never print.
-public protocol Person: AnyObject {
+public protocol Person: AnyObject, Sendable {
     /// Whether someone is at a terminal.
     var isPresent: Bool { get }
     /// May be called from any thread.

@@ -1,19 +1,19 @@
 import Octets
 import Platform
+import Synchronization
 import Workflows
 
 /// Standard error and the terminal, as the person whom workflows speak to.
 final class Console: Person {
     private let agreesToAll: Bool
-    private let lock = Lock()
-    private var lastNote = ""
+    private let lastNote = Mutex("")
 
     init(agreesToAll: Bool) { self.agreesToAll = agreesToAll }
 
     var isPresent: Bool { Terminal() != nil }
 
     func tell(_ note: String) {
-        lock.holding {
+        lastNote.withLock { lastNote in
             // A run over many messages would repeat itself.
             if note != lastNote { Self.say(note) }
             lastNote = note

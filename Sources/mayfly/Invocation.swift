@@ -35,13 +35,13 @@ final class Invocation {
     }
 
     /// A passphrase that is asked for here opens the vault for this command only.
-    func session() throws -> Session { try account().unlockedSession() ?? sessionByPassphrase() }
+    func vault() throws -> Vault { try account().unlockedVault() ?? vaultByPassphrase() }
 
     /// Asks even if the vault is unlocked, unless it has no passphrase.
-    func sessionByPassphrase() throws -> Session {
+    func vaultByPassphrase() throws -> Vault {
         let account = try account()
-        if try !account.lockedVault().hasPassphrase(), let session = try account.unlockedSession() { return session }
-        return try account.session(passphrase: try passphrase(for: "the vault"))
+        if try !account.lockedVault().hasPassphrase(), let vault = try account.unlockedVault() { return vault }
+        return try account.vault(passphrase: try passphrase(for: "the vault"))
     }
 
     /// From --passphrase-file, which is read only once since it may be a pipe; or else from the terminal.
@@ -66,6 +66,6 @@ final class Invocation {
     /// The message that the first operand names, or standard input.
     func message() throws -> MailFile {
         if operands.isEmpty, File.standardInput.isTerminal { console.tell("paste the message, then press Ctrl-D") }
-        return try account().locate(operands.first)
+        return try account().locator.locate(operands.first)
     }
 }

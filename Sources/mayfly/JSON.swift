@@ -1,5 +1,4 @@
 import Octets
-import Platform
 
 /// A report for scripts. Every key is always there, with null where there is no value.
 enum JSON {

@@ -25,7 +25,11 @@ public final class KeyImport {
         }
     }
 
-    private let session: Session
+    private let opener: Opener
+    private let book: AddressBook
+    private let merger: KeyMerger
+    private let tickets: TicketState
+    private let person: any Person
     private let name: String?
     private let addresses: [String]
 
@@ -34,16 +38,20 @@ public final class KeyImport {
     /// - Parameters:
     ///   - name: in place of the key's own.
     ///   - addresses: besides the key's own.
-    public init(_ session: Session, name: String? = nil, addresses: [String] = []) throws {
-        self.session = session
+    public init(_ account: Account, _ vault: Vault, name: String? = nil, addresses: [String] = []) throws {
+        opener = Opener(vault)
+        book = vault.addressBook
+        merger = vault.merger
+        tickets = vault.tickets
+        person = account.person
         self.name = try name.map(checkedName)
         self.addresses = try addresses.map(checkedAddress)
-        roster = try session.roster()
+        roster = try book.roster()
     }
 
     /// One outcome for each key in the file. One bad key does not stop the rest.
     public func run(on file: MailFile) throws -> [Outcome] {
-        let search = try KeySearch(file.bytes, session: session)
+        let search = try KeySearch(file.bytes, opener: opener)
         guard !search.keys.isEmpty else {
             throw Failure(
                 .badInput, "it holds no OpenPGP key",
@@ -64,8 +72,8 @@ public final class KeyImport {
                     kind: .refused, fingerprint: fingerprint, label: nil, detail: failure.what, hint: failure.hint)
             }
         }
-        for letter in search.letters where try session.contact(id: letter.sender)?.isBlocked == false {
-            try session.vault.tickets.consider(letter)
+        for letter in search.letters where try book.contact(id: letter.sender)?.isBlocked == false {
+            try tickets.consider(letter)
         }
         return outcomes
     }
@@ -73,14 +81,14 @@ public final class KeyImport {
     private func take(_ block: KeyBlock) throws -> Outcome {
         let stored = try storedContact(for: block)
         let offer = try offer(of: block, to: stored)
-        if roster[offer.key.fingerprint] != stored { roster = try session.roster() }
+        if roster[offer.key.fingerprint] != stored { roster = try book.roster() }
         let plan = Importing.plan(offer, in: roster)
         let contact = plan.contact
         if stored == nil, let refusal = try refusal(ofNew: contact) { return refusal }
         guard contact != stored else {
             return Outcome(.unchanged, contact, contact.key.obstacle(at: Clock.now).map { "the key \($0)" })
         }
-        for conflict in plan.conflicts where try !session.person.agrees(conflict.question(about: contact)) {
+        for conflict in plan.conflicts where try !person.agrees(conflict.question(about: contact)) {
             // Under its own name, not one that it would have inherited.
             let claimant = stored ?? Contact(key: offer.key, name: name ?? offer.key.name, addresses: offer.addresses)
             return Outcome(.refused, claimant, conflict.refusal.reason, hint: conflict.refusal.hint)
@@ -95,7 +103,7 @@ public final class KeyImport {
         guard let fingerprint = try stored?.fingerprint ?? block.primary?.fingerprint() else {
             throw Failure(.badInput, "it revokes a key that is no contact's", hint: "nothing needs doing")
         }
-        let key = try session.vault.merger.merge(block, into: stored?.key, fingerprint: fingerprint)
+        let key = try merger.merge(block, into: stored?.key, fingerprint: fingerprint)
         var offer = Importing.Offer(
             key: key, addresses: Self.addresses(in: key), formerAddresses: Self.addresses(in: stored?.key))
         offer.chosenName = name
@@ -108,13 +116,13 @@ public final class KeyImport {
         if let obstacle = contact.key.obstacle(at: Clock.now) {
             return Outcome(.refused, contact, "the key \(obstacle)", hint: "ask its owner for a current key")
         }
-        guard let twin = try contact.id.flatMap(session.contact(id:)) else { return nil }
+        guard let twin = try contact.id.flatMap(book.contact(id:)) else { return nil }
         return Outcome(
             .refused, contact, "it signs with the same key as \(twin.label)", hint: "remove that contact first")
     }
 
     private func save(_ plan: ImportPlan) throws {
-        let book = session.addressBook
+
         try book.transaction {
             guard try isStillTrue(plan) else {
                 throw Failure(.tryAgain, "your contacts changed during the import", hint: "try again")
@@ -127,7 +135,7 @@ public final class KeyImport {
 
     /// Whether what the plan was made from is still in the vault, and nobody else has taken its addresses.
     private func isStillTrue(_ plan: ImportPlan) throws -> Bool {
-        let book = session.addressBook
+
         let owners = try plan.newAddresses.flatMap { try book.contacts(by: .address($0)) }
         for fingerprint in (owners + plan.others + [plan.contact]).map(\.fingerprint) {
             guard try book.contact(fingerprint: fingerprint) == roster[fingerprint] else { return false }
@@ -137,10 +145,10 @@ public final class KeyImport {
 
     private func storedContact(for block: KeyBlock) throws -> Contact? {
         if let primary = block.primary {
-            return try session.addressBook.contact(fingerprint: try primary.fingerprint())
+            return try book.contact(fingerprint: try primary.fingerprint())
         }
         guard let issuer = block.packets.first?.issuer else { return nil }
-        return try session.addressBook.contacts(by: .keyID(issuer)).first { $0.fingerprint.hasSuffix(issuer) }
+        return try book.contacts(by: .keyID(issuer)).first { $0.fingerprint.hasSuffix(issuer) }
     }
 
     static func addresses(in key: CheckedKey?) -> [String] { key?.addresses.compactMap(Address.normalized) ?? [] }
@@ -152,10 +160,8 @@ extension KeyImport.Outcome {
     }
 }
 
-extension Session {
+extension AddressBook {
     func roster() throws -> Roster {
-        Roster(
-            contacts: try addressBook.allContacts(), groups: try addressBook.allGroups(),
-            ownFingerprint: addressBook.ownFingerprint)
+        Roster(contacts: try allContacts(), groups: try allGroups(), ownFingerprint: ownFingerprint)
     }
 }

@@ -14,7 +14,7 @@ struct KeySearch {
     /// The letters that the file holds, to take up once their senders are contacts.
     private(set) var letters: [Letter] = []
 
-    init(_ file: Blob, session: Session) throws {
+    init(_ file: Blob, opener: Opener) throws {
         guard file.count <= Self.maximumFileSize else {
             throw Failure(
                 .badInput, "it is past the size limit of \(Self.maximumFileSize >> 20) MiB for a key file",
@@ -24,7 +24,7 @@ struct KeySearch {
         if Self.isPicture(bytes) {
             try addPicture(bytes)
         } else {
-            let mail = try Opener(session: session, purpose: .look).open(file)
+            let mail = try opener.open(file)
             if mail.isArchived || !mail.sections.isEmpty || mail.original.header.looksLikeMail { try add(mail) }
             if keys.isEmpty, let problem = mail.problem { throw problem }
             if keys.isEmpty { add(bytes, mayBeBinary: !mail.original.header.looksLikeMail) }

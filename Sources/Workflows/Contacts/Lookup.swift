@@ -7,7 +7,7 @@ import Platform
 import Policy
 
 /// Finding contacts. Nothing here guesses: a letter to the wrong person cannot be called back.
-extension Session {
+extension AddressBook {
     /// The one contact with this address, fingerprint or name.
     public func contact(named query: String) throws -> Contact {
         guard let contact = try lookUp(query) else {
@@ -22,7 +22,7 @@ extension Session {
     /// The name or address that this may be a slip of the finger for.
     func suggestion(for query: String) throws -> String? {
         guard query.utf8.count <= 200 else { return nil }
-        let current = try addressBook.allContacts().filter { !$0.name.hasSuffix(Importing.retiredSuffix) }
+        let current = try allContacts().filter { !$0.name.hasSuffix(Importing.retiredSuffix) }
         let names = current.flatMap { [$0.name] + $0.addresses }
         return query.lowercased().closest(among: names.map { $0.lowercased() })
     }
@@ -30,7 +30,7 @@ extension Session {
     /// The contacts that these names stand for, groups included.
     public func contacts(named queries: [String]) throws -> [Contact] {
         try queries.flatMap { query in
-            guard let group = try addressBook.group(named: query) else { return [try contact(named: query)] }
+            guard let group = try group(named: query) else { return [try contact(named: query)] }
             guard try lookUp(query) == nil else {
                 throw Failure(.noRecipientKey, "'\(query)' is both a group and a contact", hint: "rename one of them")
             }
@@ -38,17 +38,18 @@ extension Session {
         }.distinct(by: \.fingerprint)
     }
 
-    public func members(of group: Group) throws -> [Contact] { try group.fingerprints.compactMap(addressBook.contact) }
+    public func members(of group: Group) throws -> [Contact] {
+        try group.fingerprints.compactMap(contact(fingerprint:))
+    }
 
-    /// Everyone but the user.
-    public func allContacts() throws -> [Contact] { try addressBook.allContacts().filter { !isOwn($0) } }
-
-    func contact(id: Bytes) throws -> Contact? { try addressBook.contacts(by: .id(id)).first }
+    func requireOther(_ contact: Contact) throws {
+        if isOwn(contact) { throw Failure(.usage, "\(contact.label) is you", hint: "name another contact") }
+    }
 
     /// Those with this fingerprint, or else with this name.
     func contacts(called query: String) throws -> [Contact] {
-        guard let digits = query.asFingerprint else { return try addressBook.contacts(by: .name(query)) }
-        return try addressBook.contacts(by: .keyID(digits)).filter { $0.fingerprint.hasSuffix(digits) }
+        guard let digits = query.asFingerprint else { return try contacts(by: .name(query)) }
+        return try contacts(by: .keyID(digits)).filter { $0.fingerprint.hasSuffix(digits) }
     }
 
     /// `contact(named:)`, with nil for an unknown one.
@@ -61,10 +62,10 @@ extension Session {
     }
 
     private func contacts(at typed: String) throws -> [Contact] {
-        let exact = try addressBook.contacts(by: .address(typed))
+        let exact = try contacts(by: .address(typed))
         let entries = AddressEntry.typed(typed.bytes)
         guard exact.isEmpty, entries.count == 1, let mailbox = entries[0].mailbox else { return exact }
-        return try addressBook.contacts(by: .address(mailbox.address))
+        return try contacts(by: .address(mailbox.address))
     }
 }
 
@@ -76,6 +77,12 @@ extension Failure {
 }
 
 extension Contact {
+    /// Their key, armored.
+    /// - Parameter compact: with only the subkey in use, which keeps a QR code small.
+    public func exportedKey(compact: Bool = false) throws -> String {
+        try (compact ? key.compactBlock() : KeyBlock(key.block)).armored()
+    }
+
     /// False for those who are reached through PGP/MIME.
     public var readsEnvelopes: Bool { key.readsEnvelopes(at: Clock.now) }
 }

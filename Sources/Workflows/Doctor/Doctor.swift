@@ -86,7 +86,7 @@ public struct Doctor {
     }
 
     private func maildir() throws -> [Finding] {
-        let (plain, skipped) = try account.entries { try !$0.isIntact() }
+        let (plain, skipped) = try SealedMail(account.maildir).entries { try !$0.isIntact() }
         let unchecked = skipped.map { Finding("maildir", .problem, $0.what, remedy: $0.hint) }
         guard let first = plain.first else { return unchecked }
         let message = "plaintext is in the maildir: \(plain.count.counting("message")), such as \(first.path)"

@@ -14,7 +14,7 @@ extension Doctor {
         let locked = try account.lockedVault()
         try locked.checkFiles()
         guard let passphrase, try locked.hasPassphrase() else { return try locked.openUnattended() }
-        return try account.session(passphrase: passphrase).vault
+        return try account.vault(passphrase: passphrase)
     }
 
     func soundness(of vault: Vault?) throws -> [Finding] {

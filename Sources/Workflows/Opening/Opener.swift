@@ -5,19 +5,16 @@ import Octets
 import Platform
 import Policy
 
-/// Works out what a mail is, from its contents alone.
-struct Opener {
-    enum Purpose {
-        /// Changes nothing.
-        case look
-        /// Changes nothing, and passes over OpenPGP.
-        case findLetters
-        /// Takes up the tickets and keys that contacts' letters bring.
-        case read
-        /// `read`, with a person at hand for pinentry.
-        case readAttended
-        /// `read` for the status alone, in constant memory and without OpenPGP.
-        case admit
+/// Works out what a mail is, from its contents alone. It changes nothing; `Intake` takes up what a letter brings.
+struct Opener: Sendable {
+    enum Scope {
+        case everything
+        /// The same, with a person at hand for pinentry.
+        case everythingAttended
+        /// Passes over OpenPGP, and the keys that letters carry.
+        case letters
+        /// For the status alone, in constant memory and without OpenPGP.
+        case status
     }
 
     /// A server and then the user's own machine may each archive a mail; more layers than this are not honest.
@@ -25,8 +22,19 @@ struct Opener {
     /// Past this, what was sealed inside an archive goes to a spool, so that the mail is not in memory twice.
     private static let largestCopy = 32 << 20
 
-    let session: Session
-    let purpose: Purpose
+    private let envelopes: Envelopes
+    private let pgp: PGPKeys
+    private let addressBook: AddressBook
+    private let carriedKeys: CarriedKeys
+    private let scope: Scope
+
+    init(_ vault: Vault, _ scope: Scope = .everything) {
+        envelopes = vault.envelopes
+        pgp = vault.pgp
+        addressBook = vault.addressBook
+        carriedKeys = CarriedKeys(vault)
+        self.scope = scope
+    }
 
     func open(_ bytes: Blob) throws -> OpenedMail { try open(try EnvelopeSearch(try Message(bytes))) }
 
@@ -42,10 +50,11 @@ struct Opener {
         if headers.count > Self.maximumArchiveLayers, found.found.contains(where: { $0.status == .archived }) {
             notices.append("it is past the limit of \(Self.maximumArchiveLayers) archives, one inside another")
         }
-        if search.limit == nil, found.found.isEmpty, purpose != .findLetters, purpose != .admit, let root = found.rest {
+        let opensPGP = scope == .everything || scope == .everythingAttended
+        if opensPGP, search.limit == nil, found.found.isEmpty, let root = found.rest {
             let opener = PGPOpener(
-                pgp: session.vault.pgp, addressBook: session.addressBook, headers: headers,
-                mayPrompt: purpose == .readAttended)
+                pgp: pgp, addressBook: addressBook, headers: headers,
+                mayPrompt: scope == .everythingAttended)
             found = try opener.open(root) { notices.append($0) }
         }
         return OpenedMail(
@@ -59,7 +68,7 @@ struct Opener {
             return nil
         }
         let envelope = search.envelopes[0]
-        guard try envelope.isArchive(), purpose != .admit || envelope.part.encodedSize <= search.memory else {
+        guard try envelope.isArchive(), scope != .status || envelope.part.encodedSize <= search.memory else {
             return nil
         }
         return try section(envelope, under: headers).content
@@ -86,7 +95,7 @@ struct Opener {
         guard let letter = opened.letter else { return section }
 
         section.letter = letter
-        section.author = try session.contact(id: letter.sender).map { author(of: letter, stored: $0) }
+        section.author = try addressBook.contact(id: letter.sender).map { author(of: letter, stored: $0) }
         section.provenance = Provenance(
             signer: section.author?.fingerprint, isEncrypted: true, burns: letter.terms.burns)
         // By the signed bytes alone, so that no wrapping can turn a line of text into a hidden field.
@@ -95,7 +104,7 @@ struct Opener {
             section.isRaw
             ? TracedHeader(headers[headers.count - 1], .open) : TracedHeader(content.header, section.provenance)
         let claimsSender = !section.isRaw || ["to", "subject"].contains(where: content.header.has)
-        section.status = try session.addressBook.judge(
+        section.status = try addressBook.judge(
             section.author, headers: headers + (claimsSender ? [content.header] : []))
         if letter.terms.hasExpired(at: Clock.milliseconds) {
             let day = Clock.minute((letter.terms.expires ?? 0) / 1000)
@@ -108,26 +117,18 @@ struct Opener {
     }
 
     private func unseal(_ envelope: Part, isInsideArchive: Bool) throws -> Envelopes.Opened {
-        let size = purpose == .admit ? min(envelope.encodedSize, MailLimit.headerSize + 1) : envelope.encodedSize
+        let size = scope == .status ? min(envelope.encodedSize, MailLimit.headerSize + 1) : envelope.encodedSize
         guard isInsideArchive, size > Self.largestCopy else {
-            return try session.vault.envelopes.open(try envelope.source(), keeping: size)
+            return try envelopes.open(try envelope.source(), keeping: size)
         }
-        return try session.vault.envelopes.openIntoSpool(try envelope.source())
+        return try envelopes.openIntoSpool(try envelope.source())
     }
 
     /// The contact as they are after the letter, which may carry their key's revocation. A failure here must not keep
-    /// mail from being stored or read; the next reading tries again.
+    /// mail from being stored or read.
     private func author(of letter: Letter, stored contact: Contact) -> Contact {
-        guard purpose != .findLetters, !contact.isBlocked else { return contact }
-        if purpose != .look {
-            do {
-                try session.vault.tickets.consider(letter)
-                return try session.mergeKey(from: letter, into: contact)
-            } catch {
-                session.person.tell("could not take up the letter's ticket and key: \(Failure(error).what)")
-            }
-        }
-        return (try? session.previewKey(from: letter, of: contact)) ?? contact
+        guard scope != .letters, !contact.isBlocked else { return contact }
+        return (try? carriedKeys.preview(from: letter, of: contact)) ?? contact
     }
 
     private func section(for fault: Unopenable) throws -> Section {
@@ -143,15 +144,14 @@ struct Opener {
                 hint: "'mayfly contact sync CONTACT' sends them your current key; then ask for it again")
         case .spent(let sender):
             var section = Section(.spent, "the letter has been burned", hint: "'mayfly sweep' removes spent copies")
-            section.claimedSender = try session.contact(id: sender)
+            section.claimedSender = try addressBook.contact(id: sender)
             return section
         case .ticketLost(let sender):
-            let contact = try session.contact(id: sender)
+            let contact = try addressBook.contact(id: sender)
+            let name = contact?.mailbox?.address ?? contact?.fingerprint
             var section = Section(
                 .noKey, "the letter's ticket is not here, as happens after a restore or on a second machine",
-                hint:
-                    "run 'mayfly contact sync \((contact?.mailbox?.address ?? contact?.fingerprint)?.shellQuoted ?? "CONTACT")' and ask for it again"
-            )
+                hint: "run 'mayfly contact sync \(name?.shellQuoted ?? "CONTACT")' and ask for it again")
             section.claimedSender = contact
             return section
         }

@@ -1,3 +1,4 @@
+import Keys
 import Maildir
 import Octets
 import Platform
@@ -9,21 +10,23 @@ public final class Browser {
     /// How long mail that could not be sealed stays in the view.
     private static let rescueSeconds = 3600
 
-    private var session: Session
-    private let lasting: LastingSession
+    private let account: Account
+    private var vault: Vault
+    private let lasting: LastingVault
     private let selection: Selection
     private let view: View
     private let lent: LentMail
     private let sent: Maildir?
     private var skipped: [Failure] = []
 
-    public init(_ session: Session, _ selection: Selection) throws {
-        self.session = session
+    public init(_ account: Account, _ vault: Vault, _ selection: Selection) throws {
+        self.account = account
+        self.vault = vault
         self.selection = selection
         view = try View()
-        lasting = LastingSession(session, watching: view)
-        lent = try LentMail(from: session.account.maildir, in: view)
-        sent = session.settings.sent.map(Maildir.init)
+        lasting = LastingVault(account, vault, watching: view)
+        lent = try LentMail(from: account.maildir, in: view, telling: account.person)
+        sent = account.settings.sent.map(Maildir.init)
     }
 
     /// Runs the reader, with "{}" for the maildir.
@@ -31,15 +34,18 @@ public final class Browser {
     public func run(_ command: String) throws -> (status: Int32, skipped: [Failure]) {
         try lent.sealed.createIfMissing()
         let watcher = try MaildirWatcher(lent.sealed)
-        skipped = try lent.copyNewMail(selection, with: session)
+        skipped = try lent.copyNewMail(selection, with: vault)
         try ReaderEnvironment.makeHome(in: view, standIns: try standIns())
         let reader = try MailReader(command, maildir: lent.plain, view: view)
-        let variables = reader.variables.merging(session.account.inheritance) { $1 }
-        let ending = Result { try view.run(reader.arguments, variables: variables) { try keepUp(with: watcher) } }
+        let ending = Result {
+            try Readers(account).run(command, arguments: reader.arguments, in: view, variables: reader.variables) {
+                try keepUp(with: watcher)
+            }
+        }
         // Even after a failure: mail that the reader saved here exists nowhere else.
         let changes = try takeBack()
         let status = try ending.get()
-        if let failure = Failure(ifMissing: command, status: status) { throw failure }
+
         if status == 0 { try changes.carryBack() }
         return (status, skipped.distinct(by: \.what))
     }
@@ -48,7 +54,7 @@ public final class Browser {
     private func keepUp(with watcher: MaildirWatcher) throws {
         let hasChanged = (try? watcher.hasChanged(withinMilliseconds: 0)) ?? true
         do {
-            session = try lasting.current()
+            vault = try lasting.current()
         } catch let failure as Failure where failure.kind == .locked {
             throw Failure(.locked, "the vault was locked; nothing was burned or deleted", hint: failure.hint)
         } catch {
@@ -58,7 +64,7 @@ public final class Browser {
         var arrivals = selection
         arrivals.limit = nil
         // A message that cannot be copied now is still safe where it is.
-        do { skipped += try lent.copyNewMail(arrivals, with: session) } catch { skipped.append(Failure(error)) }
+        do { skipped += try lent.copyNewMail(arrivals, with: vault) } catch { skipped.append(Failure(error)) }
     }
 
     /// For each real place that holds mail, the place in the view that the reader gets under its name.
@@ -78,7 +84,7 @@ public final class Browser {
 
     /// Seals what the reader saved, notes where the copies are, and wipes the view.
     private func takeBack() throws -> ReaderChanges {
-        var changes = ReaderChanges(session, lent)
+        var changes = ReaderChanges(account, vault, lent)
         guard view.isOpen else { throw Failure.viewWiped }
         let unsaved = LooseMail(view: view, lent: lent, sent: sent).walk { try changes.take($0, at: $1) }
         guard view.isOpen else { throw Failure.viewWiped }

@@ -9,14 +9,14 @@ import Policy
 extension Message {
     /// The fields in which readers and mboxes do their own accounts.
     private static let bookkeeping: Set = [
-        "status", "x-status", "content-length", "lines", "x-uid", "x-imap", "x-imapbase", "x-tuid", "x-mozilla-status",
+        "content-length", "lines", "x-uid", "x-imap", "x-imapbase", "x-tuid", "x-mozilla-status",
         "x-mozilla-status2", "x-mozilla-keys",
     ]
 
     /// In no order, and however they are folded.
     var meaningfulFields: [Bytes] {
         let fields = header.fields.filter {
-            !$0.name.isEmpty && !Self.bookkeeping.contains($0.name) && !$0.name.hasPrefix("x-mayfly")
+            !$0.name.isEmpty && !Self.bookkeeping.contains($0.name) && !$0.isForgeable
         }
         let values = fields.map { field -> Bytes in
             field.name.bytes + [UInt8(ascii: ":")] + field.value.filter { !$0.isSpace }

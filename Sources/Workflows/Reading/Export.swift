@@ -1,3 +1,4 @@
+import Keys
 import Mail
 import Maildir
 import Model
@@ -5,8 +6,8 @@ import Octets
 import Platform
 
 /// The way out: readable mail, in the clear, into an ordinary maildir.
-public struct Export {
-    public struct Summary {
+public struct Export: Sendable {
+    public struct Report {
         public var exported = 0
         /// What was left out, and why: "burn" or a status.
         public var omitted: [(entry: Entry, reason: String)] = []
@@ -22,54 +23,54 @@ public struct Export {
     /// The later ones take what a reader has meanwhile moved under a new name.
     private static let rounds = 3
 
-    private let session: Session
+    private let account: Account
     private let destination: Maildir
     private let includesBurnLetters: Bool
 
-    public init(_ session: Session, to destination: String, includesBurnLetters: Bool) throws {
-        self.session = session
+    public init(_ account: Account, to destination: String, includesBurnLetters: Bool) throws {
+        self.account = account
         self.destination = Maildir(Files.resolved(destination))
         self.includesBurnLetters = includesBurnLetters
-        let tree = try FolderTree(session.account.maildir)
-        let targets = tree.folders.map { $0.rebased(from: session.account.maildir, onto: self.destination) }
+        let tree = try FolderTree(account.maildir)
+        let targets = tree.folders.map { $0.rebased(from: account.maildir, onto: self.destination) }
         guard !([self.destination] + targets).contains(where: { tree.contains($0.path) }) else {
             throw Failure(
                 .usage, "DEST is inside the sealed maildir",
-                hint: "name a folder outside \(session.account.maildir.path)")
+                hint: "name a folder outside \(account.maildir.path)")
         }
     }
 
     /// It can be run again: what is there already is not written twice.
-    public func run() throws -> Summary {
-        var survey = try session.account.survey()
-        try session.person.mustAgree(
+    public func run(with vault: Vault) throws -> Report {
+        var survey = try Survey(account.maildir)
+        try account.person.mustAgree(
             "Write up to \(survey.entries.count.counting("message")) to \(destination.path) as plaintext?")
-        try session.account.maildir.exists || survey.entries.isEmpty
+        try account.maildir.exists || survey.entries.isEmpty
             ? destination.create() : Files.makeFolder(destination.path)
         try Delivery.removeAbandoned(in: destination)
         let present = Set(try Survey(destination).entries.map(\.stem))
-        let lasting = LastingSession(session)
-        var summary = Summary()
+        let lasting = LastingVault(account, vault)
+        var report = Report()
         var taken: Set<MessageIdentity> = []
         for _ in 0..<Self.rounds {
             let pending = survey.entries.filter { !taken.contains($0.identity) }
             if pending.isEmpty { break }
             for batch in pending.batches(of: Self.batchSize) {
-                try write(batch, with: try lasting.current(), skipping: present, into: &summary)
+                try write(batch, with: try lasting.current(), skipping: present, into: &report)
             }
             taken.formUnion(pending.map(\.identity))
-            survey = try session.account.survey()
+            survey = try Survey(account.maildir)
         }
-        summary.failures += survey.skipped
-        return summary
+        report.failures += survey.skipped
+        return report
     }
 
     private func write(
-        _ batch: [Entry], with session: Session, skipping present: Set<String>, into summary: inout Summary
+        _ batch: [Entry], with vault: Vault, skipping present: Set<String>, into report: inout Report
     )
         throws
     {
-        let (outcomes, failures) = session.scan(batch, for: .look) { entry, mail -> Outcome in
+        let (outcomes, failures) = MailScanner(account.maildir, Opener(vault)).scan(batch) { entry, mail -> Outcome in
             if mail.burns, !includesBurnLetters { return .omitted(entry, reason: "burn") }
             if mail.problem != nil, try mail.isIntact() { return .omitted(entry, reason: mail.status.rawValue) }
             return .staged(try stage(entry, mail, skipping: present))
@@ -77,14 +78,14 @@ public struct Export {
         var deliveries: [Delivery] = []
         for outcome in outcomes {
             switch outcome {
-            case .omitted(let entry, let reason): summary.omitted.append((entry, reason))
+            case .omitted(let entry, let reason): report.omitted.append((entry, reason))
             case .staged(let staged):
                 deliveries += staged
-                summary.exported += 1
+                report.exported += 1
             }
         }
         try Delivery.commit(deliveries)
-        summary.failures += failures
+        report.failures += failures
     }
 
     private func stage(_ entry: Entry, _ mail: OpenedMail, skipping present: Set<String>) throws -> [Delivery] {
@@ -94,11 +95,11 @@ public struct Export {
             && (mail.rest != nil || mail.readable.count(where: \.isSealed) < mail.sections.count)
         let messages = mail.exactBytes + (hasWrapper ? [mail.original.bytes] : [])
         return try messages.enumerated().compactMap { index, bytes in
-            var placement = try Delivery.Placement(standingFor: entry, in: session.account.maildir)
+            var placement = try Delivery.Placement(standingFor: entry, in: account.maildir)
             if index > 0 { placement.name += ".\(index + 1)" }
             guard !present.contains(placement.name) else { return nil }
             let delivery = try Delivery(
-                to: entry.folder.rebased(from: session.account.maildir, onto: destination), placement)
+                to: entry.folder.rebased(from: account.maildir, onto: destination), placement)
             try bytes.copy(to: delivery)
             try delivery.finishWriting()
             return delivery

@@ -31,11 +31,13 @@ final class LentMail {
     let sealed: Maildir
     let plain: Maildir
     private let view: View
+    private let person: any Person
     private(set) var originals: [Original] = []
     private var byToken: [String: Original] = [:]
     private var examined: [MessageIdentity: [Entry]] = [:]
 
-    init(from sealed: Maildir, in view: View) throws {
+    init(from sealed: Maildir, in view: View, telling person: any Person) throws {
+        self.person = person
         self.sealed = sealed
         self.view = view
         plain = Maildir(try view.makeFolder("Maildir"))
@@ -44,12 +46,18 @@ final class LentMail {
     }
 
     /// Copies the selected messages that it has not looked at yet, and returns why any could not be read.
-    func copyNewMail(_ selection: Selection, with session: Session) throws -> [Failure] {
+    func copyNewMail(_ selection: Selection, with vault: Vault) throws -> [Failure] {
         let survey = try Survey(sealed)
         for folder in survey.tree.folders where examined.isEmpty { try plainFolder(for: folder).create() }
         let fresh = survey.entries.filter(isNew)
         try requireRoom(for: fresh.filter(selection.admits).prefix(selection.limit ?? .max))
-        let failures = try session.select(selection, among: fresh, for: .read, stageCopy) { staged in
+        let intake = Intake(vault, telling: person)
+        let staging = "\(view.path)/\(LooseMail.stagingFolder)"
+        let stage: @Sendable (Entry, OpenedMail) throws -> (Original, path: String) = { entry, mail in
+            intake.takeUp(mail)
+            return try Self.stageCopy(of: entry, mail, in: staging)
+        }
+        let failures = try MailScanner(sealed, Opener(vault)).select(selection, among: fresh, stage) { staged in
             for (original, path) in staged { try publish(original, from: path) }
         }
         for entry in fresh { examined[entry.identity, default: []].append(entry) }
@@ -118,10 +126,12 @@ final class LentMail {
             hint: "take less with --limit, --unread or --from, or set MAYFLY_VIEW_DIR to a larger tmpfs")
     }
 
-    private func stageCopy(_ entry: Entry, _ mail: OpenedMail) throws -> (Original, path: String) {
+    private static func stageCopy(of entry: Entry, _ mail: OpenedMail, in folder: String) throws -> (
+        Original, path: String
+    ) {
         let token = try Bytes.random(16).hex
         let plainCopy = try PlainCopy(mail)
-        let path = "\(view.path)/\(LooseMail.stagingFolder)/\(token)"
+        let path = "\(folder)/\(token)"
         try plainCopy.write(token: token, to: try File(creating: path))
         let copy = try Message(try Spool.take(try File(reading: path)))
         let summary = Summary(entry, mail)

@@ -1,3 +1,4 @@
+import Keys
 import Mail
 import Maildir
 import Model
@@ -51,7 +52,7 @@ public struct Summary: Sendable {
 }
 
 /// Which messages a listing takes.
-public struct Selection {
+public struct Selection: Sendable {
     public var isUnreadOnly = false
     public var sender: Contact?
     public var limit: Int?
@@ -79,6 +80,9 @@ public struct Selection {
 }
 
 extension MailFile {
+    /// What `verify` reports. It changes nothing.
+    public func examined(with vault: Vault) throws -> OpenedMail { try Opener(vault).open(bytes) }
+
     /// The status as far as it can be told with the vault locked.
     public func statusWhileLocked() throws -> Status {
         let search = try Receiver.search(bytes)

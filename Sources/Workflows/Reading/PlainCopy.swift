@@ -33,8 +33,8 @@ struct PlainCopy {
         let theirs = message.header.fields.filter { field in
             offset += field.raw.count
             // neomutt trusts a Content-Length, and rewrites the body to fit it.
-            return offset <= message.header.bodyOffset && !field.name.isEmpty && !field.name.hasPrefix("x-mayfly")
-                && !["status", "x-status", "content-length"].contains(field.name)
+            return offset <= message.header.bodyOffset && !field.name.isEmpty && !field.isForgeable
+                && field.name != "content-length"
         }
         let date = message.header.has("date") ? [] : mail.original.header.fields("date").prefix(1)
         try output.write(ourFields(token: token))

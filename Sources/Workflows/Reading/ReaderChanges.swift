@@ -1,3 +1,4 @@
+import Keys
 import Mail
 import Maildir
 import Octets
@@ -8,7 +9,11 @@ import Settings
 struct ReaderChanges {
     private typealias Original = LentMail.Original
 
-    private let session: Session
+    private let archiver: Archiver
+    private let burner: Burner
+    private let deleter: Deleter
+    private let person: any Person
+    private let confirmsBurn: Bool
     private let lent: LentMail
     /// Where each original's copies are now, by token.
     private var copies: [String: [LooseMail.Spot]] = [:]
@@ -17,8 +22,12 @@ struct ReaderChanges {
     /// Those of which an edited copy has been sealed.
     private var edited: Set<String> = []
 
-    init(_ session: Session, _ lent: LentMail) {
-        self.session = session
+    init(_ account: Account, _ vault: Vault, _ lent: LentMail) {
+        archiver = Archiver(key: vault.archiveKey, settings: account.settings)
+        burner = Burner(account, vault)
+        deleter = Deleter(account, vault)
+        person = account.person
+        confirmsBurn = account.settings.confirmsBurn
         self.lent = lent
     }
 
@@ -31,18 +40,18 @@ struct ReaderChanges {
             copies[original.token, default: []].append(spot)
         case (.followAndTell, let original?):
             copies[original.token, default: []].append(spot)
-            session.person.tell("changes to a burn letter are not kept: \(original.description)")
+            person.tell("changes to a burn letter are not kept: \(original.description)")
         case (.keepOriginal, let original?):
             kept.insert(original.token)
         case (.discard, _):
             break
         default:
             let placement = try spot.entry.map { try Delivery.Placement(like: $0) } ?? Delivery.Placement()
-            let delivery = try session.archiver.stage(message, in: spot.folder, placement)
+            let delivery = try archiver.stage(message, in: spot.folder, placement)
             try delivery.commit()
             if let original { edited.insert(original.token) }
             guard decision == .sealAndTell else { break }
-            session.person.tell(
+            person.tell(
                 "a saved message quotes a burn letter, and does not burn; 'mayfly shred \(delivery.entry.handle)' destroys it"
             )
         }
@@ -62,7 +71,7 @@ struct ReaderChanges {
             guard let entry = try follow(original.entry, to: living) else { continue }
             guard !original.burnLetters.isEmpty, original.entry.isUnread, !entry.isUnread else { continue }
             if case .keep(.unshown(let unshown)) = decision(on: original) {
-                session.person.tell("kept, since \(unshown.description): \(original.description)")
+                person.tell("kept, since \(unshown.description): \(original.description)")
             } else {
                 read.append((original, entry))
             }
@@ -71,33 +80,33 @@ struct ReaderChanges {
             return
         }
         for (original, entry) in read {
-            try session.burn(original.burnLetters, in: Self.path(of: entry), removing: original.isOnlyBurnLetters)
+            try burner.burn(original.burnLetters, in: Self.path(of: entry), removing: original.isOnlyBurnLetters)
         }
-        session.tellOfDrafts(quoting: read.flatMap(\.original.burnLetters))
+        burner.tellOfDrafts(quoting: read.flatMap(\.original.burnLetters))
         let present = deleted.filter { Self.path(of: $0.entry) != nil }
-        try session.delete(
+        try deleter.delete(
             present.map { original in Deletion(letters: original.letters) { Self.path(of: original.entry) } })
     }
 
     /// Of a burn letter that the reader has marked as seen. `--yes` answers the question, as it does any.
     private func decision(on original: Original) -> Burning.Decision {
-        let consent = Burning.Consent(isKeepAsked: false, isAgreed: !session.settings.confirmsBurn, canAsk: true)
+        let consent = Burning.Consent(isKeepAsked: false, isAgreed: !confirmsBurn, canAsk: true)
         return Burning.decide(unshown: original.unshown, consent: consent)
     }
 
     private func isAgreed(deleting deleted: [Original], burning read: [Original]) throws -> Bool {
         for original in deleted {
             let note = edited.contains(original.token) ? " (your edited copy stays)" : ""
-            session.person.tell("to delete: \(original.description)\(note)")
+            person.tell("to delete: \(original.description)\(note)")
         }
-        for original in read { session.person.tell("to burn: \(original.description)") }
+        for original in read { person.tell("to burn: \(original.description)") }
         if deleted.isEmpty, read.allSatisfy({ decision(on: $0) == .burn }) { return true }
         let actions = [
             deleted.isEmpty ? nil : "delete \(deleted.count.counting("message"))",
             read.isEmpty ? nil : "burn \(read.count.counting("letter"))",
         ]
-        if try session.person.agrees("Now \(actions.compactMap { $0 }.joined(separator: " and "))?") { return true }
-        session.person.tell("all of them are kept; --yes agrees beforehand")
+        if try person.agrees("Now \(actions.compactMap { $0 }.joined(separator: " and "))?") { return true }
+        person.tell("all of them are kept; --yes agrees beforehand")
         return false
     }
 

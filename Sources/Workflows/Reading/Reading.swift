@@ -1,3 +1,4 @@
+import Keys
 import Mail
 import Maildir
 import Model
@@ -15,7 +16,10 @@ public final class Reading {
         .badInput, "the input is neither a mail nor a sealed block", hint: "give all of it, from its first line")
 
     public private(set) var mail: OpenedMail
-    let session: Session
+    let locator: Locator
+    let burner: Burner
+    private let readers: Readers
+    private let opener: String
     let file: MailFile
     private(set) var isTextShown = false
     private(set) var shownAttachments: Set<String> = []
@@ -26,10 +30,16 @@ public final class Reading {
 
     /// Opening takes up a contact's ticket and key, and burns nothing.
     /// - Parameter mayPrompt: whether GnuPG may ask for the passphrase of the user's own keyring.
-    public init(_ session: Session, _ file: MailFile, showsBlocked: Bool = false, mayPrompt: Bool = false) throws {
-        self.session = session
+    public init(
+        _ account: Account, _ vault: Vault, _ file: MailFile, showsBlocked: Bool = false, mayPrompt: Bool = false
+    ) throws {
+        locator = account.locator
+        burner = Burner(account, vault)
+        readers = Readers(account)
+        opener = account.settings.opener
         self.file = file
-        mail = try Opener(session: session, purpose: mayPrompt ? .readAttended : .read).open(file.bytes)
+        mail = try Opener(vault, mayPrompt ? .everythingAttended : .everything).open(file.bytes)
+        Intake(vault, telling: account.person).takeUp(mail)
         if mail.status == .blocked, !showsBlocked {
             throw Failure(
                 .badInput, Rendering.describe(.blocked, mail.primary), hint: "add --blocked to see it all the same")
@@ -140,7 +150,7 @@ public final class Reading {
 
     /// Opens an attachment with the user's own program.
     public func open(_ attachment: Rendering.Attachment) throws -> Int32 {
-        let opener = session.settings.opener
+
         let status = try run(opener, ReaderEnvironment.arguments(running: opener, on: try path(of: attachment)))
         if status == 0 { noteShown(attachment) }
         return status
@@ -163,7 +173,7 @@ public final class Reading {
     public func markReplied() throws { try mark(Entry.repliedFlag) }
 
     private func mark(_ flag: Character) throws {
-        guard let entry = try session.account.path(of: file).flatMap(Entry.init(path:)) else { return }
+        guard let entry = try locator.path(of: file).flatMap(Entry.init(path:)) else { return }
         try entry.setFlags(entry.flags + [flag])
     }
 
@@ -184,9 +194,6 @@ public final class Reading {
     private func run(_ command: String, _ arguments: [String], variables: [String: String] = [:]) throws -> Int32 {
         // When the message came through a pipe, the reader still needs the keyboard.
         let input = file.path == nil && !File.standardInput.isTerminal ? Terminal()?.file : nil
-        let status = try filledView().run(
-            arguments, variables: session.account.inheritance.merging(variables) { $1 }, input: input)
-        if let failure = Failure(ifMissing: command, status: status) { throw failure }
-        return status
+        return try readers.run(command, arguments: arguments, in: try filledView(), variables: variables, input: input)
     }
 }

@@ -39,9 +39,9 @@ extension Reading {
 
     /// Destroys the keys of its burn letters, and then the file if nothing unread is left in it.
     private func burn() throws -> End {
-        let path = try session.account.path(of: file)
-        let isGone = try session.burn(mail.burnLetters, in: path, removing: try mail.holdsOnlyBurnLetters())
-        session.tellOfDrafts(quoting: mail.burnLetters)
+        let path = try locator.path(of: file)
+        let isGone = try burner.burn(mail.burnLetters, in: path, removing: try mail.holdsOnlyBurnLetters())
+        burner.tellOfDrafts(quoting: mail.burnLetters)
         return .burned(fileStays: !isGone)
     }
 }

@@ -7,7 +7,7 @@ import Policy
 import Settings
 
 /// Seals ordinary mail to the archive key.
-struct Archiver {
+struct Archiver: Sendable {
     let key: ArchiveKey
     let settings: Settings
 
@@ -45,8 +45,4 @@ struct Archiver {
         if field.name.hasPrefix("list-") { return !field.raw.contains(UInt8(ascii: "<")) }
         return ["message-id", "in-reply-to", "references"].contains(field.name) && !HeaderTrust.isTechnical(field)
     }
-}
-
-extension Session {
-    var archiver: Archiver { Archiver(key: vault.archiveKey, settings: settings) }
 }

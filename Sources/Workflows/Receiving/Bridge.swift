@@ -8,7 +8,7 @@ import View
 /// Seals a whole maildir. Each result's name is derived from its source, so a second run finds what the first one
 /// finished, and a source is removed only after its result is durable. What a message becomes is its `Crossing`'s job.
 public final class Bridge {
-    public struct Summary {
+    public struct Tally {
         public var sealed = 0
         /// Intact carriers, which were left or copied as they are.
         public var alreadySealed = 0
@@ -38,7 +38,7 @@ public final class Bridge {
     private var settled: Set<MessagePlace> = []
 
     /// - Parameter sender: seals letters to their recipients; without it, mail is taken as incoming.
-    public init(_ account: Account, source: String, destination: String?, moves: Bool, isDryRun: Bool, sender: Session?)
+    public init(_ account: Account, source: String, destination: String?, moves: Bool, isDryRun: Bool, sender: Vault?)
         throws
     {
         self.account = account
@@ -46,7 +46,7 @@ public final class Bridge {
         route = try BridgeRoute(source: source, destination: destination, moves: moves, isOutgoing: sender != nil)
         _ = try account.lockedVault()
         if let sender {
-            crossing = OutgoingCrossing(sender, route, isDryRun: isDryRun)
+            crossing = OutgoingCrossing(account, sender, route, isDryRun: isDryRun)
         } else {
             crossing = IncomingCrossing(account, route, isDryRun: isDryRun)
         }
@@ -63,7 +63,7 @@ public final class Bridge {
 
     /// False while the vault is locked, when it cannot be told.
     private var hasCurrentBackup: Bool {
-        guard case .current = try? account.unlockedSession()?.vault.backupState() else { return false }
+        guard case .current = try? account.unlockedVault()?.backupState() else { return false }
         return true
     }
 
@@ -71,7 +71,7 @@ public final class Bridge {
     func requireReady() throws { try crossing.requireReady() }
 
     /// - Parameter notifying: whether to run the `notify` command for each message.
-    public func run(notifying: Bool = false, progress: (_ done: Int, _ total: Int) -> Void) throws -> Summary {
+    public func run(notifying: Bool = false, progress: (_ done: Int, _ total: Int) -> Void) throws -> Tally {
         // Bridges over one maildir take turns.
         let turn = try File(folder: route.source.path)
         try turn.lock()
@@ -80,19 +80,19 @@ public final class Bridge {
         try route.requireApart(survey.tree)
         if !isDryRun { try prepare(for: survey.tree) }
         settled.formIntersection(survey.entries.map(\.place))
-        var summary = Summary()
+        var tally = Tally()
         var tried = settled
         var triedMessages: Set<MessageIdentity> = []
         for _ in 0..<Self.rounds {
             let pending = survey.entries.filter { !tried.contains($0.place) && !triedMessages.contains($0.identity) }
             if pending.isEmpty { break }
-            let made = try cross(pending.reversed(), notifying: notifying, into: &summary, progress: progress)
+            let made = try cross(pending.reversed(), notifying: notifying, into: &tally, progress: progress)
             tried.formUnion(made)
             triedMessages.formUnion(pending.map(\.identity))
             survey = try Survey(route.source)
         }
-        summary.failures += survey.skipped.map { (route.source.path, $0) }
-        return summary
+        tally.failures += survey.skipped.map { (route.source.path, $0) }
+        return tally
     }
 
     private func prepare(for tree: FolderTree) throws {
@@ -102,15 +102,18 @@ public final class Bridge {
 
     /// Returns the places of the files that it made.
     private func cross(
-        _ entries: [Entry], notifying: Bool, into summary: inout Summary, progress: (_ done: Int, _ total: Int) -> Void
+        _ entries: [Entry], notifying: Bool, into tally: inout Tally, progress: (_ done: Int, _ total: Int) -> Void
     ) throws -> [MessagePlace] {
         var made: [MessagePlace] = []
         var done = 0
         try crossing.findFinished()
         for batch in entries.batches(of: Self.batchSize) {
             let pass = try crossing.startBatch()
-            let results = batch.parallelMap { [self] listed in
-                let source = try stampedOnceWritten(listed)
+            let results = batch.parallelMap { [route, account] listed in
+                let source = try Self.stampedOnceWritten(listed)
+                if route.removesSources, FileInfo(source.path, followingLinks: false)?.kind == .link {
+                    account.person.tell("\(source.path) is a link, and the file that it points to stays as it is")
+                }
                 return Staged(source: source, passage: try pass(source))
             }
             var staged: [Staged] = []
@@ -118,11 +121,11 @@ public final class Bridge {
                 do {
                     staged.append(try unchanged(try result.get()))
                 } catch {
-                    if !entry.hasGone(Failure(error)) { summary.failures.append((entry.path, Failure(error))) }
+                    if !entry.hasGone(Failure(error)) { tally.failures.append((entry.path, Failure(error))) }
                 }
             }
             if !isDryRun { made += try commit(staged, notifying: notifying) }
-            try conclude(staged, into: &summary)
+            try conclude(staged, into: &tally)
             done += batch.count
             progress(done, entries.count)
         }
@@ -130,7 +133,7 @@ public final class Bridge {
     }
 
     /// Programs such as cp write straight into new, against the rules, and half a message must not replace the whole.
-    private func stampedOnceWritten(_ listed: Entry) throws -> Entry {
+    private static func stampedOnceWritten(_ listed: Entry) throws -> Entry {
         let (entry, file) = try listed.open()
         let deadline = Clock.milliseconds + Self.writerMilliseconds
         while file.hasWriter {
@@ -138,9 +141,6 @@ public final class Bridge {
                 throw Failure(.tryAgain, "it is still being written", hint: "run it again later")
             }
             Clock.sleep(milliseconds: 20)
-        }
-        if route.removesSources, FileInfo(entry.path, followingLinks: false)?.kind == .link {
-            account.person.tell("\(entry.path) is a link, and the file that it points to stays as it is")
         }
         return entry.stamped(try file.info())
     }
@@ -169,7 +169,7 @@ public final class Bridge {
     }
 
     /// Counts each message, and removes the sources whose results are durable.
-    private func conclude(_ staged: [Staged], into summary: inout Summary) throws {
+    private func conclude(_ staged: [Staged], into tally: inout Tally) throws {
         let removes = route.removesSources && !isDryRun
         if removes {
             // An earlier run may have been killed between its rename and its sync.
@@ -179,9 +179,9 @@ public final class Bridge {
         var sources = Shredder.Batch()
         for item in staged {
             switch item.passage.kind {
-            case .sealed: summary.sealed += 1
-            case .left, .copied: summary.alreadySealed += 1
-            case .doneBefore: summary.alreadyDone += 1
+            case .sealed: tally.sealed += 1
+            case .left, .copied: tally.alreadySealed += 1
+            case .doneBefore: tally.alreadyDone += 1
             }
             guard removes, item.passage.kind != .left else {
                 settled.insert(item.source.place)
@@ -190,7 +190,7 @@ public final class Bridge {
             do {
                 try sources.shred(try unchanged(item.source).path)
             } catch {
-                if !item.source.hasGone(Failure(error)) { summary.failures.append((item.source.path, Failure(error))) }
+                if !item.source.hasGone(Failure(error)) { tally.failures.append((item.source.path, Failure(error))) }
             }
         }
         try sources.finish()

@@ -3,7 +3,7 @@ import Octets
 import Platform
 
 /// Where a bridge takes mail from, and where it puts it.
-struct BridgeRoute {
+struct BridgeRoute: Sendable {
     let source: Maildir
     let destination: Maildir
     let removesSources: Bool

@@ -8,7 +8,7 @@ extension Bridge {
     private static let idleMilliseconds = 1000
 
     /// Runs now and whenever the source changes, for ever. A fault is reported once, and waited out.
-    public func watch(report: (Summary) -> Void) throws -> Never {
+    public func watch(report: (Tally) -> Void) throws -> Never {
         let watcher = try MaildirWatcher(route.source)
         var isFirstRun = true
         var complaints: [String] = []
@@ -19,10 +19,10 @@ extension Bridge {
             do {
                 try watcher.watchFolders()
                 try requireReady()
-                let summary = try run(notifying: !isFirstRun) { _, _ in }
-                complaints = summary.failures.map { $0.path + $0.failure.what }
+                let tally = try run(notifying: !isFirstRun) { _, _ in }
+                complaints = tally.failures.map { $0.path + $0.failure.what }
                 let isNews = !complaints.isEmpty && complaints != earlierComplaints
-                if isFirstRun || summary.sealed > 0 || isNews { report(summary) }
+                if isFirstRun || tally.sealed > 0 || isNews { report(tally) }
                 isFirstRun = false
                 trouble = complaints.isEmpty ? .none : .someMessages
             } catch {

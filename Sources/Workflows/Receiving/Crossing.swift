@@ -30,7 +30,7 @@ protocol Crossing: AnyObject {
     /// Looks up what earlier runs have made.
     func findFinished() throws
     /// Takes the keys as they are now. Threads may share the function, which is given stamped entries.
-    func startBatch() throws -> (Entry) throws -> Passage
+    func startBatch() throws -> @Sendable (Entry) throws -> Passage
     func commit(_ deliveries: [Delivery]) throws
 }
 

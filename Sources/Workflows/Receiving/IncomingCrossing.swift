@@ -26,14 +26,22 @@ final class IncomingCrossing: Crossing {
         finished = Dictionary(entries.map { ($0.stem, $0) }) { first, _ in first }
     }
 
-    func startBatch() throws -> (Entry) throws -> Passage {
-        let receiver = try Receiver(account)
-        return { [self] in try pass($0, through: receiver) }
+    func startBatch() throws -> @Sendable (Entry) throws -> Passage {
+        let batch = IncomingBatch(receiver: try Receiver(account), route: route, isDryRun: isDryRun, finished: finished)
+        return { try batch.pass($0) }
     }
 
     func commit(_ deliveries: [Delivery]) throws { try Delivery.commit(deliveries) }
 
-    private func pass(_ entry: Entry, through receiver: Receiver) throws -> Passage {
+}
+
+private struct IncomingBatch: Sendable {
+    let receiver: Receiver
+    let route: BridgeRoute
+    let isDryRun: Bool
+    let finished: [String: Entry]
+
+    func pass(_ entry: Entry) throws -> Passage {
         let placement = try Delivery.Placement(standingFor: entry, in: route.source)
         let result = finished[placement.name]
         if result != nil, !route.removesSources { return Passage(kind: .doneBefore) }
@@ -49,8 +57,8 @@ final class IncomingCrossing: Crossing {
             return Passage(kind: .doneBefore)
         }
         if wasSealed, route.isInPlace {
-            // For the ticket and the key that a letter brings.
-            if !isDryRun, try !search.envelopes[0].isArchive() { _ = try receiver.status(in: search) }
+
+            if !isDryRun, try !search.envelopes[0].isArchive() { receiver.takeUp(search) }
             return Passage(kind: .left)
         }
         let kind: Passage.Kind = wasSealed ? .copied : .sealed

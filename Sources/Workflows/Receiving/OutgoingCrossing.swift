@@ -1,3 +1,4 @@
+import Keys
 import Mail
 import Maildir
 import Octets
@@ -6,7 +7,8 @@ import Settings
 /// Seals each draft to its recipients, for another program to send. A draft that is moved leaves a sent copy,
 /// unless it burns.
 final class OutgoingCrossing: Crossing {
-    private let sender: LastingSession
+    private let account: Account
+    private let sender: LastingVault
     private let route: BridgeRoute
     private let isDryRun: Bool
     /// Nil if the drafts stay, and so need no copy.
@@ -16,11 +18,12 @@ final class OutgoingCrossing: Crossing {
     /// What this process has made. A letter may be sent and gone before its draft can be removed.
     private var published: Set<String> = []
 
-    init(_ session: Session, _ route: BridgeRoute, isDryRun: Bool) {
-        sender = LastingSession(session)
+    init(_ account: Account, _ vault: Vault, _ route: BridgeRoute, isDryRun: Bool) {
+        self.account = account
+        sender = LastingVault(account, vault)
         self.route = route
         self.isDryRun = isDryRun
-        let sent = session.settings.sent.map(Maildir.init) ?? route.source.folder("Sent")
+        let sent = account.settings.sent.map(Maildir.init) ?? route.source.folder("Sent")
         sentFolder = route.removesSources ? sent : nil
     }
 
@@ -30,9 +33,11 @@ final class OutgoingCrossing: Crossing {
 
     func findFinished() throws { finished = Dictionary(grouping: try outputs.flatMap { try $0.entries() }, by: \.stem) }
 
-    func startBatch() throws -> (Entry) throws -> Passage {
-        let session = try sender.current()
-        return { [self] in try pass($0, from: session) }
+    func startBatch() throws -> @Sendable (Entry) throws -> Passage {
+        let batch = OutgoingBatch(
+            account: account, vault: try sender.current(), route: route, isDryRun: isDryRun, sentFolder: sentFolder,
+            finished: finished, published: published)
+        return { try batch.pass($0) }
     }
 
     func commit(_ deliveries: [Delivery]) throws {
@@ -42,22 +47,34 @@ final class OutgoingCrossing: Crossing {
         try Delivery.commit(deliveries)
     }
 
-    private func pass(_ entry: Entry, from session: Session) throws -> Passage {
+}
+
+private struct OutgoingBatch: Sendable {
+    let account: Account
+    let vault: Vault
+    let route: BridgeRoute
+    let isDryRun: Bool
+    let sentFolder: Maildir?
+    let finished: [String: [Entry]]
+    let published: Set<String>
+
+    func pass(_ entry: Entry) throws -> Passage {
         let letter = try Delivery.Placement(standingFor: entry, in: route.source)
         let copy = try Delivery.Placement(standingFor: entry, in: route.source, role: "sent")
         let (hasLetter, hasCopy) = try findResults(letter: letter.name, copy: copy.name)
         if hasLetter, hasCopy || sentFolder == nil { return Passage(kind: .doneBefore) }
         let search = try Receiver.search(try MailFile(entry).bytes)
         if try search.isIntact() { return Passage(kind: .left) }
-        let draft = try QueuedMail(search.message.bytes, from: session)
+        let draft = try QueuedMail(search.message.bytes, account, vault)
         let copyFolder = hasCopy || !draft.allowsCopy ? nil : sentFolder
         if hasLetter, copyFolder == nil { return Passage(kind: .doneBefore) }
         var passage = Passage(kind: .sealed)
         if isDryRun { return passage }
-        if sentFolder != nil, !draft.allowsCopy { session.person.tell(Sendmail.noCopy) }
+        if sentFolder != nil, !draft.allowsCopy { account.person.tell(Sendmail.noCopy) }
         // The copy goes first: the sender cannot open the letter.
         if let copyFolder {
-            passage.deliveries.append(try session.archiver.stage(search.message, in: copyFolder, copy))
+            let archiver = Archiver(key: vault.archiveKey, settings: account.settings)
+            passage.deliveries.append(try archiver.stage(search.message, in: copyFolder, copy))
         }
         if !hasLetter {
             let delivery = try Delivery(to: route.target(for: entry.folder), letter)

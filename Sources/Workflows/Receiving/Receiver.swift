@@ -5,32 +5,33 @@ import Model
 import Octets
 import Platform
 import Settings
+import Synchronization
 
 /// Makes incoming mail fit for a disk. It never prompts, and needs no secret. Threads may share it.
-public final class Receiver {
+public final class Receiver: Sendable {
     /// How much of a mail is held while looking for letters. Armor in a larger part is found when it is read.
     private static let memory = 1 << 20
 
-    private let account: Account
+    private let settings: Settings
     private let archiveKey: ArchiveKey
     private let leavesPlain: Bool
-    private let lock = Lock()
-    private var openSession: (() -> Session?)?
-    private var session: Session?
+    /// Nil when sealing to a key from a file.
+    private let locked: LockedVault?
+    /// Opened when the first letter needs it, and only then.
+    private let vault = Mutex<Vault??>(nil)
 
     /// - Parameter archiveKeyFile: seal to this key, and leave the vault alone.
     public init(_ account: Account, archiveKeyFile: String? = nil, leavesPlain: Bool = false) throws {
-        let account = account.speaking(to: Nobody())
-        self.account = account
+        settings = account.settings
         self.leavesPlain = leavesPlain
         if let archiveKeyFile {
+            locked = nil
             archiveKey = try ArchiveKey(path: archiveKeyFile)
-            return
+        } else {
+            let vault = try account.lockedVault()
+            locked = vault
+            archiveKey = try vault.archiveKey()
         }
-        let vault = try account.lockedVault()
-        archiveKey = try vault.archiveKey()
-        // Only a letter needs it. If it does not open, the letter is stored all the same, as locked.
-        openSession = { try? vault.openUnattended().map { Session(account, $0) } }
     }
 
     public func filter(_ input: File, to output: File) throws {
@@ -54,12 +55,12 @@ public final class Receiver {
     @discardableResult
     func admit(_ search: EnvelopeSearch, to output: any ByteSink, keepingMboxLine: Bool = false) throws -> Status {
         let (mail, header) = (search.message.bytes, search.message.header)
-        let found = try status(in: search)
+        let found = search.envelopes.isEmpty ? nil : try status(ofSealed: search, opened: takeUp(search))
         if keepingMboxLine { try output.write(MboxLine.outer(for: header.mboxLine)) }
         let staysPlain = leavesPlain && found == nil && !header.isCutShort
         let status = found ?? (staysPlain ? .plain : .archived)
         guard try staysPlain || search.isIntact() else {
-            try Archiver(key: archiveKey, settings: account.settings).write(search.message, as: status, to: output)
+            try Archiver(key: archiveKey, settings: settings).write(search.message, as: status, to: output)
             return status
         }
         let (field, name) = ("\(Carrier.statusField): \(status.rawValue)".bytes, Carrier.statusField.lowercased())
@@ -68,43 +69,51 @@ public final class Receiver {
             try header.stripping([name], from: mail).copy(to: output)
         } else {
             // With LF: procmail takes all of a CRLF message for header, and would match a status in a part's.
-            let kept = header.fields.filter { ![name, "status", "x-status"].contains($0.name) }.flatMap(\.normalized)
+            let kept = header.fields.filter { !$0.isForgeable }.flatMap(\.normalized)
             try output.write(field + [ASCII.lineFeed] + kept + [ASCII.lineFeed])
             try search.message.body.copy(to: output)
         }
         return status
     }
 
-    /// What a reading will say of a mail that holds envelopes; nil for other mail. Contacts' letters are taken up on
-    /// the way.
-    func status(in search: EnvelopeSearch) throws -> Status? {
-        guard !search.envelopes.isEmpty else { return nil }
-        let opener = sessionIfUnlocked().map { Opener(session: $0, purpose: .admit) }
-        if let mail = try? opener?.open(search) { return mail.status }
+    /// Takes up the tickets and keys that contacts' letters bring. Nil if the mail cannot be opened now.
+    @discardableResult
+    func takeUp(_ search: EnvelopeSearch) -> OpenedMail? {
+        guard let vault = vaultIfUnlocked(), let mail = try? Opener(vault, .status).open(search) else { return nil }
+        Intake(vault, telling: Nobody()).takeUp(mail)
+        return mail
+    }
+
+    /// What a reading will say of a mail that holds envelopes.
+    private func status(ofSealed search: EnvelopeSearch, opened: OpenedMail?) throws -> Status {
+        if let opened { return opened.status }
         return try search.envelopes.allSatisfy { try $0.isArchive() } ? .archived : .locked
     }
 
     /// Whether the envelope of an archive passes its checks. True while the vault is locked, when nobody can tell.
     func opensWhole(_ archive: EnvelopeSearch) throws -> Bool {
-        guard let session = sessionIfUnlocked() else { return true }
+        guard let vault = vaultIfUnlocked() else { return true }
         do {
-            _ = try session.vault.envelopes.open(try archive.envelopes[0].part.source(), keeping: 0)
+            _ = try vault.envelopes.open(try archive.envelopes[0].part.source(), keeping: 0)
             return true
         } catch is Unopenable {
             return false
         }
     }
 
-    private func sessionIfUnlocked() -> Session? {
-        lock.holding {
-            if let open = openSession { (session, openSession) = (open(), nil) }
-            return session
+    /// If it does not open, a letter is stored all the same, as locked.
+    private func vaultIfUnlocked() -> Vault? {
+        vault.withLock { vault in
+            if let tried = vault { return tried }
+            let opened = try? locked?.openUnattended()
+            vault = .some(opened)
+            return opened
         }
     }
 
     /// Starts the `notify` command and leaves it to itself.
     func notify(_ status: Status) {
-        guard let command = account.settings.notify, status != .blocked else { return }
+        guard let command = settings.notify, status != .blocked else { return }
         let isSimple = !command.contains { "$<>|;&`#".contains($0) }
         let script = "(\(command)\(isSimple ? " \"$1\"" : "")\n) &"
         let environment = Environment.all.merging(["MAYFLY_STATUS": status.rawValue]) { $1 }

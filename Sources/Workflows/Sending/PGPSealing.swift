@@ -3,7 +3,7 @@ import Mail
 import Model
 import Octets
 
-extension Session {
+extension Sealer {
     func sealWithPGP(_ draft: Draft, to recipients: [Recipient], output: any ByteSink) throws {
         let fields = try outerFields(draft, naming: recipients)
         let header = PGPMIME.protectedHeader(draft.header, outer: fields)

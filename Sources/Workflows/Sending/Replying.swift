@@ -5,7 +5,7 @@ import Octets
 import Policy
 import Settings
 
-extension Session {
+extension Writer {
     public func composeReply(to reading: Reading, toAll: Bool, quoting: Bool) throws -> Composition {
         let mail = reading.mail
         if mail.status == .stranger, mail.primary?.letter != nil {
@@ -15,7 +15,7 @@ extension Session {
         }
         let addressed = Answering.reply(
             to: Self.addressing(of: mail.tracedHeader), author: mail.author, toAll: toAll,
-            own: try vault.addressBook.ownContact().addresses, isLocal: settings.namesInClear)
+            own: try addressBook.ownContact().addresses, isLocal: settings.namesInClear)
         if !addressed.leftOut.isEmpty {
             person.tell(
                 "left out, being no full address: \(addressed.leftOut.joined(separator: ", ").utf8.prefix(200).text)")
@@ -29,22 +29,6 @@ extension Session {
         if quoting { reply.text = Self.quotation(text, by: mail.author?.name ?? mail.header.shown("from")) }
         reply.excerpt = try Self.excerpt(of: mail, text: text, subject: subject, unvouched: addressed.unvouched)
         return reply
-    }
-
-    /// Asks before text that came encrypted goes where its sender did not send it.
-    func confirmDisclosure(of excerpt: Excerpt, held: Disclosure.Held, to recipients: [Recipient]) throws {
-        let doubts = Disclosure.doubts(about: recipients, getting: excerpt, own: addressBook.ownFingerprint)
-        guard !doubts.isEmpty else { return }
-        let ways = [
-            doubts.inClear.isEmpty ? nil : "in the clear to \(doubts.inClear.joined(separator: ", "))",
-            doubts.unvouched.isEmpty
-                ? nil : "to \(doubts.unvouched.joined(separator: ", ")), whom only an unsigned field names",
-        ]
-        let what = held.text ? "text" : "a Subject"
-        let disclosure = "\(what) that came encrypted \(ways.compactMap { $0 }.joined(separator: ", and "))"
-        try person.mustAgree("Send \(disclosure)?")
-        // --yes is given before anyone knows the names.
-        person.tell("sending \(disclosure)")
     }
 
     private static func addressing(of header: TracedHeader) -> Answering.Header {

@@ -9,7 +9,14 @@ import Settings
 
 /// One run of `sendmail`: every copy is sealed before the first is sent, so a refusal sends nothing to anyone.
 public struct Sendmail {
-    private let session: Session
+    private let planner: Planner
+    private let sealer: Sealer
+    private let archiver: Archiver
+    private let tickets: TicketState
+    private let addressBook: AddressBook
+    private let settings: Settings
+    private let person: any Person
+
     public var sender: String?
     /// Besides those of the header, if `readsHeader`.
     public var addresses: [String] = []
@@ -17,19 +24,27 @@ public struct Sendmail {
     /// What a reply has taken from mail that came encrypted.
     var quoted: (excerpt: Excerpt, held: Disclosure.Held)?
 
-    public init(_ session: Session) { self.session = session }
+    public init(_ account: Account, _ vault: Vault) {
+        planner = Planner(account, vault)
+        sealer = Sealer(account, vault)
+        archiver = Archiver(key: vault.archiveKey, settings: account.settings)
+        tickets = vault.tickets
+        addressBook = vault.addressBook
+        settings = account.settings
+        person = account.person
+    }
 
     public func send(_ input: File) throws { try send(try Spool.take(input)) }
 
     func send(_ bytes: Blob) throws {
-        let transport = try Transport(session.account)
+        let transport = try Transport(settings)
         let draft = try Draft(try Message(bytes)).withoutMboxLine()
         let addressees = try addressees(of: draft)
         guard try isSealedAlready(bytes) else {
-            return try send(draft, to: try session.plan(addressees, for: .relaying), through: transport)
+            return try send(draft, to: try planner.plan(addressees, for: .relaying), through: transport)
         }
         let addresses = try (addressees.open + addressees.blind).map { entry in
-            if case .unreadable = entry { _ = try session.plan(Addressees(open: [[entry]], blind: []), for: .relaying) }
+            if case .unreadable = entry { _ = try planner.plan(Addressees(open: [[entry]], blind: []), for: .relaying) }
             return entry.text
         }
         let copy = Transport.Copy(addresses: addresses.distinct, mail: try Spool.holding(draft.content().copy))
@@ -38,23 +53,39 @@ public struct Sendmail {
 
     func send(_ draft: Draft, to recipients: [Recipient], through transport: Transport) throws {
         let burns = draft.options.burns(for: recipients)
-        try session.requireNoBurning(draft.options, for: recipients.filter { $0.route != .letter })
+        try sealer.requireNoBurning(draft.options, for: recipients.filter { $0.route != .letter })
         let taken = try quoted ?? ExcerptField.read(from: draft.typedHeader, subject: "", text: "")
         if let taken, taken.held.isAnything {
-            try session.confirmDisclosure(of: taken.excerpt, held: taken.held, to: recipients)
+            try confirmDisclosure(of: taken.excerpt, held: taken.held, to: recipients)
         }
         let copies = try seal(draft, for: recipients, burns: burns)
         let record = try stageSentCopy(
             of: draft, to: recipients, burns: burns, hidesSubject: taken?.held.subject == true)
         if record != nil, taken?.excerpt.burnLetter != nil, taken?.held.isAnything == true {
-            session.person.tell("the sent copy keeps what this quotes of a letter that burns")
+            person.tell("the sent copy keeps what this quotes of a letter that burns")
         }
         try transport.send(copies, from: try envelopeSender(of: draft)) {
             // The mail has left, so failing now would have it sent twice.
             do { try record?.commit() } catch {
-                session.person.tell("sent, but no copy was kept: \(Failure(error).what)")
+                person.tell("sent, but no copy was kept: \(Failure(error).what)")
             }
         }
+    }
+
+    /// Asks before text that came encrypted goes where its sender did not send it.
+    private func confirmDisclosure(of excerpt: Excerpt, held: Disclosure.Held, to recipients: [Recipient]) throws {
+        let doubts = Disclosure.doubts(about: recipients, getting: excerpt, own: addressBook.ownFingerprint)
+        guard !doubts.isEmpty else { return }
+        let ways = [
+            doubts.inClear.isEmpty ? nil : "in the clear to \(doubts.inClear.joined(separator: ", "))",
+            doubts.unvouched.isEmpty
+                ? nil : "to \(doubts.unvouched.joined(separator: ", ")), whom only an unsigned field names",
+        ]
+        let what = held.text ? "text" : "a Subject"
+        let disclosure = "\(what) that came encrypted \(ways.compactMap { $0 }.joined(separator: ", and "))"
+        try person.mustAgree("Send \(disclosure)?")
+        // --yes is given before anyone knows the names.
+        person.tell("sending \(disclosure)")
     }
 
     private func addressees(of draft: Draft) throws -> Addressees {
@@ -79,27 +110,27 @@ public struct Sendmail {
     private func envelopeSender(of draft: Draft) throws -> String? {
         let author = draft.typedHeader.entries("from").first
         if case .name(let account) = author, sender == nil, LocalAccounts.has(account) { return account }
-        return try sender ?? author?.mailbox?.address ?? session.vault.addressBook.ownContact().addresses.first
+        return try sender ?? author?.mailbox?.address ?? addressBook.ownContact().addresses.first
     }
 
     /// One copy of each kind for those whom the header names, and one for each of the others.
     private func seal(_ draft: Draft, for recipients: [Recipient], burns: Bool) throws -> [Transport.Copy] {
         let inClear = recipients.filter { $0.route == .clear }.map(\.label)
         if !inClear.isEmpty, draft.options.burns == true || draft.options.lifetimeSeconds != nil {
-            session.person.tell("\(inClear.joined(separator: ", ")) will get plaintext, which cannot burn or expire")
+            person.tell("\(inClear.joined(separator: ", ")) will get plaintext, which cannot burn or expire")
         }
         let open = Recipient.Route.allCases.map { route in recipients.filter { $0.route == route && !$0.isBlind } }
         let groups = (open + recipients.filter(\.isBlind).map { [$0] }).filter { !$0.isEmpty }
         // One transaction, so that a refusal for one group uses up nobody's ticket.
-        let letters = try session.vault.tickets.transaction {
+        let letters = try tickets.transaction {
             try groups.map { group in
-                group[0].route == .letter ? try session.takeTickets(for: group, draft.options, burns: burns) : nil
+                group[0].route == .letter ? try sealer.takeTickets(for: group, draft.options, burns: burns) : nil
             }
         }
         return try zip(groups, letters).map { group, letter in
             let mail = try Spool.holding { output in
-                if let letter { return try session.writeLetter(draft, to: letter, output: output) }
-                if group[0].route == .pgp { return try session.sealWithPGP(draft, to: group, output: output) }
+                if let letter { return try sealer.writeLetter(draft, to: letter, output: output) }
+                if group[0].route == .pgp { return try sealer.sealWithPGP(draft, to: group, output: output) }
                 try output.write(try headerForText(draft, to: group))
                 try draft.content().copy(to: output)
             }
@@ -111,16 +142,16 @@ public struct Sendmail {
     private func headerForText(_ draft: Draft, to recipients: [Recipient]) throws -> Bytes {
         guard draft.isText else { return [] }
         let type = "MIME-Version: 1.0\nContent-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n"
-        return try session.outerFields(draft, naming: recipients) + (draft.leadingSubject?.normalized ?? []) + type.utf8
+        return try sealer.outerFields(draft, naming: recipients) + (draft.leadingSubject?.normalized ?? []) + type.utf8
     }
 
     private func stageSentCopy(of draft: Draft, to recipients: [Recipient], burns: Bool, hidesSubject: Bool) throws
         -> Delivery?
     {
-        guard let folder = session.settings.sent else { return nil }
-        if burns, !session.settings.keepsSentBurnLetters {
+        guard let folder = settings.sent else { return nil }
+        if burns, !settings.keepsSentBurnLetters {
             // Whoever writes only burn letters expects no copy; mail that lasts for someone else is a surprise.
-            if recipients.contains(where: { $0.route != .letter }) { session.person.tell(Self.noCopy) }
+            if recipients.contains(where: { $0.route != .letter }) { person.tell(Self.noCopy) }
             return nil
         }
         let copy = try Spool.holding { output in
@@ -128,7 +159,7 @@ public struct Sendmail {
             try draft.original().copy(to: output)
         }
         let placement = try Delivery.Placement(flags: "S")
-        return try session.archiver.stage(try Message(copy), in: Maildir(folder), placement, hidesSubject: hidesSubject)
+        return try archiver.stage(try Message(copy), in: Maildir(folder), placement, hidesSubject: hidesSubject)
     }
 
     static let noCopy = "no sent copy is kept of a letter that burns; the sent-burn setting keeps one"

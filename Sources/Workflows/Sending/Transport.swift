@@ -15,12 +15,12 @@ struct Transport {
 
     private let command: String
 
-    init(_ account: Account) throws {
+    init(_ settings: Settings) throws {
         guard Environment[Self.loopMark] == nil else {
             throw Failure(
                 .notSetUp, "the transport is mayfly itself", hint: "set 'transport' to the real sendmail or msmtp")
         }
-        command = Environment["MAYFLY_TRANSPORT"] ?? account.settings.transport
+        command = Environment["MAYFLY_TRANSPORT"] ?? settings.transport
     }
 
     /// - Parameter afterFirst: called once anything has been sent.

@@ -10,7 +10,7 @@ extension Account {
     /// Makes a vault from a backup. Over an existing vault, it first says what would be lost, and asks.
     /// - Parameter newPassphrase: given the backup's passphrase, returns the vault's.
     public func restore(from path: String, passphrase: () throws -> Secret, newPassphrase: (Secret) throws -> Secret?)
-        throws -> Session
+        throws -> Vault
     {
         var given: Secret?
         let (backup, madeAt) = try Backup.open(try Files.read(path, limit: Backup.maximumFileSize)) {
@@ -29,23 +29,24 @@ extension Account {
             person.tell("the old files are set aside in \(locations.data) and \(locations.state); see 'mayfly doctor'")
         }
         if vaultPassphrase != nil { try vault.remember(seconds: settings.unlockSeconds) }
-        return Session(self, vault)
+        return vault
     }
 
     private func agreeToReplaceVault(with backup: Backup, madeAt: Seconds) throws -> Vault.Restoration {
         let damage = try findDamage()
         if let damage { person.tell("\(damage.what); the old files will be set aside") }
-        let session = try? unlockedSession()
-        let plan = try plan(for: backup, madeAt: madeAt, replacing: session?.vault)
+        let vault = try? unlockedVault()
+        let plan = try plan(for: backup, madeAt: madeAt, replacing: vault)
         for setback in plan.setbacks { person.tell(setback.description) }
-        let missing = session?.vault.subkeyCount(missingFrom: backup) ?? 0
+        let missing = vault?.subkeyCount(missingFrom: backup) ?? 0
         if missing > 0 {
             person.tell("the backup lacks \(missing.counting("subkey")) of yours, and mail to those is lost")
         }
-        let lost =
-            damage == nil
-            ? try? session.map { try $0.mailLost(keeping: try $0.vault.withKeys(of: backup), tickets: false) } : nil
-        let loss = lost.map(Self.count) ?? "up to \(countSealedMail())"
+        let mail = SealedMail(maildir)
+        let lost = try? vault.flatMap { vault in
+            damage == nil ? try mail.lost(from: vault, keeping: try vault.withKeys(of: backup), tickets: false) : nil
+        }
+        let loss = lost.map(SealedMail.count) ?? "up to \(mail.countAll())"
         try person.mustAgree("Replace the vault in \(locations.data) and its ticket state, and lose \(loss)?")
         var restoration = Vault.Restoration(madeAt: madeAt)
         restoration.amended = plan.amended

@@ -1,3 +1,4 @@
+import Keys
 import Octets
 import Platform
 import Workflows
@@ -21,30 +22,30 @@ private func bridge(_ call: Invocation) throws {
         moves: arguments.has(.move),
         isDryRun: isDryRun, sender: try sender(call))
     try bridge.confirm()
-    func report(_ summary: Bridge.Summary) throws {
-        for (path, failure) in summary.failures { Console.say("\(path): \(failure.what)") }
+    func report(_ tally: Bridge.Tally) throws {
+        for (path, failure) in tally.failures { Console.say("\(path): \(failure.what)") }
         let counts = [
-            "sealed": summary.sealed, "already_sealed": summary.alreadySealed, "already_done": summary.alreadyDone,
-            "failed": summary.failures.count,
+            "sealed": tally.sealed, "already_sealed": tally.alreadySealed, "already_done": tally.alreadyDone,
+            "failed": tally.failures.count,
         ]
         guard !call.wantsJSON else { return try Output.print(json: JSON(counts)) }
-        let done = summary.alreadyDone > 0 ? ", \(summary.alreadyDone) done before" : ""
+        let done = tally.alreadyDone > 0 ? ", \(tally.alreadyDone) done before" : ""
         try Output.print(
-            "\(summary.sealed) \(isDryRun ? "would be sealed" : "sealed"), \(summary.alreadySealed) sealed already\(done), \(summary.failures.count) failed"
+            "\(tally.sealed) \(isDryRun ? "would be sealed" : "sealed"), \(tally.alreadySealed) sealed already\(done), \(tally.failures.count) failed"
         )
     }
     if arguments.has(.watch) { try bridge.watch { try? report($0) } }
-    let summary = try bridge.run(progress: showProgress)
-    try report(summary)
-    guard let first = summary.failures.first?.failure else { return }
-    throw first.saying("not all mail was sealed: \(summary.failures.count) failed")
+    let tally = try bridge.run(progress: showProgress)
+    try report(tally)
+    guard let first = tally.failures.first?.failure else { return }
+    throw first.saying("not all mail was sealed: \(tally.failures.count) failed")
 }
 
 /// Nil for incoming mail. A watcher that is given the passphrase outlasts the unlock time, though not `lock`.
-private func sender(_ call: Invocation) throws -> Session? {
+private func sender(_ call: Invocation) throws -> Vault? {
     guard call.arguments.has(.outgoing) else { return nil }
     let hasOwnPassphrase = call.arguments.has(.watch) && call.arguments.has(.passphraseFile)
-    return try hasOwnPassphrase ? call.sessionByPassphrase() : call.session()
+    return try hasOwnPassphrase ? call.vaultByPassphrase() : call.vault()
 }
 
 private func showProgress(done: Int, total: Int) {

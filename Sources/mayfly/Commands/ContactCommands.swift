@@ -1,6 +1,8 @@
+import Keys
 import Model
 import Octets
 import Platform
+import Settings
 import Workflows
 
 extension Option {
@@ -25,16 +27,18 @@ let contactCommands: [Command] = [
         name: "contact show", operands: "CONTACT", summary: "show one contact", options: [.json],
         example: "contact show bob@example.org"
     ) { call in
-        let session = try call.session()
-        try show(try session.contact(named: call.operands[0]), in: session, asJSON: call.wantsJSON)
+        let vault = try call.vault()
+        try show(try vault.addressBook.contact(named: call.operands[0]), call, vault)
     },
     Command(
         name: "contact export", operands: "[CONTACT]...", summary: "print contacts' key blocks, or everyone's",
         example: "contact export Bob > bob.asc"
     ) { call in
-        let session = try call.session()
-        let contacts = try call.operands.isEmpty ? session.allContacts() : session.contacts(named: call.operands)
-        try File.standardOutput.write(try contacts.map { try session.exportKey(of: $0) }.joined())
+        let vault = try call.vault()
+        let contacts =
+            try call.operands.isEmpty
+            ? vault.addressBook.otherContacts() : vault.addressBook.contacts(named: call.operands)
+        try File.standardOutput.write(try contacts.map { try $0.exportedKey() }.joined())
     },
     Command(
         name: "contact edit", operands: "CONTACT", summary: "change a contact's name, addresses or defaults",
@@ -46,9 +50,10 @@ let contactCommands: [Command] = [
         name: "contact verify", operands: "CONTACT [FPR]...",
         summary: "compare a fingerprint, and remember that you did", example: "contact verify Bob"
     ) { call in
-        let session = try call.session()
-        let contact = try session.contact(named: call.operands[0])
-        try session.verify(contact, told: call.operands.count > 1 ? call.operands.dropFirst().joined() : nil)
+        let vault = try call.vault()
+        let contact = try vault.addressBook.contact(named: call.operands[0])
+        try ContactEditor(try call.account(), vault).verify(
+            contact, told: call.operands.count > 1 ? call.operands.dropFirst().joined() : nil)
         try Output.print(
             "The fingerprint of \(contact.label.safeLine), \(contact.fingerprint), is now marked as compared.")
     },
@@ -64,10 +69,10 @@ let contactCommands: [Command] = [
         name: "contact remove", operands: "CONTACT", summary: "remove a contact and burn their letters",
         example: "contact remove Mallory"
     ) { call in
-        let session = try call.session()
-        let contact = try session.contact(named: call.operands[0])
-        try Output.print(
-            "Removed \(contact.label.safeLine), and burned \(try session.remove(contact).counting("letter")).")
+        let vault = try call.vault()
+        let contact = try vault.addressBook.contact(named: call.operands[0])
+        let burned = try ContactRemoval(try call.account(), vault).remove(contact)
+        try Output.print("Removed \(contact.label.safeLine), and burned \(burned.counting("letter")).")
     },
     Command(
         name: "contact sync", operands: "[CONTACT]...", summary: "renew the tickets with contacts, by writing to them",
@@ -75,11 +80,12 @@ let contactCommands: [Command] = [
 ]
 
 private func importKeys(_ call: Invocation) throws {
-    let session = try call.session()
-    let importer = try KeyImport(session, name: call.arguments[.name], addresses: call.arguments.all(.email))
+    let vault = try call.vault()
+    let importer = try KeyImport(
+        try call.account(), vault, name: call.arguments[.name], addresses: call.arguments.all(.email))
     if call.operands.isEmpty, File.standardInput.isTerminal { call.console.tell("paste the key, then press Ctrl-D") }
     func importKeys(from source: String) throws -> [KeyImport.Outcome] {
-        let file = try session.account.locate(source)
+        let file = try call.account().locator.locate(source)
         do {
             return try importer.run(on: file)
         } catch let failure as Failure where failure.liesInInput || failure.kind == .usage {
@@ -113,7 +119,7 @@ private func importKeys(_ call: Invocation) throws {
 }
 
 private func listContacts(_ call: Invocation) throws {
-    let contacts = try call.session().allContacts()
+    let contacts = try call.vault().addressBook.otherContacts()
     guard !call.wantsJSON else { return try Output.print(json: contacts.map { JSON(fields(of: $0)) }) }
     try Output.print(
         contacts.map { contact in
@@ -136,9 +142,9 @@ private func fields(of contact: Contact) -> [String: any JSONValue] {
     ]
 }
 
-private func show(_ contact: Contact, in session: Session, asJSON: Bool) throws {
-    let hasTicket = try session.hasTicket(for: contact)
-    guard !asJSON else {
+private func show(_ contact: Contact, _ call: Invocation, _ vault: Vault) throws {
+    let hasTicket = try call.account().settings.usesTickets && vault.tickets.holdsTicket(from: contact)
+    guard !call.wantsJSON else {
         return try Output.print(json: JSON(fields(of: contact).merging(["ticket": hasTicket]) { $1 }))
     }
     let letters =
@@ -159,36 +165,40 @@ private func show(_ contact: Contact, in session: Session, asJSON: Bool) throws 
 private func editContact(_ call: Invocation) throws {
     let arguments = call.arguments
     var edit = ContactEdit()
-    (edit.name, edit.addedAddresses, edit.removedAddresses) = (
-        arguments[.name], arguments.all(.addEmail), arguments.all(.removeEmail)
-    )
+    edit.name = arguments[.name]
+    edit.addedAddresses = arguments.all(.addEmail)
+    edit.removedAddresses = arguments.all(.removeEmail)
     edit.burnsByDefault = try arguments.choice(.burnByDefault, or: .keepByDefault)
     edit.requiresTicket = try arguments.choice(.alwaysTicket, or: .neverMindTicket)
-    let session = try call.session()
-    try show(try session.edit(try session.contact(named: call.operands[0]), edit), in: session, asJSON: call.wantsJSON)
+    let vault = try call.vault()
+    let contact = try vault.addressBook.contact(named: call.operands[0])
+    try show(try ContactEditor(try call.account(), vault).edit(contact, edit), call, vault)
 }
 
 private func setBlocked(_ call: Invocation, _ isBlocked: Bool) throws {
-    let session = try call.session()
-    try session.setBlocked(try session.contact(named: call.operands[0]), isBlocked)
+    let vault = try call.vault()
+    try ContactEditor(try call.account(), vault).setBlocked(
+        try vault.addressBook.contact(named: call.operands[0]), isBlocked)
 }
 
 private func syncContacts(_ call: Invocation) throws {
     guard call.operands.isEmpty == call.arguments.has(.everyone) else {
         throw call.arguments.misuse("name contacts, or give --all")
     }
-    let session = try call.session()
-    let contacts = try call.operands.isEmpty ? session.syncableContacts() : session.contacts(named: call.operands)
-    guard call.arguments.has(.asArmor) else { return try sync(contacts, in: session) }
-    for contact in contacts { try Output.stream { try session.sync(contact, output: $0) } }
+    let vault = try call.vault()
+    let renewal = ContactSync(try call.account(), vault)
+    let contacts =
+        try call.operands.isEmpty ? renewal.syncableContacts() : vault.addressBook.contacts(named: call.operands)
+    guard call.arguments.has(.asArmor) else { return try sync(contacts, by: renewal) }
+    for contact in contacts { try Output.stream { try renewal.sync(contact, output: $0) } }
 }
 
 /// One contact's failure does not keep the others from being written to.
-func sync(_ contacts: [Contact], in session: Session) throws {
+func sync(_ contacts: [Contact], by renewal: ContactSync) throws {
     var errors: [any Error] = []
     for contact in contacts {
         do {
-            try session.sync(contact)
+            try renewal.sync(contact)
             try Output.print("wrote to \(contact.label.safeLine); their answer renews the tickets")
         } catch {
             if contacts.count > 1 { Console.say("could not write to \(contact.label)") }

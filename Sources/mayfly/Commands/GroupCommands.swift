@@ -8,13 +8,13 @@ let groupCommands: [Command] = [
         name: "group set", operands: "NAME CONTACT...", summary: "give several contacts one name",
         example: "group set family Bob carol@example.org"
     ) {
-        try $0.session().setGroup($0.operands[0], members: Array($0.operands.dropFirst()))
+        try $0.vault().addressBook.setGroup($0.operands[0], members: Array($0.operands.dropFirst()))
     },
     Command(name: "group list", summary: "list the groups and their members", options: [.json], example: "group list") {
         call in
-        let session = try call.session()
-        let groups = try session.vault.addressBook.allGroups().map {
-            (name: $0.name, members: try session.members(of: $0))
+        let vault = try call.vault()
+        let groups = try vault.addressBook.allGroups().map {
+            (name: $0.name, members: try vault.addressBook.members(of: $0))
         }
         guard call.wantsJSON else {
             return try Output.print(groups.map { "\($0): \($1.map(\.label).joined(separator: ", "))".safeLine })
@@ -28,6 +28,6 @@ let groupCommands: [Command] = [
         name: "group remove", operands: "NAME", summary: "remove a group, and none of its members",
         example: "group remove family"
     ) {
-        try $0.session().removeGroup($0.operands[0])
+        try $0.vault().addressBook.removeGroup($0.operands[0])
     },
 ]

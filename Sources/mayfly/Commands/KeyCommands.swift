@@ -19,27 +19,26 @@ let keyCommands: [Command] = [
         name: "key show", summary: "show your fingerprint and subkeys", options: [.json], example: "key show",
         run: showKey),
     Command(name: "key rotate", summary: "make a new subkey; old mail stays readable", example: "key rotate") { call in
-        let session = try call.session()
-        try session.rotateKey()
-        try Output.print(
-            "Your new subkey is \(try session.vault.addressBook.ownContact().key.envelopeSubkey(at: Clock.now)?.fingerprint ?? "")."
-        )
+        let vault = try call.vault()
+        try KeyUpkeep(try call.account(), vault).rotateKey()
+        let subkey = try vault.addressBook.ownContact().key.envelopeSubkey(at: Clock.now)
+        try Output.print("Your new subkey is \(subkey?.fingerprint ?? "").")
         call.console.tell("contacts pick it up from your next letter; GnuPG users need 'mayfly key export' again")
         call.console.tell("your backup lacks it, and is stale: run 'mayfly backup FILE'")
     },
     Command(
         name: "key forget", operands: "FPR", summary: "destroy an old subkey", example: "key forget 0123456789ABCDEF"
     ) { call in
-        try call.session().forgetSubkey(call.operands[0]) {
+        try KeyUpkeep(try call.account(), try call.vault()).forgetSubkey(call.operands[0]) {
             try Output.print($0.map { "needs it: \($0.handle)  \($0.path.safeLine)" })
         }
         call.console.tell("the subkey is destroyed here; older backups still hold it, so replace them")
     },
     Command(name: "key revoke", summary: "revoke your key for good, and print it", example: "key revoke > revoked.asc")
     { call in
-        let session = try call.session()
-        try session.revokeKey()
-        try File.standardOutput.write(try session.exportKey(of: try session.vault.addressBook.ownContact()))
+        let vault = try call.vault()
+        try KeyUpkeep(try call.account(), vault).revokeKey()
+        try File.standardOutput.write(try vault.addressBook.ownContact().exportedKey())
         call.console.tell(
             "your key is revoked; give this block to your contacts, or write to them. Your mail stays readable")
     },
@@ -54,8 +53,8 @@ private func exportKey(_ call: Invocation) throws {
     if call.arguments.has(.archive) {
         block = try call.account().lockedVault().archiveKey().fileText
     } else {
-        let session = try call.session()
-        block = try session.exportKey(of: try session.vault.addressBook.ownContact(), compact: isQR)
+        let vault = try call.vault()
+        block = try vault.addressBook.ownContact().exportedKey(compact: isQR)
     }
     guard isQR else { return try File.standardOutput.write(block) }
     let code = try QRCode(block)
@@ -73,9 +72,10 @@ private func exportKey(_ call: Invocation) throws {
 }
 
 private func showKey(_ call: Invocation) throws {
-    let session = try call.session()
-    let own = try session.vault.addressBook.ownContact()
-    let subkeys = own.key.subkeys.map { (part: $0, state: session.state(of: $0, in: own.key).rawValue) }
+    let vault = try call.vault()
+    let own = try vault.addressBook.ownContact()
+    let upkeep = KeyUpkeep(try call.account(), vault)
+    let subkeys = own.key.subkeys.map { (part: $0, state: upkeep.state(of: $0, in: own.key).rawValue) }
     if call.wantsJSON {
         let listed = subkeys.map {
             JSON(["fingerprint": $0.part.fingerprint, "created": Clock.iso8601($0.part.created), "state": $0.state])

@@ -1,3 +1,4 @@
+import Keys
 import Maildir
 import Model
 import Octets
@@ -30,8 +31,9 @@ let mailboxCommands: [Command] = [
         name: "shred", operands: "MESSAGE...", summary: "destroy messages without reading them",
         example: "shred 5f3a9c01"
     ) { call in
-        let session = try call.session()
-        try session.shred(try session.account.locate(all: call.operands))
+        let vault = try call.vault()
+        let account = try call.account()
+        try Deleter(account, vault).shred(try account.locator.locate(all: call.operands))
     },
     Command(
         name: "sweep", summary: "remove stale views, and spent or long expired letters", options: [.blocked, .json],
@@ -41,26 +43,27 @@ let mailboxCommands: [Command] = [
         options: [.plaintext, .burnLettersToo, .json], example: "export ~/Plain --plaintext", run: export),
 ]
 
-private func selection(_ call: Invocation, _ session: Session) throws -> Selection {
+private func selection(_ call: Invocation, _ vault: Vault) throws -> Selection {
     var selection = Selection()
     (selection.isUnreadOnly, selection.includesBlocked) = (call.arguments.has(.unread), call.arguments.has(.blocked))
     (selection.limit, selection.words) = (try call.arguments.count(.limit), call.operands)
-    selection.sender = try call.arguments[.from].map(session.contact(named:))
+    selection.sender = try call.arguments[.from].map(vault.addressBook.contact(named:))
     return selection
 }
 
 private func list(_ call: Invocation) throws {
     try Output.requireNoDisk()
-    let session = try call.session()
-    if call.arguments.has(.maildir), try !session.account.maildir.holdsMaildirs() {
+    let vault = try call.vault()
+    let maildir = try call.account().maildir
+    if call.arguments.has(.maildir), try !maildir.holdsMaildirs() {
         throw Failure(
-            .noSuchFile, "\(session.account.maildir.path) is not a maildir",
+            .noSuchFile, "\(maildir.path) is not a maildir",
             hint: "give the folder that holds cur and new")
     }
     let width = Output.isTerminal ? Terminal.size(of: .standardOutput).columns : nil
     if width != nil { ThisProcess.useUnicodeWidths() }
     var rows: [JSON] = []
-    let skipped = try session.list(try selection(call, session)) { summaries in
+    let skipped = try Lister(try call.account(), vault).list(try selection(call, vault)) { summaries in
         if call.wantsJSON {
             rows += summaries.map(json)
         } else {
@@ -105,8 +108,8 @@ private func browse(_ call: Invocation) throws {
         throw call.arguments.misuse("'browse' needs --with CMD")
     }
     try Output.requireNoDisk()
-    let session = try call.session()
-    let (status, skipped) = try Browser(session, try selection(call, session)).run(command)
+    let vault = try call.vault()
+    let (status, skipped) = try Browser(try call.account(), vault, try selection(call, vault)).run(command)
     guard status != 0 else { return try requireNone(skipped: skipped, call) }
     for failure in skipped { call.console.tell(failure.what) }
     throw Failure(
@@ -124,7 +127,9 @@ private func sweep(_ call: Invocation) throws {
         }
     }
     for path in try ViewRoot.sweep() { try report(path, "stale view") }
-    let skipped = try call.session().sweep(includingBlocked: call.arguments.has(.blocked)) {
+    let skipped = try Sweeper(try call.account(), try call.vault()).sweep(
+        includingBlocked: call.arguments.has(.blocked)
+    ) {
         try report($0.path, $1.rawValue)
     }
     if call.wantsJSON { try Output.print(json: removed) }
@@ -135,9 +140,10 @@ private func export(_ call: Invocation) throws {
     guard call.arguments.has(.plaintext) else {
         throw call.arguments.misuse("'export' writes your mail unsealed, and needs --plaintext to say that you mean it")
     }
-    let summary = try Export(
-        try call.session(), to: call.operands[0], includesBurnLetters: call.arguments.has(.burnLettersToo)
-    ).run()
+    let vault = try call.vault()
+    let export = try Export(
+        try call.account(), to: call.operands[0], includesBurnLetters: call.arguments.has(.burnLettersToo))
+    let summary = try export.run(with: vault)
     if call.wantsJSON {
         let omitted = summary.omitted.map { JSON(["name": $0.entry.name, "path": $0.entry.path, "reason": $0.reason]) }
         try Output.print(

@@ -29,7 +29,7 @@ let pipelineCommands: [Command] = [
         name: "sendmail", operands: "[ADDRESS]...", summary: "seal a mail and hand it to the transport",
         options: [.readsHeader, .ignoresDots, .sender], example: "sendmail -t < /dev/shm/draft.eml", manner: .sendmail
     ) { call in
-        var sendmail = Sendmail(try call.session())
+        var sendmail = Sendmail(try call.account(), try call.vault())
         (sendmail.addresses, sendmail.sender) = (call.operands, call.arguments[.sender])
         sendmail.readsHeader = call.arguments.has(.readsHeader)
         try sendmail.send(.standardInput)
@@ -68,9 +68,9 @@ private func seal(_ call: Invocation) throws {
     let arguments = call.arguments
     let options = try arguments.sealOptions()
     let input = try call.operands.first.flatMap { $0 == "-" ? nil : try File(reading: $0) } ?? .standardInput
-    let session = try call.session()
+    let sealer = Sealer(try call.account(), try call.vault())
     try Output.stream {
-        try session.seal(input, to: arguments.all(.to), options: options, armored: arguments.has(.armor), output: $0)
+        try sealer.seal(input, to: arguments.all(.to), options: options, armored: arguments.has(.armor), output: $0)
     }
 }
 
@@ -81,9 +81,9 @@ private func receiver(_ call: Invocation) throws -> Receiver {
 
 private func verify(_ call: Invocation) throws {
     let account = try call.account()
-    let session = try call.arguments.has(.passphraseFile) ? call.session() : account.unlockedSession()
+    let vault = try call.arguments.has(.passphraseFile) ? call.vault() : account.unlockedVault()
     let file = try call.message()
-    let mail = try session?.examine(file)
+    let mail = try vault.map(file.examined)
     let status = try mail?.status ?? file.statusWhileLocked()
     let (author, letter) = (mail?.author, mail?.primary?.letter)
     if call.wantsJSON {

@@ -1,4 +1,5 @@
 import Inbox
+import Keys
 import Model
 import Octets
 import Platform
@@ -29,10 +30,11 @@ let readingCommands: [Command] = [
 private func open(_ call: Invocation) throws {
     let arguments = call.arguments
     try arguments.has(.stdout) ? Output.requireNoDisk() : ViewRoot.configured.check()
-    let session = try call.session()
-    let author = try arguments[.signer].map(session.contact(named:))
+    let vault = try call.vault()
+    let author = try arguments[.signer].map(vault.addressBook.contact(named:))
     let reading = try Reading(
-        session, try call.message(), showsBlocked: arguments.has(.evenIfBlocked), mayPrompt: call.console.isPresent)
+        try call.account(), vault, try call.message(), showsBlocked: arguments.has(.evenIfBlocked),
+        mayPrompt: call.console.isPresent)
     if !arguments.has(.raw) { try reading.requireOpened() }
     let whole = reading.mail
     if let author { try reading.narrow(to: author) }
@@ -54,16 +56,20 @@ private func view(_ call: Invocation) throws {
     if arguments[.program]?.trimmed == "" { throw arguments.misuse("--with needs a command") }
     try Output.requireNoDisk()
     try ViewRoot.configured.check()
-    let session = try call.session()
-    let settings = session.account.settings
+    let vault = try call.vault()
+    let account = try call.account()
+    let settings = account.settings
     let consent = Burning.Consent(
         isKeepAsked: arguments.has(.keepAfterReading), isAgreed: arguments.has(.yes) || !settings.confirmsBurn,
         canAsk: terminal != nil)
     if call.operands.isEmpty, File.standardInput.isTerminal, !arguments.has(.program), let terminal {
-        return try Inbox.run(session, on: terminal, veil: veil, consent: consent)
+        return try Inbox.run(on: terminal, veil: veil, consent: consent, idleSeconds: settings.idleSeconds) {
+            try Mailbox(account, vault, speakingTo: $0)
+        }
     }
     let reading = try Reading(
-        session, try call.message(), showsBlocked: arguments.has(.evenIfBlocked), mayPrompt: terminal != nil)
+        try call.account(), vault, try call.message(), showsBlocked: arguments.has(.evenIfBlocked),
+        mayPrompt: terminal != nil)
     try reading.requireAnythingToShow()
     let interruption = try show(reading, call, on: terminal, veil: veil, consent: consent)
     try reading.closeView()
@@ -75,7 +81,7 @@ private func view(_ call: Invocation) throws {
         return reading.mail.burns ? call.console.tell("the output was not read to its end, so \(kept)") : ()
     }
     let end = try reading.end(consent: consent) {
-        try terminal.map { try wantsBurning(reading, session, on: $0) } == true
+        try terminal.map { try wantsBurning(reading, Writer(account, vault), on: $0) } == true
     }
     try report(end, call, consent: consent, isOnTerminal: terminal != nil)
 }
@@ -148,13 +154,13 @@ private func show(
 }
 
 /// Only Enter or "burn" burns; the end of input keeps.
-private func wantsBurning(_ reading: Reading, _ session: Session, on terminal: Terminal) throws -> Bool {
+private func wantsBurning(_ reading: Reading, _ writer: Writer, on terminal: Terminal) throws -> Bool {
     while let answer = try terminal.ask("burn, keep or reply? [B/k/r] ")?.lowercased() {
         if "burn".hasPrefix(answer) { return true }
         if "keep".hasPrefix(answer) { return false }
         guard "reply".hasPrefix(answer) else { continue }
         do {
-            if try session.send(try session.composeReply(to: reading, toAll: false, quoting: true), edits: true) {
+            if try writer.send(try writer.composeReply(to: reading, toAll: false, quoting: true), edits: true) {
                 try reading.markReplied()
             }
         } catch {

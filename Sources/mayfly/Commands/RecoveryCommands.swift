@@ -25,7 +25,7 @@ private let leftOut =
     "a backup leaves out your mail, your settings, and on purpose the ticket state: unread burn letters that use a ticket, and text pairings, do not survive a restore"
 
 private func backUp(_ call: Invocation) throws {
-    try call.session().backUp(to: call.operands[0]) {
+    try call.account().backUp(try call.vault(), to: call.operands[0]) {
         try call.newPassphrase(for: "the backup", otherwise: "give --passphrase-file FILE")
     }
     call.console.tell("wrote your keys and contacts to \(call.operands[0]); keep it away from this machine")
@@ -35,7 +35,7 @@ private func backUp(_ call: Invocation) throws {
 private func restore(_ call: Invocation) throws {
     let arguments = call.arguments
     _ = try arguments.choice(.newPassphraseFile, or: .noPassphrase)
-    let session = try call.account().restore(from: call.operands[0]) {
+    let vault = try call.account().restore(from: call.operands[0]) {
         try call.passphrase(for: "the backup")
     } newPassphrase: { backups in
         guard !arguments.has(.noPassphrase) else { return nil }
@@ -43,10 +43,11 @@ private func restore(_ call: Invocation) throws {
             try Passphrases.choose(from: $0, for: "the vault", otherwise: "use --no-passphrase")
         } ?? backups
     }
-    let contacts = try session.syncableContacts()
-    try Output.print(
-        "Restored \(try session.vault.addressBook.ownContact().label.safeLine), with \(try session.allContacts().count.counting("contact"))."
-    )
+    let renewal = ContactSync(try call.account(), vault)
+    let contacts = try renewal.syncableContacts()
+    let own = try vault.addressBook.ownContact()
+    let count = try vault.addressBook.otherContacts().count
+    try Output.print("Restored \(own.label.safeLine), with \(count.counting("contact")).")
     if !arguments.has(.noPassphrase), !arguments.has(.newPassphraseFile) {
         call.console.tell("the vault now has the backup's passphrase")
     }
@@ -62,5 +63,5 @@ private func restore(_ call: Invocation) throws {
         return call.console.tell(
             "run 'mayfly contact sync --all' soon: until then, contacts' burn letters may not open")
     }
-    try sync(contacts, in: session)
+    try sync(contacts, by: renewal)
 }

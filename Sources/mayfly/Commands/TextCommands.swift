@@ -9,11 +9,11 @@ let textCommands: [Command] = [
         name: "text pair", operands: "CONTACT [LINE]...", summary: "print your pairing line, and take theirs",
         example: "text pair Bob"
     ) { call in
-        let session = try call.session()
-        let contact = try session.contact(named: call.operands[0])
+        let vault = try call.vault()
+        let contact = try vault.addressBook.contact(named: call.operands[0])
         let given = call.operands.dropFirst().joined()
         let line = given == "-" ? try readText().text : given.isEmpty ? nil : given
-        try Output.print(try Texting(session.vault).pair(with: contact, line: line))
+        try Output.print(try Texting(vault).pair(with: contact, line: line))
         call.console.tell(
             line == nil
                 ? "send them this line, and give theirs to 'mayfly text pair CONTACT LINE'"
@@ -23,9 +23,10 @@ let textCommands: [Command] = [
         name: "text seal", operands: "CONTACT", summary: "seal up to 144 characters into one SMS",
         example: "echo 'Noon at the bridge.' | mayfly text seal Bob"
     ) { call in
-        let session = try call.session()
-        let contact = try session.contact(named: call.operands[0])
-        let (sms, length) = try Texting(session.vault).seal(try readText(), for: try session.usable([contact])[0])
+        let vault = try call.vault()
+        let contact = try vault.addressBook.contact(named: call.operands[0])
+        try Planner(try call.account(), vault).requireUsable(contact)
+        let (sms, length) = try Texting(vault).seal(try readText(), for: contact)
         call.console.tell("\(length)/\(Texting.capacity)")
         try Output.print(sms)
     },
@@ -33,11 +34,11 @@ let textCommands: [Command] = [
         name: "text open", operands: "[CONTACT]", summary: "open a text, once", example: "xclip -o | mayfly text open"
     ) { call in
         try Output.requireNoDisk()
-        let session = try call.session()
+        let vault = try call.vault()
         if call.operands.first.map({ $0.count > 100 }) == true {
             throw call.arguments.misuse("the text goes on standard input")
         }
-        try Texting(session.vault).open(try readText(), from: try call.operands.first.map(session.contact(named:))) {
+        try Texting(vault).open(try readText(), from: try call.operands.first.map(vault.addressBook.contact(named:))) {
             text, sender in
             call.console.tell("verified: a text from \(sender.label)")
             try Output.print(Output.isTerminal ? text.safeText : text)

@@ -59,7 +59,7 @@ private func unlock(_ call: Invocation) throws {
     {
         return try Output.print("unlocked until \(Clock.minute(cached.expires)); changing that needs the passphrase")
     }
-    let vault = try call.sessionByPassphrase().vault
+    let vault = try call.vaultByPassphrase()
     guard try vault.locked.hasPassphrase() else {
         return call.console.tell("the vault has no passphrase, so it is always open")
     }
@@ -78,7 +78,7 @@ private func lock(_ call: Invocation) throws {
 
 private func changePassphrase(_ call: Invocation) throws {
     _ = try call.arguments.choice(.newPassphraseFile, or: .noPassphrase)
-    let vault = try call.sessionByPassphrase().vault
+    let vault = try call.vaultByPassphrase()
     // A vault with no passphrase has no old one for --passphrase-file to hold.
     let path =
         try call.arguments[.newPassphraseFile] ?? (vault.locked.hasPassphrase() ? nil : call.arguments[.passphraseFile])
@@ -94,12 +94,13 @@ private func changePassphrase(_ call: Invocation) throws {
 private func showStatus(_ call: Invocation) throws {
     let account = try call.account()
     let locked = try account.lockedVault()
-    let (session, cached, hasPassphrase) = (
-        try account.unlockedSession(), try locked.cache().load(), try locked.hasPassphrase()
-    )
-    let (own, contacts) = (try session?.vault.addressBook.ownContact(), try session?.allContacts().count)
+    let vault = try account.unlockedVault()
+    let cached = try locked.cache().load()
+    let hasPassphrase = try locked.hasPassphrase()
+    let own = try vault?.addressBook.ownContact()
+    let contacts = try vault?.addressBook.otherContacts().count
     let backup: (word: String, time: Seconds?)? =
-        switch try session?.vault.backupState() {
+        switch try vault?.backupState() {
         case nil: nil
         case .some(.none): ("none", nil)
         case .current(let time): ("current", time)
@@ -109,7 +110,7 @@ private func showStatus(_ call: Invocation) throws {
         return try Output.print(
             json: JSON([
                 "name": own?.name, "addresses": own?.addresses, "fingerprint": own?.fingerprint,
-                "locked": session == nil,
+                "locked": vault == nil,
                 "passphrase": hasPassphrase, "unlocked_until": cached.map { Clock.iso8601($0.expires) },
                 "key_store": cached?.place.rawValue, "contacts": contacts, "backup": backup?.word,
                 "tickets": account.settings.usesTickets, "vault": call.locations.data, "state": call.locations.state,

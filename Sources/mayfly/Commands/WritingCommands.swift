@@ -26,25 +26,29 @@ private func write(_ call: Invocation) throws {
     guard isResuming ? call.operands.count <= 1 : !call.operands.isEmpty else {
         throw call.arguments.misuse(isResuming ? "--resume takes one draft" : "'write' needs a CONTACT")
     }
-    let session = try call.session()
-    let (draft, path) =
-        try isResuming
-        ? session.resumeDraft(call.operands.first)
-        : (session.compose(to: call.operands, subject: call.arguments[.subject]?.systemBytes.text), nil)
-    try send(draft, call, session, resumed: path)
+    let account = try call.account()
+    let vault = try call.vault()
+    let writer = Writer(account, vault)
+    guard isResuming else {
+        let subject = call.arguments[.subject]?.systemBytes.text
+        return try send(try writer.compose(to: call.operands, subject: subject), call, writer)
+    }
+    let (draft, path) = try KeptDrafts(account, vault).resume(call.operands.first)
+    try send(draft, call, writer, resumed: path)
 }
 
 private func reply(_ call: Invocation) throws {
-    let session = try call.session()
-    let reading = try Reading(session, try call.message(), mayPrompt: call.console.isPresent)
+    let vault = try call.vault()
+    let reading = try Reading(try call.account(), vault, try call.message(), mayPrompt: call.console.isPresent)
     try reading.requireAnythingToShow()
-    try send(
-        try session.composeReply(
-            to: reading, toAll: call.arguments.has(.toAll), quoting: !call.arguments.has(.noQuote)), call, session)
+    let writer = Writer(try call.account(), vault)
+    let reply = try writer.composeReply(
+        to: reading, toAll: call.arguments.has(.toAll), quoting: !call.arguments.has(.noQuote))
+    try send(reply, call, writer)
     try reading.markReplied()
 }
 
-private func send(_ composition: Composition, _ call: Invocation, _ session: Session, resumed: String? = nil) throws {
+private func send(_ composition: Composition, _ call: Invocation, _ writer: Writer, resumed: String? = nil) throws {
     var composition = composition
     try composition.apply(try call.arguments.sealOptions())
     for path in call.arguments.all(.attach) { try composition.attach(path) }
@@ -54,9 +58,9 @@ private func send(_ composition: Composition, _ call: Invocation, _ session: Ses
         composition.setBody(body)
         // As when standard input brought the message that is being answered.
         edits = body.isEmpty && !composition.hasAttachments
-        guard !edits || session.account.chosenEditor != nil || call.console.isPresent else {
+        guard try !edits || call.account().chosenEditor != nil || call.console.isPresent else {
             throw call.arguments.misuse("standard input is empty, so there is nothing to send")
         }
     }
-    guard try session.send(composition, edits: edits, resumed: resumed) else { throw Exit(.tryAgain) }
+    guard try writer.send(composition, edits: edits, resumed: resumed) else { throw Exit(.tryAgain) }
 }

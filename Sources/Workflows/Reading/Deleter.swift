@@ -1,3 +1,4 @@
+import Keys
 import Maildir
 import Model
 import Octets
@@ -12,16 +13,30 @@ struct Deletion {
     let path: () throws -> String?
 }
 
-/// Deleting messages, read or not.
-extension Session {
+/// Deletes messages, read or not.
+public struct Deleter {
     /// One commit and one sync serve this many, each of which holds a descriptor until then.
     private static let deletionBatchSize = 200
     private static let unreadableStatuses: Set<Status> = [.noKey, .damaged, .unsupported]
 
+    private let opener: Opener
+    private let scanner: MailScanner
+    private let locator: Locator
+    private let burner: Burner
+    private let person: any Person
+
+    public init(_ account: Account, _ vault: Vault) {
+        opener = Opener(vault, .letters)
+        scanner = MailScanner(account.maildir, opener)
+        locator = account.locator
+        burner = Burner(account, vault)
+        person = account.person
+    }
+
     /// Deletes messages after asking about those that cannot be read here.
     /// - Parameter isAgreed: true if the person has been asked already.
     public func shred(_ files: [MailFile], isAgreed: Bool = false) throws {
-        let opener = Opener(session: self, purpose: .findLetters)
+
         var deletions: [Deletion] = []
         var unreadable: [Status] = []
         for file in files {
@@ -31,7 +46,7 @@ extension Session {
                     .badInput, "\(path) is neither sealed nor in a maildir; nothing was changed",
                     hint: "shred(1) destroys other files")
             }
-            deletions.append(Deletion(letters: mail.letters) { [account] in try account.path(of: file) })
+            deletions.append(Deletion(letters: mail.letters) { [locator] in try locator.path(of: file) })
             unreadable += mail.sections.map(\.status).filter(Self.unreadableStatuses.contains).prefix(1)
         }
         if !isAgreed, person.isPresent || !unreadable.isEmpty {
@@ -57,7 +72,7 @@ extension Session {
             }
         }
         for batch in agreed.batches(of: Self.deletionBatchSize) { try destroy(batch) }
-        tellOfDrafts(quoting: agreed.flatMap(\.letters))
+        burner.tellOfDrafts(quoting: agreed.flatMap(\.letters))
         guard keptCount > 0, let doubt = Failure(skipped: doubts) else { return }
         let what = "kept \(keptCount.counting("letter")) that may have another copy, since \(doubt.what)"
         throw doubt.saying(what)
@@ -67,7 +82,7 @@ extension Session {
     private func otherCopies(of deletions: [Deletion]) throws -> (ids: Set<Bytes>, doubts: [Failure]) {
         let wanted = Set(deletions.flatMap(\.letters).map(\.id))
         guard !wanted.isEmpty else { return ([], []) }
-        let census = try census(for: .findLetters) { _, mail -> [Bytes]? in
+        let census = try scanner.census { _, mail -> [Bytes]? in
             let ids = mail.letters.map(\.id).filter(wanted.contains)
             return ids.isEmpty ? nil : ids
         }
@@ -86,7 +101,7 @@ extension Session {
 
     /// The keys go before the files.
     private func destroy(_ batch: [Deletion]) throws {
-        try burn(batch.flatMap(\.letters), in: nil, removing: false)
+        try burner.burn(batch.flatMap(\.letters), in: nil, removing: false)
         if batch.count == 1 {
             // Syncing a whole filesystem would make one deletion wait for every other program's writes.
             if let path = try batch[0].path() { try Shredder.shred(path) }

@@ -10,18 +10,27 @@ struct Census<Output> {
     var doubts: [Failure] = []
 }
 
-extension Session {
+/// Opens many messages of one maildir.
+struct MailScanner {
     /// Each round opens only what is new, so few are needed unless another program never rests.
     private static let censusRounds = 8
+
+    private let maildir: Maildir
+    private let opener: Opener
+
+    init(_ maildir: Maildir, _ opener: Opener) {
+        self.maildir = maildir
+        self.opener = opener
+    }
 
     /// Opens each entry, on all cores, and keeps what `transform` makes of it. A message that has been renamed meanwhile
     /// is followed, and one that has gone is passed over.
     func scan<Output>(
-        _ entries: [Entry], for purpose: Opener.Purpose, _ transform: @escaping (Entry, OpenedMail) throws -> Output?
+        _ entries: [Entry], _ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?
     ) -> (found: [Output], failures: [Failure]) {
         var found: [Output] = []
         var failures: [Failure] = []
-        for (entry, result) in zip(entries, open(entries, for: purpose, transform)) {
+        for (entry, result) in zip(entries, open(entries, transform)) {
             switch result {
             case .success(let output?): found.append(output)
             case .success(nil): break
@@ -32,35 +41,35 @@ extension Session {
     }
 
     /// `scan` over the whole maildir, for callers that are about to destroy something. It throws rather than miss one.
-    func scanAll<Output>(for purpose: Opener.Purpose, _ transform: @escaping (Entry, OpenedMail) throws -> Output?)
+    func scanAll<Output>(_ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?)
         throws -> [Output]
     {
-        let census = try census(for: purpose, transform)
+        let census = try census(transform)
         if let failure = Failure(skipped: census.doubts) { throw failure }
         return census.found.map(\.output)
     }
 
     /// Lists and opens until two listings agree and all that they hold has been opened.
-    func census<Output>(for purpose: Opener.Purpose, _ transform: @escaping (Entry, OpenedMail) throws -> Output?)
+    func census<Output>(_ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?)
         throws -> Census<Output>
     {
         var results: [MessagePlace: Result<Output?, Failure>] = [:]
-        var survey = try account.survey()
+        var survey = try Survey(maildir)
         var isSettled = false
         for _ in 0..<Self.censusRounds where !isSettled {
             let pending = survey.entries.filter {
                 results[$0.place]?.failure?.isMissingFile ?? (results[$0.place] == nil)
             }
-            for (entry, result) in zip(pending, open(pending, for: purpose, transform)) {
+            for (entry, result) in zip(pending, open(pending, transform)) {
                 results[entry.place] = result
             }
-            let next = try account.survey()
+            let next = try Survey(maildir)
             isSettled = next.agrees(with: survey)
             survey = next
         }
         var census = Census<Output>(doubts: survey.skipped)
         if !isSettled {
-            let what = "\(account.maildir.path) kept changing while it was read"
+            let what = "\(maildir.path) kept changing while it was read"
             census.doubts.append(Failure(.tryAgain, what, hint: "try again once the program that changes it is done"))
         }
         for entry in survey.entries {
@@ -77,10 +86,9 @@ extension Session {
     }
 
     private func open<Output>(
-        _ entries: [Entry], for purpose: Opener.Purpose, _ transform: @escaping (Entry, OpenedMail) throws -> Output?
+        _ entries: [Entry], _ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?
     ) -> [Result<Output?, Failure>] {
-        let opener = Opener(session: self, purpose: purpose)
-        return entries.parallelMap { listed in
+        entries.parallelMap { [opener] listed in
             let file = try MailFile(listed)
             return try transform(file.entry ?? listed, try opener.open(file.bytes))
         }

@@ -2,12 +2,30 @@ import Keys
 import Mail
 import Model
 import Octets
-import Platform
 import Policy
+import Settings
 import View
 
 /// Writing, in the editor or not, and sending what was written.
-extension Session {
+public struct Writer {
+    private let planner: Planner
+    private let sendmail: Sendmail
+    private let editor: DraftEditor
+    private let drafts: KeptDrafts
+    let addressBook: AddressBook
+    let settings: Settings
+    let person: any Person
+
+    public init(_ account: Account, _ vault: Vault) {
+        planner = Planner(account, vault)
+        sendmail = Sendmail(account, vault)
+        editor = DraftEditor(account)
+        drafts = KeptDrafts(account, vault)
+        addressBook = vault.addressBook
+        settings = account.settings
+        person = account.person
+    }
+
     /// `names` are contacts, groups, or addresses that may have mail in the clear.
     public func compose(to names: [String], subject: String?) throws -> Composition {
         try composition(to: try spelledOut(Addressees(arguments: names)), subject: subject ?? "")
@@ -21,9 +39,9 @@ extension Session {
         var isWorthKeeping = !edits
         do {
             if edits {
-                let wasSaved = try edit(&composition, isChanged: &isWorthKeeping)
+                let wasSaved = try editor.edit(&composition, isChanged: &isWorthKeeping)
                 guard wasSaved, isWorthKeeping || resumed != nil else {
-                    if isWorthKeeping { try keep(composition, replacing: resumed) }
+                    if isWorthKeeping { try drafts.keep(composition, replacing: resumed) }
                     person.tell(
                         wasSaved
                             ? "the draft was not changed, so nothing was sent"
@@ -33,7 +51,7 @@ extension Session {
             }
             try dispatch(composition)
         } catch {
-            if isWorthKeeping { try keep(composition, replacing: resumed) }
+            if isWorthKeeping { try drafts.keep(composition, replacing: resumed) }
             throw error
         }
         if let resumed { try Shredder.shred(resumed) }
@@ -46,19 +64,19 @@ extension Session {
                 .badInput, "the draft has a mistake in its header; nothing was sent",
                 hint: "mend it with 'mayfly write --resume --edit'")
         }
-        let transport = try Transport(account)
+        let transport = try Transport(settings)
         var composition = typed
         let lists = typed.fields.enumerated().filter { ["to", "cc", "bcc"].contains($1.name.lowercased()) }
         // All at once, so that one refusal names everyone who has no key.
         let everyone = Addressees(open: lists.map { AddressEntry.typed($1.value.bytes) }, blind: [])
-        if !everyone.open.isEmpty { try check(everyone, for: .writing) }
+        if !everyone.open.isEmpty { try planner.check(everyone, for: .writing) }
         for (index, field) in lists {
             let entries = try spelledOut(Addressees(list: field.value.bytes))
             composition.fields[index].value = entries.map(\.typed).joined(separator: ", ")
         }
         let draft = try Draft(try Message(try composition.message()))
-        let recipients = try plan(try draft.addressees(), for: .writing)
-        var sendmail = Sendmail(self)
+        let recipients = try planner.plan(try draft.addressees(), for: .writing)
+        var sendmail = sendmail
         sendmail.quoted = composition.excerpt.map { ($0, composition.held) }
         try sendmail.send(draft, to: recipients, through: transport)
     }
@@ -66,57 +84,18 @@ extension Session {
     /// With addresses in place of the names of contacts and groups, which mean nothing to the recipients.
     private func spelledOut(_ addressees: Addressees) throws -> [AddressEntry] {
         guard !addressees.open.isEmpty else { return [] }
-        let mailboxes = try plan(addressees, for: .writing).compactMap(\.mailbox)
+        let mailboxes = try planner.plan(addressees, for: .writing).compactMap(\.mailbox)
         return mailboxes.map { $0.address.utf8.contains(UInt8(ascii: "@")) ? .mailbox($0) : .name($0.address) }
     }
 
     func composition(to entries: [AddressEntry], subject: String) throws -> Composition {
         var composition = Composition()
         composition.fields = [
-            ("From", try vault.addressBook.ownContact().mailbox?.typed ?? ""),
+            ("From", try addressBook.ownContact().mailbox?.typed ?? ""),
             ("To", entries.map(\.typed).joined(separator: ", ")),
             ("Subject", subject),
         ]
         return composition
     }
 
-    /// False if the editor failed.
-    private func edit(_ composition: inout Composition, isChanged: inout Bool) throws -> Bool {
-        let view = try View()
-        try view.makeFolder("attachments")
-        var names = AttachmentNames()
-        let paths = try composition.attachments.map { attachment in
-            var part = Part(text: [])
-            part.fileName = attachment.name
-            return try view.write(attachment.contents.source(), to: "attachments/\(names.name(for: part))")
-        }
-        let before = composition.editable(attachmentPaths: paths)
-        let path = try view.write(before, to: "draft.eml")
-        let editor = account.chosenEditor ?? "vi"
-        let input = File.standardInput.isTerminal ? nil : Terminal()?.file
-        // Followed as it is saved, so that the text outlives a view that `mayfly lock` wipes.
-        var saved = before.bytes
-        func follow() { saved = (try? Files.read(path, limit: 1 << 30)).flatMap { $0.contains(0) ? nil : $0 } ?? saved }
-        let ending = Result {
-            try view.run(
-                ReaderEnvironment.arguments(running: editor, on: path), variables: account.inheritance, input: input,
-                meanwhile: follow)
-        }
-        if view.isOpen { saved = try Files.read(path, limit: 1 << 30) }
-        isChanged = saved != before.bytes
-        let parsing = Result { try composition.read(edited: saved, attachmentPaths: paths) }
-        let status = try ending.get()
-        if let failure = Failure(ifMissing: editor, status: status) { throw failure }
-        try parsing.get()
-        try view.close()
-        return status == 0
-    }
-}
-
-extension Failure {
-    /// For a command that the shell could not find or run.
-    init?(ifMissing command: String, status: Int32) {
-        guard status == 126 || status == 127 else { return nil }
-        self.init(.programMissing, "cannot run '\(command)'", hint: "install it, or name another program")
-    }
 }

@@ -1,4 +1,3 @@
-import KeyBlock
 import Keys
 import Mail
 import Model
@@ -7,15 +6,28 @@ import Platform
 import Policy
 import Settings
 
-extension Session {
+/// Seals a draft to its recipients, as a letter or as PGP/MIME.
+public struct Sealer {
+    let vault: Vault
+    private let planner: Planner
+    private let usesTickets: Bool
+    let person: any Person
+
+    public init(_ account: Account, _ vault: Vault) {
+        self.vault = vault
+        planner = Planner(account, vault)
+        usesTickets = account.settings.usesTickets
+        person = account.person
+    }
+
     /// What `seal` does: one sealed mail, or a block to paste, for those named or else for those in its header.
     public func seal(_ input: File, to names: [String], options: SealOptions, armored: Bool, output: any ByteSink)
         throws
     {
-        let named = names.isEmpty ? nil : try plan(Addressees(arguments: names), for: .sealing)
+        let named = names.isEmpty ? nil : try planner.plan(Addressees(arguments: names), for: .sealing)
         let draft = try armored && named != nil ? Draft(raw: input, options: options) : Draft(input, options: options)
         let recipients =
-            try named.map { try hidingBcc(of: draft, among: $0) } ?? plan(draft.addressees(), for: .sealing)
+            try named.map { try hidingBcc(of: draft, among: $0) } ?? planner.plan(draft.addressees(), for: .sealing)
         guard armored else { return try seal(draft, to: recipients, output: output) }
         try sealArmored(draft, to: recipients, output: output)
     }
@@ -36,7 +48,7 @@ extension Session {
 
     /// Writes a letter as a block to paste.
     func sealArmored(_ draft: Draft, to contacts: [Contact], output: any ByteSink) throws {
-        let recipients = try plan(Addressees(arguments: contacts.map(\.fingerprint)), for: .sealing)
+        let recipients = try planner.plan(Addressees(arguments: contacts.map(\.fingerprint)), for: .sealing)
         try sealArmored(draft, to: recipients, output: output)
     }
 
@@ -72,7 +84,7 @@ extension Session {
     {
         let burns = decided ?? options.burns(for: recipients)
         var without: [Contact] = []
-        let used = try vault.tickets.use(for: recipients.keys, burns: burns, isEnabled: settings.usesTickets) {
+        let used = try vault.tickets.use(for: recipients.keys, burns: burns, isEnabled: usesTickets) {
             without = burns ? $0 : []
             guard let refused = without.first(where: { options.requiresTicket || $0.requiresTicket }) else { return }
             throw Failure(
@@ -81,7 +93,7 @@ extension Session {
         }
         if !without.isEmpty {
             let names = without.map(\.label).joined(separator: ", ")
-            let reason = settings.usesTickets ? "no ticket from \(names)" : "tickets are off"
+            let reason = usesTickets ? "no ticket from \(names)" : "tickets are off"
             person.tell(
                 "\(reason): the letter goes without a ticket, so a recorded copy can be opened with their key even after burning"
             )

@@ -4,12 +4,20 @@ import Model
 import Policy
 
 /// The key that a contact's letter carries brings new subkeys and revocations, and nothing else.
-extension Session {
-    func mergeKey(from letter: Letter, into contact: Contact) throws -> Contact {
-        guard let block = try carriedKey(of: letter, from: contact), try isNews(block, to: contact) else {
-            return contact
-        }
-        return try addressBook.update(contact) { current in
+struct CarriedKeys: Sendable {
+    private let addressBook: AddressBook
+    private let merger: KeyMerger
+
+    init(_ vault: Vault) {
+        addressBook = vault.addressBook
+        merger = vault.merger
+    }
+
+    func store(from letter: Letter, in contact: Contact, telling person: any Person) throws {
+        // As stored, since `contact` may be a preview.
+        guard let stored = try addressBook.contact(fingerprint: contact.fingerprint) else { return }
+        guard let block = try carriedKey(of: letter, from: stored), try isNews(block, to: stored) else { return }
+        try addressBook.update(contact) { current in
             let merged = try merge(block, into: current.key)
             let holders = KeySharing.holders(of: merged, beyond: current.key, among: try addressBook.allContacts())
             // Only an import can ask about a key that holds another's. A revocation of the whole key still counts.
@@ -19,8 +27,8 @@ extension Session {
         }
     }
 
-    /// The contact as `mergeKey` would leave them, as far as a status depends on it. It changes nothing.
-    func previewKey(from letter: Letter, of contact: Contact) throws -> Contact {
+    /// The contact as `store` would leave them, as far as a status depends on it. It changes nothing.
+    func preview(from letter: Letter, of contact: Contact) throws -> Contact {
         guard let primary = try carriedKey(of: letter, from: contact)?.keeping(subkey: nil),
             try isNews(primary, to: contact)
         else { return contact }
@@ -30,7 +38,7 @@ extension Session {
     }
 
     private func carriedKey(of letter: Letter, from contact: Contact) throws -> KeyBlock? {
-        guard !isOwn(contact), letter.keyBlock != contact.key.block, let block = letter.ownKeyBlock() else {
+        guard !addressBook.isOwn(contact), letter.keyBlock != contact.key.block, let block = letter.ownKeyBlock() else {
             return nil
         }
         return try block.primary?.fingerprint() == contact.fingerprint ? block : nil
@@ -41,7 +49,7 @@ extension Session {
     }
 
     private func merge(_ block: KeyBlock, into stored: CheckedKey) throws -> CheckedKey {
-        let merged = try vault.merger.merge(block, into: stored, fingerprint: stored.fingerprint)
+        let merged = try merger.merge(block, into: stored, fingerprint: stored.fingerprint)
         // With the addresses as last imported, so that importing the key again still brings the new ones.
         return CheckedKey(
             block: merged.block, primary: merged.primary, subkeys: merged.subkeys, name: stored.name,

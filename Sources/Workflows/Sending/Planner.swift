@@ -1,63 +1,22 @@
 import Keys
-import Mail
 import Model
 import Octets
 import Platform
 import Policy
 import Settings
 
-/// Who a mail is for, as it was typed.
-public struct Addressees {
-    var open: [AddressEntry] = []
-    var blind: [AddressEntry] = []
-    /// Names that stand right before another in a list, as Lee does in "Lee, Kim <kim@example.org>".
-    var surnames: Set<String> = []
+/// Gathers the facts that `Recipients` decides by, and puts its refusals into words.
+public struct Planner {
+    private let addressBook: AddressBook
+    private let settings: Settings
+    private let person: any Person
 
-    /// Command-line arguments: contacts, groups, addresses or lists of addresses.
-    public init(arguments: [String]) { self.init(open: arguments.map(Self.entries), blind: []) }
-
-    init(list: Bytes) { self.init(open: [AddressEntry.typed(list)], blind: []) }
-
-    /// Those of a header, or of its Resent fields if it has any.
-    init(header: HeaderBlock) {
-        let prefix = ["resent-to", "resent-cc", "resent-bcc"].contains(where: header.has) ? "resent-" : ""
-        let lists = { (name: String) in header.fields(prefix + name).map { AddressEntry.typed($0.value) } }
-        self.init(open: lists("to") + lists("cc"), blind: lists("bcc"))
+    public init(_ account: Account, _ vault: Vault) {
+        addressBook = vault.addressBook
+        settings = account.settings
+        person = account.person
     }
 
-    init(open: [[AddressEntry]], blind: [[AddressEntry]]) {
-        self.open = Array(open.joined())
-        self.blind = Array(blind.joined())
-        for list in open + blind {
-            for case (.name(let name), .mailbox(let next)) in zip(list, list.dropFirst()) where !next.name.isEmpty {
-                surnames.insert(name)
-            }
-        }
-    }
-
-    /// These, with everyone blind whom `shown` does not name openly.
-    func hiding(allBut shown: Addressees) -> Addressees {
-        let spelling = { (entry: AddressEntry) in entry.text.lowercased() }
-        let visible = Set(shown.open.map(spelling))
-        let isVisible = { visible.contains(spelling($0)) }
-        var split = self
-        split.open = open.filter(isVisible)
-        split.blind += open.filter { !isVisible($0) }
-        return split
-    }
-
-    private static func entries(_ argument: String) -> [AddressEntry] {
-        // A name is taken whole, since it may hold a comma.
-        guard argument.utf8.contains(UInt8(ascii: "@")) else { return [.name(argument.trimmed)] }
-        let entries = AddressEntry.typed(argument.bytes).map { entry in
-            // An argument that is no address has always been "no such contact".
-            if case .unreadable(let text) = entry { AddressEntry.name(text) } else { entry }
-        }
-        return entries.isEmpty ? [.name(argument)] : entries
-    }
-}
-
-extension Session {
     /// The only way from what was typed to whom mail is sent.
     func plan(_ addressees: Addressees, for purpose: Recipients.Purpose) throws -> [Recipient] {
         let typed = try facts(of: addressees)
@@ -101,8 +60,8 @@ extension Session {
         case .name(let name):
             // Never by a name with an @, or a key could call itself by someone else's address.
             guard !name.utf8.contains(UInt8(ascii: "@")) else { return typed }
-            typed.contacts = try contacts(called: name)
-            typed.group = try addressBook.group(named: name).map(members)
+            typed.contacts = try addressBook.contacts(called: name)
+            typed.group = try addressBook.group(named: name).map(addressBook.members)
             typed.isLocalAccount = !typed.contacts.isEmpty && LocalAccounts.has(name.lowercased())
         case .unreadable: return typed
         }
@@ -123,13 +82,10 @@ extension Session {
                 .badInput, "'\(text.prefix(200))' is not an address; nothing was sent",
                 hint: "write each as 'Name <name@example.org>', with commas between")
         case .noKey(let names):
-            let guess = try suggestion(for: names[0]).map { "did you mean '\($0)'? " } ?? ""
+            let guess = try addressBook.suggestion(for: names[0]).map { "did you mean '\($0)'? " } ?? ""
             let clear = purpose == .sealing ? "" : "; the allow-clear setting lets an address have plaintext"
-            return noKey(
-                "no key for \(names.joined(separator: ", "))",
-                hint:
-                    "\(guess)'mayfly contact list' shows who has one, and 'mayfly contact import FILE' adds one\(clear)"
-            )
+            let usual = "'mayfly contact list' shows who has one, and 'mayfly contact import FILE' adds one"
+            return noKey("no key for \(names.joined(separator: ", "))", hint: guess + usual + clear)
         case .severalContacts(let name, let contacts): return Failure.ambiguous(name, among: contacts)
         case .groupAndContact(let name):
             return noKey("'\(name)' is both a group and a contact", hint: "rename one of them")
@@ -152,10 +108,8 @@ extension Session {
         }
     }
 
-    /// The contacts, if all can be written to.
-    public func usable(_ contacts: [Contact]) throws -> [Contact] {
-        _ = try plan(Addressees(arguments: contacts.map(\.fingerprint)), for: .sealing)
-        return contacts
+    public func requireUsable(_ contact: Contact) throws {
+        _ = try plan(Addressees(arguments: [contact.fingerprint]), for: .sealing)
     }
 }
 

@@ -1,0 +1,37 @@
+import Model
+import Octets
+import Policy
+
+/// How a kept draft remembers its excerpt, so that resuming it asks the same questions. No recipient gets the field.
+enum ExcerptField {
+    static let name = "X-Mayfly-Excerpt"
+
+    static func text(of excerpt: Excerpt, held: Disclosure.Held) -> String {
+        var record = Bytes()
+        for flag in [held.text, held.subject, excerpt.isFullyTicketed] { record.append(flag: flag) }
+        record.append(string: excerpt.signer ?? "")
+        record.append(field: excerpt.burnLetter ?? [])
+        record.append(list: excerpt.unvouched) { $0.append(string: $1) }
+        return "\(name):\n \(record.batches(of: 48).map(Base64.encode).joined(separator: "\n "))\n"
+    }
+
+    /// The draft's own subject and quotation stand in for the original's.
+    static func read(from header: HeaderBlock, subject: String, text: String) throws -> (
+        excerpt: Excerpt, held: Disclosure.Held
+    )? {
+        guard let value = header.value(name.lowercased()) else { return nil }
+        let damaged = Failure(.badInput, "the draft's \(name) field is damaged", hint: "'mayfly view' shows its text")
+        var reader = ByteReader(Base64.decode(value[...])[...], shortfall: damaged)
+        let quotation = text.lines.filter { $0.hasPrefix(">") }.joined(separator: "\n")
+        var excerpt = Excerpt()
+        let held = Disclosure.Held(text: try reader.flag(), subject: try reader.flag())
+        if held.text { excerpt.text = quotation.isEmpty ? text : quotation }
+        if held.subject { excerpt.subject = subject }
+        excerpt.isFullyTicketed = try reader.flag()
+        let (signer, letter) = (try reader.string(), try reader.field())
+        excerpt.signer = signer.isEmpty ? nil : signer
+        excerpt.burnLetter = letter.isEmpty ? nil : letter
+        excerpt.unvouched = try reader.list { try $0.string() }
+        return (excerpt, held)
+    }
+}
