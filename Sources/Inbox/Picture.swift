@@ -14,13 +14,9 @@ enum Picture {
         let palette = colors >= 256 ? "240" : colors >= 8 ? "8" : "none"
         let arguments = [
             "chafa", "--format=symbols", "--symbols=block+space", "--animate=off", "--colors=\(palette)",
-            "--size=\(width)x\(height)", path,
+            "--size=\(width)x\(height)",
         ]
-        let folder = Files.parent(of: path)
-        let environment = ["HOME": folder, "TMPDIR": folder, "MAGICK_MEMORY_LIMIT": "512MiB", "MAGICK_DISK_LIMIT": "0"]
-        guard let output = try? Subprocess.output(of: arguments, environment: environment, seconds: 5) else {
-            return []
-        }
+        guard let output = try? Subprocess.convert(path, by: arguments, seconds: 5) else { return [] }
         return output.text.lines.map(row).filter { !$0.text.isEmpty }
     }
 

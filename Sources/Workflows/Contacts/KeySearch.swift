@@ -72,11 +72,8 @@ struct KeySearch {
         }
         let view = try View()
         let path = try view.write(Blob(Bytes(bytes)).source(), to: "picture")
-        let environment = [
-            "HOME": view.path, "TMPDIR": view.path, "MAGICK_MEMORY_LIMIT": "512MiB", "MAGICK_DISK_LIMIT": "0",
-        ]
-        let scanner = ["zbarimg", "--quiet", "--raw", "--nodbus", "-Sdisable", "-Sqrcode.enable", "-Sbinary", path]
-        guard let payload = try Subprocess.output(of: scanner, environment: environment, seconds: 20) else {
+        let scanner = ["zbarimg", "--quiet", "--raw", "--nodbus", "-Sdisable", "-Sqrcode.enable", "-Sbinary"]
+        guard let payload = try Subprocess.convert(path, by: scanner, seconds: 20) else {
             throw Failure(
                 .badInput, "no QR code was found in the picture",
                 hint: "take a sharper one, with a margin around the code")

@@ -6,6 +6,8 @@ import Platform
 extension Compression {
     /// Larger than any mail that a server takes, and a bound on what a small hostile file can grow to.
     private static let maximumSize = 1 << 30
+    /// bzip2, the slowest, needs about a minute for that much.
+    private static let seconds = 120
 
     /// The mail in a compressed file, by way of the format's own program and a spool.
     func unpack(_ file: File) throws -> Blob {
@@ -30,8 +32,8 @@ extension Compression {
     private func start(on file: File) throws -> (child: Subprocess, output: File) {
         let pipe = try File.pipe()
         let descriptors = try Subprocess.silence().merging([0: file, 1: pipe.writing]) { $1 }
-        // With no environment, since variables such as GZIP add options.
-        return (try Subprocess([rawValue, "-dc"], environment: [:], descriptors: descriptors), pipe.reading)
+        let command = try Confinement.converter(seconds: Self.seconds).command([rawValue, "-dc"])
+        return (try Subprocess(command, environment: Confinement.environment, descriptors: descriptors), pipe.reading)
     }
 
     private func failure(_ file: File, _ reason: String, hint: String) -> Failure {

@@ -28,10 +28,9 @@ enum W3M {
             ]
             let settings = ["follow_locale=0", "meta_refresh=0", "frame=0", "auto_image=0", "display_link_number=1"]
                 .flatMap { ["-o", $0] }
-            let environment = ["HOME": home, "TMPDIR": home, "PATH": Environment["PATH"] ?? "/usr/bin:/bin"]
             guard
-                let text = try Subprocess.output(
-                    of: ["w3m"] + options + settings + [page], environment: environment, folder: home, seconds: seconds)
+                let text = try Subprocess.convert(
+                    page, by: ["w3m"] + options + settings, scratch: home, seconds: seconds)
             else {
                 pages = maximumPages
                 return .pastLimit("\(seconds) seconds")
