@@ -6,7 +6,7 @@ import Glibc
 public final class Lifeline {
     public let socket: File
 
-    private init(_ socket: File) throws {
+    public init(_ socket: File) throws {
         self.socket = socket
         try systemCall("open another view") { mf_await_on_signal(socket.descriptor) }
     }

@@ -32,6 +32,8 @@ public enum ThisProcess {
     /// From now on a fatal signal, a crash or a failed allocation ends the process with `status`.
     public static func exitOnSignal(with status: Int32) { mf_exit_on_signal(status) }
 
+    public static func changeFolder(to path: String) throws { try systemCall("enter \(path)") { chdir(path.system) } }
+
     /// Makes character widths, and the terminal library, follow UTF-8 whatever the locale is.
     public static func useUnicodeWidths() { setlocale(LC_CTYPE, "C.UTF-8") }
 

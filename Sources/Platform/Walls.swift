@@ -2,14 +2,12 @@ import Octets
 
 /// Which means of confinement this kernel has.
 public struct Walls: Equatable, Sendable {
+    /// Scripts rely on these words.
+    public enum Wall: String, Sendable { case landlock, seccomp }
+
     /// Landlock's ABI version, or 0.
     public let landlockVersion: Int
     public let hasSeccomp: Bool
-
-    public init(landlockVersion: Int, hasSeccomp: Bool) {
-        self.landlockVersion = landlockVersion
-        self.hasSeccomp = hasSeccomp
-    }
 
     /// As the launcher finds them.
     public static func probe() throws -> Walls {
@@ -18,6 +16,8 @@ public struct Walls: Equatable, Sendable {
         guard numbers.count == 2 else { throw Piece.launcher.unusable("does not start; it needs libseccomp") }
         return Walls(landlockVersion: numbers[0], hasSeccomp: numbers[1] == 1)
     }
+
+    public var missing: [Wall] { (landlockVersion == 0 ? [.landlock] : []) + (hasSeccomp ? [] : [.seccomp]) }
 
     /// Version 1 forbids every move between folders, and so from new to cur.
     public var canConfineReaders: Bool { landlockVersion >= 2 }

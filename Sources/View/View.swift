@@ -69,51 +69,6 @@ public final class View {
         try write(Blob(text.bytes).source(), to: name)
     }
 
-    /// Runs a pager, editor or mail reader with its own files kept in the view, and returns its status.
-    /// - Parameter meanwhile: called several times a second while it runs.
-    public func run(
-        _ arguments: [String], variables: [String: String] = [:], input: File? = nil,
-        meanwhile: () throws -> Void = {}
-    ) throws -> Int32 {
-        let environment = try ReaderEnvironment.make(in: self).merging(variables) { $1 }
-        func body() throws -> Int32 {
-            try supervise(arguments, environment: environment, input: input, meanwhile: meanwhile)
-        }
-        // A program that we end cannot put the terminal right itself.
-        return try Terminal()?.restoring(body) ?? body()
-    }
-
-    private func supervise(
-        _ arguments: [String], environment: [String: String], input: File?, meanwhile: () throws -> Void
-    ) throws -> Int32 {
-        // It waits at a gate until the guardian knows of it, so that it can never outlive us.
-        let gate = try File.pipe()
-        let reader = try Subprocess(
-            Subprocess.shell("read -r go <&9 && exec \"$@\" 9<&-", arguments), environment: environment,
-            descriptors: try Self.descriptors(input: input).merging([9: gate.reading]) { $1 })
-        defer {
-            reader.end()
-            try? tellGuardian(.reader(nil))
-        }
-        try tellGuardian(.reader(reader.id))
-        try gate.writing.write("\n")
-        while true {
-            let status = try reader.wait(milliseconds: 200)
-            guard isOpen else { throw Failure.viewWiped }
-            if let status { return status }
-            try meanwhile()
-        }
-    }
-
-    /// A program may paint what it shows on its output or its errors, so neither may be a file on a disk.
-    private static func descriptors(input: File?) throws -> [Int32: File] {
-        var descriptors = input.map { [Int32(0): $0] } ?? [:]
-        for (number, file) in [(Int32(1), File.standardOutput), (2, .standardError)] where try file.reachesDisk() {
-            descriptors[number] = try Terminal()?.file ?? Subprocess.silence()[number]
-        }
-        return descriptors
-    }
-
     /// Leaves the view to its guardian, who wipes it after `seconds`, or sooner once `file` has been read.
     public func linger(seconds: Int, untilRead file: String? = nil) throws {
         try tellGuardian(.linger(seconds: seconds, file: file))
@@ -132,7 +87,7 @@ public final class View {
         try Shredder.wipe(path)
     }
 
-    private func tellGuardian(_ order: Guardian.Order) throws { try guardian?.lifeline.socket.write(order.line) }
+    func tellGuardian(_ order: Guardian.Order) throws { try guardian?.lifeline.socket.write(order.line) }
 }
 
 extension Failure {

@@ -24,6 +24,13 @@ const void *mf_find(const void *haystack, size_t length, const void *needle, siz
 int mf_spawn_in_folder(posix_spawn_file_actions_t *actions, const char *folder);
 short mf_spawn_new_session_flag(void);
 
+int mf_listen_in(int socket, int folder, const char *name);
+int mf_connect_in(int socket, int folder, const char *name);
+int mf_accept(int socket);
+int mf_send_standard_descriptors(int socket);
+int mf_adopt_standard_descriptors(int socket);
+int mf_stand_in_for_peer(int socket);
+
 int mf_keyring_store(const char *name, const void *key, size_t length, unsigned seconds);
 long mf_keyring_read(const char *name, void *key, size_t length);
 int mf_keyring_remove(const char *name);

@@ -1,0 +1,84 @@
+import Octets
+import Platform
+
+/// One run of a pager, editor or mail reader, with its own files kept in a view.
+public struct ReaderRun {
+    private static let tickMilliseconds = 200
+    /// How long the end of a confined reader can go unnoticed.
+    private static let hatchMilliseconds = 10
+
+    private let view: View
+    private let arguments: [String]
+    /// For the reader alone.
+    public var variables: [String: String] = [:]
+    /// For the reader, and for any mayfly that it runs.
+    public var inheritance: [String: String] = [:]
+    public var input: File?
+    /// Where it may write besides the view. Nil leaves it unconfined.
+    public var writable: [String]?
+
+    public init(_ arguments: [String], in view: View) {
+        self.view = view
+        self.arguments = arguments
+    }
+
+    /// Returns the reader's status.
+    /// - Parameter meanwhile: called several times a second while it runs.
+    public func run(meanwhile: () throws -> Void) throws -> Int32 {
+        // A program that we end cannot put the terminal right itself.
+        try Terminal()?.restoring { try supervise(meanwhile) } ?? supervise(meanwhile)
+    }
+
+    private func supervise(_ meanwhile: () throws -> Void) throws -> Int32 {
+        let hatch = try writable.map { _ in
+            try Hatch(in: view, environment: Environment.all.merging(inheritance) { $1 })
+        }
+        // It waits at a gate until the guardian knows of it, so that it can never outlive us.
+        let gate = try File.pipe()
+        let reader = try start(behind: gate.reading, hatch: hatch)
+        defer {
+            reader.end()
+            try? view.tellGuardian(.reader(nil))
+        }
+        try view.tellGuardian(.reader(reader.id))
+        try gate.writing.write("\n")
+        while true {
+            let status = try waitOneTick(for: reader, serving: hatch)
+            guard view.isOpen else { throw Failure.viewWiped }
+            if let status { return status }
+            try meanwhile()
+        }
+    }
+
+    private func start(behind gate: File, hatch: Hatch?) throws -> Subprocess {
+        var environment = try ReaderEnvironment.make(in: view).merging(variables) { $1 }.merging(inheritance) { $1 }
+        environment[Errand.hatchVariable] = hatch?.path
+        let command =
+            try writable.map { try Confinement.reader(writing: [view.path] + $0).command(arguments) } ?? arguments
+        var descriptors = try standardDescriptors()
+        descriptors[9] = gate
+        return try Subprocess(
+            Subprocess.shell("read -r go <&9 && exec \"$@\" 9<&-", command), environment: environment,
+            descriptors: descriptors)
+    }
+
+    private func waitOneTick(for reader: Subprocess, serving hatch: Hatch?) throws -> Int32? {
+        guard let hatch else { return try reader.wait(milliseconds: Self.tickMilliseconds) }
+        for _ in 0..<Self.tickMilliseconds / Self.hatchMilliseconds {
+            let status = try reader.wait(milliseconds: 0)
+            // Also after its end, for a mail that it sent in the background as it left.
+            hatch.serve(forMilliseconds: Self.hatchMilliseconds)
+            if let status { return status }
+        }
+        return nil
+    }
+
+    /// A program may paint what it shows on its output or its errors, so neither may be a file on a disk.
+    private func standardDescriptors() throws -> [Int32: File] {
+        var descriptors = input.map { [Int32(0): $0] } ?? [:]
+        for (number, file) in [(Int32(1), File.standardOutput), (2, .standardError)] where try file.reachesDisk() {
+            descriptors[number] = try Terminal()?.file ?? Subprocess.silence()[number]
+        }
+        return descriptors
+    }
+}
