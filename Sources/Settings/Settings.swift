@@ -4,13 +4,14 @@ import Platform
 /// The settings file, which mayfly-config(5) describes.
 public struct Settings: Sendable {
     public enum Name: String, CaseIterable, Sendable {
-        case maildir, sent, transport, notify, tickets, pager, editor, opener
+        case maildir, sent, transport, notify, tickets, pager, editor, opener, confine
         case sentBurn = "sent-burn"
         case allowClear = "allow-clear"
         case outerHeaders = "outer-headers"
         case outerSubject = "outer-subject"
         case confirmBurn = "confirm-burn"
         case unlockFor = "unlock-for"
+        case confineWritable = "confine-writable"
         case idle
     }
 
@@ -22,6 +23,8 @@ public struct Settings: Sendable {
     public private(set) var pager: String?
     public private(set) var editor: String?
     public private(set) var opener: String = "xdg-open"
+    public private(set) var confinesReaders = false
+    public private(set) var writableForReaders: [String] = []
     public private(set) var keepsSentBurnLetters = false
     public private(set) var confirmsBurn = true
     public private(set) var unlockSeconds: Int = 8 * 3600
@@ -73,6 +76,8 @@ public struct Settings: Sendable {
         case .pager: pager = value.command
         case .editor: editor = value.command
         case .opener: opener = value.command ?? opener
+        case .confine: confinesReaders = try value.flag()
+        case .confineWritable: writableForReaders = value.paths
         case .tickets: usesTickets = try value.flag()
         case .sentBurn: keepsSentBurnLetters = try value.flag()
         case .confirmBurn: confirmsBurn = try value.flag()
@@ -82,54 +87,5 @@ public struct Settings: Sendable {
         case .unlockFor: unlockSeconds = try value.span()
         case .idle: idleSeconds = try value.span()
         }
-    }
-}
-
-/// The text after a setting's equals sign.
-private struct Value {
-    private let text: String
-    private let place: String
-
-    init(_ text: String, of name: Settings.Name, in path: String) {
-        self.text = text
-        place = "\(path): \(name.rawValue)"
-    }
-
-    /// The shell deals with its comments and quotes, unless one pair of quotes is around all of it.
-    var command: String? {
-        let inner = Self.unquoted(text)
-        return text.isEmpty ? nil : Files.exists(inner) ? inner.shellQuoted : inner
-    }
-
-    private var word: String { Self.unquoted(text.split(separator: " #", maxSplits: 1).first?.trimmed ?? "") }
-
-    var list: [String] { word.lowercased().split(separator: ";").flatMap(\.words) }
-
-    /// A relative path starts from the home folder, since procmail's working folder is anywhere.
-    var path: String? {
-        let path = Environment.expand(word.hasPrefix("$HOME/") ? "~" + word.dropFirst(5) : word)
-        return path.isEmpty ? nil : path.hasPrefix("/") ? path : "\(Environment.home)/\(path)"
-    }
-
-    func flag() throws -> Bool {
-        if ["yes", "on", "true", "1"].contains(word.lowercased()) { return true }
-        if ["no", "off", "false", "0"].contains(word.lowercased()) { return false }
-        throw invalid(hint: "write yes or no")
-    }
-
-    func span() throws -> Int {
-        guard let seconds = Clock.parseSpan(word) else { throw invalid(hint: Clock.spanHint) }
-        return seconds
-    }
-
-    private func invalid(hint: String) -> Failure { Failure(.notSetUp, "\(place) cannot be '\(text)'", hint: hint) }
-
-    private static func unquoted(_ text: String) -> String {
-        let inner = text.dropFirst().dropLast()
-        for (open, close) in [("\"", "\""), ("'", "'"), ("“", "”")] as [(Character, Character)]
-        where text.count >= 2 && text.first == open && text.last == close && !inner.contains(close) {
-            return String(inner)
-        }
-        return text
     }
 }

@@ -9,6 +9,9 @@ struct Command: Sendable {
     /// Without the leading "mayfly ", unless it holds that word elsewhere.
     let example: String
     var manner = Manner.ordinary
+    var inReader = InReader.refused
+    /// False for what must work even when the installation is broken.
+    var needsPieces = true
     let run: @Sendable (Invocation) throws -> Void
 
     enum Manner {
@@ -17,6 +20,15 @@ struct Command: Sendable {
         case delivery
         /// Takes sendmail(8)'s single-letter options.
         case sendmail
+    }
+
+    /// What becomes of it in a confined reader.
+    enum InReader {
+        /// It could write plaintext, or change whom mail goes to.
+        case refused
+        case runsOutside
+        /// It needs no vault and writes no file.
+        case runsInside
     }
 
     var operandCount: ClosedRange<Int> {

@@ -8,17 +8,29 @@ enum Mayfly {
     static let version = "1.0.0"
 
     /// Everything is released, and so wiped and closed, before the process exits.
-    static func main() { ThisProcess.exit(run(ThisProcess.arguments)) }
+    static func main() { ThisProcess.exit(start(ThisProcess.arguments)) }
 
-    private static func run(_ argv: [String]) -> Int32 {
+    private static func start(_ argv: [String]) -> Int32 {
         // Under the name sendmail, it is that command.
         let words = (Files.name(of: argv.first ?? "") == "sendmail" ? ["sendmail"] : []) + argv.dropFirst()
-        var command: Command?
         do {
             try ThisProcess.harden()
-            if words.first == Guardian.command {
-                try Guardian.main(Array(words.dropFirst()))
-            } else if words == ["--version"] {
+            switch words.first {
+            case Guardian.command: try Guardian.main(Array(words.dropFirst()))
+            case Errand.command: try Errand.serve { run($0.words, for: $0) }
+            default: return run(words, for: nil)
+            }
+            return ExitCode.success.rawValue
+        } catch {
+            return conclude(error, of: nil)
+        }
+    }
+
+    /// - Parameter errand: set if a confined reader has asked for this.
+    private static func run(_ words: [String], for errand: Errand?) -> Int32 {
+        var command: Command?
+        do {
+            if words == ["--version"] {
                 try Output.print(Help.version)
             } else if let topic = Help.topic(askedBy: words) {
                 try Output.print(try Help.text(on: topic))
@@ -27,7 +39,7 @@ enum Mayfly {
                 command = found.command
                 // Delivery agents bounce or drop the mail on any other status.
                 if found.command.manner == .delivery { ThisProcess.exitOnSignal(with: ExitCode.tryAgain.rawValue) }
-                try perform(try Arguments(found.rest, for: found.command))
+                try perform(try Arguments(found.rest, for: found.command), typedAs: words, for: errand)
             }
             return ExitCode.success.rawValue
         } catch {
@@ -35,13 +47,16 @@ enum Mayfly {
         }
     }
 
-    private static func perform(_ arguments: Arguments) throws {
-        guard !arguments.has(.help) else { return try Output.print(Help.text(on: arguments.command)) }
+    private static func perform(_ arguments: Arguments, typedAs words: [String], for errand: Errand?) throws {
+        let command = arguments.command
+        guard !arguments.has(.help) else { return try Output.print(Help.text(on: command)) }
         ReaderEnvironment.leave()
+        if let errand { try Nesting.admit(errand, arguments) }
+        if Errand.isInConfinedReader, command.inReader != .runsInside { try Nesting.askParent(words, arguments) }
         Deadline.markProcess()
         // Clears what a crash left. `sweep` does so itself, to name each view.
-        if arguments.command.name != "sweep" { _ = try? ViewRoot.sweep() }
-        try arguments.command.run(Invocation(arguments))
+        if command.name != "sweep" { _ = try? ViewRoot.sweep() }
+        try command.run(Invocation(arguments))
     }
 
     private static func conclude(_ error: any Error, of command: Command?) -> Int32 {

@@ -45,6 +45,8 @@ public struct Doctor {
             ("maildir", "no plaintext is in \(account.maildir.path)", maildir),
             ("procmail", "no procmail recipe fails open", { try procmail(procmailrc) }),
             ("programs", "the programs that mayfly runs are there", programs),
+            ("walls", "parsers and GnuPG run under Landlock and seccomp", walls),
+            ("confine", "readers can write only to the view, and where the settings allow", readers),
         ]
         return findings + setAside() + checks.flatMap(Self.run)
     }
@@ -105,6 +107,7 @@ public struct Doctor {
     }
 
     private func programs() throws -> [Finding] {
+        try Piece.requireAll()
         let transport = (Environment["MAYFLY_TRANSPORT"] ?? account.settings.transport).words.first ?? ""
         let needs: [(program: String, level: Finding.Level, use: String, remedy: String)] = [
             ("gpg", .problem, "keys and OpenPGP mail", "install the package gnupg"),

@@ -23,6 +23,8 @@ public final class Browser {
         self.account = account
         self.vault = vault
         self.selection = selection
+        // Before the wait for the copies.
+        try Readers(account).requireWalls()
         view = try View()
         lasting = LastingVault(account, vault, watching: view)
         lent = try LentMail(from: account.maildir, in: view, telling: account.person)

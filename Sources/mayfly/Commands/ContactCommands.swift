@@ -22,17 +22,18 @@ let contactCommands: [Command] = [
         options: [.name, .email, .json], example: "contact import bob.asc", run: importKeys),
     Command(
         name: "contact list", summary: "list your contacts", options: [.json], example: "contact list",
+        inReader: .runsOutside,
         run: listContacts),
     Command(
         name: "contact show", operands: "CONTACT", summary: "show one contact", options: [.json],
-        example: "contact show bob@example.org"
+        example: "contact show bob@example.org", inReader: .runsOutside
     ) { call in
         let vault = try call.vault()
         try show(try vault.addressBook.contact(named: call.operands[0]), call, vault)
     },
     Command(
         name: "contact export", operands: "[CONTACT]...", summary: "print contacts' key blocks, or everyone's",
-        example: "contact export Bob > bob.asc"
+        example: "contact export Bob > bob.asc", inReader: .runsOutside
     ) { call in
         let vault = try call.vault()
         let contacts =

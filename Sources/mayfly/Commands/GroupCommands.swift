@@ -10,7 +10,10 @@ let groupCommands: [Command] = [
     ) {
         try $0.vault().addressBook.setGroup($0.operands[0], members: Array($0.operands.dropFirst()))
     },
-    Command(name: "group list", summary: "list the groups and their members", options: [.json], example: "group list") {
+    Command(
+        name: "group list", summary: "list the groups and their members", options: [.json], example: "group list",
+        inReader: .runsOutside
+    ) {
         call in
         let vault = try call.vault()
         let groups = try vault.addressBook.allGroups().map {

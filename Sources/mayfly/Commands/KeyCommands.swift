@@ -17,6 +17,7 @@ let keyCommands: [Command] = [
         example: "key export > alice.asc", run: exportKey),
     Command(
         name: "key show", summary: "show your fingerprint and subkeys", options: [.json], example: "key show",
+        inReader: .runsOutside,
         run: showKey),
     Command(name: "key rotate", summary: "make a new subkey; old mail stays readable", example: "key rotate") { call in
         let vault = try call.vault()

@@ -20,16 +20,16 @@ extension Option {
 let mailboxCommands: [Command] = [
     Command(
         name: "list", summary: "list the mail, newest first", options: Option.filters + [.json],
-        example: "list --unread --limit 20", run: list),
+        example: "list --unread --limit 20", inReader: .runsOutside, run: list),
     Command(
         name: "search", operands: "WORD...", summary: "list the mail that holds all of these words",
-        options: Option.filters + [.json], example: "search invoice march", run: list),
+        options: Option.filters + [.json], example: "search invoice march", inReader: .runsOutside, run: list),
     Command(
         name: "browse", summary: "lend the mail, on tmpfs, to another mail reader", options: [.reader] + Option.filters,
         example: "browse --with 'neomutt -f {}'", run: browse),
     Command(
         name: "shred", operands: "MESSAGE...", summary: "destroy messages without reading them",
-        example: "shred 5f3a9c01"
+        example: "shred 5f3a9c01", inReader: .runsOutside
     ) { call in
         let vault = try call.vault()
         let account = try call.account()

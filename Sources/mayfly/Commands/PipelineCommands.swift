@@ -24,10 +24,11 @@ let pipelineCommands: [Command] = [
     Command(
         name: "seal", operands: "[FILE]", summary: "seal a mail to its recipients",
         options: [.to] + Option.sealing + [.armor],
-        example: "echo 'Noon at the bridge.' | mayfly seal --armor --to Bob", run: seal),
+        example: "echo 'Noon at the bridge.' | mayfly seal --armor --to Bob", inReader: .runsOutside, run: seal),
     Command(
         name: "sendmail", operands: "[ADDRESS]...", summary: "seal a mail and hand it to the transport",
-        options: [.readsHeader, .ignoresDots, .sender], example: "sendmail -t < /dev/shm/draft.eml", manner: .sendmail
+        options: [.readsHeader, .ignoresDots, .sender], example: "sendmail -t < /dev/shm/draft.eml", manner: .sendmail,
+        inReader: .runsOutside
     ) { call in
         var sendmail = Sendmail(try call.account(), try call.vault())
         (sendmail.addresses, sendmail.sender) = (call.operands, call.arguments[.sender])
@@ -52,7 +53,7 @@ let pipelineCommands: [Command] = [
     bridgeCommand,
     Command(
         name: "verify", operands: "[MESSAGE]", summary: "print a message's status; exit 0 only for verified",
-        options: [.json], example: "verify --json letter.eml", run: verify),
+        options: [.json], example: "verify --json letter.eml", inReader: .runsOutside, run: verify),
 ]
 
 extension Arguments {

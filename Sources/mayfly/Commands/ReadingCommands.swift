@@ -21,10 +21,12 @@ extension Option {
 let readingCommands: [Command] = [
     Command(
         name: "view", operands: "[MESSAGE]", summary: "read a message and burn it, or open the inbox",
-        options: [.keepAfterReading, .veil, .program, .evenIfBlocked], example: "view 5f3a9c01", run: view),
+        options: [.keepAfterReading, .veil, .program, .evenIfBlocked], example: "view 5f3a9c01", inReader: .runsOutside,
+        run: view),
     Command(
         name: "open", operands: "[MESSAGE]", summary: "decrypt a message for another program; never burns",
-        options: [.stdout, .signer, .raw, .evenIfBlocked], example: "open --stdout letter.eml | less", run: open),
+        options: [.stdout, .signer, .raw, .evenIfBlocked], example: "open --stdout letter.eml | less",
+        inReader: .runsOutside, run: open),
 ]
 
 private func open(_ call: Invocation) throws {

@@ -10,12 +10,14 @@ extension Option {
 let recoveryCommands: [Command] = [
     Command(
         name: "backup", operands: "FILE", summary: "write keys and contacts to one protected file",
-        example: "backup /media/stick/mayfly.backup", run: backUp),
+        example: "backup /media/stick/mayfly.backup", needsPieces: false, run: backUp),
     Command(
         name: "restore", operands: "FILE", summary: "make the vault again from a backup",
         options: [.newPassphraseFile, .noPassphrase, .sync], example: "restore /media/stick/mayfly.backup", run: restore
     ),
-    Command(name: "wipe", summary: "destroy keys, contacts, ticket state and views", example: "wipe") { call in
+    Command(
+        name: "wipe", summary: "destroy keys, contacts, ticket state and views", example: "wipe", needsPieces: false
+    ) { call in
         try call.account().wipe()
         call.console.tell("keys, contacts, ticket state and views are destroyed; settings, mail and backups are left")
     },

@@ -13,20 +13,23 @@ extension Option {
 let upkeepCommands: [Command] = [
     Command(
         name: "doctor", summary: "find what is wrong, and say how to mend it", options: [.procmailrc, .json],
-        example: "doctor", run: doctor),
+        example: "doctor", needsPieces: false, run: doctor),
     Command(
         name: "setup", operands: "[PROGRAM]", summary: "print settings for procmail, fetchmail and the rest",
-        example: "setup procmail > ~/.procmailrc", run: printRecipe),
+        example: "setup procmail > ~/.procmailrc", inReader: .runsInside, needsPieces: false, run: printRecipe),
     Command(
         name: "completions", operands: "SHELL", summary: "print completions for bash, zsh or fish",
-        example: "source <(mayfly completions bash)"
+        example: "source <(mayfly completions bash)", inReader: .runsInside, needsPieces: false
     ) { call in
         guard let shell = Completions(rawValue: call.operands[0]) else {
             throw call.arguments.misuse("there are no completions for '\(call.operands[0])'")
         }
         try Output.print(shell.script)
     },
-    Command(name: "help", operands: "[COMMAND]...", summary: "show help on a command", example: "help contact import") {
+    Command(
+        name: "help", operands: "[COMMAND]...", summary: "show help on a command", example: "help contact import",
+        inReader: .runsInside, needsPieces: false
+    ) {
         try Output.print(try Help.text(on: $0.operands))
     },
 ]

@@ -22,13 +22,17 @@ let vaultCommands: [Command] = [
         example: "init --name 'Alice' --email alice@example.org", run: initialize),
     Command(
         name: "unlock", summary: "open the vault for other commands", options: [.duration], example: "unlock --for 2h",
+        needsPieces: false,
         run: unlock),
-    Command(name: "lock", summary: "close the vault and wipe every view", example: "lock", run: lock),
+    Command(
+        name: "lock", summary: "close the vault and wipe every view", example: "lock", inReader: .runsOutside,
+        needsPieces: false, run: lock),
     Command(
         name: "passwd", summary: "change the vault's passphrase", options: [.newPassphraseFile, .noPassphrase],
-        example: "passwd", run: changePassphrase),
+        example: "passwd", needsPieces: false, run: changePassphrase),
     Command(
-        name: "status", summary: "show what is set up", options: [.json], example: "status --json", run: showStatus),
+        name: "status", summary: "show what is set up", options: [.json], example: "status --json",
+        inReader: .runsOutside, needsPieces: false, run: showStatus),
 ]
 
 private func initialize(_ call: Invocation) throws {
@@ -89,45 +93,4 @@ private func changePassphrase(_ call: Invocation) throws {
     if !call.locations.setAsideFiles.isEmpty {
         call.console.tell("so do the files that a restore set aside; see 'mayfly doctor'")
     }
-}
-
-private func showStatus(_ call: Invocation) throws {
-    let account = try call.account()
-    let locked = try account.lockedVault()
-    let vault = try account.unlockedVault()
-    let cached = try locked.cache().load()
-    let hasPassphrase = try locked.hasPassphrase()
-    let own = try vault?.addressBook.ownContact()
-    let contacts = try vault?.addressBook.otherContacts().count
-    let backup: (word: String, time: Seconds?)? =
-        switch try vault?.backupState() {
-        case nil: nil
-        case .some(.none): ("none", nil)
-        case .current(let time): ("current", time)
-        case .stale(let time): ("stale", time)
-        }
-    if call.wantsJSON {
-        return try Output.print(
-            json: JSON([
-                "name": own?.name, "addresses": own?.addresses, "fingerprint": own?.fingerprint,
-                "locked": vault == nil,
-                "passphrase": hasPassphrase, "unlocked_until": cached.map { Clock.iso8601($0.expires) },
-                "key_store": cached?.place.rawValue, "contacts": contacts, "backup": backup?.word,
-                "tickets": account.settings.usesTickets, "vault": call.locations.data, "state": call.locations.state,
-                "settings": call.locations.settingsFile, "maildir": account.maildir.path,
-                "view_dir": ViewRoot.configured.path,
-            ]))
-    }
-    let place = cached?.place == .tmpfs ? "a file on tmpfs, since there is no kernel keyring" : "the kernel keyring"
-    let state =
-        !hasPassphrase
-        ? "always open: it has no passphrase"
-        : cached.map { "unlocked until \(Clock.minute($0.expires)), in \(place)" } ?? "locked"
-    let advice = backup?.word == "current" ? "" : "; run 'mayfly backup FILE'"
-    try Output.print(fields: [
-        "identity": own?.label, "key": own?.fingerprint, "vault": state, "contacts": contacts.map { String($0) },
-        "backup": backup.map { $0.word + ($0.time.map { ", from \(Clock.day($0))" } ?? "") + advice },
-        "tickets": account.settings.usesTickets ? "on" : "off", "maildir": account.maildir.path,
-        "views": ViewRoot.configured.path, "settings": call.locations.settingsFile,
-    ])
 }

@@ -15,10 +15,11 @@ let writingCommands: [Command] = [
     Command(
         name: "write", operands: "[CONTACT]...", summary: "write a letter, in the editor or from standard input",
         options: [.subject, .attach] + Option.sealing + [.edit, .resume],
-        example: "write Bob --subject Lunch --attach menu.pdf", run: write),
+        example: "write Bob --subject Lunch --attach menu.pdf", inReader: .runsOutside, run: write),
     Command(
         name: "reply", operands: "MESSAGE", summary: "answer a message",
-        options: [.toAll, .noQuote, .attach] + Option.sealing + [.edit], example: "reply --all 5f3a9c01", run: reply),
+        options: [.toAll, .noQuote, .attach] + Option.sealing + [.edit], example: "reply --all 5f3a9c01",
+        inReader: .runsOutside, run: reply),
 ]
 
 private func write(_ call: Invocation) throws {

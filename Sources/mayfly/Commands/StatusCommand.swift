@@ -1,0 +1,62 @@
+import Keys
+import Model
+import Octets
+import Platform
+import Settings
+import View
+import Workflows
+
+func showStatus(_ call: Invocation) throws {
+    let account = try call.account()
+    let locked = try account.lockedVault()
+    let vault = try account.unlockedVault()
+    let cached = try locked.cache().load()
+    let hasPassphrase = try locked.hasPassphrase()
+    let own = try vault?.addressBook.ownContact()
+    let contacts = try vault?.addressBook.otherContacts().count
+    let walls = Result(catching: Walls.probe)
+    let backup: (word: String, time: Seconds?)? =
+        switch try vault?.backupState() {
+        case nil: nil
+        case .some(.none): ("none", nil)
+        case .current(let time): ("current", time)
+        case .stale(let time): ("stale", time)
+        }
+    if call.wantsJSON {
+        return try Output.print(
+            json: JSON([
+                "name": own?.name, "addresses": own?.addresses, "fingerprint": own?.fingerprint,
+                "locked": vault == nil,
+                "passphrase": hasPassphrase, "unlocked_until": cached.map { Clock.iso8601($0.expires) },
+                "key_store": cached?.place.rawValue, "contacts": contacts, "backup": backup?.word,
+                "tickets": account.settings.usesTickets, "vault": call.locations.data, "state": call.locations.state,
+                "settings": call.locations.settingsFile, "maildir": account.maildir.path,
+                "view_dir": ViewRoot.configured.path, "confine": account.settings.confinesReaders,
+                "missing_walls": try? walls.get().missing.map(\.rawValue),
+            ]))
+    }
+    let place = cached?.place == .tmpfs ? "a file on tmpfs, since there is no kernel keyring" : "the kernel keyring"
+    let state =
+        !hasPassphrase
+        ? "always open: it has no passphrase"
+        : cached.map { "unlocked until \(Clock.minute($0.expires)), in \(place)" } ?? "locked"
+    let advice = backup?.word == "current" ? "" : "; run 'mayfly backup FILE'"
+    try Output.print(fields: [
+        "identity": own?.label, "key": own?.fingerprint, "vault": state, "contacts": contacts.map { String($0) },
+        "backup": backup.map { $0.word + ($0.time.map { ", from \(Clock.day($0))" } ?? "") + advice },
+        "tickets": account.settings.usesTickets ? "on" : "off", "maildir": account.maildir.path,
+        "views": ViewRoot.configured.path, "settings": call.locations.settingsFile,
+        "walls": describe(walls), "readers": describeReaders(account.settings, try? walls.get()),
+    ])
+}
+
+private func describe(_ probed: Result<Walls, any Error>) -> String {
+    guard let walls = try? probed.get() else { return "none: \(probed.failure?.what ?? "")" }
+    guard walls.missing.isEmpty else { return walls.missing.map(\.consequence).joined(separator: "; ") }
+    return "Landlock \(walls.landlockVersion) and seccomp"
+}
+
+private func describeReaders(_ settings: Settings, _ walls: Walls?) -> String {
+    guard settings.confinesReaders else { return "not confined" }
+    return walls?.canConfineReaders == true ? "confined" : "refused, since they cannot be confined"
+}
