@@ -12,22 +12,23 @@ public struct KeyBlock: Sendable {
     /// One key, from bytes that we or GnuPG wrote.
     public init(_ bytes: Bytes) throws { packets = try Packet.all(in: bytes) }
 
-    private init(packets: [Packet]) { self.packets = packets }
+    init(packets: [Packet]) { self.packets = packets }
 
     /// Cuts a file's packets into keys, each fit to give to GnuPG or refused by itself.
     public static func split(_ bytes: Bytes) -> [Result<KeyBlock, Failure>] {
         var groups: [[Packet]] = []
         var reader = ByteReader(bytes[...], shortfall: Packet.malformed)
         while !reader.isAtEnd {
-            let startsKey = { (tag: UInt8?) in tag == Packet.Tag.publicKey || tag == Packet.Tag.secretKey }
             var peek = reader
             let tag = (try? Packet.header { try peek.number() })?.tag
+            let startsKey = tag == Packet.Tag.publicKey || tag == Packet.Tag.secretKey
             guard let packet = try? Packet(reading: &reader) else {
                 // An editor's final newline is no damage.
                 if peek.rest.isBlank, tag == nil { break }
-                return (startsKey(tag) ? groups : groups.dropLast()).map(vet) + [.failure(Packet.malformed)]
+                let whole = startsKey ? groups : groups.dropLast()
+                return whole.map(vet) + [.failure(Packet.malformed)]
             }
-            if startsKey(tag) || groups.isEmpty { groups.append([]) }
+            if startsKey || groups.isEmpty { groups.append([]) }
             if groups[groups.count - 1].count <= maximumPackets { groups[groups.count - 1].append(packet) }
         }
         return groups.map(vet)
@@ -52,16 +53,19 @@ public struct KeyBlock: Sendable {
         guard let first = packets.first, first.tag == Packet.Tag.publicKey || first.isKeyRevocation else {
             return refusal("it is OpenPGP data, but not a key", "ask for the public key")
         }
-        if let version = packets.filter(\.isPublicKey).map({ $0.body.first ?? 0 }).first(where: { $0 != 4 }) {
-            return refusal("it is a version \(version) key, which GnuPG cannot use", "ask for a version 4 key")
+        if first.isPublicKey, first.version != 4 {
+            return refusal("it is a version \(first.version) key, which GnuPG cannot use", "ask for a version 4 key")
         }
-        return .success(KeyBlock(packets: packets))
+        return .success(KeyBlock(packets: packets).portable)
     }
 
     public var bytes: Bytes { packets.flatMap(\.encoded) }
 
     /// Nil for a revocation certificate.
     public var primary: Packet? { packets.first.flatMap { $0.tag == Packet.Tag.publicKey ? $0 : nil } }
+
+    /// The signatures that claim to revoke the whole key, as a revocation certificate.
+    package var revocations: Bytes { packets.filter(\.isKeyRevocation).flatMap(\.encoded) }
 
     /// Whether merging `other` into this key would add nothing.
     public func contains(_ other: KeyBlock) -> Bool { Set(packets).isSuperset(of: other.packets) }

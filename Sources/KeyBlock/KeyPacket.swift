@@ -5,8 +5,8 @@ import Octets
 extension Packet {
     public static let notationName: String = "envelope@mayfly.invalid"
 
-    private static let ecdh: UInt8 = 18
-    private static let ecdsa: UInt8 = 19
+    static let ecdh: UInt8 = 18
+    static let ecdsa: UInt8 = 19
     /// The curve's OID with its length, and the bit count of an uncompressed point.
     private static let p256: Bytes = [8, 0x2A, 0x86, 0x48, 0xCE, 0x3D, 3, 1, 7, 2, 3]
     private static let pointOffset = 17

@@ -8,7 +8,9 @@ public struct Packet: Hashable, Sendable {
         package static let publicKey: UInt8 = 6
         package static let secretSubkey: UInt8 = 7
         package static let compressed: UInt8 = 8
+        package static let userID: UInt8 = 13
         package static let publicSubkey: UInt8 = 14
+        package static let userAttribute: UInt8 = 17
     }
 
     public let tag: UInt8
@@ -68,4 +70,10 @@ public struct Packet: Hashable, Sendable {
     }
 
     package var isPublicKey: Bool { tag == Tag.publicKey || tag == Tag.publicSubkey }
+
+    /// Of a key or a signature.
+    var version: UInt8 { body.first ?? 0 }
+
+    /// Whether the signatures that follow are about this packet.
+    var startsComponent: Bool { isPublicKey || tag == Tag.userID || tag == Tag.userAttribute }
 }

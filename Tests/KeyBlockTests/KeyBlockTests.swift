@@ -24,6 +24,26 @@ import Support
                 .count == 6)
     }
 
+    @Test(
+        arguments: [
+            [5, 0, 0, 0, 1, 1], [6, 0, 0, 0, 1, 1], [4, 0, 0, 0, 1, 25], [4, 0, 0, 0, 1, 18, 1, 9], [4], [],
+        ] as [Bytes])
+    func anUnknownSubkeyGoesWithItsSignaturesAndNothingElse(body: Bytes) throws {
+        let unknown = Packet(tag: 14, body: body[...]).encoded
+        let binding = Packet(tag: 2, body: [4, 0x18]).encoded
+        let revocation = Packet(tag: 2, body: [4, 0x20]).encoded
+        let userID = Packet(tag: 13, body: [65]).encoded
+        let known = key(14) + binding
+        let pieces = [key(), unknown, binding, userID, unknown, binding, known, unknown, binding, revocation]
+        let block = try #require(KeyBlock.split(pieces.flatMap { $0 }).first).get()
+        #expect(block.bytes == [key(), revocation, userID, known].flatMap { $0 })
+    }
+
+    @Test func aSignatureOfALaterVersionIsLeftOut() throws {
+        let certification = Packet(tag: 2, body: [6, 0x10]).encoded
+        #expect(try KeyBlock.split(key() + certification).first?.get().bytes == key())
+    }
+
     @Test func aNotationCountsOnlyInTheHashedArea() {
         let notation = [0x80, 0, 0, 0, 0, 23, 0, 5] + Packet.notationName.bytes + "x,1,2".bytes
         let area = [0, UInt8(notation.count + 2), UInt8(notation.count + 1), 20] + notation
