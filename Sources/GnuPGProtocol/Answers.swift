@@ -1,0 +1,56 @@
+import Model
+import Octets
+
+/// The answer to a request that only succeeds or fails.
+package struct Done: Transferable {
+    package init() {}
+    package init(reading reader: inout ByteReader) {}
+    package func append(to message: inout Bytes) {}
+}
+
+package struct Fingerprints: Transferable {
+    package let all: [String]
+
+    package init(_ all: [String]) { self.all = all }
+    package init(reading reader: inout ByteReader) throws { all = try reader.list { try $0.fingerprint() } }
+    package func append(to message: inout Bytes) { message.append(list: all) { $0.append(string: $1) } }
+}
+
+/// GnuPG's verdict on each signature of a message.
+package struct Signatures: Transferable {
+    private enum Tag: UInt8 { case bad, unknownKey, withdrawn, good }
+
+    /// A signature that GnuPG could not check names its maker by a key ID, by any version's fingerprint, or not at all.
+    private static let nameLengths = [0, 16, 32, 40, 64]
+
+    package let all: [PGPContent.Signature]
+
+    package init(_ all: [PGPContent.Signature]) { self.all = all }
+
+    package init(reading reader: inout ByteReader) throws {
+        all = try reader.list { reader in
+            switch try reader.choice(of: Tag.self) {
+            case .bad: .init(signer: try reader.digits(Self.nameLengths), verdict: .bad)
+            case .unknownKey: .init(signer: try reader.digits(Self.nameLengths), verdict: .unknownKey)
+            case .withdrawn: .init(signer: try reader.digits(Self.nameLengths), verdict: .withdrawn)
+            case .good: .init(signer: try reader.fingerprint(), verdict: .good)
+            }
+        }
+    }
+
+    package func append(to message: inout Bytes) {
+        message.append(list: all) { message, signature in
+            message.append(Self.tag(of: signature.verdict).rawValue)
+            message.append(string: signature.signer)
+        }
+    }
+
+    private static func tag(of verdict: PGPContent.Signature.Verdict) -> Tag {
+        switch verdict {
+        case .bad: .bad
+        case .unknownKey: .unknownKey
+        case .withdrawn: .withdrawn
+        case .good: .good
+        }
+    }
+}
