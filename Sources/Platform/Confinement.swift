@@ -30,7 +30,8 @@ public struct Confinement: Sendable {
             writable: ["/dev/null"] + (scratch.map { [$0] } ?? []), memory: 4 << 30, cpuSeconds: 4 * seconds)
     }
 
-    /// For GnuPG in a home of its own, where its agent's socket is too.
+    /// For GnuPG in a home of its own. Since it cannot write below /run/user, its agent's socket is there too; since it
+    /// cannot read /etc/gnupg, no setting for the whole system sends its keys to keyboxd or its secrets to a log.
     /// - Parameter programs: the paths of gpg and the like, wherever they are installed.
     public static func gnupg(home: String, programs: [String]) -> Confinement {
         let settings = ["/etc/gcrypt", "/dev/urandom", "/dev/random"]

@@ -7,6 +7,7 @@
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
@@ -25,13 +26,14 @@ static const char for_all[] =
 // For programs that keep files in the view and start others. Landlock says where.
 static const char for_programs[] =
     "pwrite64 ftruncate fsync fdatasync flock mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2 link linkat "
-    "chdir fchdir fchmod pipe pipe2 eventfd2 vfork fork wait4 waitid setpgid getpgid getpgrp setsid getpriority "
+    "chdir fchdir pipe pipe2 eventfd2 vfork fork wait4 waitid getpgid getpgrp getpriority "
     "fadvise64 sched_getattr sched_getparam sched_getscheduler rt_sigtimedwait rt_sigsuspend rt_sigpending";
+
+static const char for_converters[] = "fchmod setpgid setsid";
 
 // gpg and its agent talk over a socket in their home, and the agent watches that home.
 static const char for_gnupg[] =
-    "bind listen accept accept4 connect shutdown getsockname getpeername getsockopt setsockopt sendmsg recvmsg "
-    "inotify_init inotify_init1 inotify_add_watch inotify_rm_watch";
+    "bind listen accept accept4 connect getsockopt sendmsg recvmsg inotify_init inotify_init1 inotify_add_watch";
 
 // A reader may do all else. Landlock does not cover extended attributes, and io_uring would pass this filter by.
 static const char not_for_readers[] = "add_key keyctl request_key io_uring_setup";
@@ -69,13 +71,15 @@ static int restrict_helper(scmp_filter_ctx filter, enum calls profile) {
     failed |= add_all(filter, SCMP_ACT_ALLOW, for_programs);
     const unsigned namespaces = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWPID;
     failed |= ALLOW_IF(clone, SCMP_A0(SCMP_CMP_MASKED_EQ, namespaces, 0));
-    if (profile == CALLS_CONVERTER) return failed;
+    if (profile == CALLS_CONVERTER) return failed | add_all(filter, SCMP_ACT_ALLOW, for_converters);
 
     failed |= add_all(filter, SCMP_ACT_ALLOW, for_gnupg);
-    failed |= ALLOW_IF(socket, IS(0, AF_UNIX));
-    failed |= ALLOW_IF(socketpair, IS(0, AF_UNIX));
-    // GnuPG asks with signal 0 whether the holder of a lock lives.
-    failed |= ALLOW_IF(kill, IS(1, 0));
+    // The type is in the low four bits, below the flags. A datagram socket would reach the system's log.
+    const struct scmp_arg_cmp is_stream = SCMP_A1(SCMP_CMP_MASKED_EQ, 0xF, SOCK_STREAM);
+    failed |= seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(socket), 2, IS(0, AF_UNIX), is_stream);
+    // Nothing leaves the worker's process group, so one signal ends it all. The agent must believe that it has left.
+    failed |= add_all(filter, SCMP_ACT_ERRNO(0), "setsid");
+    failed |= seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(kill), 2, IS(0, 0), IS(1, SIGKILL));
     return failed;
 }
 
