@@ -42,7 +42,7 @@ let recipes = [
 
 let tested = [
     "mayfly", "Inbox", "Workflows", "Keys", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
-    "Policy", "Platform", "Octets", "Store",
+    "Policy", "Platform", "Octets", "Store", "OpenPGP",
 ]
 
 let package = Package(
@@ -52,7 +52,7 @@ let package = Package(
         program(
             "mayfly",
             uses:
-                "Inbox Keys Maildir Model Octets OpenPGP Platform Policy QRCode Recipes Settings View Workflows"
+                "Inbox Keys Maildir Model Octets Platform Policy QRCode Recipes Settings View Workflows"
         ),
         module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Workflows"),
         module(
@@ -63,7 +63,9 @@ let package = Package(
         module("Envelope", uses: "Crypto Model Octets Platform"),
         module("Crypto", uses: "CCrypto Octets Platform"),
 
-        module("OpenPGP", uses: "CGPGME Crypto KeyBlock Model Octets Platform View"),
+        module("OpenPGP", uses: "Crypto GnuPGProtocol KeyBlock Model Octets Platform View"),
+        program("mayfly-gnupg", uses: "CGPGME GnuPGProtocol Model Octets Platform"),
+        module("GnuPGProtocol", uses: "Model Octets"),
         module("KeyBlock", uses: "Crypto Octets Platform"),
 
         module("Mail", uses: "CGMime Model Octets Platform"),

@@ -1,89 +1,69 @@
-internal import CGPGME
-import KeyBlock
+import GnuPGProtocol
 import Octets
 import Platform
 import View
 
-/// GnuPG in a throw-away home on tmpfs, which is wiped, with its agent, however this process ends.
-/// Not for sharing between threads.
+/// GnuPG in a throw-away home on tmpfs. It runs under a confined worker, which starts with the first request and
+/// ends, with gpg and the agent, when this object or this process does. Not for sharing between threads.
 public final class GnuPG {
-    /// Beyond this the agent's socket names do not fit, and importing a secret key fails without a word.
-    private static let longestHome = 86
-    static let secondsForKeys = 20
+    let home: Home
+    private var worker: Worker?
 
-    private let view: View
-    let home: String
-    private var mayHaveAgent = false
+    public init() throws { home = try Home() }
 
-    public init() throws {
-        // Refused here too, so that a bad setting is not covered up by the fallback below.
-        try ViewRoot.configured.check()
-        let root: ViewRoot = ViewRoot.configured.path.utf8.count + 24 > Self.longestHome ? .fixed : .configured
-        // Where /run/user exists, the agent's sockets are in a folder outside the home.
-        view = try View(in: root) { ["gpgconf", "--homedir", "\($0)/gnupg", "--remove-socketdir"] }
-        home = try view.makeFolder("gnupg")
-        try view.write("disable-scdaemon\ns2k-count 65536\n", to: "gnupg/gpg-agent.conf")
-        try configure()
-    }
-
-    deinit {
-        guard mayHaveAgent else { return }
-        // It would also end by itself, a moment after its home.
-        _ = try? Subprocess.output(of: ["gpgconf", "--homedir", home, "--kill", "gpg-agent"])
-    }
+    /// The worker goes first, so that nothing writes in the home while that is wiped.
+    deinit { worker = nil }
 
     /// False once `mayfly lock` has wiped the home.
-    public var isOpen: Bool { view.isOpen }
+    public var isOpen: Bool { home.isOpen }
 
-    private func configure() throws {
-        let options = [
-            "disable-dirmngr", "no-auto-check-trustdb", "no-random-seed-file",
-            // A contact who states no preference would get 3DES.
-            "cipher-algo AES256", "cert-notation \(Packet.notationName)=1",
-        ]
-        let lines = options + (mayHaveAgent ? [] : ["no-autostart"])
-        try Files.write((lines.joined(separator: "\n") + "\n").bytes, to: "\(home)/gpg.conf", replacing: true)
+    /// - Parameter action: completes "GnuPG could not …".
+    func ask<Answer: Transferable>(_ exchange: Exchange, to action: String) throws -> Answer {
+        try explaining(exchange, action) { try run(exchange).answer }
     }
 
-    /// - Parameter usingSecrets: lets the agent start, which public operations do without.
-    func context(usingSecrets: Bool = false) throws -> Context {
-        if usingSecrets, !mayHaveAgent {
-            try Installation.requireAgent()
-            mayHaveAgent = true
-            try configure()
-        }
-        return try Context(home: home)
-    }
+    func tell(_ exchange: Exchange, to action: String) throws { let _: Done = try ask(exchange, to: action) }
 
-    /// Merges public packets into the home. GnuPG reports success even for junk: `examine` tells what came of it.
-    public func add(_ block: Bytes) throws {
-        let context = try context()
-        try Deadline.enforce(seconds: Self.secondsForKeys) {
-            try withInput(block) { try check(gpgme_op_import(context.pointer, $0), "import a key") }
+    /// Turns what went wrong on the channel, or at its other end, into an error for our callers.
+    func explaining<Result>(_ exchange: Exchange, _ action: String, _ body: () throws -> Result) throws -> Result {
+        do {
+            return try body()
+        } catch {
+            guard isOpen else { throw Failure.viewWiped }
+            throw exchange.explanation(of: error, action: action)
         }
     }
 
-    public func add(secret block: Secret) throws {
-        let context = try context(usingSecrets: true)
-        try Deadline.enforce(seconds: Self.secondsForKeys) {
-            try withInput(block) { try check(gpgme_op_import(context.pointer, $0), "import a secret key") }
-        }
-        // When the agent does not start, GnuPG takes the public half alone and reports success.
-        let result = try require(gpgme_op_import_result(context.pointer), "import a secret key").pointee
-        let tookPublicHalf = result.secret_read > 0 && result.imported + result.unchanged > 0
-        guard !tookPublicHalf || result.secret_imported + result.secret_unchanged > 0 else {
-            throw Failure(
-                .tryAgain, "gpg-agent did not take the secret key",
-                hint: "check that gpg-agent can start, and the free space on tmpfs")
+    func run<Answer: Transferable>(_ exchange: Exchange) throws -> (answer: Answer, secret: Secret) {
+        if exchange.request.needsAgent { try home.allowAgent() }
+        do {
+            return try exchange.finish(on: try begin(exchange))
+        } catch {
+            // This kills its whole group. The keys stay in the home, for the next worker.
+            if !(error is Refusal) { worker = nil }
+            throw error
         }
     }
 
-    public func removePublicKeys() throws { try Files.remove("\(home)/pubring.kbx") }
+    /// A worker that has died since its last answer is replaced, at no cost to this request.
+    private func begin(_ exchange: Exchange) throws -> Channel {
+        if let channel = worker?.channel, (try? exchange.begin(on: channel)) != nil { return channel }
+        worker = nil
+        let gpg = try Installation.gpg()
+        let confinement = Confinement.gnupg(home: home.path, programs: [gpg, try Installation.agent()])
+        let started = try Worker(.gnupg, within: confinement, arguments: [gpg, home.path])
+        worker = started
+        try exchange.begin(on: started.channel)
+        return started.channel
+    }
+}
 
-    func export(_ fingerprint: String, mode: Int32 = 0) throws -> Bytes {
-        let context = try context()
-        return try collect {
-            try check(gpgme_op_export(context.pointer, fingerprint, gpgme_export_mode_t(mode), $0), "export a key")
+extension Request {
+    fileprivate var needsAgent: Bool {
+        switch self {
+        case .importKeys, .list, .export, .verify, .verifyDetached: false
+        case .importSecretKey, .listSecretKeys, .exportSecretKey, .signAndEncrypt, .decrypt: true
+        case .makeKey, .addUserID, .putFirst, .addSubkey, .revoke, .unprotect: true
         }
     }
 }

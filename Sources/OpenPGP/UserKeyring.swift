@@ -7,7 +7,7 @@ import Platform
 /// own home.
 ///
 /// GPGME would obey the user's gpg.conf, where a log file gets the session key and a debug option gets the plaintext.
-/// So gpg is run here, without that file.
+/// So gpg is run here, without that file. It is not confined, since it needs the user's agent, pinentry and cards.
 public enum UserKeyring {
     /// All that is taken from gpg.conf: where the keys are, and how they are unlocked.
     private static let harmlessOptions: Set<String> = [
@@ -24,7 +24,7 @@ public enum UserKeyring {
         guard Files.isFolder(home) else { throw PGPFault.noSecretKey }
         let command = [try Installation.gpg()] + arguments(home: home, mayPrompt: mayPrompt)
         let seconds = PGPLimit.seconds(for: message.count) + (mayPrompt ? secondsForPinentry : 0)
-        let status = try Deadline.enforce(seconds: seconds) { try run(command, on: message) }
+        let status = try run(command, on: message, seconds: seconds)
         return try sessionKey(inStatus: status)
     }
 
@@ -35,8 +35,8 @@ public enum UserKeyring {
         arguments += ["--log-file", "/dev/null"]
         if !mayPrompt {
             arguments += ["--pinentry-mode", "error"]
-        } else if Environment["GPG_TTY"] == nil, let terminal = string(ttyname(STDOUT_FILENO)) {
-            arguments += ["--ttyname", terminal]
+        } else if Environment["GPG_TTY"] == nil, let terminal = ttyname(STDOUT_FILENO) {
+            arguments += ["--ttyname", String(system: terminal)]
         }
         // Unwrapping stops short of decompressing, which is where bombs go off.
         return arguments + ["--status-fd", "1", "--show-session-key", "--output", "/dev/null", "--unwrap", "--decrypt"]
@@ -53,7 +53,7 @@ public enum UserKeyring {
     }
 
     /// Returns gpg's status lines, in locked memory.
-    private static func run(_ command: [String], on message: Bytes) throws -> Secret {
+    private static func run(_ command: [String], on message: Bytes, seconds: Int) throws -> Secret {
         func start() throws -> (gpg: Subprocess, input: File?, status: File) {
             let input = try File.pipe()
             let status = try File.pipe()
@@ -69,8 +69,23 @@ public enum UserKeyring {
             child.input = nil
         } during: {
             defer { gpg.end() }
+            return try read(status, of: gpg, seconds: seconds)
+        }
+    }
+
+    /// Ending gpg closes its pipe, which ends the wait for it.
+    private static func read(_ status: File, of gpg: Subprocess, seconds: Int) throws -> Secret {
+        let done = try File.pipe()
+        var isOverdue = false
+        let lines = try Threads.run {
+            isOverdue = !done.reading.isReadable(withinMilliseconds: seconds * 1000)
+            if isOverdue { ProcessTable.end(gpg.id) }
+        } during: {
+            defer { try? done.writing.write("\n") }
             return try status.readSecret(limit: maximumStatusSize)
         }
+        guard !isOverdue else { throw Failure.gnupgOverdue(seconds: seconds) }
+        return lines
     }
 
     /// The key as a C string.

@@ -5,7 +5,6 @@ import Octets
 public enum ProcessTable {
     private struct Row {
         let id: Int32
-        let name: String
         let parent: Int32
         let isZombie: Bool
 
@@ -17,7 +16,6 @@ public enum ProcessTable {
             let fields = line[(close + 1)...].split(separator: ASCII.space, maxSplits: 2)
             guard fields.count > 1, let parent = Int32(fields[1].text) else { return nil }
             (self.id, self.parent) = (id, parent)
-            name = line[(open + 1)..<close].text
             isZombie = fields[0].text == "Z"
         }
     }
@@ -42,13 +40,5 @@ public enum ProcessTable {
             Clock.sleep(milliseconds: 10)
         }
         for id in family { kill(id, SIGKILL) }
-    }
-
-    /// Kills the processes called `name` whose environment holds `mark`, for those that a library has disowned.
-    public static func killAll(named name: String, marked mark: String) {
-        for entry in rows where entry.name == name {
-            let variables = (try? Files.read("/proc/\(entry.id)/environ")) ?? []
-            if variables.split(separator: 0).contains(mark.chunk) { kill(entry.id, SIGKILL) }
-        }
     }
 }

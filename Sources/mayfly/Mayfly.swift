@@ -1,5 +1,4 @@
 import Octets
-import OpenPGP
 import Platform
 import View
 
@@ -53,7 +52,7 @@ enum Mayfly {
         ReaderEnvironment.leave()
         if let errand { try Nesting.admit(errand, arguments) }
         if Errand.isInConfinedReader, command.inReader != .runsInside { try Nesting.askParent(words, arguments) }
-        Deadline.markProcess()
+        if command.needsPieces { try Piece.requireAll() }
         // Clears what a crash left. `sweep` does so itself, to name each view.
         if command.name != "sweep" { _ = try? ViewRoot.sweep() }
         try command.run(Invocation(arguments))

@@ -1,5 +1,24 @@
+/// The prefix of a GnuPG 2.5, which every test user then has in place of the system's.
+public let chosenGnuPG: String? = Environment["MAYFLY_TEST_GNUPG"]
+public let needsChosenGnuPG: ConditionTrait = .enabled(if: chosenGnuPG != nil, "MAYFLY_TEST_GNUPG is not set")
+
 /// Plain GnuPG, in the user's own throw-away keyring.
 extension User {
+    /// Only these, as the prefix may hold other programs of its own.
+    func linkChosenGnuPG() throws {
+        guard let chosenGnuPG else { return }
+        for name in ["gpg", "gpgconf", "gpg-agent", "gpg-connect-agent"] {
+            try Files.makeLink("\(home)/bin/\(name)", to: "\(chosenGnuPG)/bin/\(name)")
+        }
+    }
+
+    /// Puts a shell script first on the user's PATH as gpg. In it, `gpg` is the real one.
+    public func replaceGPG(with script: String) throws {
+        let real = "\(chosenGnuPG ?? "/usr")/bin/gpg"
+        let text = "#!/bin/sh\ngpg() { \(real.shellQuoted) \"$@\"; }\n\(script)\n"
+        try Files.setPermissions(try put(text, at: "\(home)/bin/gpg"), 0o700)
+    }
+
     @discardableResult
     public func gpg(_ arguments: String..., input: Bytes = []) throws -> Outcome {
         if !Files.exists("\(home)/.gnupg") {

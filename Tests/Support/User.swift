@@ -29,6 +29,7 @@ public final class User {
             "MAYFLY_TRANSPORT": transport, "OUTBOX": "\(scratch.disk)/outbox",
         ]
         try put("correct horse\n", at: passphraseFile)
+        try linkChosenGnuPG()
         guard setup != .none else { return }
         try run(
             ["init", "--name", name, "--email", address]

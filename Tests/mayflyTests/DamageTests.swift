@@ -127,7 +127,10 @@ import Support
     @Test func aSubkeyFromAClockThatWasAheadIsRevokedBeforeItCanBeForgotten() throws {
         func subkeys() throws -> [Parsed] { try bob.run("key", "show", "--json").json.subkeys.items }
         let later = "faketime '+3 days' mayfly"
+        // A preloaded library does not reach the confined gpg.
+        try bob.replaceGPG(with: "gpg --faked-system-time \(Clock.now + 2 * 86400 - 60) \"$@\"")
         try bob.shell("faketime '+2 days' mayfly key rotate").checked()
+        try bob.replaceGPG(with: "gpg \"$@\"")
         let early = try #require(subkeys().last?.fingerprint.string)
         #expect(try subkeys().map(\.state.string) == ["old", "future"])
         #expect(try problems() == ["keys"])

@@ -1,6 +1,15 @@
 import Support
 
 @Suite struct UserKeyringTests {
+    @Test(.enabled(if: isLongRun, "it waits out the limit"))
+    func aGPGThatHangsIsStoppedAtTheTimeLimit() throws {
+        let bob = try User("Bob")
+        let fingerprint = try bob.makeGPGKey(userID: "old@example.org")
+        let mail = try bob.pgpMIME("\nNoon at the bridge.\n", to: fingerprint, signed: false)
+        try bob.replaceGPG(with: "case \"$*\" in *--unwrap*) sleep 600; esac; gpg \"$@\"")
+        #expect(try bob.attempt("view", input: mail).errors.contains("time limit"))
+    }
+
     @Test(arguments: ["log-file ~/gpg.log", "log-file ~/gpg.log\ndebug-all"])
     func noSettingGetsTheSessionKeyWritten(setting: String) throws {
         let bob = try User("Bob")
