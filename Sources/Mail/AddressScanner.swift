@@ -4,31 +4,16 @@ import Octets
 ///
 /// GMime's own parser passes over an entry that it cannot read, without a word, and is quadratic in their number.
 struct AddressScanner {
-    /// One entry, without its comments.
-    struct Entry {
-        /// As it was written.
-        var raw: Chunk = []
-        /// What stands outside angle brackets.
-        var words = Bytes()
-        var bracketed: Bytes?
-        var firstComment: Chunk?
-        /// Whether `words` holds an @ outside quotes.
-        var hasAtSign = false
-        var isBroken = false
-
-        var isEmpty: Bool { words.isBlank && bracketed == nil && !isBroken }
-    }
-
     /// An encoded word is at most 75 bytes (RFC 2047 2), which not every mailer keeps to.
     private static let longestEncodedWord = 256
 
     private var rest: Chunk
-    private var entry = Entry()
+    private var entry = WrittenAddress()
     private var isInBrackets = false
 
-    static func entries(in text: Chunk) -> [Entry] {
+    static func entries(in text: Chunk) -> [WrittenAddress] {
         var scanner = AddressScanner(rest: text)
-        var entries: [Entry] = []
+        var entries: [WrittenAddress] = []
         while !scanner.rest.isEmpty {
             let entry = scanner.next()
             if !entry.isEmpty { entries.append(entry) }
@@ -38,15 +23,15 @@ struct AddressScanner {
 
     private init(rest: Chunk) { self.rest = rest }
 
-    private mutating func next() -> Entry {
+    private mutating func next() -> WrittenAddress {
         let start = rest
-        entry = Entry()
+        entry = WrittenAddress()
         while let byte = rest.first, isInBrackets || !",;:".utf8.contains(byte) { step(at: byte) }
         entry.raw = start[..<rest.startIndex].trimmed
         entry.isBroken = entry.isBroken || isInBrackets
         guard rest.popFirst() == UInt8(ascii: ":") else { return entry }
         // It was a group's name, which nobody is written to, unless it looks like an address.
-        guard entry.hasAtSign || entry.bracketed != nil else { return Entry() }
+        guard entry.hasAtSign || entry.bracketed != nil else { return WrittenAddress() }
         entry.isBroken = true
         return entry
     }

@@ -39,14 +39,14 @@ extension AddressEntry {
     }
 
     /// Bare addresses may have only blanks between them.
-    private static func separated(_ entry: AddressScanner.Entry) -> [AddressScanner.Entry] {
+    private static func separated(_ entry: WrittenAddress) -> [WrittenAddress] {
         let words = entry.words.split(whereSeparator: \.isSpace)
         guard entry.bracketed == nil, !entry.isBroken, words.count > 1 else { return [entry] }
         guard words.allSatisfy({ AddressSpelling.canonical($0) != nil }) else { return [entry] }
-        return words.map { AddressScanner.Entry(raw: $0, words: Bytes($0), hasAtSign: true) }
+        return words.map { WrittenAddress(raw: $0, words: Bytes($0), hasAtSign: true) }
     }
 
-    init(_ entry: AddressScanner.Entry) {
+    init(_ entry: WrittenAddress) {
         let written = (entry.bracketed ?? entry.words)[...].trimmed
         let name = entry.bracketed == nil ? entry.firstComment : entry.words[...]
         let hasDomain = written.contains(UInt8(ascii: "@"))
