@@ -1,0 +1,58 @@
+import Octets
+
+/// One thing that the parser can be asked: its number, what it is given and what it answers.
+public struct Request<Input: Wire, Answer: Wire>: Sendable {
+    public let kind: RequestKind
+
+    /// The kind's byte, and then the input.
+    public func message(_ input: Input) -> Bytes {
+        var bytes = [kind.rawValue]
+        input.write(to: &bytes)
+        return bytes
+    }
+}
+
+public enum RequestKind: UInt8, Sendable {
+    case parts, decodedText, date, messageIDs, autocryptKey, asciiDomain, conversion, namedCharacters
+    case encodedPhrase, encodedField, textPart, attachmentHeader, qrCode
+}
+
+public enum Requests {
+    /// The structure of a MIME entity.
+    public static let parts: Request<Bytes, PartTable> = Request(kind: .parts)
+    /// A field's value with its encoded words decoded.
+    public static let decodedText: Request<Bytes, String> = Request(kind: .decodedText)
+    public static let date: Request<Bytes, Seconds?> = Request(kind: .date)
+    /// Without their angle brackets.
+    public static let messageIDs: Request<Bytes, WordList> = Request(kind: .messageIDs)
+    public static let autocryptKey: Request<Bytes, Bytes?> = Request(kind: .autocryptKey)
+    /// Nil if IDNA has no such form of it.
+    public static let asciiDomain: Request<String, String?> = Request(kind: .asciiDomain)
+    /// In UTF-8, or nil if the charset is unknown. It is the only request that leaves state in the parser.
+    public static let conversion: Request<TextPiece, String?> = Request(kind: .conversion)
+    /// What each name stands for between & and ; in HTML. It is empty for a name that is unknown.
+    public static let namedCharacters: Request<WordList, WordList> = Request(kind: .namedCharacters)
+
+    /// A person's name as a header carries it.
+    public static let encodedPhrase: Request<String, String> = Request(kind: .encodedPhrase)
+    /// A whole field, folded and with its line end.
+    public static let encodedField: Request<NamedBytes, Bytes> = Request(kind: .encodedField)
+    /// UTF-8 as a MIME entity, in the most readable encoding that it can travel in.
+    public static let textPart: Request<Bytes, Bytes> = Request(kind: .textPart)
+    /// The header for a file in base64, from its name and its first bytes.
+    public static let attachmentHeader: Request<NamedBytes, Bytes> = Request(kind: .attachmentHeader)
+    /// Nil if the text is too long for one.
+    public static let qrCode: Request<String, QRPicture?> = Request(kind: .qrCode)
+}
+
+/// What both sides allow a request of some size.
+public enum RequestLimit {
+    /// Twice the largest outline of a mail.
+    public static let size: Int = 128 << 20
+
+    /// The slowest honest request takes a hundredth of this.
+    public static func seconds(forSize size: Int) -> Int { 20 + size >> 20 }
+
+    /// One byte of TSCII can become twelve of UTF-8. The rest is room for a picture, or a table of many empty parts.
+    public static func answerSize(forSize size: Int) -> Int { min(12 * size + 4 << 20, 2 * Self.size) }
+}
