@@ -1,0 +1,38 @@
+import Octets
+import ParserProtocol
+
+/// Gives each request to the library that can answer it.
+final class Responder {
+    /// That of the text which is under way.
+    private var converter: Converter?
+
+    init() { GMime.start() }
+
+    func answer(_ message: Bytes) throws -> Bytes {
+        func answer<Input, Answer>(_: Request<Input, Answer>, by work: (Input) throws -> Answer) throws -> Bytes {
+            try work(try Input(wireBytes: message.dropFirst())).wireBytes
+        }
+        guard let kind = message.first.flatMap(RequestKind.init) else { throw MalformedWire() }
+        return switch kind {
+        case .parts: try answer(Requests.parts, by: MIMEParser.parts)
+        case .decodedText: try answer(Requests.decodedText, by: FieldParser.text)
+        case .date: try answer(Requests.date, by: FieldParser.date)
+        case .messageIDs: try answer(Requests.messageIDs, by: FieldParser.messageIDs)
+        case .autocryptKey: try answer(Requests.autocryptKey, by: FieldParser.autocryptKey)
+        case .asciiDomain: try answer(Requests.asciiDomain, by: FieldParser.asciiDomain)
+        case .conversion: try answer(Requests.conversion, by: convert)
+        case .namedCharacters: try answer(Requests.namedCharacters, by: HTMLEntities.characters)
+        case .encodedPhrase: try answer(Requests.encodedPhrase, by: MIMEWriter.phrase)
+        case .encodedField: try answer(Requests.encodedField, by: MIMEWriter.field)
+        case .textPart: try answer(Requests.textPart, by: MIMEWriter.textPart)
+        case .attachmentHeader: try answer(Requests.attachmentHeader, by: MIMEWriter.attachmentHeader)
+        case .qrCode: try answer(Requests.qrCode, by: QRDrawing.picture)
+        }
+    }
+
+    private func convert(_ piece: TextPiece) -> String? {
+        if let charset = piece.charset { converter = Converter(from: charset) }
+        defer { if piece.isLast { converter = nil } }
+        return converter?.convert(piece.bytes[...], isLast: piece.isLast).text
+    }
+}
