@@ -41,7 +41,7 @@ let recipes = [
 ]
 
 let tested = [
-    "mayfly", "Inbox", "Workflows", "Keys", "Envelope", "KeyBlock", "Crypto", "Mail", "Maildir", "View", "Settings",
+    "mayfly", "Inbox", "Workflows", "Keys", "Envelope", "KeyBlock", "Crypto", "Maildir", "View", "Settings",
     "Policy", "Platform", "Octets", "Store", "OpenPGP",
 ]
 
@@ -68,8 +68,13 @@ let package = Package(
         module("GnuPGProtocol", uses: "Model Octets"),
         module("KeyBlock", uses: "Crypto Octets Platform"),
 
-        module("Mail", uses: "CGMime Model Octets Platform"),
-        module("QRCode", uses: "CQREncode Octets"),
+        module("Mail", uses: "Model Octets ParserProtocol Platform"),
+        module("QRCode", uses: "Mail Octets ParserProtocol"),
+        module("ParserProtocol", uses: "Octets"),
+        program("mayfly-parser", uses: "CGMime CPNG CQREncode CXML Model Octets ParserProtocol Platform"),
+        .testTarget(
+            name: "MailTests", dependencies: dependencies("CGMime Mail Model ParserProtocol Support"),
+            linkerSettings: linking),
 
         module("Maildir", uses: "Model Octets Platform Policy"),
         // Swift 6.3 crashes in the modules that import this one if it may inline from it.
@@ -87,8 +92,10 @@ let package = Package(
         system("CCurses", pkgConfig: "ncursesw", debian: "libncurses-dev"),
         system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
+        system("CPNG", pkgConfig: "libpng", debian: "libpng-dev"),
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
+        system("CXML", pkgConfig: "libxml-2.0", debian: "libxml2-dev"),
 
         program("bench-filler", uses: "Keys Model Octets Platform", path: "contrib/bench/Filler"),
         .target(name: "Support", dependencies: dependencies("Model Octets Platform"), path: "Tests/Support"),

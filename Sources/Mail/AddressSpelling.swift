@@ -1,4 +1,3 @@
-internal import CGMime
 import Octets
 
 /// The one spelling of a mailbox, so that no other spelling of a contact's address passes for a stranger's.
@@ -7,10 +6,12 @@ enum AddressSpelling {
     private static let longest = 1024
 
     /// Without needless quotes, a route, blanks or a final dot, and with its domain in ASCII. Nil if it is no address.
-    static func canonical(_ written: Chunk) -> String? {
+    static func canonical(_ written: Chunk) -> String? { try? canonicalUnlessParserFails(written) }
+
+    static func canonicalUnlessParserFails(_ written: Chunk) throws -> String? {
         guard written.count <= longest, let at = written.lastIndex(of: UInt8(ascii: "@")) else { return nil }
         guard let local = localPart(withoutRoute(written[..<at].trimmed)),
-            let domain = domain(written[(at + 1)...].trimmed)
+            let domain = try domain(written[(at + 1)...].trimmed)
         else { return nil }
         return "\(local)@\(domain)"
     }
@@ -45,7 +46,7 @@ enum AddressSpelling {
         return "\"\(escaped.text)\""
     }
 
-    private static func domain(_ written: Chunk) -> String? {
+    private static func domain(_ written: Chunk) throws -> String? {
         if written.first == UInt8(ascii: "["), written.last == UInt8(ascii: "]") {
             return written.contains(where: \.isSpace) ? nil : plainText(Bytes(written))
         }
@@ -54,19 +55,10 @@ enum AddressSpelling {
         guard labels.allSatisfy({ !$0.isEmpty && $0.allSatisfy(isAtomText) }),
             let text = plainText(Bytes(labels.joined(separator: [dot])))
         else { return nil }
-        return text.utf8.allSatisfy { $0 < 0x80 } ? text : inASCII(text)
-    }
-
-    private static func inASCII(_ domain: String) -> String? {
-        GMime.start()
-        guard let mailbox = internet_address_mailbox_new("", "a@\(domain)") else { return nil }
-        defer { g_object_unref(mailbox) }
-        guard let address = GMime.copy(internet_address_mailbox_get_idn_addr(mf_as_mailbox(mailbox))) else {
-            return nil
-        }
+        guard text.utf8.contains(where: { $0 >= 0x80 }) else { return text }
+        let converted = try DomainName.inASCII(text)
         // The conversion maps other scripts' full stops to ours, so the result is checked like any domain.
-        let converted = address.chunk.dropFirst(2)
-        return converted.allSatisfy { $0 < 0x80 } ? Self.domain(converted) : domain
+        return converted.utf8.allSatisfy { $0 < 0x80 } ? try domain(converted.chunk) : text
     }
 
     private static func plainText(_ bytes: Bytes) -> String? {

@@ -20,7 +20,8 @@ public struct BodyText {
 
     /// With any markup still in it.
     func decoded() throws -> any ByteSource {
-        Charset.decoding(try part.source(), label: try part.parameters["charset"] ?? declaredCharset())
+        let label = try part.parameters["charset"] ?? declaredCharset()
+        return try Charset.decoding(label: label) { try part.source() }
     }
 
     /// What an HTML meta tag names.

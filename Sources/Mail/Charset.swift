@@ -14,33 +14,67 @@ public enum Charset {
     /// Text up to this size is judged and decoded whole.
     private static let pieceSize = 1 << 20
 
+    /// If the parser fails, the label is done without.
     public static func decode(_ bytes: Chunk, label: String?) -> String {
-        let name = canonical(label)
-        if isDoubtful(name), let text = String(validating: bytes, as: UTF8.self) { return text.withAccentRunsBroken }
-        if !saysNothing.contains(name), let converter = Converter(from: name) {
-            return converter.convert(bytes, isLast: true).text
-        }
-        let lossy = bytes.text
-        let hasSoundSequences = lossy.unicodeScalars.contains { !$0.isASCII && $0 != "\u{FFFD}" }
-        return hasSoundSequences ? lossy : Converter(from: "cp1252")?.convert(bytes, isLast: true).text ?? lossy
+        (try? decodeUnlessParserFails(bytes, label: label)) ?? guess(bytes)
     }
 
-    /// Text of any length as UTF-8, in pieces that split no character.
-    static func decoding(_ source: any ByteSource, label: String?) -> any ByteSource {
-        let input = BufferedSource(source)
+    static func decodeUnlessParserFails(_ bytes: Chunk, label: String?) throws -> String {
         let name = canonical(label)
-        let converter = isDoubtful(name) ? nil : Converter(from: name)
+        if saysNothing.contains(name) { return guess(bytes) }
+        if isDoubtful(name), let text = String(validating: bytes, as: UTF8.self) { return text.withAccentRunsBroken }
+        if name == "cp1252" { return Windows1252.decode(bytes) }
+        let whole = Blob(Bytes(bytes))
+        let input = BufferedSource(whole.source(chunkSize: pieceSize))
+        let conversion = Conversion(from: name) { whole.source(chunkSize: pieceSize) }
+        var text = ""
+        while let piece = try input.next() {
+            guard let more = try conversion?.convert(piece, isLast: try input.isAtEnd()) else { return guess(bytes) }
+            text += more
+        }
+        return text.withAccentRunsBroken
+    }
+
+    /// Text that has no label, or a useless one.
+    static func guess(_ bytes: Chunk) -> String {
+        if let text = String(validating: bytes, as: UTF8.self) { return text.withAccentRunsBroken }
+        let lossy = bytes.text
+        let hasSoundSequences = lossy.unicodeScalars.contains { !$0.isASCII && $0 != "\u{FFFD}" }
+        return hasSoundSequences ? lossy : Windows1252.decode(bytes)
+    }
+
+    /// Text of any length as UTF-8, in pieces that split no character. From where the parser fails, the label is done
+    /// without.
+    /// - Parameter open: gives the text from its start, each time that it is called.
+    static func decoding(label: String?, _ open: @escaping () throws -> any ByteSource) throws -> any ByteSource {
+        func pieces() throws -> any ByteSource {
+            let input = BufferedSource(try open())
+            return Producer { try input.isAtEnd() ? nil : try input.read(pieceSize) }
+        }
+        let input = BufferedSource(try open())
+        let name = canonical(label)
+        var conversion = isDoubtful(name) ? nil : Conversion(from: name, pieces: pieces)
         var held = Bytes()
         return Producer {
             let read = try input.read(pieceSize)
             guard !read.isEmpty else { return nil }
             let isLast = try input.isAtEnd()
-            if let converter { return converter.convert(read, isLast: isLast).text.chunk }
+            if let text = try unlessUnparsable({ try conversion?.convert(read, isLast: isLast) }) { return text.chunk }
+            conversion = nil
             let piece = held.isEmpty ? read : held + read
             let lead = piece.suffix(3).lastIndex { $0 >= 0xC0 }
             let cut = isLast ? piece.endIndex : lead ?? piece.endIndex
             held = Bytes(piece[cut...])
-            return decode(piece[..<cut], label: label).chunk
+            return decode(piece[..<cut], label: isDoubtful(name) ? label : nil).chunk
+        }
+    }
+
+    /// A parser that does not start is still an error.
+    private static func unlessUnparsable(_ convert: () throws -> String?) throws -> String? {
+        do {
+            return try convert()
+        } catch let failure as Failure where failure.kind == Parser.unparsable.kind {
+            return nil
         }
     }
 

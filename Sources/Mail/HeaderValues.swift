@@ -1,6 +1,6 @@
-internal import CGMime
 import Model
 import Octets
+import ParserProtocol
 
 extension HeaderBlock.Field {
     /// The value with its encoded words decoded. It may hold control characters.
@@ -20,11 +20,24 @@ extension HeaderBlock.Field {
     }
 
     /// Whatever in the value a person could take for an address, in a name or a comment too, normalized.
-    public var addressLikeWords: [String] {
+    /// Nil if the parser failed on it, when it may hold any address.
+    public var addressLikeWords: [String]? {
+        guard let text = EncodedWords.decodedUnlessParserFails(value) else { return nil }
+        // What stands in the clear counts whatever the parser makes of it.
+        let unencoded = Self.addressLikeWords(in: value.text).filter { $0.allSatisfy(\.isASCII) && !$0.contains("?") }
+        let words = (Self.addressLikeWords(in: text) + unencoded).distinct
+        return try? words.map { word in
+            word.allSatisfy(\.isASCII)
+                ? word : try AddressSpelling.canonicalUnlessParserFails(word.chunk)?.lowercased() ?? word
+        }
+    }
+
+    private static func addressLikeWords(in text: String) -> [String] {
         let words = text.safeLine.lowercased().split { $0.isWhitespace || "<>()[],;:\"".contains($0) }
-        return words.filter { $0.drop { $0 != "@" }.contains(".") }.map { word in
-            let bare = String(word.drop { $0 == "'" }.reversed().drop { $0 == "'" }.reversed())
-            return bare.allSatisfy(\.isASCII) ? bare : Address.normalized(bare) ?? bare
+        let addresses = words.filter { $0.drop { $0 != "@" }.contains(".") }
+        return addresses.map { word in
+            let withoutOpeningQuotes = word.drop { $0 == "'" }
+            return String(withoutOpeningQuotes.reversed().drop { $0 == "'" }.reversed())
         }
     }
 }
@@ -38,34 +51,33 @@ extension HeaderBlock {
     }
 
     public var date: Seconds? {
-        guard let value = value("date") else { return nil }
-        GMime.start()
-        guard let date = g_mime_utils_header_decode_date(GMime.cString(value.prefix(200))) else { return nil }
-        defer { g_date_time_unref(date) }
-        return Seconds(g_date_time_to_unix(date))
+        guard let value = value("date")?.prefix(200) else { return nil }
+        if let date = OrdinaryDate.read(value) { return date }
+        return try? Parser.shared.ask(Requests.date, Bytes(value)) { $0.map(Self.possibleDates.contains) ?? true }
     }
+
+    /// The years 1 to 9999 and a margin for zones, far from where arithmetic on a date could overflow.
+    private static let possibleDates = -(1 << 36)...(1 << 38)
 
     /// The message IDs in a field, each in its angle brackets.
     public func messageIDs(_ name: String) -> [String] {
-        guard let value = value(name) else { return [] }
-        GMime.start()
-        guard let references = g_mime_references_parse(nil, GMime.cString(value.suffix(8 << 10))) else { return [] }
-        defer { g_mime_references_free(references) }
-        return (0..<max(g_mime_references_length(references), 0)).compactMap {
-            GMime.copy(g_mime_references_get_message_id(references, $0)).map { "<\($0.safeLine)>" }
+        guard let value = value(name)?.suffix(WordList.longest) else { return [] }
+        let ids = OrdinaryMessageIDs.read(value) ?? Self.parsedMessageIDs(in: value)
+        return ids.map { "<\($0.safeLine)>" }
+    }
+
+    private static func parsedMessageIDs(in value: Chunk) -> [String] {
+        let answer = try? Parser.shared.ask(Requests.messageIDs, Bytes(value)) { ids in
+            // A byte that is not UTF-8 becomes three.
+            ids.words.map(\.utf8.count).reduce(0, +) <= 4 * value.count
         }
+        return answer?.words ?? []
     }
 
     /// The key in each Autocrypt field.
     public var autocryptKeys: [Bytes] {
-        GMime.start()
-        return fields("autocrypt").compactMap { field in
-            guard let header = g_mime_autocrypt_header_new_from_string(GMime.cString(field.value)) else { return nil }
-            defer { g_object_unref(header) }
-            var count: gsize = 0
-            guard let key = g_mime_autocrypt_header_get_keydata(header), let start = g_bytes_get_data(key, &count)
-            else { return nil }
-            return Bytes(UnsafeRawBufferPointer(start: start, count: Int(count)))
+        fields("autocrypt").map(\.value).compactMap { value in
+            try? Parser.shared.ask(Requests.autocryptKey, value) { $0?.count ?? 0 <= value.count }
         }
     }
 }

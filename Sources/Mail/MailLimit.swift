@@ -8,7 +8,6 @@ public enum MailLimit {
     public static let structureSize: Int = 64 << 20
     /// Text that is searched for armor is held whole.
     public static let armorSize: Int = structureSize
-    static let depth = 64
     static let parts = 2000
     /// Any of these may be a boundary, and so cost a part.
     static let dashLines = 10_000

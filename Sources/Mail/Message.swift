@@ -20,7 +20,7 @@ public struct Message {
 
     public var body: Blob { bytes.slice(from: header.bodyOffset) }
 
-    /// The MIME tree. Throws a `Failure` with `.pastLimit` past one of the limits.
+    /// The MIME tree. Throws a `Failure` with `.pastLimit` past one of the limits, and if the parser fails on it.
     /// - Parameter memory: how much of the mail may be held while it is parsed.
     public func structure(memory: Int = MailLimit.structureSize) throws -> Part {
         if let carrier = try Carrier.structure(ofUntouched: self) { return carrier }
@@ -30,16 +30,20 @@ public struct Message {
         }
         if let text = plainText() { return text }
         if namesNoType { return try Part(unlabelled: body) }
+        return try parsedStructure(memory: memory)
+    }
+
+    /// With no shortcut. `ShortcutTests` holds each of them to this.
+    func parsedStructure(memory: Int = MailLimit.structureSize) throws -> Part {
         let described = header.fields.filter { $0.name.hasPrefix("content-") }.distinct(by: \.name).prefix(32)
-        let outline = try Outline(
-            header: described.flatMap(\.normalized) + "X-End: -\n\n".utf8, body: isContainer ? body : Blob([]),
-            limit: memory)
-        var root = try MIMEParser(outline: outline, body: body).parse()
+        let entityHeader = described.flatMap(\.normalized) + "X-End: -\n\n".utf8
+        let outline = try Outline(header: entityHeader, body: isContainer ? body : Blob([]), limit: memory)
+        var root = try PartTree.root(of: body, outline: outline)
         if case .leaf(_, let encoding) = root.content { root.content = .leaf(body, encoding) }
         return root
     }
 
-    /// `structure`, or past a limit the undecoded bytes as one part, with the limit that was passed.
+    /// `structure`, or else the undecoded bytes as one part, with the limit that was passed or the parser's failure.
     public func structureOrBytes(memory: Int = MailLimit.structureSize) throws -> (root: Part, limit: Failure?) {
         do {
             return (try structure(memory: memory), nil)
@@ -49,7 +53,7 @@ public struct Message {
     }
 
     /// A Content-Type of mere words says nothing of the body (RFC 2045 5.2), where GMime would make it an attachment.
-    private var namesNoType: Bool {
+    var namesNoType: Bool {
         guard let type = header.value("content-type"), !header.has("content-transfer-encoding") else { return false }
         return !type.contains { "/;".utf8.contains($0) } && !header.has("content-disposition")
     }
@@ -60,13 +64,17 @@ public struct Message {
     }
 
     /// The commonest headers of plain text, which need no parser.
-    private func plainText() -> Part? {
-        let type = header.value("content-type")?.filter { !$0.isSpace && $0 != UInt8(ascii: "\"") }.map(\.lowercased)
-            .text
-        let encoding = header.value("content-transfer-encoding")?.map(\.lowercased).text
-        guard [nil, "text/plain", "text/plain;charset=utf-8", "text/plain;charset=us-ascii"].contains(type),
-            [nil, "7bit", "8bit"].contains(encoding), !header.has("content-disposition")
+    func plainText() -> Part? {
+        let type = header.value("content-type")?[...].lowercasedASCII ?? "text/plain"
+        let encoding = header.value("content-transfer-encoding")?[...].lowercasedASCII ?? "7bit"
+        guard Self.plainTypes.contains(type), ["7bit", "8bit"].contains(encoding), !header.has("content-disposition")
         else { return nil }
         return Part(mediaType: "text/plain", content: .leaf(body, .identity))
     }
+
+    private static let plainTypes = Set(
+        ["text/plain"]
+            + ["utf-8", "us-ascii", "\"utf-8\"", "\"us-ascii\""].flatMap { charset in
+                ["text/plain;charset=\(charset)", "text/plain; charset=\(charset)", "text/plain;\tcharset=\(charset)"]
+            })
 }

@@ -30,7 +30,9 @@ public enum SignedFrame {
             guard root.mediaType == "multipart/signed", let boundary = root.parameters["boundary"] else { return false }
             return Self.isBare(body, around: entity, delimiter: "--\(boundary)".bytes)
         case .text(let text):
-            let asLabelled = Charset.decode(text, label: root.parameters["charset"])
+            guard let asLabelled = try? Charset.decodeUnlessParserFails(text, label: root.parameters["charset"]) else {
+                return false
+            }
             let isPlain = root.mediaType == "text/plain" && root.parameters["format"] == nil && root.fileName == nil
             return isPlain && asLabelled.utf8.elementsEqual(text) && Self.isBare(body, around: text)
         }

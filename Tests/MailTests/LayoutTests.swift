@@ -31,6 +31,12 @@ import Support
                 == "Café & tea &x; 1 < 2")
     }
 
+    @Test(arguments: [
+        ("&alpha;&trade;&thetasym;&nbsp;&hellip;", "α™ϑ …"), ("&notit; &bogus; &amp", "&notit; &bogus; &amp"),
+        ("a <a href=\"x>b</a> c", "a b c"), ("<p title='a>one</p><p>two", "one\n\ntwo"),
+    ])
+    func htmlLosesNoWordToBrokenMarkup(html: String, text: String) { #expect(HTML.text(html) == text) }
+
     @Test func htmlInPiecesReadsAsItDoesWhole() throws {
         var random = Seeded(13)
         let pieces = [
@@ -48,7 +54,7 @@ import Support
             as [(String?, Bytes)])
     func noCharacterIsSplitInLargeText(label: String?, character: Bytes) throws {
         let bytes = (label == "utf-16le" ? [0x61, 0] : [0x61]) + repeatElement(character, count: 600_000).joined()
-        let streamed = try Charset.decoding(Blob(bytes).source(), label: label).readAll(limit: .max)
+        let streamed = try Charset.decoding(label: label) { Blob(bytes).source() }.readAll(limit: .max)
         #expect((streamed == Charset.decode(bytes[...], label: label).bytes) == true)
     }
 

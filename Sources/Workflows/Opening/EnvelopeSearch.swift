@@ -18,10 +18,12 @@ struct EnvelopeSearch {
     /// An envelope's first bytes, in base64.
     static let base64Start = "bWF5Zmx5".bytes
 
+    /// Every envelope that `examine` finds has one of these in its part: as itself, in base64 or in armor.
+    private static let marks = ["mayfly", base64Start.text, "-----BEGIN"]
+
     let message: Message
     let envelopes: [Found]
-    /// The rest of the mail; all of it if there is no envelope.
-    let rest: Part?
+    private let findRest: () -> Part?
     /// The limit that kept its structure from being looked into.
     let limit: Failure?
     /// Each limit that was passed, for the reader.
@@ -29,7 +31,33 @@ struct EnvelopeSearch {
     /// How much of the mail may be held at a time.
     let memory: Int
 
-    init(_ message: Message, memory: Int = MailLimit.structureSize) throws {
+    /// The rest of the mail; all of it if there is no envelope.
+    var rest: Part? { findRest() }
+
+    init(_ message: Message) throws { try self.init(parsing: message, memory: MailLimit.structureSize) }
+
+    /// With little memory, as in delivery, a mail that can hold no envelope is parsed only if `rest` is asked for.
+    init(_ message: Message, memory: Int) throws {
+        if try memory >= MailLimit.structureSize || message.mayHold(anyOf: Self.marks) {
+            try self.init(parsing: message, memory: memory)
+        } else {
+            self.init(withoutEnvelopes: message, memory: memory)
+        }
+    }
+
+    private init(withoutEnvelopes message: Message, memory: Int) {
+        self.message = message
+        self.memory = memory
+        envelopes = []
+        limit = nil
+        notices = []
+        findRest = {
+            let parsed = try? message.structureOrBytes(memory: memory).root
+            return parsed ?? Part(mediaType: "application/octet-stream", content: .leaf(message.body, .identity))
+        }
+    }
+
+    init(parsing message: Message, memory: Int) throws {
         self.message = message
         self.memory = memory
         let (root, limit) = try message.structureOrBytes(memory: memory)
@@ -44,7 +72,8 @@ struct EnvelopeSearch {
         self.limit = limit
         self.notices = notices
         envelopes = extraction.found
-        rest = envelopes.isEmpty ? root : extraction.rest
+        let rest = envelopes.isEmpty ? root : extraction.rest
+        findRest = { rest }
     }
 
     /// Whether it holds one envelope and nothing else but the note, so that it is fit for a disk as it is.

@@ -13,7 +13,11 @@ extension AddressBook {
     }
 
     private func claims(in header: HeaderBlock, by author: Contact) throws -> [Verdict.Claim] {
-        var addresses = header.fields("from").flatMap(\.addressLikeWords)
+        var addresses: [String] = []
+        for field in header.fields("from") {
+            guard let words = field.addressLikeWords else { return [.unreadable] }
+            addresses += words
+        }
         for entry in header.entries("from") {
             switch entry {
             case .mailbox(let mailbox): addresses.append(mailbox.address.lowercased())
