@@ -3,7 +3,7 @@ import Glibc
 
 /// What each target does with an input. Throwing is fine; a trap, a hang or a memory error is a finding.
 enum Target: String, CaseIterable {
-    case envelope, records, armor, header, packets, texts, backup, addresses, drafts, mbox, frames
+    case envelope, records, armor, header, packets, texts, backup, addresses, drafts, mbox, frames, answers
 
     func run(_ input: Bytes) throws {
         switch self {
@@ -18,6 +18,7 @@ enum Target: String, CaseIterable {
         case .drafts: try Self.readDraft(input)
         case .mbox: _ = try Mbox.split(Blob(input))
         case .frames: try Self.readFrame(input)
+        case .answers: try Self.readAnswers(input)
         }
     }
 
@@ -49,6 +50,7 @@ enum Target: String, CaseIterable {
         case .frames:
             let signature = PGPMIME.signatureArmor.beginLine + "\nQUJD\n=abcd\n" + PGPMIME.signatureArmor.endLine
             return "Content-Type: multipart/signed; boundary=b\n\n--b\n\na\n--b\n\n\(signature)--b--\n".bytes
+        case .answers: return try MIMEParser.parts(of: Self.answered.outline.bytes).wireBytes
         case .backup:
             let part = CheckedKey.Part(
                 fingerprint: "F", created: 1, expires: 2, isRevoked: false, canEncrypt: true, point: [4],
@@ -91,15 +93,50 @@ enum Target: String, CaseIterable {
         precondition(whole == input)
         _ = (
             message.header.entries("from"), message.header.shown("from"),
-            message.header.fields.flatMap(\.addressLikeWords),
+            message.header.fields.map(\.addressLikeWords), message.header.date, message.header.messageIDs("references"),
             OuterHeader.forArchive(message.header, keeping: ["*"])
         )
-        let root = try message.structure()
+        let failures = Parser.shared.failureCount
+        defer { precondition(Parser.shared.failureCount == failures, "an honest answer was refused") }
+        try read(try message.structure())
+    }
+
+    private static func read(_ root: Part) throws {
         _ = try root.firstPartAsSent()
         let layout = try Layout(root, isExhaustive: true)
         var names = AttachmentNames()
         for part in layout.attachments { _ = (names.name(for: part), try part.bytes()) }
         for text in layout.texts { _ = try text.string().safeText.wrapped(to: 3) }
+    }
+
+    /// The mail that `readAnswers` is told about.
+    private static var answered: (body: Blob, outline: Outline) {
+        get throws {
+            let message = try Message(Blob(try Target.header.seed()))
+            let header = "Content-Type: multipart/signed; boundary=b\n\n".bytes
+            return (message.body, try Outline(header: header, body: message.body, limit: .max))
+        }
+    }
+
+    /// What a parser that has been taken over could say, to each kind of request.
+    private static func readAnswers(_ input: Bytes) throws {
+        _ = (try? WordList(wireBytes: input[...]), try? QRPicture(wireBytes: input[...]))
+        _ = (try? Seconds?(wireBytes: input[...]), try? String?(wireBytes: input[...]))
+        _ = (EncodingCheck.isTextPart(input, of: []), EncodingCheck.isAttachmentHeader(input))
+        _ = (DomainName.isForm(input.text, of: "é.example"), Punycode.decode(input.prefix(255)))
+        if EncodingCheck.isField(input, named: "Subject", value: "") {
+            precondition(HeaderBlock(input + "To: a@b\n\n".bytes).fields.map(\.name) == ["subject", "to"])
+        }
+        if EncodingCheck.isPhrase(input.text, for: "é, a@b") {
+            precondition(AddressEntry.typed(input + " <c@d>".bytes).map(\.mailbox?.address) == ["c@d"])
+        }
+        let table = try PartTable(wireBytes: input[...])
+        let (body, outline) = try answered
+        guard PartTableCheck.passes(table, size: outline.bytes.count) else { return }
+        _ = CoverageCheck.passes(table, entity: outline.bytes[...])
+        let root = try PartTree.root(of: body, outline: outline, checked: table)
+        precondition(root.leaves.map(\.encodedSize).reduce(0, +) <= body.count)
+        try read(root)
     }
 
     private static func readAddresses(_ input: Bytes) {
@@ -158,6 +195,15 @@ enum Target: String, CaseIterable {
         }
         _ = try Backup(decoding: Secret(input))
     }
+}
+
+/// In place of Mail's own: the parser in this process, where the sanitizer sees it.
+final class WorkerLink: ParserLink, @unchecked Sendable {
+    private let responder = Responder()
+
+    init() throws {}
+
+    func exchange(_ request: Bytes) throws -> Bytes { try responder.answer(request) }
 }
 
 final class MemoryStore: RecordStore, @unchecked Sendable {

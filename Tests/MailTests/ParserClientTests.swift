@@ -1,0 +1,94 @@
+import ParserProtocol
+import Support
+import Synchronization
+
+@testable import Mail
+
+@Suite struct ParserClientTests {
+    /// Real workers, whose requests can be made to fail by their number.
+    final class Saboteur: Sendable {
+        let starts = Atomic(0)
+        private let requests = Atomic(0)
+        private let faults: [Int: Channel.Fault]
+
+        init(_ faults: [Int: Channel.Fault] = [:]) { self.faults = faults }
+
+        var parser: Parser {
+            Parser { [self] in
+                starts.add(1, ordering: .relaxed)
+                return Link(real: try WorkerLink(), owner: self)
+            }
+        }
+
+        var started: Int { starts.load(ordering: .relaxed) }
+
+        private final class Link: ParserLink {
+            let real: WorkerLink
+            let owner: Saboteur
+
+            init(real: WorkerLink, owner: Saboteur) {
+                self.real = real
+                self.owner = owner
+            }
+
+            func exchange(_ request: Bytes) throws -> Bytes {
+                if let fault = owner.faults[owner.requests.add(1, ordering: .relaxed).oldValue] { throw fault }
+                return try real.exchange(request)
+            }
+        }
+    }
+
+    @Test func oneWorkerIsStartedWhenNeededAndKept() throws {
+        let saboteur = Saboteur()
+        let parser = saboteur.parser
+        #expect(saboteur.started == 0)
+        try parser.start()
+        for _ in 0..<3 { _ = try parser.ask(Requests.decodedText, []) }
+        #expect(saboteur.started == 1)
+    }
+
+    @Test(
+        arguments: [
+            ([0: .closed], 0, 2), ([0: .closed, 1: .closed], 1, 3), ([0: .overdue], 1, 2), ([0: .tooLarge], 1, 2),
+        ]
+            as [([Int: Channel.Fault], Int, Int)])
+    func onlyADeathIsTriedAgainAndTheNextRequestIsServed(faults: [Int: Channel.Fault], failures: Int, starts: Int)
+        throws
+    {
+        let saboteur = Saboteur(faults)
+        let parser = saboteur.parser
+        let first = Result { try parser.ask(Requests.decodedText, "a".bytes) }
+        #expect(first.failure?.kind == (failures == 0 ? nil : .pastLimit))
+        #expect(try parser.ask(Requests.decodedText, "b".bytes) == "b")
+        #expect(parser.failureCount == failures)
+        #expect(saboteur.started == starts)
+    }
+
+    @Test func aWorkerThatHasLiedIsNotAskedAgain() throws {
+        let saboteur = Saboteur()
+        let parser = saboteur.parser
+        #expect(throws: Failure.self) { try parser.ask(Requests.decodedText, []) { _ in false } }
+        _ = try parser.ask(Requests.decodedText, [])
+        #expect(saboteur.started == 2)
+    }
+
+    @Test func aFailureToStartIsKeptAndThrown() {
+        let parser = Parser { throw Piece.parser.unusable("is missing") }
+        #expect(Result { try parser.ask(Requests.decodedText, []) }.failure?.kind == .programMissing)
+        #expect(parser.startFailure?.kind == .programMissing)
+        #expect(parser.failureCount == 1)
+        #expect(throws: Failure.self) { try parser.start() }
+    }
+
+    @Test func aTextGoesOnInItsShiftStateAfterItsWorkerDies() throws {
+        let text = Blob("\u{1B}$B$\"$$$&$(\u{1B}(Bend".bytes)
+        let parser = Saboteur([2: .closed]).parser
+        let conversion = try #require(Conversion(from: "iso-2022-jp", parser: parser) { text.source(chunkSize: 4) })
+        let input = BufferedSource(text.source(chunkSize: 4))
+        var converted = ""
+        while let piece = try input.next() {
+            converted += try conversion.convert(piece, isLast: try input.isAtEnd()) ?? ""
+        }
+        #expect(converted == "あいうえend")
+    }
+}

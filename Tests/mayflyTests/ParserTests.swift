@@ -1,0 +1,130 @@
+import Support
+
+/// mayfly with a stand-in for its parser, which is confined like the real one and so can keep no count of its runs.
+@Suite struct ParserTests {
+    enum StandIn: String, CaseIterable {
+        case crashing = "read(); os.abort()"
+        case hanging = "read(); time.sleep(3600)"
+        case answeringJunk = "while read(): send(b'\\x07junk')"
+        case answeringTooMuch = "read(); os.write(0, b'\\xff' * 64); read()"
+        case notStarting
+
+        var script: String {
+            guard self != .notStarting else { return "#!/bin/false\n" }
+            return """
+                #!/usr/bin/python3 -IS
+                import os, time
+                def read(): return os.read(0, 1 << 20)
+                def send(message): os.write(0, len(message).to_bytes(4, 'big') + message)
+                send(b'mayfly worker 1')
+                \(rawValue)
+
+                """
+        }
+    }
+
+    static let parts = multipart(["\nOne lantern.", "Content-Type: text/html\n\n<p>Two candles."])
+
+    let bob: User
+    var folder: String { "\(bob.home)/bin" }
+
+    init() throws { bob = try User("Bob") }
+
+    /// From now on, `mayfly` in Bob's shell has this parser.
+    func install(_ script: String) throws {
+        try Files.remove("\(folder)/mayfly")
+        let copy = "ln \"$1\" bin/ 2>/dev/null || cp \"$1\" bin/"
+        let pieces = Piece.allCases.filter { $0 != .parser }.map { "\(Files.parent(of: binary))/\($0.rawValue)" }
+        for path in [binary] + pieces where Files.exists(path) { try bob.shell(copy, path).checked() }
+        try Files.setPermissions(try put(script, at: "\(folder)/\(Piece.parser.rawValue)"), 0o700)
+    }
+
+    /// Waiting for the time limit takes a while.
+    @Test(arguments: [.crashing, .answeringJunk, .answeringTooMuch] + (isLongRun ? [StandIn.hanging] : []))
+    func mailIsStillStoredListedAndShown(standIn: StandIn) throws {
+        try install(standIn.script)
+        // The name has delivery look for an envelope.
+        let mail = Self.parts.replacing("One", with: "One mayfly")
+        try bob.shell("mayfly deliver", input: mail).checked()
+        #expect(try bob.shell("mayfly list").checked().text.contains("Parts"))
+        let shown = try bob.shell("mayfly view Maildir/new/*").checked().text
+        #expect(shown.contains("could not be parsed"))
+        #expect(shown.contains("Two candles."))
+        #expect(try bob.opened(try contents(bob.mailFiles[0])) == mail)
+    }
+
+    @Test func aLetterThatCouldNotBeParsedIsNotBurned() throws {
+        let draft = multipart(["\nNoon."], from: bob.address)
+        let path = try bob.receive(try bob.run("seal", "--burn", "--to", bob.address, input: draft).bytes)
+        try install(StandIn.crashing.script)
+        _ = try bob.shell("mayfly view --yes \"$1\"", path)
+        try #require(bob.mailFiles.count == 1)
+        #expect(try bob.run("view", "--yes", bob.mailFiles[0]).text.contains("Noon."))
+        #expect(bob.mailFiles.isEmpty)
+    }
+
+    @Test func noAddressHidesInAFromThatCouldNotBeDecoded() throws {
+        let letter = try bob.letter(to: bob)
+        let forged = letter.replacing("From: Bob", with: "From: =?koi8-r?q?boss=40example.org?=")
+        #expect(try bob.status(of: forged) == "mismatch")
+        try install(StandIn.crashing.script)
+        #expect(try bob.shell("mayfly verify", input: forged).text.words.first == "mismatch")
+    }
+
+    @Test func textInAnotherCharsetIsShownUndecoded() throws {
+        // It answers with one part, in KOI8-R, and dies of any other request.
+        let serving = """
+            def number(n): return n.to_bytes(8, 'big')
+            def text(t): return number(len(t)) + t
+            row = number(0) + text(b'text/plain') + b'\\0\\1' + text(b'koi8-r') + bytes(8)
+            while read()[4] == 0: send(number(1) + row)
+            """
+        try install(StandIn.crashing.script.replacing(StandIn.crashing.rawValue, with: serving))
+        let path = try put(ordinary(fields: "Content-Type: text/plain; charset=koi8-r\n"), at: "\(bob.home)/mail")
+        let shown = try bob.shell("mayfly view \"$1\"", path).checked().text
+        #expect(!shown.contains("could not be parsed"))
+        #expect(shown.contains("One lantern"))
+    }
+
+    @Test func ordinaryWorkNeedsNoParserAndOtherWorkSaysThatItIsBroken() throws {
+        try install(StandIn.notStarting.script)
+        let letter = try bob.shell("mayfly seal", input: bob.draft(to: bob)).checked().bytes
+        #expect(try bob.shell("mayfly filter | mayfly open --stdout", input: letter).checked().text.contains("Noon"))
+        for mail in [ordinary(), Self.parts] { try bob.shell("mayfly filter", input: mail).checked() }
+        let delivery = try bob.shell("mayfly filter", input: letter + "footer\n".bytes)
+        #expect(delivery.status == 75)
+        #expect(delivery.errors.contains("mayfly-parser, a piece of mayfly, does not start"))
+    }
+
+    @Test func noParsingLibraryIsLinkedIntoMayfly() throws {
+        let needed = try bob.shell("readelf -d \"$1\"", binary).checked().text
+        for library in ["gmime", "glib", "xml", "png", "qrencode"] { #expect(!needed.contains("[lib\(library)")) }
+    }
+
+    /// Runs `script` while `view` is held up by a full pipe, early in a text that its worker is converting.
+    /// - Returns: what the script and then `view` print. The script has the worker's number in `$worker`.
+    func inMidMessage(_ script: String) throws -> String {
+        let header = "From: a@b\nContent-Type: text/plain; charset=iso-2022-jp\n\n\u{1B}$B"
+        let text = String(repeating: String(repeating: "$\"", count: 2000) + "\n", count: 280) + "$$\n"
+        try put(header + text, at: "\(bob.home)/mail")
+        let holding = """
+            sh -c 'echo $$ >viewer; exec mayfly view mail' | {
+                head -c 1000 >/dev/null
+                worker=$(pgrep -P "$(cat viewer)" -x mayfly-parser) || exit
+                \(script)
+                tail -c 7
+            }
+            """
+        return try bob.shell(holding).checked().text
+    }
+
+    @Test func theWorkerIsConfinedAndItsDeathInMidMessageLosesNothing() throws {
+        let report = try inMidMessage("cat /proc/$worker/status /proc/$worker/limits; kill -KILL $worker")
+        let facts = report.lines.map { $0.words.joined(separator: " ") }
+        #expect(facts.contains("NoNewPrivs: 1"))
+        #expect(facts.contains("Seccomp: 2"))
+        #expect(facts.contains("Max address space 1073741824 1073741824 bytes"))
+        #expect(facts.contains("Max core file size 0 0 bytes"))
+        #expect(report.hasSuffix("\nい\n"))
+    }
+}
