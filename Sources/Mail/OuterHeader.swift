@@ -56,9 +56,8 @@ public enum OuterHeader {
     public static func forArchive(_ mail: HeaderBlock, keeping patterns: [String]) -> Bytes {
         let chosen = mail.soundFields.filter { field in
             // These would describe the carrier wrongly, or let a sender speak for us or for the mail reader.
-            guard !field.name.hasPrefix("content-"), !field.name.hasPrefix("x-mayfly"),
-                !["mime-version", "status", "x-status"].contains(field.name)
-            else { return false }
+            let describesContent = field.name.hasPrefix("content-") || field.name == "mime-version"
+            guard !describesContent, !field.isForgeable else { return false }
             return patterns.contains {
                 $0.utf8.last == UInt8(ascii: "*") ? field.name.utf8.starts(with: $0.utf8.dropLast()) : field.name == $0
             }

@@ -22,20 +22,33 @@ public struct Armor: Sendable {
         while let begin = next {
             next = marker("BEGIN", in: text[begin.upperBound...])
             let inside = text[begin.upperBound..<(next?.lowerBound ?? text.endIndex)]
-            let end = marker("END", in: inside)
-            let (bytes, bodyEnd) = Self.decode(inside[..<(end?.lowerBound ?? inside.endIndex)], isComplete: end != nil)
-            let before = text[(blocks.last?.range.upperBound ?? text.startIndex)..<begin.lowerBound]
-            let lead = before.lastIndex { !Self.isQuoting($0) }.map { $0 + 1 } ?? before.startIndex
-            let start = lead == text.startIndex || text[lead - 1] == ASCII.lineFeed ? lead : begin.lowerBound
-            // Text that decoding passed over is no part of the block.
-            let skipped = text[bodyEnd..<(end?.lowerBound ?? bodyEnd)].filter { !$0.isSpace && !Self.isQuoting($0) }
-            let isOnlyChecksum = skipped.count <= 6 && skipped.first ?? Base64.padding == Base64.padding
-            blocks.append(
-                Block(
-                    range: start..<((isOnlyChecksum ? end?.upperBound : nil) ?? bodyEnd), bytes: bytes,
-                    isComplete: end != nil))
+            let free = blocks.last?.range.upperBound ?? text.startIndex
+            blocks.append(block(from: Self.start(ofBlockAt: begin.lowerBound, in: text, after: free), holding: inside))
         }
         return blocks
+    }
+
+    /// - Parameter inside: all from the BEGIN line's end to the next BEGIN line.
+    private func block(from start: Int, holding inside: Chunk) -> Block {
+        guard let endLine = marker("END", in: inside) else {
+            let (bytes, end) = Self.decode(inside, isComplete: false)
+            return Block(range: start..<end, bytes: bytes, isComplete: false)
+        }
+        let (bytes, dataEnd) = Self.decode(inside[..<endLine.lowerBound], isComplete: true)
+        // Text that decoding passed over is no part of the block.
+        let skipped = inside[dataEnd..<endLine.lowerBound].filter { !$0.isSpace && !Self.isQuoting($0) }
+        let isOnlyChecksum = skipped.isEmpty || (skipped.count <= 6 && skipped.first == Base64.padding)
+        let end = isOnlyChecksum ? endLine.upperBound : dataEnd
+        return Block(range: start..<end, bytes: bytes, isComplete: true)
+    }
+
+    /// The start of the line, if only quoting stands before the marker.
+    /// - Parameter free: where the block before it ends.
+    private static func start(ofBlockAt marker: Int, in text: Chunk, after free: Int) -> Int {
+        let lastOther = text[free..<marker].lastIndex { !isQuoting($0) }
+        let quotingStart = lastOther.map { $0 + 1 } ?? free
+        let startsLine = quotingStart == text.startIndex || text[quotingStart - 1] == ASCII.lineFeed
+        return startsLine ? quotingStart : marker
     }
 
     /// Finds "-----VERB LABEL-----", with any kind of space or a line break between its words.
