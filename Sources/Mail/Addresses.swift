@@ -1,6 +1,5 @@
 import Model
 import Octets
-import ParserProtocol
 
 extension AddressEntry {
     /// A list that the user wrote, in which all that could be a recipient counts as one.
@@ -112,8 +111,6 @@ extension Address {
     public var encoded: String {
         let short = Address(name: String(String.UnicodeScalarView(name.unicodeScalars.prefix(200))), address: address)
         guard short.name.utf8.contains(where: { $0 >= 0x80 }) else { return short.typed }
-        let name = short.name.safeLine
-        let phrase = try? Parser.shared.ask(Requests.encodedPhrase, name) { EncodingCheck.isPhrase($0, for: name) }
-        return phrase.map { "\($0) <\(address)>" } ?? address
+        return "\(EncodedWords.encode(short.name.safeLine)) <\(address)>"
     }
 }

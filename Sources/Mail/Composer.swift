@@ -17,6 +17,8 @@ public enum Composer {
 
     public static let addressFields: Set<String> = ["from", "to", "cc", "bcc", "reply-to"]
 
+    /// Sendmail takes recipients from these too.
+    private static let resentFields: Set<String> = ["resent-to", "resent-cc", "resent-bcc"]
     /// Longer text goes in base64, which needs no look at all of it first.
     private static let longestReadableText = 4 << 20
     static let textType = "text/plain; charset=utf-8"
@@ -43,12 +45,12 @@ public enum Composer {
 
     private static func field(_ name: String, _ value: String) throws -> Bytes {
         // Not through GMime, which would drop what it cannot read, and with it a recipient.
-        if addressFields.contains(name.lowercased()) {
+        if addressFields.contains(name.lowercased()) || resentFields.contains(name.lowercased()) {
             let entries = AddressEntry.typed(value.bytes).map(\.encoded)
             return "\(name): \(entries.joined(separator: ",\n "))\n".bytes
         }
         return try Parser.shared.make("the header", Requests.encodedField, NamedBytes(name: name, bytes: value.bytes)) {
-            EncodingCheck.isField($0, named: name, value: value)
+            EncodingCheck.isField($0, named: name)
         }
     }
 

@@ -9,9 +9,10 @@ struct PartTree {
     private var rows: ArraySlice<PartRow>
 
     static func root(of body: Blob, outline: Outline) throws -> Part {
-        let table = try Parser.shared.ask(Requests.parts, outline.bytes) {
-            PartTableCheck.passes($0, size: outline.bytes.count) && CoverageCheck.passes($0, entity: outline.bytes[...])
-        }
+        let size = outline.bytes.count
+        let table = try Parser.shared.ask(Requests.parts, outline.bytes) { PartTableCheck.passes($0, size: size) }
+        // No failure of the parser's, since GMime does drop some broken text.
+        guard CoverageCheck.passes(table, entity: outline.bytes[...]) else { throw Parser.unparsable }
         return try root(of: body, outline: outline, checked: table)
     }
 

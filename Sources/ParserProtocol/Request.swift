@@ -14,7 +14,7 @@ public struct Request<Input: Wire, Answer: Wire>: Sendable {
 
 public enum RequestKind: UInt8, Sendable {
     case parts, decodedText, date, messageIDs, autocryptKey, asciiDomain, conversion, namedCharacters
-    case encodedPhrase, encodedField, textPart, attachmentHeader, qrCode
+    case encodedField, textPart, attachmentHeader, qrCode
 }
 
 public enum Requests {
@@ -33,8 +33,6 @@ public enum Requests {
     /// What each name stands for between & and ; in HTML. It is empty for a name that is unknown.
     public static let namedCharacters: Request<WordList, WordList> = Request(kind: .namedCharacters)
 
-    /// A person's name as a header carries it.
-    public static let encodedPhrase: Request<String, String> = Request(kind: .encodedPhrase)
     /// A whole field, folded and with its line end.
     public static let encodedField: Request<NamedBytes, Bytes> = Request(kind: .encodedField)
     /// UTF-8 as a MIME entity, in the most readable encoding that it can travel in.

@@ -5,10 +5,6 @@ import ParserProtocol
 
 /// Has GMime encode the pieces of a mail that is being written.
 enum MIMEWriter {
-    static func phrase(_ name: String) throws -> String {
-        try required(GMime.take(g_mime_utils_header_encode_phrase(nil, name, "UTF-8")))
-    }
-
     static func field(_ field: NamedBytes) throws -> Bytes {
         let holder = try required(mf_as_object(g_mime_part_new()))
         defer { g_object_unref(holder) }

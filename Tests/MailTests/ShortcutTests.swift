@@ -62,7 +62,9 @@ import Support
             try #require(parts.count == 2, "\(mail.text)")
             #expect(strayText == "")
             #expect(try Carrier.isNoteOrBlank(parts[0]))
-            #expect(try quick.children[0].bytes() == parts[1].bytes(), "\(mail.text)")
+            // Where only the last line ends in CRLF, GMime takes a digit for the CR of the line before.
+            guard !mail.suffix(4).contains(ASCII.carriageReturn) else { continue }
+            #expect(try quick.children[0].bytes() == parts[1].bytes(), "\(mail.text.debugDescription)")
             taken += 1
         }
         #expect(taken > 50)

@@ -124,11 +124,8 @@ enum Target: String, CaseIterable {
         _ = (try? Seconds?(wireBytes: input[...]), try? String?(wireBytes: input[...]))
         _ = (EncodingCheck.isTextPart(input, of: []), EncodingCheck.isAttachmentHeader(input))
         _ = (DomainName.isForm(input.text, of: "é.example"), Punycode.decode(input.prefix(255)))
-        if EncodingCheck.isField(input, named: "Subject", value: "") {
+        if EncodingCheck.isField(input, named: "Subject") {
             precondition(HeaderBlock(input + "To: a@b\n\n".bytes).fields.map(\.name) == ["subject", "to"])
-        }
-        if EncodingCheck.isPhrase(input.text, for: "é, a@b") {
-            precondition(AddressEntry.typed(input + " <c@d>".bytes).map(\.mailbox?.address) == ["c@d"])
         }
         let table = try PartTable(wireBytes: input[...])
         let (body, outline) = try answered

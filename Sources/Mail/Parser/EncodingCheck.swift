@@ -4,22 +4,9 @@ import Octets
 /// Whether what the parser has encoded for a mail is what it was given, so that it can add no field and no recipient.
 enum EncodingCheck {
     /// Exactly one field, of that name.
-    static func isField(_ field: Bytes, named name: String, value: String) -> Bool {
+    static func isField(_ field: Bytes, named name: String) -> Bool {
         guard let header = header(field + [ASCII.lineFeed]), header.end == field.count else { return false }
-        guard header.fields.map(\.name) == [name.lowercased()] else { return false }
-        // Sendmail takes recipients from these too.
-        guard name.lowercased().hasPrefix("resent-") else { return true }
-        return addresses(in: header.fields[0].value).isSubset(of: addresses(in: value.bytes))
-    }
-
-    /// The name and nothing else. It stands outside the envelope, where any other words would be given away.
-    static func isPhrase(_ phrase: String, for name: String) -> Bool {
-        let probe = "a@b".bytes
-        let entries = AddressScanner.entries(in: "\(phrase) <\(probe.text)>".chunk)
-        guard entries.count == 1, !entries[0].isBroken, entries[0].bracketed == probe else { return false }
-        guard !entries[0].hasAtSign else { return false }
-        let letters = { (text: String) in text.utf8.filter { !" \"\\".utf8.contains($0) } }
-        return OrdinaryWords.decode(phrase.chunk).map(letters) == letters(name)
+        return header.fields.map(\.name) == [name.lowercased()]
     }
 
     /// A header for plain text, and then that text. Its line ends may have changed.
@@ -57,7 +44,4 @@ enum EncodingCheck {
         return isPlain ? header : nil
     }
 
-    private static func addresses(in list: Bytes) -> Set<String> {
-        Set(AddressEntry.typed(list).map(\.text))
-    }
 }
