@@ -52,7 +52,7 @@ let package = Package(
         program(
             "mayfly",
             uses:
-                "Inbox Keys Maildir Model Octets Platform Policy QRCode Recipes Settings View Workflows"
+                "Inbox Keys Mail Maildir Model Octets Platform Policy QRCode Recipes Settings View Workflows"
         ),
         module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Workflows"),
         module(
@@ -66,7 +66,7 @@ let package = Package(
         module("OpenPGP", uses: "Crypto GnuPGProtocol KeyBlock Model Octets Platform View"),
         program("mayfly-gnupg", uses: "CGPGME GnuPGProtocol Model Octets Platform"),
         module("GnuPGProtocol", uses: "Model Octets"),
-        module("KeyBlock", uses: "Crypto Octets Platform"),
+        module("KeyBlock", uses: "Crypto Octets"),
 
         module("Mail", uses: "Model Octets ParserProtocol Platform"),
         module("QRCode", uses: "Mail Octets ParserProtocol"),

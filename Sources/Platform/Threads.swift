@@ -29,6 +29,9 @@ public enum Threads {
         init(_ work: @escaping () -> Void) { self.work = work }
     }
 
+    /// Tells this thread from all others that are running.
+    public static var current: UInt { UInt(pthread_self()) }
+
     /// Runs `background` on `count` more threads while `foreground` runs on this one, and waits for all.
     /// A thread that cannot be started is done without.
     public static func run<Result>(

@@ -64,6 +64,7 @@ static int restrict_helper(scmp_filter_ctx filter, enum calls profile) {
         failed |= ALLOW_IF(fcntl, IS(1, file_commands[i]));
     failed |= ALLOW_IF(ioctl, IS(1, TCGETS));
     failed |= ALLOW_IF(ioctl, IS(1, FIONREAD));
+    failed |= ALLOW_IF(ioctl, IS(1, FIOCLEX));
     // glibc falls back on clone(2), whose flags a filter can see.
     failed |= add_all(filter, SCMP_ACT_ERRNO(ENOSYS), "clone3");
     if (profile == CALLS_PARSER) return failed;

@@ -1,3 +1,4 @@
+import Mail
 import Octets
 import Platform
 import View
@@ -56,6 +57,8 @@ enum Mayfly {
         // Clears what a crash left. `sweep` does so itself, to name each view.
         if command.name != "sweep" { _ = try? ViewRoot.sweep() }
         try command.run(Invocation(arguments))
+        // Only a note, since a failure would have mail sent or delivered twice.
+        if let failure = Parser.shared.startFailure, command.name != "doctor" { Console.report(failure) }
     }
 
     private static func conclude(_ error: any Error, of command: Command?) -> Int32 {

@@ -74,6 +74,13 @@ public final class User {
     @discardableResult
     public func run(_ arguments: String..., input: Bytes = []) throws -> Outcome { try run(arguments, input: input) }
 
+    /// Makes `mayfly` in the user's shell a copy, with copies of its pieces beside it.
+    public func copyInstallation() throws {
+        try Files.remove("\(home)/bin/mayfly")
+        let script = "for file in \"$1\" \"$1\"-confine \"$1\"-parser \"$1\"-gnupg; do cp \"$file\" bin/; done"
+        try shell(script, binary).checked()
+    }
+
     /// Runs a shell script, in which `mayfly` is the binary under test.
     public func shell(_ script: String, _ arguments: String..., input: Bytes = []) throws -> Outcome {
         try execute(Subprocess.shell(script, arguments), input: input, environment: environment, folder: home)

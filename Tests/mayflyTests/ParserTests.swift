@@ -32,10 +32,8 @@ import Support
 
     /// From now on, `mayfly` in Bob's shell has this parser.
     func install(_ script: String) throws {
-        try Files.remove("\(folder)/mayfly")
-        let copy = "ln \"$1\" bin/ 2>/dev/null || cp \"$1\" bin/"
-        let pieces = Piece.allCases.filter { $0 != .parser }.map { "\(Files.parent(of: binary))/\($0.rawValue)" }
-        for path in [binary] + pieces where Files.exists(path) { try bob.shell(copy, path).checked() }
+        try bob.copyInstallation()
+        try Files.remove("\(folder)/\(Piece.parser.rawValue)")
         try Files.setPermissions(try put(script, at: "\(folder)/\(Piece.parser.rawValue)"), 0o700)
     }
 
@@ -44,7 +42,7 @@ import Support
     func mailIsStillStoredListedAndShown(standIn: StandIn) throws {
         try install(standIn.script)
         // The name has delivery look for an envelope.
-        let mail = Self.parts.replacing("One", with: "One mayfly")
+        let mail = Self.parts.replacing("One", "One mayfly")
         try bob.shell("mayfly deliver", input: mail).checked()
         #expect(try bob.shell("mayfly list").checked().text.contains("Parts"))
         let shown = try bob.shell("mayfly view Maildir/new/*").checked().text
@@ -63,9 +61,28 @@ import Support
         #expect(bob.mailFiles.isEmpty)
     }
 
+    @Test func aCopyThatCouldNotBeParsedKeepsItsLetterFromBeingShredded() throws {
+        let letter = try bob.letter(to: bob)
+        let path = try bob.receive(letter)
+        let copy = try put(letter + "A list's footer.\n".bytes, at: "\(bob.maildir)/new/copy")
+        try install(StandIn.crashing.script)
+        let outcome = try bob.shell("mayfly shred --yes \"$1\"", path)
+        #expect(outcome.errors.contains("\(copy) could not be parsed"))
+        #expect(try bob.status(of: letter) == "verified")
+    }
+
+    @Test func aBurnLetterWhoseSubjectCouldNotBeDecodedIsKept() throws {
+        let draft = "To: \(bob.address)\nSubject: =?koi8-r?q?=F0=CC=C1=CE?=\n\nNoon.\n".bytes
+        let letter = try bob.run("seal", "--burn", input: draft).bytes
+        let path = try bob.receive(letter)
+        try install(StandIn.crashing.script)
+        #expect(try bob.shell("mayfly view --yes \"$1\"", path).errors.contains("the letter is kept"))
+        #expect(try bob.status(of: letter) == "verified")
+    }
+
     @Test func noAddressHidesInAFromThatCouldNotBeDecoded() throws {
         let letter = try bob.letter(to: bob)
-        let forged = letter.replacing("From: Bob", with: "From: =?koi8-r?q?boss=40example.org?=")
+        let forged = letter.replacing("From: Bob", "From: =?koi8-r?q?boss=40example.org?=")
         #expect(try bob.status(of: forged) == "mismatch")
         try install(StandIn.crashing.script)
         #expect(try bob.shell("mayfly verify", input: forged).text.words.first == "mismatch")

@@ -17,7 +17,7 @@ public final class Parser: Sendable {
 
     private struct State {
         var idle: [any ParserLink] = []
-        var failureCount = 0
+        var failureCounts: [UInt: Int] = [:]
         var startFailure: Failure?
     }
 
@@ -26,8 +26,8 @@ public final class Parser: Sendable {
 
     init(connect: @escaping @Sendable () throws -> any ParserLink) { self.connect = connect }
 
-    /// Goes up whenever a request gets no sound answer, on any thread. What was shown meanwhile may lack something.
-    public var failureCount: Int { state.withLock { $0.failureCount } }
+    /// Goes up whenever a request of this thread gets no sound answer. What it made meanwhile may lack something.
+    public var failureCount: Int { state.withLock { $0.failureCounts[Threads.current] ?? 0 } }
 
     /// Set for good once the piece has been found missing, or not to start.
     public var startFailure: Failure? { state.withLock { $0.startFailure } }
@@ -84,7 +84,7 @@ public final class Parser: Sendable {
             }
         } catch {
             throw state.withLock { state in
-                state.failureCount += 1
+                state.failureCounts[Threads.current, default: 0] += 1
                 return state.startFailure ?? Self.unparsable
             }
         }

@@ -1,4 +1,5 @@
 import Keys
+import Mail
 import Maildir
 import Octets
 import Platform
@@ -108,6 +109,7 @@ public struct Doctor {
 
     private func programs() throws -> [Finding] {
         try Piece.requireAll()
+        try Parser.shared.start()
         let transport = (Environment["MAYFLY_TRANSPORT"] ?? account.settings.transport).words.first ?? ""
         let needs: [(program: String, level: Finding.Level, use: String, remedy: String)] = [
             ("gpg", .problem, "keys and OpenPGP mail", "install the package gnupg"),

@@ -1,3 +1,4 @@
+import Mail
 import Maildir
 import Model
 import Octets
@@ -60,7 +61,7 @@ struct MailScanner {
             let pending = survey.entries.filter {
                 results[$0.place]?.failure?.isMissingFile ?? (results[$0.place] == nil)
             }
-            for (entry, result) in zip(pending, open(pending, transform)) {
+            for (entry, result) in zip(pending, open(pending, mustParse: true, transform)) {
                 results[entry.place] = result
             }
             let next = try Survey(maildir)
@@ -85,12 +86,20 @@ struct MailScanner {
         return census
     }
 
+    /// - Parameter mustParse: whether it is a failure if the parser fails, when a mail may hold more than is found.
     private func open<Output>(
-        _ entries: [Entry], _ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?
+        _ entries: [Entry], mustParse: Bool = false,
+        _ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?
     ) -> [Result<Output?, Failure>] {
         entries.parallelMap { [opener] listed in
             let file = try MailFile(listed)
-            return try transform(file.entry ?? listed, try opener.open(file.bytes))
+            let earlierFailures = Parser.shared.failureCount
+            let mail = try opener.open(file.bytes)
+            guard !mustParse || Parser.shared.failureCount == earlierFailures else {
+                throw Failure(
+                    .tryAgain, "\(listed.path) could not be parsed", hint: "try again, or move it out of the maildir")
+            }
+            return try transform(file.entry ?? listed, mail)
         }
     }
 }

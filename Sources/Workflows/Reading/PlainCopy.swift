@@ -22,9 +22,11 @@ struct PlainCopy {
             unshown = nil
             return
         }
+        let earlierFailures = Parser.shared.failureCount
         let rendering = try Rendering(mail)
         message = try Message(try Self.compose(rendering, under: mail.header))
-        unshown = rendering.isComplete ? nil : .structure
+        let isWhole = rendering.isComplete && Parser.shared.failureCount == earlierFailures
+        unshown = isWhole ? nil : .structure
     }
 
     /// Our fields come first, and none of the mail's own that could pass for them, or set a reader's flags, is kept.

@@ -27,6 +27,7 @@ public final class Reading {
     /// Set once the view is filled.
     private var sheets: Sheets?
     private var rendering: Rendering?
+    private let earlierParserFailures = Parser.shared.failureCount
 
     /// Opening takes up a contact's ticket and key, and burns nothing.
     /// - Parameter mayPrompt: whether GnuPG may ask for the passphrase of the user's own keyring.
@@ -113,6 +114,9 @@ public final class Reading {
         guard let sheets else { throw Failure.viewWiped }
         return sheets
     }
+
+    /// Whether the parser has failed since, which may have left some of it garbled.
+    var wasParserFaulty: Bool { Parser.shared.failureCount != earlierParserFailures }
 
     public func noteTextShown() { isTextShown = true }
     public func noteShown(_ attachment: Rendering.Attachment) { shownAttachments.insert(attachment.name) }

@@ -31,7 +31,7 @@ extension Reading {
 
     private func unshown() throws -> Burning.Unshown? {
         let rendering = try render(width: nil)
-        if !rendering.isComplete { return .structure }
+        if !rendering.isComplete || wasParserFaulty { return .structure }
         if !isTextShown { return .text }
         let missed = rendering.attachments.count { $0.burnsUnshown && !shownAttachments.contains($0.name) }
         return missed > 0 ? .attachments(count: missed) : nil

@@ -39,6 +39,8 @@ public struct Writer {
         var isWorthKeeping = !edits
         do {
             if edits {
+                // Neither sending nor keeping a draft works without it.
+                try Parser.shared.start()
                 let wasSaved = try editor.edit(&composition, isChanged: &isWorthKeeping)
                 guard wasSaved, isWorthKeeping || resumed != nil else {
                     if isWorthKeeping { try drafts.keep(composition, replacing: resumed) }

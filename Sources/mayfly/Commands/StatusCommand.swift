@@ -1,4 +1,5 @@
 import Keys
+import Maildir
 import Model
 import Octets
 import Platform
