@@ -132,9 +132,13 @@ import Support
     @Test func aSourceThatChangesAfterItWasReadStays() throws {
         // Unpacking runs between the reading of the file and its removal.
         let path = try put([0x1F, 0x8B], at: "\(bob.maildir)/new/growing")
-        let unpacker = "#!/bin/sh\necho Subject: x; echo more >>\(path)\n"
+        let unpacker = "#!/bin/sh\necho Subject: x; until grep -q more; do sleep 0.02; done\n"
         try Files.setPermissions(put(unpacker, at: "\(bob.home)/bin/gzip"), 0o700)
-        #expect(try bob.attempt("bridge", "Maildir").status == 75)
+        let script = """
+            mayfly bridge Maildir & until pgrep -P $! -x gzip >/dev/null; do sleep 0.02; done
+            echo more >>"$1"; wait $!
+            """
+        #expect(try bob.shell(script, path).status == 75)
         #expect(files(under: bob.maildir, holding: "more\n") == [path])
         #expect(bob.mailFiles.count == 5)
     }

@@ -31,7 +31,7 @@ import Support
             path = files(under: bob.viewRoot).first { $0.hasSuffix("/stalled") }
             return path != nil
         }
-        let lines = try contents(try #require(path)).text.lines
+        let lines = try contents(try #require(path)).text.trimmed.lines
         let gpg = try #require(lines.first.flatMap { Int32($0) })
         let worker = getpgid(gpg)
         try #require(try programs(inGroup: worker).contains("mayfly-gnupg"))
@@ -53,7 +53,8 @@ import Support
     }
 
     @Test func aTakenOverGPGReachesNeitherVaultKeyringDiskNorNetwork() throws {
-        #expect(try report(of: Intruder(against: bob).program) == [Intruder.report([])])
+        let said = try report(of: Intruder(against: bob).program)
+        #expect(said == [Intruder.report([])])
     }
 
     @Test(.enabled("this kernel's Landlock does not cover sockets") { try Walls.probe().landlockVersion >= 9 })

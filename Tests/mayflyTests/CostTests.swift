@@ -70,8 +70,9 @@ import Support
         bob.environment["EDITOR"] = "/bin/true"
         let valgrind = try #require(Subprocess.locate("valgrind.bin") ?? Subprocess.locate("valgrind"))
         // valgrind cannot read Swift's debugging information.
-        let stripped = "\(bob.home)/stripped"
-        try bob.shell("strip -o \"$1\" \"$2\"", stripped, binary).checked()
+        let stripped = "\(bob.home)/bin/mayfly"
+        try bob.copyInstallation()
+        try bob.shell("strip \"$1\"", stripped).checked()
         func instructions(size: Int) throws -> [Int] {
             let path = try put(shape.mail(size: size), at: "\(bob.maildir)/cur/1:2,S")
             return try Self.commands.map { command in

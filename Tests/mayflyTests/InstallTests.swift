@@ -19,7 +19,7 @@ import Support
     @Test func installedItRunsCompletesAndCanBeRemoved() throws {
         try user.shell("PATH=$TOOLS \"$1\"/contrib/install --prefix 'my prefix'", repository).checked()
         #expect(try user.shell(Self.mainJob, "my prefix/bin/mayfly").checked().text.contains("envelope 1"))
-        #expect(files(under: "\(user.home)/my prefix").count == 9)
+        #expect(files(under: "\(user.home)/my prefix").count == 13)
         let shells = [
             "bash -c '. \"$0\"/bash-completion/completions/mayfly; COMP_WORDS=(mayfly --home x contact imp); COMP_CWORD=4; _mayfly; echo $COMPREPLY' \"$1\"",
             "zsh -fc 'compadd() { echo $offer }; words=(mayfly contact imp); CURRENT=3; . \"$0\"/zsh/site-functions/_mayfly' \"$1\"",
@@ -32,18 +32,29 @@ import Support
         #expect(files(under: "\(user.home)/my prefix").isEmpty)
     }
 
+    @Test(arguments: Piece.allCases) func aMissingPieceIsNamedAndDefersMail(piece: Piece) throws {
+        try user.run("init", "--no-passphrase")
+        try user.copyInstallation()
+        try Files.remove("\(user.home)/bin/\(piece.rawValue)")
+        for (command, status) in [("deliver", 75), ("filter", 75), ("list", 69), ("doctor 1>&2", 78)] {
+            let outcome = try user.shell("mayfly \(command)", input: ordinary())
+            #expect(outcome.status == status, "\(command)")
+            #expect(outcome.errors.contains("\(piece.rawValue), a piece of mayfly, is missing"), "\(command)")
+        }
+        #expect(try user.shell("mayfly lock").status == 0)
+    }
+
     @Test(.enabled(if: Environment["MAYFLY_BINARY"] != nil, "needs a release build"))
     func thePackageNamesWhatItNeedsAndNeedsNoSwift() throws {
         let package = try user.shell("PATH=$TOOLS \"$1\"/contrib/package", repository).checked().text.trimmed
         let depends = try user.shell("dpkg-deb --extract \"$1\" root; dpkg-deb --field \"$1\" Depends", package)
             .checked().text
-        #expect(
-            ["libssl", "libsqlite3", "libgmime", "libgpgme", "libncursesw", "libqrencode", "gpg-agent"].allSatisfy(
-                depends.contains))
+        let libraries = "libssl libsqlite3 libgmime libgpgme libncursesw libqrencode libseccomp libxml2 libpng"
+        for needed in libraries.words + ["gpg-agent"] { #expect(depends.contains(needed)) }
         #expect(try user.shell(Self.mainJob, "root/usr/bin/mayfly").checked().text.contains("verified"))
         let loadedAtStart = try user.shell(
             "readelf -d root/usr/bin/mayfly | sed -n 's/.*NEEDED.*\\[lib\\([a-z0-9+]*\\).*/\\1/p' | sort"
         ).text.words
-        #expect(loadedAtStart == ["c", "crypto", "m", "sqlite3"])
+        #expect(loadedAtStart == ["c", "crypto", "m", "ncursesw", "sqlite3", "tinfo"])
     }
 }

@@ -130,7 +130,8 @@ import Support
     @Test func dovecotSieveSealsForUsersWithAKeyAndDefersWhatItCannotSeal() throws {
         let (bob, server) = (try User("Bob"), try User("Server", .none))
         let conf = "\(server.home)/dovecot"
-        try server.shell("cp \"$1\" bin/copy; bin/copy setup dovecot | DOVECOT_CONF=$2 sh", binary, conf).checked()
+        try server.copyInstallation()
+        try server.shell("mayfly setup dovecot | DOVECOT_CONF=$1 sh", conf).checked()
         try put(bob.run("key", "export", "--archive").bytes, at: "\(conf)/mayfly/keys/bob")
         let base =
             "base_dir = \(conf)/run\nlog_path = \(conf)/log\nssl = no\nmail_location = maildir:\(server.home)/%u\nsendmail_path = \(server.home)/bin/transport\n"
@@ -143,7 +144,7 @@ import Support
             (isRoot ? "setpriv --reuid nobody --regid nogroup --clear-groups " : "")
             + "env USER=$1 /usr/lib/dovecot/dovecot-lda -c $2/dovecot.conf -f shop@example.net"
         var outcomes = try ["bob", "carol"].map { try server.shell(deliver, $0, conf, input: ordinary()) }
-        for missing in ["\(server.home)/bin/copy", "\(conf)/mayfly/bin/mayfly-filter"] {
+        for missing in ["\(server.home)/bin/mayfly", "\(conf)/mayfly/bin/mayfly-filter"] {
             try Files.remove(missing)
             outcomes.append(try server.shell(deliver, "bob", conf, input: ordinary()))
         }
@@ -175,13 +176,15 @@ import Support
         }
         #expect(
             try faults("PATH=$HOME/bin MAYFLY_VIEW_DIR=views mayfly doctor --json") == [
-                "backup", "views", "permissions", "maildir", "procmail", "programs",
+                "backup", "views", "permissions", "maildir", "procmail", "programs", "confine",
             ])
         #expect(try bob.attempt("doctor").status == 78)
         try bob.shell(
             "chmod 700 $1; mayfly bridge Maildir; mayfly setup procmail >.procmailrc; mayfly backup b --passphrase-file $2",
             bob.state, bob.passphraseFile
         ).checked()
-        #expect(try faults("mayfly doctor --json") == [])
+        try bob.shell("umask 077; mkdir -p .config/mayfly; echo confine = yes >.config/mayfly/config").checked()
+        let left = try faults("mayfly doctor --json")
+        #expect(left == [])
     }
 }

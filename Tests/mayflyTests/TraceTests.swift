@@ -72,14 +72,15 @@ import Support
         let bob = try User("Bob", .none)
         let script = """
             set -e
-            ./copy init --email bob@example.org --passphrase-file "$1"; ./copy --home alice init --email alice@example.org --no-passphrase
-            ./copy key export | ./copy --home alice contact import; ./copy --home alice key export | ./copy contact import
-            echo hello | ./copy seal --to alice@example.org | ./copy --home alice filter >/dev/null
-            ./copy setup procmail >rc
-            echo Noon | ./copy --home alice seal --require-ticket --to bob@example.org | tee recorded | procmail -m ./rc
-            ./copy view --yes Maildir/new/* --with 'cat {}/message.txt'; ./copy verify recorded || ./copy lock
+            mayfly init --email bob@example.org --passphrase-file "$1"; mayfly --home alice init --email alice@example.org --no-passphrase
+            mayfly key export | mayfly --home alice contact import; mayfly --home alice key export | mayfly contact import
+            echo hello | mayfly seal --to alice@example.org | mayfly --home alice filter >/dev/null
+            mayfly setup procmail >rc
+            echo Noon | mayfly --home alice seal --require-ticket --to bob@example.org | tee recorded | procmail -m ./rc
+            mayfly view --yes Maildir/new/* --with 'cat {}/message.txt'; mayfly verify recorded || mayfly lock
             """
-        try bob.shell("cp \"$1\" copy; chown -R nobody . \"$2\"", binary, bob.scratch.memory).checked()
+        try bob.copyInstallation()
+        try bob.shell("chown -R nobody . \"$1\"", bob.scratch.memory).checked()
         let outcome = try bob.shell(
             "setpriv --reuid nobody --regid nogroup --clear-groups sh -c \"$1\" sh \"$2\"", script, bob.passphraseFile
         ).checked()

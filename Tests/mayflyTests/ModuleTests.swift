@@ -1,0 +1,55 @@
+import Support
+
+/// The walls between modules. The compiler lets a file import whatever any of its dependencies does.
+@Suite struct ModuleTests {
+    /// What Package.swift says that each uses.
+    let declared: [String: Set<String>]
+
+    init() throws {
+        let manifest = try contents("\(repository)/Package.swift").text
+        let found = manifest.matches(of: /(?:module|program)\(\s*"([\w-]+)",\s*uses:\s*"([\w ]*)"/)
+        declared = Dictionary(uniqueKeysWithValues: found.map { (String($0.1), Set($0.2.words)) })
+    }
+
+    func sources(of module: String) throws -> String {
+        let paths = files(under: "\(repository)/Sources/\(module)").filter { $0.hasSuffix(".swift") }
+        return try paths.map { try contents($0).text }.joined(separator: "\n")
+    }
+
+    /// - Parameter hidden: whether to count an `internal import`, of which nothing can show in an interface.
+    func imports(of module: String, hidden: Bool = true) throws -> Set<String> {
+        let lines = try sources(of: module).lines.map(\.words)
+        let found = lines.filter { $0.first == "import" || (hidden && $0.starts(with: ["internal", "import"])) }
+        return Set(found.compactMap(\.last)).subtracting(["Glibc", "Synchronization"])
+    }
+
+    func closure(of module: String, by next: (String) throws -> Set<String>) rethrows -> Set<String> {
+        try next(module).reduce([module]) { $0.union(try closure(of: $1, by: next)) }
+    }
+
+    @Test func eachModuleDeclaresExactlyWhatItImports() throws {
+        let modules = try Files.list("\(repository)/Sources").filter { try !sources(of: $0).isEmpty }
+        try #require(modules.count > 10)
+        for module in modules { #expect(try declared[module] == imports(of: module), "\(module)") }
+    }
+
+    @Test(arguments: ["mayfly", "Inbox", "Workflows", "Mail"])
+    func noPrivateKeyTypeIsInSight(of module: String) throws {
+        let direct = try imports(of: module)
+        let visible = try direct.flatMap { try closure(of: $0) { try imports(of: $0, hidden: false) } }
+        #expect(Set(visible).intersection(["Crypto", "Envelope", "OpenPGP", "Store"]) == [])
+    }
+
+    @Test func noParserIsLinkedWithTheKeysAndNoKeyWithAParser() {
+        let linked = { (program: String) in closure(of: program) { declared[$0] ?? [] } }
+        let libraries = linked("mayfly").filter { declared[$0] == nil }
+        #expect(libraries == ["CCrypto", "CCurses", "CPlatform", "CSQLite"])
+        #expect(linked("mayfly-parser").contains("CGMime"))
+        #expect(linked("mayfly-parser").intersection(["Keys", "Crypto", "Store"]) == [])
+    }
+
+    @Test(arguments: ["Policy", "Model"]) func noFileClockOrProcessIsInReach(of module: String) throws {
+        #expect(closure(of: module) { declared[$0] ?? [] }.contains("Platform") == false)
+        #expect(try !sources(of: module).contains("import Glibc"))
+    }
+}
