@@ -64,6 +64,14 @@ def mail(size: int, number: int = 0) -> bytes:
     return (header + "Content-Transfer-Encoding: base64\n\n").encode() + body + b"--b--\n"
 
 
+def multipart(number: int) -> bytes:
+    """4 KB of text and HTML, as most mail is."""
+    header, text = mail(2048, number).split(b"Content-Type: text/plain; charset=utf-8\n\n")
+    parts = [b"Content-Type: text/plain; charset=utf-8\n\n" + text, b"Content-Type: text/html; charset=utf-8\n\n<p>" + text]
+    body = b"".join(b"--b\n" + part for part in parts) + b"--b--\n"
+    return header + b"Content-Type: multipart/alternative; boundary=b\n\n" + body
+
+
 def write(path: str, contents: bytes) -> str:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_bytes(contents)
@@ -73,8 +81,8 @@ def write(path: str, contents: bytes) -> str:
 class Bench:
     """Works in the current folder."""
 
-    def __init__(self, mayfly: str, filler: str) -> None:
-        self.binary, self.filler = mayfly, filler
+    def __init__(self, mayfly: str, filler: str, earlier: str | None) -> None:
+        self.binary, self.filler, self.earlier = mayfly, filler, earlier
         self.homes: list[str] = []
         self.make_pair("")
         write("small", mail(4096))
@@ -106,8 +114,8 @@ class Bench:
     def letter(self, source: str, suffix: str = "") -> str:
         return write(f"{source}{suffix}.letter", run(self.mayfly(f"alice{suffix}", "seal", source)))
 
-    def plain_maildir(self, path: str, count: int) -> None:
-        bodies = [mail(4096, number) for number in range(1000)]
+    def plain_maildir(self, path: str, count: int, is_mixed: bool = False) -> None:
+        bodies = [multipart(number) if is_mixed and number % 2 else mail(4096, number) for number in range(1000)]
         for number in range(count):
             write(f"{path}/cur/{1_700_000_000 + number}.{number}.bench:2,S", bodies[number % 1000])
 
@@ -191,6 +199,28 @@ class Bench:
         os.close(terminal)
         return elapsed
 
+    def release(self) -> None:
+        """Beside an earlier release, on the same vaults and mail."""
+        if self.earlier is None:
+            return
+        write("multipart", multipart(0))
+        self.plain_maildir("mixed1000", 1000, is_mixed=True)
+        self.plain_maildir("mixed", 100_000, is_mixed=True)
+        run(self.mayfly("bob", "bridge", "mixed"))
+        cases = [
+            ("4 KB `filter`", ["bob", "filter"], "small", 200, 1),
+            ("4 KB `seal`", ["alice", "seal"], "small", 200, 1),
+            ("4 KB `open --stdout`", ["bob", "open", "--stdout"], self.letter("small"), 200, 1),
+            ("multipart `deliver`", ["bob", "deliver", "delivered"], "multipart", 200, 1.2),
+            ("`bridge`, 1,000 messages", ["bob", "bridge", "mixed1000", "sealed"], os.devnull, 9, 1.2),
+            ("a scan of 100,000 messages", ["bob", "--maildir", "mixed", "search", "absent"], os.devnull, 3, 1.2),
+        ]
+        for work, arguments, source, rounds, goal in cases:
+            commands = [[binary, "--home", *arguments] for binary in (self.binary, self.earlier)]
+            jobs = [Job(command, source, lambda: shutil.rmtree("sealed", ignore_errors=True)) for command in commands]
+            ours, theirs = medians(jobs, rounds)
+            report(work, ours, "the earlier release", theirs, goal)
+
     def growth(self) -> None:
         for suffix, contacts, letters in (("young", 10, 10), ("known", 10_000, 10), ("old", 10, 100_000)):
             self.make_pair(suffix)
@@ -221,10 +251,11 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["small", "large", "bridge", "mailbox", "growth", "memory"]
+    parts = ["small", "large", "bridge", "mailbox", "release", "growth", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mayfly", required=True)
     parser.add_argument("--filler", required=True)
+    parser.add_argument("--beside", type=os.path.abspath, metavar="BINARY", help="an earlier release, for the part 'release'")
     parser.add_argument("--in", dest="folder", default="/dev/shm", help="where to work; name a folder on a disk to see its cost")
     parser.add_argument("parts", nargs="*", default=parts, metavar="PART", help=f"any of: {' '.join(parts)}")
     options = parser.parse_args()
@@ -233,7 +264,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=options.folder) as folder, tempfile.TemporaryDirectory(dir="/dev/shm") as views:
         os.chdir(folder)
         os.environ.update(HOME=folder, GNUPGHOME=f"{folder}/gnupg", MAYFLY_VIEW_DIR=views)
-        bench = Bench(mayfly, filler)
+        bench = Bench(mayfly, filler, options.beside)
         print("| work | ms | against | ms | ratio | goal |\n|---|---|---|---|---|---|")
         try:
             for part in options.parts:
