@@ -17,7 +17,7 @@ final class Screen {
 
     private let terminal: Terminal
     /// Fills the screen, and follows its size.
-    private let window: UnsafeMutablePointer<WINDOW>
+    private let window: MFWindow
     /// How many colours may be used; 0 for none.
     let colors: Int
 
