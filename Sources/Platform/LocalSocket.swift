@@ -28,14 +28,15 @@ extension File {
         return File(descriptor: try systemCall("accept at \(name)") { mf_accept(descriptor) }, name: name)
     }
 
-    /// Gives the peer our standard input, output and errors.
-    public func sendStandardDescriptors() throws {
-        try systemCall("write to \(name)") { mf_send_standard_descriptors(descriptor) }
+    /// Gives the peer every descriptor that we were started with.
+    public func sendInheritedDescriptors() throws {
+        try systemCall("write to \(name)") { mf_send_inherited_descriptors(descriptor) }
     }
 
-    /// Takes those that the peer has sent for our own.
-    public func adoptStandardDescriptors() throws {
-        try systemCall("read \(name)") { mf_adopt_standard_descriptors(descriptor) }
+    /// Takes those that the peer sends for our own, under the same numbers, so that /dev/fd/4 means the same to both.
+    /// - Parameter socket: a descriptor that nothing owns. It is returned under a number that is out of the way.
+    public static func adoptingDescriptors(from socket: Int32, name: String) throws -> File {
+        File(descriptor: try systemCall("read \(name)") { mf_adopt_inherited_descriptors(socket) }, name: name)
     }
 
     /// Joins the peer's process group, and from now on ends this process if the peer hangs up or says more.

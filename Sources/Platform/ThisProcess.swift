@@ -32,6 +32,9 @@ public enum ThisProcess {
     /// From now on a fatal signal, a crash or a failed allocation ends the process with `status`.
     public static func exitOnSignal(with status: Int32) { mf_exit_on_signal(status) }
 
+    /// Has Ctrl-Z take a moment, in which another process of the group can give the terminal back before the shell takes it.
+    public static func stopLate() throws { try systemCall("handle signals", mf_stop_late) }
+
     public static func changeFolder(to path: String) throws { try systemCall("enter \(path)") { chdir(path.system) } }
 
     /// Makes character widths, and the terminal library, follow UTF-8 whatever the locale is.

@@ -1,7 +1,7 @@
 import Octets
 import Platform
 
-/// A command that a `mayfly` in a confined reader sends through the hatch, with its standard descriptors.
+/// A command that a `mayfly` in a confined reader sends through the hatch, with its descriptors.
 public struct Errand: Equatable, Sendable {
     /// The hidden command that takes one.
     public static let command: String = "__serve"
@@ -35,7 +35,8 @@ public struct Errand: Equatable, Sendable {
         do {
             // A signal that ends us waits for the command to put the terminal right.
             let lifeline = try Lifeline(try File.connected(to: Environment[Self.hatchVariable] ?? ""))
-            try lifeline.socket.sendStandardDescriptors()
+            try ThisProcess.stopLate()
+            try lifeline.socket.sendInheritedDescriptors()
             let channel = Channel(lifeline.socket)
             try channel.send(encoded)
             let answer = try withExtendedLifetime(lifeline) { try channel.receive(limit: 1) }
@@ -50,9 +51,10 @@ public struct Errand: Equatable, Sendable {
 
     /// Takes the caller's place, runs its command, and tells it the status that `run` returns.
     public static func serve(_ run: (Errand) -> Int32) throws {
-        let socket = File(descriptor: socketDescriptor, name: "the reader's socket")
+        guard let socket = try? File.adoptingDescriptors(from: socketDescriptor, name: "the reader's socket") else {
+            throw malformed
+        }
         let channel = Channel(socket)
-        guard (try? socket.adoptStandardDescriptors()) != nil else { throw malformed }
         let errand = try Errand(decoding: try channel.receive(limit: maximumSize))
         try socket.standInForPeer()
         try ThisProcess.changeFolder(to: errand.folder)

@@ -76,6 +76,18 @@ import Support
         #expect(files(under: bob.home, holding: "Dusk") == [])
     }
 
+    @Test func aDescriptorMeansTheSameToTheParent() throws {
+        let script = """
+            echo Lantern >$1/own; echo Candle | {
+                echo Both. | mayfly write alice --attach /dev/fd/4 --attach /dev/fd/3 4<$1/own
+            } 3<&0
+            """
+        try read(with: script).checked()
+        let sent = try #require(try bob.takeSent().first)
+        let attached = try alice.run("view", "--keep", "--with", "cat {}/attachments/*", input: sent.mail)
+        #expect(attached.text == "Candle\nLantern\n")
+    }
+
     @Test func theParentDoesNothingThatWouldGetPlaintextOut() throws {
         try put("", at: "\(bob.home)/other/config")
         let refused = [

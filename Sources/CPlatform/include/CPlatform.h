@@ -27,8 +27,10 @@ short mf_spawn_new_session_flag(void);
 int mf_listen_in(int socket, int folder, const char *name);
 int mf_connect_in(int socket, int folder, const char *name);
 int mf_accept(int socket);
-int mf_send_standard_descriptors(int socket);
-int mf_adopt_standard_descriptors(int socket);
+int mf_send_inherited_descriptors(int socket);
+// Returns the number that the socket has then.
+int mf_adopt_inherited_descriptors(int socket);
+int mf_stop_late(void);
 int mf_stand_in_for_peer(int socket);
 
 int mf_keyring_store(const char *name, const void *key, size_t length, unsigned seconds);
