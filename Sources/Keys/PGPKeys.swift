@@ -29,7 +29,9 @@ public struct PGPKeys: Sendable {
         } catch PGPFault.noSecretKey {
             // Inside the home's lock, so that pinentry asks one question at a time.
             let key = try reading.use { _ in try UserKeyring.sessionKey(of: ciphertext, mayPrompt: mayPrompt) }
-            return try withSigners { try $0.decrypt(ciphertext, sessionKey: key) }
+            var content = try withSigners { try $0.decrypt(ciphertext, sessionKey: key) }
+            content.usedOwnKeyring = true
+            return content
         }
     }
 
@@ -64,9 +66,17 @@ public struct PGPKeys: Sendable {
 
     /// The contacts whom a signature names as its makers. Nothing has been checked.
     public func signers(of signature: Bytes) throws -> [Contact] {
-        let packets = (try? Packet.all(in: signature)) ?? []
-        return try contacts(withKeyIDs: packets.prefix(Self.maximumSigners).compactMap(\.issuer))
+        try contacts(withKeyIDs: Self.issuers(of: signature))
     }
+
+    /// The key IDs that a signature names.
+    public static func issuers(of signature: Bytes) -> [String] {
+        let packets = (try? Packet.all(in: signature)) ?? []
+        return packets.prefix(maximumSigners).compactMap(\.issuer)
+    }
+
+    /// Throws unless the piece that runs GnuPG starts.
+    public static func tryWorker() throws { try GnuPG().add([]) }
 
     /// Throws if a program that secret keys need is not installed.
     public static func requireAgent() throws { try Installation.requireAgent() }

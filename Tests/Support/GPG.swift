@@ -26,7 +26,7 @@ extension User {
             try put("disable-dirmngr\nno-auto-check-trustdb\nquiet\n", at: "\(home)/.gnupg/gpg.conf")
             try put("disable-scdaemon\ns2k-count 65536\n", at: "\(home)/.gnupg/gpg-agent.conf")
         }
-        let common = ["gpg", "--batch", "--yes", "--pinentry-mode", "loopback"]
+        let common = [chosenGnuPG.map { "\($0)/bin/gpg" } ?? "gpg", "--batch", "--yes", "--pinentry-mode", "loopback"]
         return try execute(common + arguments, input: input, environment: environment, folder: home).checked(
             "gpg \(arguments)")
     }

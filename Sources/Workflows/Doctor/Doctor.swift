@@ -1,5 +1,4 @@
 import Keys
-import Mail
 import Maildir
 import Octets
 import Platform
@@ -49,7 +48,9 @@ public struct Doctor {
             ("walls", "parsers and GnuPG run under Landlock and seccomp", walls),
             ("confine", "readers can write only to the view, and where the settings allow", readers),
         ]
-        return findings + setAside() + checks.flatMap(Self.run)
+        let all = findings + setAside() + checks.flatMap(Self.run)
+        // One missing piece fails several checks in the same words.
+        return all.distinct(by: \.message)
     }
 
     private static func run(_ check: Check) -> [Finding] {
@@ -108,8 +109,7 @@ public struct Doctor {
     }
 
     private func programs() throws -> [Finding] {
-        try Piece.requireAll()
-        try Parser.shared.start()
+
         let transport = (Environment["MAYFLY_TRANSPORT"] ?? account.settings.transport).words.first ?? ""
         let needs: [(program: String, level: Finding.Level, use: String, remedy: String)] = [
             ("gpg", .problem, "keys and OpenPGP mail", "install the package gnupg"),

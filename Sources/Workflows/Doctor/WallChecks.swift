@@ -1,12 +1,18 @@
 import Keys
+import Mail
 import Octets
 import Platform
 import Settings
+import View
 
 /// The doctor's checks of what confines other programs.
 extension Doctor {
     func walls() throws -> [Finding] {
-        try Walls.probe().missing.map { Finding("walls", .advice, $0.consequence, remedy: $0.remedy) }
+        try Piece.requireAll()
+        try Parser.shared.start()
+        // What GnuPG lacks is reported by the checks of views and programs.
+        if (try? ViewRoot.configured.check()) != nil, (try? PGPKeys.requireAgent()) != nil { try PGPKeys.tryWorker() }
+        return try Walls.probe().missing.map { Finding("walls", .advice, $0.consequence, remedy: $0.remedy) }
     }
 
     func readers() throws -> [Finding] {
