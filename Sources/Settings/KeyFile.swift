@@ -5,8 +5,8 @@ import Octets
 enum KeyFile {
     typealias Setting = (name: String, value: String)
 
-    /// In order. Of several with one name, the last counts.
-    static func settings(in file: Bytes, path: String) throws -> [Setting] {
+    /// In order. Of several with one name the last counts, unless it is among those that add up.
+    static func settings(in file: Bytes, path: String, addingUp: (String) -> Bool) throws -> [Setting] {
         var settings: [Setting] = []
         for (index, line) in lines(of: file).enumerated() {
             let isGroup = line.first == UInt8(ascii: "[") && line.last == UInt8(ascii: "]")
@@ -18,7 +18,8 @@ enum KeyFile {
             }
             settings.append((line[..<equals].text.trimmed, line[(equals + 1)...].text.trimmed))
         }
-        return settings.reversed().distinct(by: \.name).reversed()
+        var seen: Set<String> = []
+        return settings.reversed().filter { seen.insert($0.name).inserted || addingUp($0.name) }.reversed()
     }
 
     /// Editors leave any kind of line end, and no-break spaces.

@@ -4,7 +4,7 @@ import Platform
 /// The settings file, which mayfly-config(5) describes.
 public struct Settings: Sendable {
     public enum Name: String, CaseIterable, Sendable {
-        case maildir, sent, transport, notify, tickets, pager, editor, opener, confine
+        case maildir, sent, transport, notify, tickets, pager, editor, opener, confine, index
         case sentBurn = "sent-burn"
         case allowClear = "allow-clear"
         case outerHeaders = "outer-headers"
@@ -20,6 +20,7 @@ public struct Settings: Sendable {
     public private(set) var transport: String = "/usr/sbin/sendmail -oi"
     public private(set) var notify: String?
     public private(set) var usesTickets = true
+    public private(set) var usesIndex = true
     public private(set) var pager: String?
     public private(set) var editor: String?
     public private(set) var opener: String = "xdg-open"
@@ -42,8 +43,11 @@ public struct Settings: Sendable {
     /// The defaults, if there is no such file.
     public init(path: String) throws {
         guard try Files.isPresent(path) else { return }
-        for (key, value) in try KeyFile.settings(in: try Files.read(path), path: path) {
-            let spelled = String(key.lowercased().map { $0 == "_" ? "-" : $0 })
+        let lines = try KeyFile.settings(in: try Files.read(path), path: path) {
+            Self.spelled($0) == Name.confineWritable.rawValue
+        }
+        for (key, value) in lines {
+            let spelled = Self.spelled(key)
             guard let name = Name(rawValue: spelled) else {
                 let guess = spelled.closest(among: Name.allCases.map(\.rawValue)).map { "; did you mean '\($0)'?" }
                 warnings.append("\(path): '\(key)' is not a setting\(guess ?? "")")
@@ -52,6 +56,8 @@ public struct Settings: Sendable {
             try set(name, to: Value(value, of: name, in: path))
         }
     }
+
+    private static func spelled(_ key: String) -> String { String(key.lowercased().map { $0 == "_" ? "-" : $0 }) }
 
     /// The patterns, in lower case, of the header fields that stay readable on archived mail.
     public var outerHeaders: [String] { headers + (showsSubject ? ["subject"] : []) }
@@ -77,7 +83,8 @@ public struct Settings: Sendable {
         case .editor: editor = value.command
         case .opener: opener = value.command ?? opener
         case .confine: confinesReaders = try value.flag()
-        case .confineWritable: writableForReaders = value.paths
+        case .confineWritable: writableForReaders += value.paths
+        case .index: usesIndex = try value.flag()
         case .tickets: usesTickets = try value.flag()
         case .sentBurn: keepsSentBurnLetters = try value.flag()
         case .confirmBurn: confirmsBurn = try value.flag()
