@@ -49,12 +49,13 @@ import Support
         let package = try user.shell("PATH=$TOOLS \"$1\"/contrib/package", repository).checked().text.trimmed
         let depends = try user.shell("dpkg-deb --extract \"$1\" root; dpkg-deb --field \"$1\" Depends", package)
             .checked().text
-        let libraries = "libssl libsqlite3 libgmime libgpgme libncursesw libqrencode libseccomp libxml2 libpng"
+        let libraries =
+            "libssl libsqlite3 libgmime libgpgme libqrencode libseccomp libgumbo libutf8proc libpng"
         for needed in libraries.words + ["gpg-agent"] { #expect(depends.contains(needed)) }
         #expect(try user.shell(Self.mainJob, "root/usr/bin/mayfly").checked().text.contains("verified"))
         let loadedAtStart = try user.shell(
             "readelf -d root/usr/bin/mayfly | sed -n 's/.*NEEDED.*\\[lib\\([a-z0-9+]*\\).*/\\1/p' | sort"
         ).text.words
-        #expect(loadedAtStart == ["c", "crypto", "m", "ncursesw", "sqlite3", "tinfo"])
+        #expect(loadedAtStart == ["c", "crypto", "m", "sqlite3"])
     }
 }
