@@ -5,7 +5,7 @@ import Platform
 /// AES-256-GCM under one key, with the tag after the ciphertext. Not for sharing between threads.
 public final class AEAD {
     public static let tagSize: Int = 16
-    static let nonceSize: Int = 12
+    public static let nonceSize: Int = 12
 
     private let context: OpaquePointer
 
@@ -58,6 +58,12 @@ public final class AEAD {
 
     public func unbox(_ box: Chunk, associated: Bytes) throws -> Secret? {
         try openSecret(box.dropFirst(Self.nonceSize), nonce: Bytes(box.prefix(Self.nonceSize)), associated: associated)
+    }
+
+    /// `unbox`, for what holds no key.
+    public func unboxBytes(_ box: Chunk, associated: Bytes) throws -> Bytes? {
+        guard box.count >= Self.nonceSize else { return nil }
+        return try open(box.dropFirst(Self.nonceSize), nonce: Bytes(box.prefix(Self.nonceSize)), associated: associated)
     }
 
     private func open(_ sealed: Chunk, nonce: Bytes, associated: Bytes, into output: UnsafeMutablePointer<UInt8>) throws

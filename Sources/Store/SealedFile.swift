@@ -1,0 +1,115 @@
+internal import CSQLite
+internal import Crypto
+import Octets
+import Platform
+
+/// A file of SQLite's, kept in another as blocks that are each encrypted; see mayfly-files(5).
+final class SealedFile {
+    /// A result of SQLite's.
+    struct Refusal: Error { let code: Int32 }
+
+    /// That of a page, so that a page is one block.
+    static let blockSize = 4096
+    private static let overhead = AEAD.nonceSize + AEAD.tagSize
+    private static let sealedSize = blockSize + overhead
+
+    /// The system's own file, which does the locking too.
+    let stored: UnsafeMutablePointer<sqlite3_file>
+    var methods: sqlite3_io_methods { stored.pointee.pMethods.pointee }
+    private let name: Bytes
+    private unowned let owner: SealingVFS
+
+    init(_ stored: UnsafeMutablePointer<sqlite3_file>, path: String, owner: SealingVFS) {
+        self.stored = stored
+        self.owner = owner
+        name = Files.name(of: path).bytes
+    }
+
+    func size() throws -> Int {
+        var size: sqlite3_int64 = 0
+        try check(methods.xFileSize(stored, &size))
+        let (whole, rest) = Int(size).quotientAndRemainder(dividingBy: Self.sealedSize)
+        // Too short a rest still counts, so that reading it shows the damage.
+        return whole * Self.blockSize + (rest == 0 ? 0 : max(rest - Self.overhead, 1))
+    }
+
+    /// Past the end it gives zeros and throws, as SQLite asks.
+    func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws {
+        var done = 0
+        while done < buffer.count {
+            let (number, start) = (offset + done).quotientAndRemainder(dividingBy: Self.blockSize)
+            let piece = try block(number).dropFirst(start).prefix(buffer.count - done)
+            let rest = UnsafeMutableRawBufferPointer(rebasing: buffer[done...])
+            guard !piece.isEmpty else {
+                rest.initializeMemory(as: UInt8.self, repeating: 0)
+                throw Refusal(code: MF_SHORT_READ)
+            }
+            piece.withUnsafeBytes(rest.copyMemory)
+            done += piece.count
+        }
+    }
+
+    func write(_ bytes: Chunk, at offset: Int) throws {
+        var end = try size()
+        // A hole would not open.
+        while end < offset {
+            let zeros = Bytes(zeros: min(offset - end, Self.blockSize))
+            try overwrite(zeros[...], at: end)
+            end += zeros.count
+        }
+        try overwrite(bytes, at: offset)
+    }
+
+    func truncate(to size: Int) throws {
+        guard try size < self.size() else { return }
+        let (whole, rest) = size.quotientAndRemainder(dividingBy: Self.blockSize)
+        let kept = rest == 0 ? [] : try block(whole).prefix(rest)
+        try check(methods.xTruncate(stored, sqlite3_int64(whole * Self.sealedSize)))
+        if !kept.isEmpty { try store(kept, asBlock: whole) }
+    }
+
+    private func overwrite(_ bytes: Chunk, at offset: Int) throws {
+        var rest = bytes
+        while !rest.isEmpty {
+            let position = offset + bytes.count - rest.count
+            let (number, start) = position.quotientAndRemainder(dividingBy: Self.blockSize)
+            let piece = rest.prefix(Self.blockSize - start)
+            let old = piece.count == Self.blockSize ? [] : try block(number)
+            try store(old.prefix(start) + piece + old.dropFirst(start + piece.count), asBlock: number)
+            rest = rest[piece.endIndex...]
+        }
+    }
+
+    /// Empty past the end.
+    private func block(_ number: Int) throws -> Bytes {
+        let sealed = try sealedBlock(number)
+        guard !sealed.isEmpty else { return [] }
+        guard let opened = try owner.cipher.unboxBytes(sealed[...], associated: label(number)) else {
+            owner.sawDamage = true
+            throw Refusal(code: SQLITE_IOERR)
+        }
+        return opened
+    }
+
+    private func sealedBlock(_ number: Int) throws -> Bytes {
+        let start = sqlite3_int64(number * Self.sealedSize)
+        return try Bytes(unsafeUninitializedCapacity: Self.sealedSize) { buffer, count in
+            let result = methods.xRead(stored, buffer.baseAddress, Int32(Self.sealedSize), start)
+            var end = start + sqlite3_int64(Self.sealedSize)
+            try check(result == MF_SHORT_READ ? methods.xFileSize(stored, &end) : result)
+            count = min(max(Int(end - start), 0), Self.sealedSize)
+        }
+    }
+
+    private func store(_ block: Chunk, asBlock number: Int) throws {
+        let sealed = try owner.cipher.box(block, associated: label(number))
+        try check(methods.xWrite(stored, sealed, Int32(sealed.count), sqlite3_int64(number * Self.sealedSize)))
+    }
+
+    /// So that a block opens nowhere else, in this file or another.
+    private func label(_ number: Int) -> Bytes { name + number.bigEndianBytes }
+
+    private func check(_ result: Int32) throws {
+        if result != SQLITE_OK { throw Refusal(code: result) }
+    }
+}
