@@ -10,7 +10,7 @@ struct CharacterReferences {
     /// Only names that were found, and no more than HTML has, so that mail cannot make it grow.
     private static let remembered = Mutex<[String: String]>([
         // These stand for ASCII, where armor and links are, which the parser must not be able to change.
-        "amp": "&", "lt": "<", "gt": ">", "quot": "\"", "apos": "'", "nbsp": "\u{A0}",
+        "amp;": "&", "lt;": "<", "gt;": ">", "quot;": "\"", "apos;": "'", "nbsp;": "\u{A0}",
     ])
     private static let mostRemembered = 2500
 
@@ -37,13 +37,16 @@ struct CharacterReferences {
         guard let name = Self.name(startingAt: text) else { return nil }
         let isNumber = name.first == UInt8(ascii: "#")
         guard let character = isNumber ? Self.numbered(name.dropFirst()) : characters[name.text] else { return nil }
-        return (character == "\u{A0}" ? " " : character, name.count + 1)
+        return (character == "\u{A0}" ? " " : character, name.count)
     }
 
     private static func numbered(_ number: Chunk) -> String? {
         let isHexadecimal = number.starts(caseless: "x")
-        let code = UInt32(number.dropFirst(isHexadecimal ? 1 : 0).text, radix: isHexadecimal ? 16 : 10)
-        return code.flatMap(Unicode.Scalar.init).map { String($0) }
+        let digits = number.dropFirst(isHexadecimal ? 1 : 0).prefix(while: \.isLetterOrDigit)
+        guard let code = UInt32(digits.text, radix: isHexadecimal ? 16 : 10) else { return nil }
+        // HTML takes these for Windows' characters.
+        if (0x80...0x9F).contains(code) { return Windows1252.decode([UInt8(code)]) }
+        return Unicode.Scalar(code).map { String($0) }
     }
 
     private static func names(in html: Chunk) -> [String] {
@@ -56,13 +59,14 @@ struct CharacterReferences {
         return names
     }
 
-    /// Letters and digits up to a semicolon, perhaps after a #.
+    /// Letters and digits, perhaps after a #, with their semicolon. Old names may do without, unless in a link's query.
     private static func name(startingAt text: Chunk) -> Chunk? {
         let window = text.prefix(longest)
         let afterSign = window.dropFirst(window.first == UInt8(ascii: "#") ? 1 : 0)
         let name = afterSign.prefix(while: \.isLetterOrDigit)
-        guard !name.isEmpty, window[name.endIndex...].first == UInt8(ascii: ";") else { return nil }
-        return window[..<name.endIndex]
+        let next = window[name.endIndex...].first
+        guard !name.isEmpty, next != UInt8(ascii: "=") else { return nil }
+        return next == UInt8(ascii: ";") ? window[...name.endIndex] : window[..<name.endIndex]
     }
 }
 

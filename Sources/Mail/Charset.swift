@@ -9,7 +9,7 @@ public enum Charset {
         "x-sjis": "cp932", "iso-2022-jp": "iso-2022-jp-3", "iso-8859-8-i": "iso-8859-8", "tis-620": "cp874",
         "unicode-1-1-utf-7": "utf-7",
     ]
-    private static let saysNothing: Set = ["", "us-ascii", "ascii", "utf-8", "utf8"]
+    private static let saysNothing: Set = ["", "us-ascii", "ascii", "utf-8", "utf8", "x-unknown"]
 
     /// Text up to this size is judged and decoded whole.
     private static let pieceSize = 1 << 20

@@ -14,6 +14,12 @@ public enum HTML {
         return Producer { try input.next().map { stripper.read($0, isLast: try input.isAtEnd())[...] } }
     }
 
+    /// Where a page's links and pictures lead, less what it embeds. Empty if it is too large to hold.
+    public static func links(in page: Part) throws -> [Chunk] {
+        let html = try BodyText(page).decoded().readAll(limit: Layout.largestHeld) ?? []
+        return targets(in: html[...]).filter { !$0.starts(caseless: "cid:") && !$0.starts(caseless: "data:") }.distinct
+    }
+
     /// The values of its href and src attributes.
     static func targets(in html: Chunk) -> [Chunk] {
         var targets: [Chunk] = []

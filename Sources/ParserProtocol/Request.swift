@@ -13,7 +13,7 @@ public struct Request<Input: Wire, Answer: Wire>: Sendable {
 }
 
 public enum RequestKind: UInt8, Sendable {
-    case parts, decodedText, date, messageIDs, autocryptKey, asciiDomain, conversion, namedCharacters
+    case parts, decodedText, date, messageIDs, autocryptKey, asciiDomain, conversion, namedCharacters, foldedText
     case encodedField, textPart, attachmentHeader, qrCode
 }
 
@@ -30,8 +30,11 @@ public enum Requests {
     public static let asciiDomain: Request<String, String?> = Request(kind: .asciiDomain)
     /// In UTF-8, or nil if the charset is unknown. It is the only request that leaves state in the parser.
     public static let conversion: Request<TextPiece, String?> = Request(kind: .conversion)
-    /// What each name stands for between & and ; in HTML. It is empty for a name that is unknown.
+    /// What each name, with any semicolon, stands for after an & in HTML. It is empty for a name that is unknown.
     public static let namedCharacters: Request<WordList, WordList> = Request(kind: .namedCharacters)
+
+    /// UTF-8 without its differences of case and form.
+    public static let foldedText: Request<Bytes, Bytes> = Request(kind: .foldedText)
 
     /// A whole field, folded and with its line end.
     public static let encodedField: Request<NamedBytes, Bytes> = Request(kind: .encodedField)

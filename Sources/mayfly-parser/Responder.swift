@@ -22,6 +22,7 @@ final class Responder {
         case .asciiDomain: try answer(Requests.asciiDomain, by: FieldParser.asciiDomain)
         case .conversion: try answer(Requests.conversion, by: convert)
         case .namedCharacters: try answer(Requests.namedCharacters, by: HTMLEntities.characters)
+        case .foldedText: try answer(Requests.foldedText, by: CaseFolding.folded)
         case .encodedField: try answer(Requests.encodedField, by: MIMEWriter.field)
         case .textPart: try answer(Requests.textPart, by: MIMEWriter.textPart)
         case .attachmentHeader: try answer(Requests.attachmentHeader, by: MIMEWriter.attachmentHeader)

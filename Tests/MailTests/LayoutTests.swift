@@ -32,7 +32,8 @@ import Support
     }
 
     @Test(arguments: [
-        ("&alpha;&trade;&thetasym;&nbsp;&hellip;", "α™ϑ …"), ("&notit; &bogus; &amp", "&notit; &bogus; &amp"),
+        ("&alpha;&trade;&thetasym;&nbsp;&hellip;", "α™ϑ …"),
+        ("&notit; &bogus; ?a&copy=1 &amp", "&notit; &bogus; ?a&copy=1 &"),
         ("a <a href=\"x>b</a> c", "a b c"), ("<p title='a>one</p><p>two", "one\n\ntwo"),
     ])
     func htmlLosesNoWordToBrokenMarkup(html: String, text: String) { #expect(HTML.text(html) == text) }

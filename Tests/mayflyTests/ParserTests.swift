@@ -115,7 +115,9 @@ import Support
 
     @Test func noParsingLibraryIsLinkedIntoMayfly() throws {
         let needed = try bob.shell("readelf -d \"$1\"", binary).checked().text
-        for library in ["gmime", "glib", "xml", "png", "qrencode"] { #expect(!needed.contains("[lib\(library)")) }
+        for library in ["gmime", "glib", "gumbo", "utf8proc", "png", "qrencode"] {
+            #expect(!needed.contains("[lib\(library)"))
+        }
     }
 
     /// Runs `script` while `view` is held up by a full pipe, early in a text that its worker is converting.
