@@ -27,7 +27,9 @@ public struct BodyText {
     /// What an HTML meta tag names.
     private func declaredCharset() throws -> String? {
         guard part.mediaType == "text/html" else { return nil }
-        let head = try part.prefix(2048).map(\.lowercased)[...]
+        var start = Bytes(try BufferedSource(try part.source(chunkSize: 4096)).read(2048))
+        start.foldASCII()
+        let head = start[...]
         return head.find("charset=".bytes).map { start in
             head[(start + 8)...].drop { "\"'".utf8.contains($0) }.prefix { !"\"'; />".utf8.contains($0) }.text
         }

@@ -26,7 +26,9 @@ public struct Layout {
     public typealias HTMLConverter = (any ByteSource) throws -> Page
 
     /// Larger parts are neither laid out nor compared, which needs them whole.
-    private static let largestHeld = 4 << 20
+    static let largestHeld = 4 << 20
+    /// Room for a few sentences and a link.
+    private static let longestStub = 600
 
     public private(set) var items: [Item] = []
     /// Whether an alternative was passed over in favour of another.
@@ -78,7 +80,11 @@ public struct Layout {
         let shownWords = try chosen.flatMap { isExhaustive ? try Self.words(in: children[$0]) : nil }
         var passedOver: [Part] = []
         for (index, child) in children.enumerated() {
-            if try chosen == nil || chosen == index || (isExhaustive && !Self.isCovered(child, by: shownWords)) {
+            let saysMore = try chosen.map {
+                try $0 != index
+                    && (isExhaustive ? !Self.isCovered(child, by: shownWords) : Self.isStub(children[$0], for: child))
+            }
+            if chosen == index || saysMore != false {
                 try add(child)
                 continue
             }
@@ -102,7 +108,8 @@ public struct Layout {
         if !links.isEmpty { items.append(.text(BodyText("Links in the HTML:\n" + links.joined(separator: "\n")))) }
     }
 
-    private static func isBody(_ part: Part) -> Bool {
+    /// Whether a leaf is shown as text.
+    public static func isBody(_ part: Part) -> Bool {
         let reports = ["message/delivery-status", "message/global-delivery-status", "message/disposition-notification"]
         return !part.isAttachment && part.mediaType != "text/calendar"
             && (part.isText || reports.contains(part.mediaType))
@@ -121,6 +128,14 @@ public struct Layout {
             if let index { return index }
         }
         return nil
+    }
+
+    /// Some senders put only "This mail needs HTML" in the plain part.
+    private static func isStub(_ chosen: Part, for other: Part) throws -> Bool {
+        guard chosen.mediaType == "text/plain", chosen.encodedSize <= longestStub else { return false }
+        guard let few = try words(in: chosen), let many = try words(in: other) else { return false }
+        let differs = 2 * few.intersection(many).count < few.count
+        return many.count > (differs ? few.count : 4 * few.count + 20)
     }
 
     private static func isCovered(_ alternative: Part, by shownWords: Set<Chunk>?) throws -> Bool {

@@ -30,7 +30,7 @@ public struct Message {
         }
         if let text = plainText() { return text }
         if namesNoType { return try Part(unlabelled: body) }
-        return try parsedStructure(memory: memory)
+        return try OrdinaryAlternatives.structure(of: self) ?? parsedStructure(memory: memory)
     }
 
     /// With no shortcut. `ShortcutTests` holds each of them to this.

@@ -75,5 +75,10 @@ public enum OuterHeader {
     /// In UTC, which does not tell where the sender is.
     static func date(_ time: Seconds) -> String { Clock.format(time, "%a, %d %b %Y %H:%M:%S +0000", utc: true) }
 
-    static func freshMessageID() throws -> String { "<\(try Bytes.random(16).hex)@mayfly.invalid>" }
+    private static let idEnding = "@mayfly.invalid>"
+
+    static func freshMessageID() throws -> String { "<\(try Bytes.random(16).hex)\(idEnding)" }
+
+    /// Whether a message ID is of the kind that mayfly makes.
+    public static func isMadeHere(_ id: String) -> Bool { id.hasSuffix(idEnding) }
 }

@@ -46,6 +46,35 @@ import Support
         }
     }
 
+    @Test mutating func textWithAnHTMLAlternative() throws {
+        func facts(_ part: Part) throws -> [String] {
+            let rests = try [part.tail, part.headerStart].map { try $0?.read().text ?? "none" }
+            let labels = ["\(part.parameters.sorted { $0.key < $1.key })", part.enclosingBoundary ?? ""]
+            return try [description(part)] + rests + labels + part.children.flatMap(facts)
+        }
+        let edits = [
+            "\n", "\n", " ", "\t", "\r", "\0", "--", "--b=1\n", "\"", ";", ":", "=", "=?", "(", "a", "From ", "é",
+        ]
+        let usual = """
+            From: a@b\nContent-Type: multipart/alternative;\n boundary="b=1"\n
+            --b=1\nContent-Type: text/plain; charset="UTF-8"\n\nOne\n
+            --b=1\nContent-Type: text/html\nContent-Transfer-Encoding: quoted-printable\n\n<p>=41\n--b=1--\n
+            """
+        var taken = 0
+        for _ in cases(3000) {
+            var mail = usual.bytes
+            for _ in 0..<random.below(3) {
+                let place = random.below(mail.count)
+                mail.replaceSubrange(place..<place + random.below(2), with: random.text(of: edits, most: 2).utf8)
+            }
+            let message = try Message(Blob(mail))
+            guard let quick = try OrdinaryAlternatives.structure(of: message) else { continue }
+            #expect(try facts(quick) == facts(try message.parsedStructure()), "\(mail.text.debugDescription)")
+            taken += 1
+        }
+        #expect(taken > 1000)
+    }
+
     @Test mutating func anUntouchedCarrier() throws {
         let edits = ["\n", "--", "--=_mayfly\n", "--=_mayfly--\n", " ", "\r", "word", "\n--=_mayfly\n\nword\n"]
         var taken = 0
