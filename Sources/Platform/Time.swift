@@ -36,6 +36,16 @@ public enum Clock {
         }
     }
 
+    /// When a day starts in the local zone. A month or a day past its range counts on into the next.
+    public static func start(year: Int, month: Int, day: Int) -> Seconds {
+        var fields = tm()
+        fields.tm_year = Int32(clamping: year - 1900)
+        fields.tm_mon = Int32(clamping: month - 1)
+        fields.tm_mday = Int32(clamping: day)
+        fields.tm_isdst = -1
+        return mktime(&fields)
+    }
+
     public static func day(_ time: Seconds) -> String { format(time, "%Y-%m-%d") }
     public static func minute(_ time: Seconds) -> String { format(time, "%Y-%m-%d %H:%M") }
     public static func iso8601(_ time: Seconds) -> String { format(time, "%Y-%m-%dT%H:%M:%SZ", utc: true) }

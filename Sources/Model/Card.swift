@@ -1,0 +1,79 @@
+import Octets
+
+/// What a listing knows of a message once it has been opened. Its text is safe to show.
+public struct Card: Equatable, Sendable {
+    public var status: Status
+    public var date: Seconds
+    public var links: ThreadLinks
+    /// The contact who signed it, or else what its From says.
+    public var from = ""
+    /// `from` without the address, where it has a name.
+    public var shortFrom = ""
+    public var subject = ""
+    public var isSubjectSigned = false
+    public var burns = false
+    /// Of the plaintext.
+    public var size = 0
+    /// The fingerprint of the contact who signed it.
+    public var author: String?
+    /// That of the contact whom a spent or lost letter names. Nothing proves it.
+    public var claimedSender: String?
+    /// In lower case. Empty if a contact signed it.
+    public var fromAddresses: [String] = []
+
+    public init(status: Status, date: Seconds, links: ThreadLinks) {
+        self.status = status
+        self.date = date
+        self.links = links
+    }
+}
+
+/// A message's place among others. Each number is a hash of a message ID.
+public struct ThreadLinks: Equatable, Sendable {
+    /// What answers call it.
+    public let name: Int?
+    /// A letter has a second ID, on its carrier.
+    public let alias: Int?
+    public let parent: Int?
+    /// The earliest message that it knows of, which is itself if it has no parent.
+    public let origin: Int
+
+    public init(name: Int?, alias: Int?, parent: Int?, origin: Int) {
+        self.name = name
+        self.alias = alias
+        self.parent = parent
+        self.origin = origin
+    }
+}
+
+/// A conversation: the hash of its first message's ID.
+public struct ThreadID: Hashable, Sendable {
+    public let number: Int
+
+    public init(_ number: Int) { self.number = number }
+
+    public init?(text: String) {
+        guard text.utf8.count == 16, Bytes(hex: text) != nil, let bits = UInt(text, radix: 16) else { return nil }
+        number = Int(bitPattern: bits)
+    }
+
+    public var text: String { number.bigEndianBytes.hex }
+}
+
+/// What a card depends on besides its file. It counts only while all of this is unchanged.
+public struct Grounds: Equatable, Sendable {
+    /// How a signature names its maker.
+    public enum Signer: Hashable, Sendable {
+        case point(Bytes)
+        case keyID(String)
+    }
+
+    /// For each, a digest of the contacts who had that key.
+    public var signers: [Signer: Bytes] = [:]
+    /// The ids of its letters, which are not spent.
+    public var letters: [Bytes] = []
+
+    public init() {}
+
+    public var isEmpty: Bool { signers.isEmpty && letters.isEmpty }
+}

@@ -1,0 +1,20 @@
+import Octets
+
+/// A folder of a maildir as people name it. Maildir++ and nested folders are spelled alike.
+public struct FolderName: Hashable, Sendable {
+    private static let top = "INBOX"
+
+    public let text: String
+
+    /// From what was typed, or from the folder's path below the maildir.
+    public init(below path: String) {
+        let steps = path.utf8.split(separator: UInt8(ascii: "/")).map { $0.drop { $0 == UInt8(ascii: ".") }.text }
+        let name = steps.filter { !$0.isEmpty }.joined(separator: "/")
+        text = name.isEmpty || name.uppercased() == Self.top ? Self.top : name
+    }
+
+    public static func == (left: FolderName, right: FolderName) -> Bool { left.steps == right.steps }
+    public func hash(into hasher: inout Hasher) { hasher.combine(steps) }
+
+    private var steps: [Substring] { text.split { $0 == "." || $0 == "/" } }
+}

@@ -1,0 +1,113 @@
+import Model
+import Octets
+
+/// Reads notmuch's syntax; see QUERIES in mayfly(1).
+public struct QueryParser {
+    /// Far more than anyone types. Each bounds the work for one message, or the stack.
+    private static let mostTokens = 1000
+    private static let deepest = 32
+
+    private let calendar: QueryCalendar
+    private let end: Int
+    private var tokens: ArraySlice<QueryToken>
+    /// That of the brackets around, as in subject:(a or b).
+    private var prefix: QueryPrefix?
+    private var depth = 0
+
+    public static func parse(_ text: String, calendar: QueryCalendar) throws(QueryFault) -> Query {
+        let tokens = try QueryScanner.tokens(in: text)
+        guard !tokens.isEmpty else { return .everything }
+        guard tokens.count <= mostTokens else {
+            let what = "it is past the limit of \(mostTokens) words"
+            throw QueryFault(offset: tokens[mostTokens].offset, what: what, hint: "ask for less at once")
+        }
+        var parser = QueryParser(calendar: calendar, end: text.utf8.count, tokens: tokens[...])
+        let query = try parser.alternatives()
+        guard parser.tokens.isEmpty else { throw parser.fault("this bracket was never opened", hint: "take it out") }
+        return query
+    }
+
+    private mutating func alternatives() throws(QueryFault) -> Query {
+        var queries = [try conjunction()]
+        while take("or") { queries.append(try conjunction()) }
+        return queries.count == 1 ? queries[0] : .any(queries)
+    }
+
+    private mutating func conjunction() throws(QueryFault) -> Query {
+        var queries = try juxtaposed()
+        while take("and") { queries += try juxtaposed() }
+        return queries.count == 1 ? queries[0] : .all(queries)
+    }
+
+    /// A message is in one folder and one thread, so several of either, side by side, mean any of them.
+    private mutating func juxtaposed() throws(QueryFault) -> [Query] {
+        var queries: [Query] = []
+        var folders: [Query] = []
+        var threads: [Query] = []
+        repeat {
+            let query = try operand()
+            switch query {
+            case .term(.folder): folders.append(query)
+            case .term(.thread): threads.append(query)
+            default: queries.append(query)
+            }
+        } while startsOperand
+        return queries + [folders, threads].flatMap { $0.count > 1 ? [.any($0)] : $0 }
+    }
+
+    private var startsOperand: Bool {
+        tokens.first.map { $0.kind != .closing } == true && !isAt("and") && !isAt("or")
+    }
+
+    private mutating func operand() throws(QueryFault) -> Query {
+        depth += 1
+        defer { depth -= 1 }
+        guard depth <= Self.deepest else {
+            throw fault("it is past the limit of \(Self.deepest) levels", hint: "use fewer brackets")
+        }
+        if take("not") { return .not(try operand()) }
+        guard !isAt("xor") else { throw fault("there is no 'xor'", hint: "use and, or and not") }
+        guard startsOperand, let token = tokens.popFirst() else {
+            throw fault("a word is missing here", hint: "to look for 'and', 'or' or 'not' itself, put it in quotes")
+        }
+        switch token.kind {
+        case .minus: return .not(try operand())
+        case .opening, .closing: return try bracketed(from: token)
+        case .prefix(let own): return try value(of: own)
+        case .word, .phrase: return try QueryValue(token, calendar: calendar).query(under: prefix)
+        }
+    }
+
+    private mutating func value(of own: QueryPrefix) throws(QueryFault) -> Query {
+        let outer = prefix
+        prefix = own
+        defer { prefix = outer }
+        // Right after a colon, "or" is a value like any other.
+        guard let token = tokens.first, case .word = token.kind else { return try operand() }
+        tokens.removeFirst()
+        return try QueryValue(token, calendar: calendar).query(under: own)
+    }
+
+    private mutating func bracketed(from opening: QueryToken) throws(QueryFault) -> Query {
+        let query = try alternatives()
+        guard tokens.popFirst()?.kind == .closing else {
+            throw QueryFault(offset: opening.offset, what: "this bracket is never closed", hint: "add a )")
+        }
+        return query
+    }
+
+    private func isAt(_ keyword: String) -> Bool {
+        guard case .word(let word) = tokens.first?.kind else { return false }
+        return word.lowercased() == keyword
+    }
+
+    private mutating func take(_ keyword: String) -> Bool {
+        guard isAt(keyword) else { return false }
+        tokens.removeFirst()
+        return true
+    }
+
+    private func fault(_ what: String, hint: String) -> QueryFault {
+        QueryFault(offset: tokens.first?.offset ?? end, what: what, hint: hint)
+    }
+}

@@ -1,0 +1,92 @@
+import Model
+import Octets
+
+/// A word or a phrase of a query, and what it means after each prefix.
+struct QueryValue {
+    private static let states: KeyValuePairs<String, Query> = [
+        "unread": .not(.term(.flag("S"))), "read": .term(.flag("S")), "flagged": .term(.flag("F")),
+        "replied": .term(.flag("R")), "draft": .term(.flag("D")),
+        "attachment": .term(.words(Query.Words("", in: .attachment))),
+    ]
+
+    private let text: String
+    private let isQuoted: Bool
+    private let offset: Int
+    private let calendar: QueryCalendar
+
+    init(_ token: QueryToken, calendar: QueryCalendar) {
+        (text, isQuoted) =
+            switch token.kind {
+            case .word(let word): (word, false)
+            case .phrase(let phrase): (phrase, true)
+            default: ("", false)
+            }
+        offset = token.offset
+        self.calendar = calendar
+    }
+
+    func query(under prefix: QueryPrefix?) throws(QueryFault) -> Query {
+        switch prefix {
+        case nil: try words(in: nil)
+        case .from: try words(in: .from)
+        case .to: try words(in: .to)
+        case .subject: try words(in: .subject)
+        case .attachment: try words(in: .attachment)
+        case .body: try words(in: .body)
+        case .id: .term(.words(Query.Words("<\(text.filter { !"<>".contains($0) })>", in: .messageID)))
+        case .folder: .term(.folder(FolderName(below: text)))
+        case .date: try dates()
+        case .thread: try thread()
+        case .is, .tag: try state()
+        case .status: try status()
+        }
+    }
+
+    private func words(in field: Query.Field?) throws(QueryFault) -> Query {
+        guard field == nil || text.count < 3 || !(text.hasPrefix("/") && text.hasSuffix("/")) else {
+            throw fault("there are no regular expressions", hint: "any part of a word is found without one")
+        }
+        // Every word is a part of longer ones anyway.
+        let stem = !isQuoted && text.hasSuffix("*") ? String(text.dropLast()) : text
+        return stem.isEmpty && field == nil ? .everything : .term(.words(Query.Words(stem, in: field)))
+    }
+
+    private func dates() throws(QueryFault) -> Query {
+        guard let range = calendar.range(text) else {
+            throw fault("'\(text)' is no date", hint: "write it as 2025, 2025-03-31, 2024..2025, 7d.. or yesterday")
+        }
+        guard !range.isEmpty else { throw fault("these dates end before they start", hint: "give the earlier first") }
+        return .term(.date(range))
+    }
+
+    private func thread() throws(QueryFault) -> Query {
+        guard let thread = ThreadID(text: text) else {
+            throw fault("'\(text)' is no thread", hint: "give the 16 digits that 'mayfly list --json' shows")
+        }
+        return .term(.thread(thread))
+    }
+
+    private func state() throws(QueryFault) -> Query {
+        guard let state = Self.states.first(where: { $0.key == text.lowercased() }) else {
+            throw unknown(among: Self.states.map(\.key))
+        }
+        return state.value
+    }
+
+    private func status() throws(QueryFault) -> Query {
+        guard let status = Status(rawValue: text.lowercased()) else {
+            throw unknown(among: Status.allCases.map(\.rawValue))
+        }
+        return .term(.status(status))
+    }
+
+    private func unknown(among names: [String]) -> QueryFault {
+        let guess = text.count < 40 ? text.lowercased().closest(among: names) : nil
+        let hint = guess.map { "did you mean '\($0)'?" } ?? "use one of: \(names.joined(separator: ", "))"
+        return fault("'\(text)' is not known", hint: hint)
+    }
+
+    private func fault(_ what: String, hint: String) -> QueryFault {
+        QueryFault(offset: offset, what: what, hint: hint)
+    }
+}
