@@ -1,0 +1,33 @@
+import Model
+
+/// Which mail the index may hold. All else is opened for each search.
+public enum Indexing {
+    public struct Facts: Sendable {
+        /// It holds a letter that burns or expires.
+        public var holdsFleetingLetter = false
+        /// Its archive or its header says that it is, or quotes, such a letter.
+        public var isMarkedFleeting = false
+        /// A draft, or a sent copy while those of burn letters are kept. Release 1.0.0 marked neither.
+        public var mayBeUnmarkedCopy = false
+        public var holdsLetter = false
+        public var holdsOpenPGP = false
+        /// It refers to another message, or has a quoted line.
+        public var isAnswer = false
+        /// It refers to a message that mayfly wrote.
+        public var answersMayfly = false
+        /// The key is in the user's own GnuPG, and may be behind a card or a passphrase there.
+        public var usedOwnKeyring = false
+        /// Part of it does not open, or its status rests on more than its signers' keys.
+        public var isUnsettled = false
+
+        public init() {}
+    }
+
+    /// Nothing tells whether the letter that is answered burns, so answers to letters are all left out. What is
+    /// answered with OpenPGP went by OpenPGP, which cannot burn.
+    public static func mayHold(_ facts: Facts) -> Bool {
+        let isFleeting = facts.holdsFleetingLetter || facts.isMarkedFleeting || facts.mayBeUnmarkedCopy
+        let mayQuoteLetter = facts.holdsLetter ? facts.isAnswer : facts.answersMayfly && !facts.holdsOpenPGP
+        return !isFleeting && !mayQuoteLetter && !facts.usedOwnKeyring && !facts.isUnsettled
+    }
+}
