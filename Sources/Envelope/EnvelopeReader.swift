@@ -9,6 +9,7 @@ public struct EnvelopeReader: Sendable {
         /// Nil for an archive, which proves nothing about its sender.
         public let letter: Letter?
         public let mail: Blob
+        public let marks: ArchiveMarks
     }
 
     private let subkeys: [PrivateKey]
@@ -56,7 +57,7 @@ public struct EnvelopeReader: Sendable {
                 try store.write(piece.prefix(room))
                 room -= min(piece.count, room)
             }
-            return Opened(letter: letter, mail: store.blob)
+            return Opened(letter: letter, mail: store.blob, marks: payload.marks)
         } catch Unopenable.unsupported {
             // It is only from a later version if the rest is authentic.
             try chunks.drain()

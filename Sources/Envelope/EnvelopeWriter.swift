@@ -14,11 +14,12 @@ public final class EnvelopeWriter: ByteSink {
     /// Large enough to be worth a second thread, and small enough to stay in the cache.
     private static let mailRecordSize = Format.maximumMailRecordSize / 2
 
-    public convenience init(archiveTo key: PublicKey, output: any ByteSink) throws {
+    public convenience init(archiveTo key: PublicKey, marks: ArchiveMarks = [], output: any ByteSink) throws {
         let fileKey = try Secret.random()
         let context = try HPKE(to: key, info: try Format.archiveInfo())
         let stanza = context.enc + (try context.seal(fileKey))
         try self.init(.archive, stanzas: [stanza], fileKey: fileKey, signingKey: nil, output: output)
+        if !marks.isEmpty { try record(.marks, [marks.rawValue]) }
     }
 
     /// `addressees` come from `Tickets.use`, which has already made their tickets durable.

@@ -59,6 +59,7 @@ enum Kind: UInt8 {
 enum RecordType: UInt8 {
     case terms = 1
     case keyBlock, mail, padding, signature
+    case marks = 128
 
     static let firstSkippable: UInt8 = 128
 }

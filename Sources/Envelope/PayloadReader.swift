@@ -17,6 +17,7 @@ struct PayloadReader {
     private var latest: RecordType?
     private var terms: Terms?
     private var keyBlock: Bytes?
+    private(set) var marks: ArchiveMarks = []
 
     init(_ payload: any ByteSource, header: Header, signer: Signer?) throws {
         input = BufferedSource(payload)
@@ -32,7 +33,8 @@ struct PayloadReader {
             let header = try input.read(Format.recordHeaderSize)
             var fields = ByteReader(header, shortfall: Unopenable.damaged)
             let (code, length) = (try fields.number(UInt8.self), Int(try fields.number(UInt32.self)))
-            let type = code < RecordType.firstSkippable ? try admit(code, length: length) : nil
+            let type =
+                code < RecordType.firstSkippable ? try admit(code, length: length) : skippable(code, length: length)
             if type == .signature { return try verify() }
             try hasher?.update(header)
             switch type {
@@ -40,11 +42,17 @@ struct PayloadReader {
             case .keyBlock: keyBlock = try body(length)
             case .mail: try stream(length, to: mail)
             case .padding: try stream(length) { if !$0.isAllZero { throw Unopenable.damaged } }
+            case .marks: marks.formUnion(ArchiveMarks(rawValue: try body(length).first ?? 0))
             case .signature, nil: try stream(length) { _ in }
             }
         }
         guard signer == nil else { throw Unopenable.damaged }
         return nil
+    }
+
+    /// Nil for one that we pass over.
+    private func skippable(_ code: UInt8, length: Int) -> RecordType? {
+        code == RecordType.marks.rawValue && length == 1 && signer == nil ? .marks : nil
     }
 
     private mutating func admit(_ code: UInt8, length: Int) throws -> RecordType {
@@ -56,7 +64,7 @@ struct PayloadReader {
             case .terms: length == Terms.size
             case .keyBlock: length <= Format.maximumKeyBlockSize
             case .mail: length <= Format.maximumMailRecordSize
-            case .padding: true
+            case .padding, .marks: true
             case .signature: length == PublicKey.signatureSize
             }
         guard isInOrder, belongs, fits else { throw Unopenable.damaged }

@@ -69,7 +69,7 @@ public struct Tickets: Sendable {
 
     // MARK: Reading
 
-    func sender(ofSpent id: Bytes) throws -> Bytes? {
+    public func sender(ofSpent id: Bytes) throws -> Bytes? {
         try store.read(Self.spentKey(id)) { try $0.bytes(PublicKey.size) }
     }
 

@@ -1,5 +1,6 @@
 internal import Crypto
 internal import Envelope
+import Model
 import Octets
 import Platform
 
@@ -28,8 +29,8 @@ public struct ArchiveKey: Sendable {
     }
 
     /// Writes the envelope of an archive.
-    public func seal(_ mail: Blob, to output: any ByteSink) throws {
-        let envelope = try EnvelopeWriter(archiveTo: key, output: output)
+    public func seal(_ mail: Blob, marks: ArchiveMarks, to output: any ByteSink) throws {
+        let envelope = try EnvelopeWriter(archiveTo: key, marks: marks, output: output)
         try mail.copy(to: envelope)
         try envelope.finish()
     }

@@ -8,6 +8,13 @@ public struct Envelopes: Sendable {
         /// Nil for an archive, which proves nothing about its sender.
         public let letter: Letter?
         public let mail: Blob
+        public let marks: ArchiveMarks
+
+        init(_ opened: EnvelopeReader.Opened) {
+            letter = opened.letter
+            mail = opened.mail
+            marks = opened.marks
+        }
     }
 
     private let reader: EnvelopeReader
@@ -19,13 +26,11 @@ public struct Envelopes: Sendable {
 
     /// - Parameter limit: how much of the mail to keep. Memory for that much is reserved.
     public func open(_ envelope: any ByteSource, keeping limit: Int) throws -> Opened {
-        let opened = try reader.open(envelope, keeping: limit)
-        return Opened(letter: opened.letter, mail: opened.mail)
+        Opened(try reader.open(envelope, keeping: limit))
     }
 
     /// In constant memory.
     public func openIntoSpool(_ envelope: any ByteSource) throws -> Opened {
-        let opened = try reader.open(envelope, into: Spool())
-        return Opened(letter: opened.letter, mail: opened.mail)
+        Opened(try reader.open(envelope, into: Spool()))
     }
 }

@@ -50,6 +50,8 @@ public struct TicketState: Sendable {
     /// Takes note of a contact's letter, once, and adopts its reply ticket where the rules allow.
     public func consider(_ letter: Letter) throws { try tickets.consider(letter) }
 
+    public func isSpent(_ letterID: Bytes) throws -> Bool { try tickets.sender(ofSpent: letterID) != nil }
+
     /// Destroys their keys, with one commit.
     public func burn(_ letters: [Letter]) throws {
         guard !letters.isEmpty else { return }

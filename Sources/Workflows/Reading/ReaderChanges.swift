@@ -1,6 +1,7 @@
 import Keys
 import Mail
 import Maildir
+import Model
 import Octets
 import Policy
 import Settings
@@ -47,7 +48,8 @@ struct ReaderChanges {
             break
         default:
             let placement = try spot.entry.map { try Delivery.Placement(like: $0) } ?? Delivery.Placement()
-            let delivery = try archiver.stage(message, in: spot.folder, placement)
+            let marks = kinship == .quotesBurnLetter ? .fleeting : original?.marks ?? []
+            let delivery = try archiver.stage(message, in: spot.folder, placement, marks: marks)
             try delivery.commit()
             if let original { edited.insert(original.token) }
             guard decision == .sealAndTell else { break }

@@ -14,28 +14,33 @@ struct Archiver: Sendable {
     /// Mail that came.
     func write(_ message: Message, as status: Status, to output: any ByteSink) throws {
         let header = MailOrText.startsLikeMail(message.header) ? message.header : HeaderBlock([])
-        try write(message, showing: header, as: status, to: output)
+        try write(message, showing: header, as: status, marks: [], to: output)
     }
 
-    private func write(_ message: Message, showing header: HeaderBlock, as status: Status, to output: any ByteSink)
+    private func write(
+        _ message: Message, showing header: HeaderBlock, as status: Status, marks: ArchiveMarks, to output: any ByteSink
+    )
         throws
     {
         let readable = OuterHeader.forArchive(header, keeping: settings.outerHeaders)
         try Carrier.write(fields: "\(Carrier.statusField): \(status.rawValue)\n".bytes + readable, to: output) {
-            try key.seal(message.bytes, to: $0)
+            try key.seal(message.bytes, marks: marks, to: $0)
         }
     }
 
     /// A sealed copy of what the user wrote or saved, written and ready to commit.
     /// - Parameter hidesSubject: whatever the settings say, for one that came encrypted.
-    func stage(_ message: Message, in maildir: Maildir, _ placement: Delivery.Placement, hidesSubject: Bool = false)
+    func stage(
+        _ message: Message, in maildir: Maildir, _ placement: Delivery.Placement, marks: ArchiveMarks,
+        hidesSubject: Bool = false
+    )
         throws -> Delivery
     {
         let delivery = try Delivery(to: maildir, placement)
         let typed = MailOrText.startsLikeMail(message.header) ? message.header.soundFields : []
         let fields = typed.filter { !Self.isProse($0) && !(hidesSubject && $0.name == "subject") }
         let header = OuterHeader.ofOwn(HeaderBlock(fields: fields))
-        try write(message, showing: header, as: .archived, to: delivery)
+        try write(message, showing: header, as: .archived, marks: marks, to: delivery)
         try delivery.finishWriting()
         return delivery
     }

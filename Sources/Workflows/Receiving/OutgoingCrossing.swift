@@ -74,7 +74,8 @@ private struct OutgoingBatch: Sendable {
         // The copy goes first: the sender cannot open the letter.
         if let copyFolder {
             let archiver = Archiver(key: vault.archiveKey, settings: account.settings)
-            passage.deliveries.append(try archiver.stage(search.message, in: copyFolder, copy))
+            passage.deliveries.append(
+                try archiver.stage(search.message, in: copyFolder, copy, marks: draft.marksOfCopy))
         }
         if !hasLetter {
             let delivery = try Delivery(to: route.target(for: entry.folder), letter)

@@ -85,6 +85,12 @@ struct Draft {
         return try Draft(try Message(bytes.slice(from: header.mboxLine.count)), options: options, followedBy: more)
     }
 
+    /// For the sender's own copy. An answer to someone who writes letters may quote one that burns.
+    func marks(forCopyTo recipients: [Recipient]) -> ArchiveMarks {
+        let answersLetter = typedHeader.has("in-reply-to") && recipients.contains { $0.route == .letter }
+        return options.burns(for: recipients) || options.lifetimeSeconds != nil || answersLetter ? .fleeting : []
+    }
+
     /// All that was typed, private fields included.
     func original() -> any ByteSource { rest(from: 0) }
 

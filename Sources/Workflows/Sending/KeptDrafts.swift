@@ -68,7 +68,8 @@ public struct KeptDrafts {
         }
         try maildir.create()
         let placement = try Delivery.Placement(flags: String([Entry.draftFlag, Entry.seenFlag]))
-        let delivery = try archiver.stage(try Message(message), in: drafts, placement, hidesSubject: held.subject)
+        let delivery = try archiver.stage(
+            try Message(message), in: drafts, placement, marks: .fleeting, hidesSubject: held.subject)
         try delivery.commit()
         if let old { try Shredder.shred(old) }
         person.tell("the draft is kept, sealed; 'mayfly write --resume \(delivery.entry.handle)' takes it up again")

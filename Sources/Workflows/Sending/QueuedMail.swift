@@ -31,5 +31,7 @@ struct QueuedMail {
         return !burns || keepsBurnLetters
     }
 
+    var marksOfCopy: ArchiveMarks { draft.marks(forCopyTo: recipients) }
+
     func seal(to output: any ByteSink) throws { try sealer.seal(draft, to: recipients, output: output) }
 }

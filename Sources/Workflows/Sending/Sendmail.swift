@@ -59,9 +59,11 @@ public struct Sendmail {
             try confirmDisclosure(of: taken.excerpt, held: taken.held, to: recipients)
         }
         let copies = try seal(draft, for: recipients, burns: burns)
+        let quotesBurnLetter = taken?.excerpt.burnLetter != nil && taken?.held.isAnything == true
+        let marks = quotesBurnLetter ? .fleeting : draft.marks(forCopyTo: recipients)
         let record = try stageSentCopy(
-            of: draft, to: recipients, burns: burns, hidesSubject: taken?.held.subject == true)
-        if record != nil, taken?.excerpt.burnLetter != nil, taken?.held.isAnything == true {
+            of: draft, to: recipients, burns: burns, marks: marks, hidesSubject: taken?.held.subject == true)
+        if record != nil, quotesBurnLetter {
             person.tell("the sent copy keeps what this quotes of a letter that burns")
         }
         try transport.send(copies, from: try envelopeSender(of: draft)) {
@@ -145,7 +147,9 @@ public struct Sendmail {
         return try sealer.outerFields(draft, naming: recipients) + (draft.leadingSubject?.normalized ?? []) + type.utf8
     }
 
-    private func stageSentCopy(of draft: Draft, to recipients: [Recipient], burns: Bool, hidesSubject: Bool) throws
+    private func stageSentCopy(
+        of draft: Draft, to recipients: [Recipient], burns: Bool, marks: ArchiveMarks, hidesSubject: Bool
+    ) throws
         -> Delivery?
     {
         guard let folder = settings.sent else { return nil }
@@ -159,7 +163,8 @@ public struct Sendmail {
             try draft.original().copy(to: output)
         }
         let placement = try Delivery.Placement(flags: "S")
-        return try archiver.stage(try Message(copy), in: Maildir(folder), placement, hidesSubject: hidesSubject)
+        return try archiver.stage(
+            try Message(copy), in: Maildir(folder), placement, marks: marks, hidesSubject: hidesSubject)
     }
 
     static let noCopy = "no sent copy is kept of a letter that burns; the sent-burn setting keeps one"

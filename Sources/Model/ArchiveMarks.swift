@@ -1,0 +1,9 @@
+/// What an archive notes, inside its envelope, of the mail that it holds.
+public struct ArchiveMarks: OptionSet, Sendable {
+    public let rawValue: UInt8
+
+    public init(rawValue: UInt8) { self.rawValue = rawValue }
+
+    /// It is, or may quote, a letter that burns or expires.
+    public static let fleeting: ArchiveMarks = ArchiveMarks(rawValue: 1)
+}
