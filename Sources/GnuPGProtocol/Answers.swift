@@ -29,12 +29,15 @@ package struct Signatures: Transferable {
 
     package init(reading reader: inout ByteReader) throws {
         all = try reader.list { reader in
-            switch try reader.choice(of: Tag.self) {
-            case .bad: .init(signer: try reader.digits(Self.nameLengths), verdict: .bad)
-            case .unknownKey: .init(signer: try reader.digits(Self.nameLengths), verdict: .unknownKey)
-            case .withdrawn: .init(signer: try reader.digits(Self.nameLengths), verdict: .withdrawn)
-            case .good: .init(signer: try reader.fingerprint(), verdict: .good)
-            }
+            var signature: PGPContent.Signature =
+                switch try reader.choice(of: Tag.self) {
+                case .bad: .init(signer: try reader.digits(Self.nameLengths), verdict: .bad)
+                case .unknownKey: .init(signer: try reader.digits(Self.nameLengths), verdict: .unknownKey)
+                case .withdrawn: .init(signer: try reader.digits(Self.nameLengths), verdict: .withdrawn)
+                case .good: .init(signer: try reader.fingerprint(), verdict: .good)
+                }
+            signature.expires = try reader.flag()
+            return signature
         }
     }
 
@@ -42,6 +45,7 @@ package struct Signatures: Transferable {
         message.append(list: all) { message, signature in
             message.append(Self.tag(of: signature.verdict).rawValue)
             message.append(string: signature.signer)
+            message.append(flag: signature.expires)
         }
     }
 

@@ -34,7 +34,9 @@ extension Vault {
     }
 
     /// False after a restore, and when the file is lost.
-    public func hasTicketState() throws -> Bool { try !locked.stateDatabase.isEmpty() }
+    public func hasTicketState() throws -> Bool {
+        try !SealedRecords(locked.stateDatabase, master: master).isEmpty(apartFrom: IndexKey.record)
+    }
 }
 
 /// The versions of the formats that this build reads and writes.

@@ -1,12 +1,13 @@
 import Octets
 import Platform
 
-/// The three folders that mayfly keeps things in.
+/// The folders that mayfly keeps things in.
 public struct Locations: Sendable {
     public let config: String
     public let data: String
     public let state: String
-    /// The folder that holds all three, if `--home` or MAYFLY_HOME named one.
+    public let cache: String
+    /// The folder that holds them all, if `--home` or MAYFLY_HOME named one.
     public let home: String?
 
     public init(home: String?) {
@@ -19,6 +20,7 @@ public struct Locations: Sendable {
         config = self.home ?? folder("XDG_CONFIG_HOME", ".config")
         data = self.home.map { "\($0)/vault" } ?? folder("XDG_DATA_HOME", ".local/share")
         state = self.home.map { "\($0)/state" } ?? folder("XDG_STATE_HOME", ".local/state")
+        cache = self.home.map { "\($0)/cache" } ?? folder("XDG_CACHE_HOME", ".cache")
     }
 
     public var settingsFile: String { "\(config)/config" }

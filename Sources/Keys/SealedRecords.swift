@@ -60,6 +60,8 @@ final class SealedRecords: RecordStore {
         }
     }
 
+    func isEmpty(apartFrom key: RecordKey) throws -> Bool { try database.isEmpty(apartFrom: try row(key)) }
+
     /// Runs `body` on the records as they are at one moment.
     func reading<Result>(_ body: () throws -> Result) throws -> Result { try database.reading(body) }
 

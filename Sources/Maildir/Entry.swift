@@ -8,15 +8,16 @@ public struct Entry: Sendable {
     public static let repliedFlag: Character = "R"
     public static let trashedFlag: Character = "T"
     public static let draftFlag: Character = "D"
+    public static let flaggedFlag: Character = "F"
 
-    private(set) var file: MessageFile
+    public private(set) var file: MessageFile
     /// When it arrived, in microseconds since 1970.
     public let arrival: Int
     /// The file as it was when it was read. Nil if it was only listed.
     public private(set) var stamp: FileStamp?
     private let finder: MessageFinder
 
-    init(_ file: MessageFile, arrival: Int, finder: MessageFinder) {
+    public init(_ file: MessageFile, arrival: Int, finder: MessageFinder) {
         self.file = file
         self.arrival = arrival
         self.finder = finder
@@ -65,7 +66,9 @@ public struct Entry: Sendable {
         flags.contains(Self.draftFlag) ? "D" : isUnread ? "N" : flags.contains(Self.repliedFlag) ? "r" : nil
     }
 
-    public var isUnread: Bool { !flags.contains(Self.seenFlag) }
+    public var isUnread: Bool { !hasFlag(Self.seenFlag) }
+
+    public func hasFlag(_ flag: Character) -> Bool { file.hasFlag(flag) }
 
     /// The entry with a record of its file, by which it is known under any name and is known to have changed.
     public func stamped(_ info: FileInfo) -> Entry {

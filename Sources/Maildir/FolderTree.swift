@@ -5,12 +5,22 @@ import Platform
 /// The maildirs at and below one path: those of Maildir++, nested ones, and those behind links. Each comes once.
 public struct FolderTree {
     /// A cur or a new.
-    struct Part {
-        let folder: Maildir
+    public struct Part: Sendable {
+        public let folder: Maildir
         let isNew: Bool
-        let modifiedNanoseconds: Int
+        /// As it was before anything in it was listed.
+        public let info: FileInfo
 
-        var path: String { "\(folder.path)/\(isNew ? "new" : "cur")" }
+        public var path: String { "\(folder.path)/\(isNew ? "new" : "cur")" }
+
+        public func files() throws -> [MessageFile] {
+            let names = try Files.listWithInodes(path).filter { MessageFile.isMessage($0.name) }
+            return names.map { file(named: $0.name, inode: $0.inode) }
+        }
+
+        public func file(named name: String, inode: UInt64) -> MessageFile {
+            MessageFile(folder: folder, isNew: isNew, name: name, inode: inode)
+        }
     }
 
     private struct Node: Hashable {
@@ -23,7 +33,7 @@ public struct FolderTree {
     public private(set) var skipped: [Failure] = []
     /// The links that were followed.
     public private(set) var links: [String] = []
-    private(set) var parts: [Part] = []
+    public private(set) var parts: [Part] = []
     /// Every folder that was entered, a maildir or not.
     private(set) var entered: [String] = []
 
@@ -92,7 +102,7 @@ public struct FolderTree {
     private mutating func addPart(_ name: String, of folder: Maildir) {
         guard let info = target(of: "\(folder.path)/\(name)"), info.kind == .folder else { return }
         guard seenParts.insert(Node(device: info.device, inode: info.inode)).inserted else { return }
-        parts.append(Part(folder: folder, isNew: name == "new", modifiedNanoseconds: info.modifiedNanoseconds))
+        parts.append(Part(folder: folder, isNew: name == "new", info: info))
     }
 
     private mutating func visit(_ path: String) {

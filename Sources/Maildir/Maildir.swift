@@ -1,3 +1,4 @@
+import Model
 import Octets
 import Platform
 
@@ -34,6 +35,11 @@ public struct Maildir: Hashable, Sendable {
     /// The folder that stands to `root` as this one does to `oldRoot`.
     public func rebased(from oldRoot: Maildir, onto root: Maildir) -> Maildir {
         Maildir(root.path + path.utf8.dropFirst(oldRoot.path.utf8.count).text)
+    }
+
+    /// What people call this folder of `root`, such as "INBOX", "Lists.swift" or "Work/2025".
+    public func name(in root: Maildir) -> FolderName {
+        FolderName(below: path.utf8.dropFirst(root.path.utf8.count).text)
     }
 
     /// The maildirs at and below this path that can be reached.

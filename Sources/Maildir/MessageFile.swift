@@ -3,21 +3,26 @@ import Octets
 import Platform
 
 /// A name in a cur or a new, as a listing gives it.
-struct MessageFile: Hashable, Sendable {
+public struct MessageFile: Hashable, Sendable {
     let folder: Maildir
     let isNew: Bool
-    let name: String
-    let inode: UInt64
+    public let name: String
+    public let inode: UInt64
 
     static func isMessage(_ name: String) -> Bool { name.utf8.first != UInt8(ascii: ".") }
 
-    var path: String { "\(folder.path)/\(isNew ? "new" : "cur")/\(name)" }
-    var identity: MessageIdentity { MessageIdentity(fileName: name, inode: inode) }
+    public var path: String { "\(folder.path)/\(isNew ? "new" : "cur")/\(name)" }
+    public var identity: MessageIdentity { MessageIdentity(fileName: name, inode: inode) }
     var place: MessagePlace { MessagePlace(folder: folder.path, identity: identity) }
     var nameWithoutFlags: String { name.utf8.prefix { $0 != UInt8(ascii: ":") }.text }
 
+    public func hasFlag(_ flag: Character) -> Bool {
+        let info = name.utf8.drop { $0 != UInt8(ascii: ":") }
+        return info.starts(with: ":2,".utf8) && info.dropFirst(3).contains { $0 == flag.asciiValue }
+    }
+
     /// In microseconds since 1970. By convention a name starts with the time, which saves a system call.
-    var arrival: Int { timeInName ?? (FileInfo(path)?.modifiedNanoseconds ?? 0) / 1000 }
+    public var arrival: Int { timeInName ?? (FileInfo(path)?.modifiedNanoseconds ?? 0) / 1000 }
 
     private var timeInName: Int? {
         func number(_ digits: Substring.UTF8View) -> Int { digits.reduce(0) { $0 * 10 + Int($1 - 0x30) } }

@@ -15,19 +15,17 @@ public final class MessageFinder: @unchecked Sendable {
     private static let attempts = 4
 
     private let root: Maildir
-    private let earlierFiles: [MessageFile]
     /// Guards all that follows.
     private let lock = Lock()
+    private var earlierFiles: [MessageFile] = []
     private lazy var earlier = Set(earlierFiles.map(\.place))
     private var index: MessageIndex?
     private var done = Work()
 
-    public convenience init(_ root: Maildir) { self.init(root, earlier: []) }
+    public init(_ root: Maildir) { self.root = root }
 
-    init(_ root: Maildir, earlier: [MessageFile]) {
-        self.root = root
-        earlierFiles = earlier
-    }
+    /// The files of the listing whose entries it follows. Call it before any is followed.
+    public func setEarlier(_ files: [MessageFile]) { lock.holding { earlierFiles = files } }
 
     public var work: Work { lock.holding { done } }
 

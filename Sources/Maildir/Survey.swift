@@ -14,7 +14,8 @@ public struct Survey {
     public init(_ maildir: Maildir) throws {
         let tree = try FolderTree(maildir)
         let (files, failures) = tree.listFiles()
-        let finder = MessageFinder(maildir, earlier: files)
+        let finder = MessageFinder(maildir)
+        finder.setEarlier(files)
         let arrivals = files.map(\.arrival)
         let order = files.indices.sorted {
             arrivals[$0] != arrivals[$1] ? arrivals[$0] > arrivals[$1] : files[$0].name > files[$1].name
@@ -28,7 +29,7 @@ public struct Survey {
     /// Whether nothing came, went or was renamed since `earlier`. A listing can miss a file that is renamed under it,
     /// so only two that agree are known to be whole.
     public func agrees(with earlier: Survey) -> Bool {
-        tree.parts.map(\.modifiedNanoseconds) == earlier.tree.parts.map(\.modifiedNanoseconds)
+        tree.parts.map(\.info.modifiedNanoseconds) == earlier.tree.parts.map(\.info.modifiedNanoseconds)
             && entries.elementsEqual(earlier.entries) { $0.file == $1.file }
     }
 }
@@ -39,9 +40,7 @@ extension FolderTree {
         var failures: [Failure] = []
         for part in parts {
             do {
-                for (name, inode) in try Files.listWithInodes(part.path) where MessageFile.isMessage(name) {
-                    files.append(MessageFile(folder: part.folder, isNew: part.isNew, name: name, inode: inode))
-                }
+                files += try part.files()
             } catch {
                 failures.append(Failure(error))
             }

@@ -14,6 +14,8 @@ public struct PGPContent: Sendable {
         /// The fingerprint or key ID of the key or subkey that made it.
         public let signer: String
         public let verdict: Verdict
+        /// Whether the signature itself has an end.
+        public var expires = false
 
         public init(signer: String, verdict: Verdict) {
             self.signer = signer
@@ -23,6 +25,8 @@ public struct PGPContent: Sendable {
 
     public let plaintext: Bytes
     public let signatures: [Signature]
+    /// Whether the session key came from the user's own GnuPG.
+    public var usedOwnKeyring = false
 
     public init(plaintext: Bytes, signatures: [Signature]) {
         self.plaintext = plaintext

@@ -11,6 +11,8 @@ public struct FileInfo: Sendable {
     public let linkCount: Int
     private let owner: UInt32
     public let modifiedNanoseconds: Int
+    /// When anything about it last changed, which no program can set.
+    public let changedNanoseconds: Int
     public let device: UInt64
     public let inode: UInt64
 
@@ -26,11 +28,15 @@ public struct FileInfo: Sendable {
         permissions = Int(status.st_mode & 0o7777)
         linkCount = Int(status.st_nlink)
         owner = status.st_uid
-        // Clamped, because a file may claim any time.
-        let seconds = min(max(status.st_mtim.tv_sec, 0), 9_000_000_000)
-        modifiedNanoseconds = seconds * 1_000_000_000 + status.st_mtim.tv_nsec
+        modifiedNanoseconds = Self.nanoseconds(status.st_mtim)
+        changedNanoseconds = Self.nanoseconds(status.st_ctim)
         device = UInt64(status.st_dev)
         inode = UInt64(status.st_ino)
+    }
+
+    /// Clamped, because a file may claim any time.
+    private static func nanoseconds(_ time: timespec) -> Int {
+        min(max(time.tv_sec, 0), 9_000_000_000) * 1_000_000_000 + time.tv_nsec
     }
 
     /// Nil if there is nothing at `path`, or it cannot be reached.

@@ -61,9 +61,12 @@ public enum Threads {
 extension Array where Element: Sendable {
     /// `map` on all cores, in order. The outputs need not be `Sendable`: each is made by one thread from shared things
     /// that are, and is handed over once that thread has ended.
-    public func parallelMap<Output>(_ transform: @escaping @Sendable (Element) throws -> Output) -> [Result<
-        Output, Failure
-    >] {
+    /// - Parameter waits: whether a thread often waits for another process, when one more can use its core.
+    public func parallelMap<Output>(waits: Bool = false, _ transform: @escaping @Sendable (Element) throws -> Output)
+        -> [Result<
+            Output, Failure
+        >]
+    {
         let next = Counter()
         let lock = Lock()
         var results = [Result<Output, Failure>?](repeating: nil, count: count)
@@ -73,7 +76,8 @@ extension Array where Element: Sendable {
                 lock.holding { results[index] = result }
             }
         }
-        Threads.run(work, count: Swift.max(Swift.min(Int(mf_core_count()), count) - 1, 0), during: work)
+        let threads = Swift.min(Int(mf_core_count()) + (waits ? 1 : 0), count)
+        Threads.run(work, count: Swift.max(threads - 1, 0), during: work)
         return results.compactMap { $0 }
     }
 

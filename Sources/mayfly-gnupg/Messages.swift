@@ -52,7 +52,13 @@ extension Context {
     private func signatures(after error: gpgme_error_t) throws -> Signatures {
         guard error == 0 else { throw Refusal(reason(for: error)) }
         let found = linked(gpgme_op_verify_result(pointer)?.pointee.signatures, next: \.next)
-        return Signatures(found.map { PGPContent.Signature(signer: bytes($0.fpr).text, verdict: Self.verdict(on: $0)) })
+        return Signatures(found.map(Self.signature))
+    }
+
+    private static func signature(_ found: _gpgme_signature) -> PGPContent.Signature {
+        var signature = PGPContent.Signature(signer: bytes(found.fpr).text, verdict: verdict(on: found))
+        signature.expires = found.exp_timestamp != 0
+        return signature
     }
 
     private func reason(for error: gpgme_error_t) -> Refusal.Reason {

@@ -1,4 +1,5 @@
 import Keys
+import Mail
 import Maildir
 import Model
 import Octets
@@ -42,5 +43,17 @@ public struct MailFile {
     /// False once other mail has been saved over it or added to it.
     func isStill(at path: String) -> Bool {
         FileInfo(path).map { stamp.hasSameContents(as: FileStamp($0)) } ?? false
+    }
+}
+
+extension MailFile {
+    /// What `verify` reports. It changes nothing.
+    public func examined(with vault: Vault) throws -> OpenedMail { try Opener(vault).open(bytes) }
+
+    /// The status as far as it can be told with the vault locked.
+    public func statusWhileLocked() throws -> Status {
+        let search = try Receiver.search(bytes)
+        guard search.envelopes.isEmpty, let root = search.rest else { return .locked }
+        return try PGPItem.find(in: root) { _ in true }.found.isEmpty ? .plain : .locked
     }
 }

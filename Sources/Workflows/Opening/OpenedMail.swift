@@ -15,6 +15,12 @@ public struct OpenedMail {
     let notices: [String]
     /// Whether the original is one envelope and nothing else.
     let isIntact: () throws -> Bool
+    /// That of the file, outside any archive.
+    var outermostHeader = HeaderBlock([])
+    /// Of its archives.
+    var marks: ArchiveMarks = []
+    /// The key IDs that its OpenPGP signatures name, whether they are contacts' or not.
+    var keyIDs: [String] = []
 
     var readable: [Section] { sections.filter { $0.content != nil } }
 
@@ -32,6 +38,11 @@ public struct OpenedMail {
     /// The letters that are shown and ask to be burned.
     var burnLetters: [Letter] { readable.filter(\.provenance.burns).compactMap(\.letter) }
     public var burns: Bool { !burnLetters.isEmpty }
+
+    var holdsFleetingLetter: Bool { letters.contains { $0.terms.burns || $0.terms.expires != nil } }
+
+    /// Whose keys have had a say in how it opened.
+    var signers: Set<Grounds.Signer> { Set(letters.map { .point($0.sender) } + keyIDs.map(Grounds.Signer.keyID)) }
 
     /// The header to show and to answer by.
     var tracedHeader: TracedHeader {

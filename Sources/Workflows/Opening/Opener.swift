@@ -41,29 +41,34 @@ struct Opener: Sendable {
     func open(_ outermost: EnvelopeSearch) throws -> OpenedMail {
         var search = outermost
         var headers = [search.message.header]
-        while let content = try unarchived(search, under: headers) {
+        var marks: ArchiveMarks = []
+        while let archive = try unarchived(search, under: headers), let content = archive.content {
             search = try EnvelopeSearch(content, memory: outermost.memory)
             headers.append(content.header)
+            marks.formUnion(archive.marks)
         }
         var found = Extraction(found: try letters(in: search, under: headers), rest: search.rest)
         var notices = search.notices
         if headers.count > Self.maximumArchiveLayers, found.found.contains(where: { $0.status == .archived }) {
             notices.append("it is past the limit of \(Self.maximumArchiveLayers) archives, one inside another")
         }
+        var keyIDs: [String] = []
         let opensPGP = scope == .everything || scope == .everythingAttended
         if opensPGP, search.limit == nil, found.found.isEmpty, let root = found.rest {
             let opener = PGPOpener(
                 pgp: pgp, addressBook: addressBook, headers: headers,
                 mayPrompt: scope == .everythingAttended)
             found = try opener.open(root) { notices.append($0) }
+            keyIDs = opener.keyIDs
         }
         return OpenedMail(
             original: search.message, isArchived: headers.count > 1, sections: found.found, rest: found.rest,
-            notices: notices.distinct, isIntact: search.isIntact)
+            notices: notices.distinct, isIntact: search.isIntact, outermostHeader: headers[0],
+            marks: found.found.reduce(marks) { $0.union($1.marks) }, keyIDs: keyIDs)
     }
 
-    /// The mail inside, if this one is an archive and nothing else.
-    private func unarchived(_ search: EnvelopeSearch, under headers: [HeaderBlock]) throws -> Message? {
+    /// Nil unless this mail is an archive and nothing else.
+    private func unarchived(_ search: EnvelopeSearch, under headers: [HeaderBlock]) throws -> Section? {
         guard headers.count <= Self.maximumArchiveLayers, search.rest == nil, search.envelopes.count == 1 else {
             return nil
         }
@@ -71,7 +76,7 @@ struct Opener: Sendable {
         guard try envelope.isArchive(), scope != .status || envelope.part.encodedSize <= search.memory else {
             return nil
         }
-        return try section(envelope, under: headers).content
+        return try section(envelope, under: headers)
     }
 
     private func letters(in search: EnvelopeSearch, under headers: [HeaderBlock]) throws -> [Section] {
@@ -91,11 +96,17 @@ struct Opener: Sendable {
         var section = Section(.archived)
         let content = try Message(opened.mail)
         section.content = content
+        section.marks = opened.marks
         section.header = TracedHeader(content.header, .open)
         guard let letter = opened.letter else { return section }
 
         section.letter = letter
-        section.author = try addressBook.contact(id: letter.sender).map { author(of: letter, stored: $0) }
+        if let stored = try addressBook.contact(id: letter.sender) {
+            // A failure here must not keep mail from being stored or read.
+            let current = try? author(of: letter, stored: stored)
+            section.author = current ?? stored
+            section.isProvisional = current == nil
+        }
         section.provenance = Provenance(
             signer: section.author?.fingerprint, isEncrypted: true, burns: letter.terms.burns)
         // By the signed bytes alone, so that no wrapping can turn a line of text into a hidden field.
@@ -124,11 +135,9 @@ struct Opener: Sendable {
         return try envelopes.openIntoSpool(try envelope.source())
     }
 
-    /// The contact as they are after the letter, which may carry their key's revocation. A failure here must not keep
-    /// mail from being stored or read.
-    private func author(of letter: Letter, stored contact: Contact) -> Contact {
-        guard scope != .letters, !contact.isBlocked else { return contact }
-        return (try? carriedKeys.preview(from: letter, of: contact)) ?? contact
+    /// The contact as they are after the letter, which may carry their key's revocation.
+    private func author(of letter: Letter, stored contact: Contact) throws -> Contact {
+        scope == .letters || contact.isBlocked ? contact : try carriedKeys.preview(from: letter, of: contact)
     }
 
     private func section(for fault: Unopenable) throws -> Section {

@@ -6,16 +6,26 @@ import Octets
 import Policy
 
 /// Decrypts and verifies the OpenPGP data in one mail.
-struct PGPOpener {
-    let pgp: PGPKeys
-    let addressBook: AddressBook
-    /// The mail's header, last, after those of the carriers around it.
-    let headers: [HeaderBlock]
-    let mayPrompt: Bool
+final class PGPOpener {
+    private let pgp: PGPKeys
+    private let addressBook: AddressBook
+    private let headers: [HeaderBlock]
+    private let mayPrompt: Bool
+    /// Those that the signatures so far have named.
+    private(set) var keyIDs: [String] = []
+
+    /// - Parameter headers: the mail's, last, after those of the carriers around it.
+    init(pgp: PGPKeys, addressBook: AddressBook, headers: [HeaderBlock], mayPrompt: Bool) {
+        self.pgp = pgp
+        self.addressBook = addressBook
+        self.headers = headers
+        self.mayPrompt = mayPrompt
+    }
 
     /// - Parameter notice: told what the reader should know.
     func open(_ root: Part, notice: (String) -> Void) throws -> Extraction<Section> {
         let extraction = try PGPItem.find(in: root, notice: notice) { signature in
+            keyIDs += PGPKeys.issuers(of: signature)
             let isKnown = try !pgp.signers(of: signature).isEmpty
             if !isKnown { notice("it has an OpenPGP signature by a key that is no contact's, which was not checked") }
             return isKnown
@@ -57,7 +67,8 @@ struct PGPOpener {
             let signed = try PGPItem.signed(root, { _ in true }), signed.rest == nil,
             case .signedEntity(let inner, let signature) = signed.found.first
         else { return try section(decrypted, entity: decrypted.plaintext, isEncrypted: true) }
-        let checked = try verify(inner, signature)
+        var checked = try verify(inner, signature)
+        checked.usedOwnKeyring = decrypted.usedOwnKeyring
         return try section(checked, entity: Bytes(inner), inside: entity.header, isEncrypted: true)
     }
 
@@ -99,6 +110,9 @@ struct PGPOpener {
             section.status = try addressBook.judge(section.author, headers: headers + between + [entity.header])
             if signature.verdict == .withdrawn, section.status != .blocked { section.status = .revoked }
         }
+        keyIDs += content.signatures.map(\.signer)
+        section.usedOwnKeyring = content.usedOwnKeyring
+        section.isProvisional = content.signatures.contains(where: \.expires)
         section.isSealed = isEncrypted
         section.provenance = Provenance(signer: section.author?.fingerprint, isEncrypted: isEncrypted, burns: false)
         let outer = headers.suffix(1).map { TracedHeader($0, .open) }

@@ -26,6 +26,11 @@ public struct Section {
     var relabelled: Part?
     /// Who a spent or lost letter says it is from. Nothing proves it.
     var claimedSender: Contact?
+    /// If it is an archive.
+    var marks: ArchiveMarks = []
+    var usedOwnKeyring = false
+    /// Whether its status may differ the next time, though no contact has changed.
+    var isProvisional = false
 
     init(_ status: Status) { self.status = status }
 

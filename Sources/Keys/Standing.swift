@@ -1,0 +1,38 @@
+internal import Crypto
+import Model
+import Octets
+import Platform
+
+/// What the address book says of those who sign mail, in a form that shows any change.
+extension AddressBook {
+    /// Of all that a status could take from the contacts who have this key.
+    public func digest(of signer: Grounds.Signer, at now: Seconds) throws -> Bytes {
+        var facts = Bytes()
+        facts.append(list: try holders(of: signer)) { facts, contact in
+            facts.append(field: contact.key.block)
+            facts.append(string: contact.label)
+            facts.append(list: contact.addresses) { $0.append(string: $1) }
+            facts.append(flag: contact.isBlocked)
+            for part in contact.key.parts {
+                facts.append(flag: part.hasExpired(at: now))
+                facts.append(flag: part.created > now)
+            }
+        }
+        return Bytes(try SHA256.hash(facts).prefix(16))
+    }
+
+    private func holders(of signer: Grounds.Signer) throws -> [Contact] {
+        switch signer {
+        case .point(let point): try contacts(by: .id(point))
+        case .keyID(let digits): try contacts(by: .keyID(digits))
+        }
+    }
+}
+
+extension Vault {
+    /// Differs after any change to the contacts. Release 1.0.0 does not count its changes, so the file's time is in it.
+    public func edition() throws -> Bytes {
+        let changed = FileInfo(locked.locations.vaultFile)?.changedNanoseconds ?? 0
+        return try addressBook.changeCount().bigEndianBytes + changed.bigEndianBytes
+    }
+}
