@@ -1,0 +1,134 @@
+import Maildir
+import Model
+import Octets
+import Platform
+
+/// A file as it was at one moment. No program can write to it and keep this the same.
+public struct Imprint: Equatable, Sendable {
+    /// The kernel's clock for files moves in ticks of up to 10 ms, and some filesystems keep two seconds.
+    public static let tickMilliseconds: Int = 20
+    private static let coarseTickMilliseconds = 2000
+
+    let inode: Int
+    public let size: Int
+    let modified: Int
+    let changed: Int
+
+    init(inode: Int, size: Int, modified: Int, changed: Int) {
+        self.inode = inode
+        self.size = size
+        self.modified = modified
+        self.changed = changed
+    }
+
+    public init(_ info: FileInfo) {
+        let inode = Int(truncatingIfNeeded: info.inode)
+        self.init(inode: inode, size: info.size, modified: info.modifiedNanoseconds, changed: info.changedNanoseconds)
+    }
+
+    public init?(path: String) {
+        guard let info = FileInfo(path) else { return nil }
+        self.init(info)
+    }
+
+    /// Whether any change from `milliseconds` on is sure to show. One in the same tick as the last would not.
+    public func isSettled(at milliseconds: Int) -> Bool {
+        let tick = changed.isMultiple(of: 1_000_000_000) ? Self.coarseTickMilliseconds : Self.tickMilliseconds
+        return changed / 1_000_000 + tick <= milliseconds
+    }
+
+    /// A rename changes only the time of change.
+    func mayBeRenamed(to other: Imprint) -> Bool {
+        (inode, size, modified) == (other.inode, other.size, other.modified)
+    }
+}
+
+/// What the index knows of one file.
+public struct IndexRow: Sendable {
+    public enum Knowledge: Sendable {
+        /// Not opened yet, or changed since.
+        case pending
+        /// It may not be held, and is opened each time.
+        case live
+        case held(Imprint, Card, Grounds)
+    }
+
+    /// Nil for a file that was only listed, with no index.
+    public let id: Int?
+    public let entry: Entry
+    public let knowledge: Knowledge
+
+    init(id: Int, entry: Entry, knowledge: Knowledge) {
+        self.id = id
+        self.entry = entry
+        self.knowledge = knowledge
+    }
+
+    public init(listed entry: Entry) {
+        id = nil
+        self.entry = entry
+        knowledge = .live
+    }
+
+    public var isLive: Bool {
+        if case .live = knowledge { true } else { false }
+    }
+
+    public var card: Card? {
+        if case .held(_, let card, _) = knowledge { card } else { nil }
+    }
+}
+
+/// As little of a row as sorting and threading need.
+public struct Glance: Sendable {
+    public let id: Int?
+    public let entry: Entry
+    public let isUnread: Bool
+    /// Nil, like `links`, until the message has been opened.
+    public var date: Seconds?
+    public var links: ThreadLinks?
+
+    init(id: Int?, entry: Entry, isUnread: Bool, date: Seconds?, links: ThreadLinks?) {
+        self.id = id
+        self.entry = entry
+        self.isUnread = isUnread
+        self.date = date
+        self.links = links
+    }
+
+    public init(listed entry: Entry) {
+        self.init(id: nil, entry: entry, isUnread: entry.isUnread, date: nil, links: nil)
+    }
+}
+
+/// What opening a file has shown.
+public struct Finding {
+    /// A message's folded text, cut up on the thread that opened it.
+    public struct Text: Sendable {
+        public let bytes: Bytes
+        let tokens: Bytes
+
+        /// - Parameter words: more, which make it a candidate though they are not in the text.
+        public init(_ bytes: Bytes, alsoFoundBy words: Bytes) {
+            self.bytes = bytes
+            tokens = Tokens.of(bytes) + Tokens.of(words)
+        }
+    }
+
+    public typealias Contents = (card: Card, grounds: Grounds, text: Text)
+
+    let id: Int
+    let path: String
+    let imprint: Imprint
+    let contents: Contents?
+
+    /// - Parameters:
+    ///   - imprint: from before the file was read.
+    ///   - contents: nil if they may not be held.
+    public init(id: Int, path: String, imprint: Imprint, contents: Contents?) {
+        self.id = id
+        self.path = path
+        self.imprint = imprint
+        self.contents = contents
+    }
+}

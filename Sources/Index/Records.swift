@@ -1,0 +1,68 @@
+import Model
+import Octets
+internal import Store
+
+/// The part of a row that is no column of its own. It is no promise: an index of another version is built anew.
+struct Record {
+    private static let damaged = Connection.Fault.damaged("a row is malformed")
+
+    var card: Card
+    var grounds: Grounds
+
+    init(card: Card, grounds: Grounds) {
+        self.card = card
+        self.grounds = grounds
+    }
+
+    var encoded: Bytes {
+        var bytes = Bytes()
+        for text in [card.status.rawValue, card.from, card.shortFrom, card.subject, card.author ?? ""] {
+            bytes.append(string: text)
+        }
+        bytes.append(flag: card.isSubjectSigned)
+        bytes += card.size.bigEndianBytes
+        bytes.append(list: card.fromAddresses) { $0.append(string: $1) }
+        bytes.append(list: grounds.letters) { $0.append(field: $1) }
+        bytes.append(list: Array(grounds.signers)) { bytes, ground in
+            switch ground.key {
+            case .point(let point): bytes.append(field: [0] + point)
+            case .keyID(let digits): bytes.append(field: [1] + digits.utf8)
+            }
+            bytes.append(field: ground.value)
+        }
+        return bytes
+    }
+
+    init(decoding bytes: Bytes, date: Seconds, links: ThreadLinks) throws {
+        var reader = ByteReader(bytes[...], shortfall: Self.damaged)
+        guard let status = Status(rawValue: try reader.string()) else { throw Self.damaged }
+        card = Card(status: status, date: date, links: links)
+        card.from = try reader.string()
+        card.shortFrom = try reader.string()
+        card.subject = try reader.string()
+        let author = try reader.string()
+        card.author = author.isEmpty ? nil : author
+        card.isSubjectSigned = try reader.flag()
+        card.size = Int(clamping: try reader.number(UInt64.self))
+        card.fromAddresses = try reader.list { try $0.string() }
+        grounds = Grounds()
+        grounds.letters = try reader.list { try $0.field() }
+        for (name, digest) in try reader.list({ (try $0.field(), try $0.field()) }) {
+            let signer: Grounds.Signer =
+                name.first == 0 ? .point(Bytes(name.dropFirst())) : .keyID(name.dropFirst().text)
+            grounds.signers[signer] = digest
+        }
+    }
+}
+
+extension Imprint {
+    var encoded: Bytes { [inode, size, modified, changed].withUnsafeBytes { Bytes($0) } }
+
+    init?(decoding bytes: Bytes) {
+        let width = MemoryLayout<Int>.size
+        guard bytes.count == 4 * width else { return nil }
+        let number = { index in bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: index * width, as: Int.self) }
+        }
+        self.init(inode: number(0), size: number(1), modified: number(2), changed: number(3))
+    }
+}

@@ -1,0 +1,167 @@
+import Maildir
+import Model
+import Octets
+import Platform
+internal import Store
+
+/// Keeping the rows in step with the folders. No message is opened here.
+extension MailIndex {
+    private struct StoredPart {
+        let id: Int
+        let imprint: Imprint?
+    }
+
+    private struct StoredFile {
+        let id: Int
+        let name: String
+        let inode: UInt64
+        let state: State?
+        let imprint: Imprint?
+    }
+
+    /// What the listings of the changed parts have shown.
+    private struct Changes {
+        var gone: [StoredFile] = []
+        var come: [(part: Int, file: MessageFile)] = []
+    }
+
+    /// Lists only the folders that have changed, and looks whether their files have.
+    /// - Parameters:
+    ///   - start: in milliseconds, from before `tree` was made.
+    ///   - everyFolder: also finds a file that was written to in place, which leaves its folder as it was.
+    /// - Returns: why each folder that it passed over could not be listed.
+    public func refresh(_ tree: FolderTree, start: Int, everyFolder: Bool = false) throws -> [Failure] {
+        let stored = try reading(storedParts)
+        parts = [:]
+        for part in tree.parts {
+            guard let known = stored[key(of: part)], known.imprint == Imprint(part.info) else { break }
+            parts[known.id] = part
+        }
+        let isCurrent = parts.count == tree.parts.count && parts.count == stored.count
+        guard everyFolder || !isCurrent else { return [] }
+        return try writing { try update(tree, start: start, everyFolder: everyFolder) }
+    }
+
+    private func update(_ tree: FolderTree, start: Int, everyFolder: Bool) throws -> [Failure] {
+        var stored = try storedParts()
+        var changes = Changes()
+        var skipped: [Failure] = []
+        parts = [:]
+        for part in tree.parts {
+            let known = try stored.removeValue(forKey: key(of: part)) ?? add(part)
+            parts[known.id] = part
+            let imprint = Imprint(part.info)
+            guard everyFolder || known.imprint != imprint else { continue }
+            let listing = Result(catching: part.files)
+            if let failure = listing.failure { skipped.append(failure) }
+            try compare((try? listing.get()) ?? [], inPart: known.id, into: &changes)
+            let isTrusted = listing.failure == nil && imprint.isSettled(at: start)
+            try connection.run(
+                "UPDATE parts SET imprint = ? WHERE id = ?",
+                [isTrusted ? .blob(imprint.encoded) : .null, .integer(known.id)])
+        }
+        for lost in stored.values {
+            try compare([], inPart: lost.id, into: &changes)
+            try connection.run("DELETE FROM parts WHERE id = ?", [.integer(lost.id)])
+        }
+        try apply(changes)
+        return skipped
+    }
+
+    private func key(of part: FolderTree.Part) -> Bytes { part.path.systemBytes }
+
+    private func storedParts() throws -> [Bytes: StoredPart] {
+        var stored: [Bytes: StoredPart] = [:]
+        try connection.run("SELECT path, id, imprint FROM parts") {
+            stored[$0.bytes(0)] = StoredPart(id: $0.integer(1), imprint: Imprint(decoding: $0.bytes(2)))
+        }
+        return stored
+    }
+
+    private func add(_ part: FolderTree.Part) throws -> StoredPart {
+        try connection.run("INSERT INTO parts (path) VALUES (?)", [.blob(key(of: part))])
+        return StoredPart(id: try numbers("SELECT last_insert_rowid()").first ?? 0, imprint: nil)
+    }
+
+    private func compare(_ listing: [MessageFile], inPart part: Int, into changes: inout Changes) throws {
+        // By inode, which is quick to hash. Only hard links share one.
+        var unmatched = Dictionary(grouping: listing, by: \.inode)
+        var kept: [(id: Int, path: String, imprint: Imprint)] = []
+        try connection.run("SELECT id, name, inode, state, imprint FROM files WHERE part = ?", [.integer(part)]) {
+            row in
+            let stored = StoredFile(
+                id: row.integer(0), name: row.systemString(1), inode: UInt64(truncatingIfNeeded: row.integer(2)),
+                state: State(rawValue: row.integer(3)), imprint: Imprint(decoding: row.bytes(4)))
+            let match = unmatched[stored.inode]?.firstIndex { $0.name.utf8.elementsEqual(stored.name.utf8) }
+            guard let match, let file = unmatched[stored.inode]?.remove(at: match) else {
+                return changes.gone.append(stored)
+            }
+            if let imprint = stored.imprint { kept.append((stored.id, file.path, imprint)) }
+        }
+        changes.come += unmatched.values.joined().map { (part, $0) }
+        let altered = kept.batches(of: 1024).parallelMap {
+            $0.filter { Imprint(path: $0.path) != $0.imprint }.map(\.id)
+        }
+        for id in try altered.flatMap({ try $0.get() }) { try forget(id) }
+    }
+
+    private func apply(_ changes: Changes) throws {
+        if !changes.come.isEmpty { try requireRoom(for: 256 * changes.come.count) }
+        var gone = Dictionary(grouping: changes.gone) { MessageIdentity(fileName: $0.name, inode: $0.inode) }
+        let come = changes.come.map { (part: $0.part, file: $0.file, arrival: $0.file.arrival) }
+        // In order, so that the messages of one listing are on few pages.
+        for index in come.indices.sorted(by: { come[$0].arrival < come[$1].arrival }) {
+            let (part, file, arrival) = come[index]
+            let values: [Connection.Value] = [
+                .integer(part), .blob(file.name.systemBytes), .integer(Int(truncatingIfNeeded: file.inode)),
+                .integer(arrival),
+                .init(!file.hasFlag(Entry.seenFlag)), .init(file.hasFlag(Entry.flaggedFlag)),
+            ]
+            guard !gone.isEmpty, let earlier = gone[file.identity]?.popLast() else {
+                try connection.run(
+                    "INSERT INTO files (part, name, inode, arrival, unread, flagged, state) VALUES (?, ?, ?, ?, ?, ?, 0)",
+                    values)
+                continue
+            }
+            try connection.run(
+                "UPDATE files SET (part, name, inode, arrival, unread, flagged) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
+                values + [.integer(earlier.id)])
+            try carryOver(earlier, to: file)
+        }
+        for file in gone.values.joined() {
+            try connection.run("DELETE FROM files WHERE id = ?", [.integer(file.id)])
+            try connection.run("DELETE FROM texts WHERE id = ?", [.integer(file.id)])
+        }
+    }
+
+    /// A rename cannot be told from a write whose time was set back, so a signer never counts across one.
+    private func carryOver(_ earlier: StoredFile, to file: MessageFile) throws {
+        guard earlier.state == .held, let now = Imprint(path: file.path), earlier.imprint?.mayBeRenamed(to: now) == true
+        else { return try forget(earlier.id) }
+        try connection.run("UPDATE files SET imprint = ? WHERE id = ?", [.blob(now.encoded), .integer(earlier.id)])
+    }
+
+    /// Its text stays, so that the same text need not be cut up again.
+    func forget(_ id: Int) throws {
+        try connection.run(
+            """
+            UPDATE files SET (state, date, own, alias, parent, origin, imprint, record)
+                = (0, NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = ?
+            """, [.integer(id)])
+    }
+
+    /// Forgets the cards whose grounds have given way, unless the vault is as it was when that was last done.
+    public func reconsider(forEdition edition: Bytes, stillHold: (Grounds) throws -> Bool) throws {
+        var stored: Bytes?
+        try reading { try connection.run("SELECT vault FROM edition") { stored = $0.bytes(0) } }
+        guard stored != edition else { return }
+        try writing {
+            for row in try rows(try numbers("SELECT id FROM files WHERE state != 2 AND state = 3")) {
+                guard case .held(_, _, let grounds) = row.knowledge, let id = row.id else { continue }
+                if try !stillHold(grounds) { try forget(id) }
+            }
+            try connection.run("DELETE FROM edition")
+            try connection.run("INSERT INTO edition VALUES (?)", [.blob(edition)])
+        }
+    }
+}
