@@ -1,0 +1,121 @@
+import Maildir
+import Model
+import Octets
+internal import Store
+
+/// Taking rows out.
+extension MailIndex {
+    /// Some rows, newest first, and the key that all the rest are below.
+    public struct Page {
+        public var ids: [Int] = []
+        public var floor: Int = .min
+    }
+
+    /// Those that have gone are left out.
+    public func rows(_ ids: some Sequence<Int>) throws -> [IndexRow] {
+        let finder = MessageFinder(maildir)
+        let query = """
+            SELECT part, name, inode, arrival, date, own, alias, parent, origin, state, imprint, record
+            FROM files WHERE id = ?
+            """
+        var rows: [IndexRow] = []
+        try reading {
+            for id in ids {
+                try connection.run(query, [.integer(id)]) { row in
+                    guard let file = file(in: row) else { return }
+                    let entry = Entry(file, arrival: row.integer(3), finder: finder)
+                    rows.append(IndexRow(id: id, entry: entry, knowledge: try Self.knowledge(in: row)))
+                }
+            }
+        }
+        return rows
+    }
+
+    /// Of every file, oldest first.
+    public func glances() throws -> [Glance] {
+        var glances: [Glance] = []
+        let finder = MessageFinder(maildir)
+        let query =
+            "SELECT part, name, inode, arrival, date, own, alias, parent, origin, id, unread FROM files ORDER BY arrival"
+        try reading {
+            glances.reserveCapacity(try count())
+            try connection.run(query) { row in
+                guard let file = file(in: row) else { return }
+                let entry = Entry(file, arrival: row.integer(3), finder: finder)
+                let date = row.optionalInteger(4)
+                let links = date.map { _ in Self.links(in: row, from: 5) }
+                glances.append(
+                    Glance(id: row.integer(9), entry: entry, isUnread: row.integer(10) != 0, date: date, links: links))
+            }
+        }
+        finder.setEarlier(glances.map(\.entry.file))
+        return glances
+    }
+
+    public func text(of id: Int) throws -> Bytes? {
+        var text: Bytes?
+        try guarded { try connection.run("SELECT text FROM texts WHERE id = ?", [.integer(id)]) { text = $0.bytes(0) } }
+        return text
+    }
+
+    /// Runs `body` on the index as it is at one moment, which is also quicker for many small reads.
+    public func atOnce<Result>(_ body: () throws -> Result) throws -> Result { try reading(body) }
+
+    public func count() throws -> Int { try guarded { try numbers("SELECT count(*) FROM files").first ?? 0 } }
+
+    /// The rows that must be opened to know anything of them.
+    public func unheld() throws -> [Int] {
+        try guarded { try numbers("SELECT id FROM files WHERE state != 2 AND state < 2") }
+    }
+
+    /// Newest first.
+    public func pending() throws -> [Int] {
+        try guarded { try numbers("SELECT id FROM files WHERE state != 2 AND state = 0 ORDER BY id DESC") }
+    }
+
+    /// About `count` rows, and all that tie with the last. By date, only held rows are among them.
+    public func page(by order: Order, below ceiling: Int, count: Int) throws -> Page {
+        let column = order == .arrival ? "arrival" : "date"
+        return try reading {
+            let values: [Connection.Value] = [.integer(ceiling), .integer(count - 1)]
+            let last = try numbers(
+                "SELECT \(column) FROM files WHERE \(column) < ? ORDER BY 1 DESC LIMIT 1 OFFSET ?", values)
+            let floor = last.first ?? .min
+            let ids = try numbers(
+                "SELECT id FROM files WHERE \(column) < ? AND \(column) >= ?", [.integer(ceiling), .integer(floor)])
+            return Page(ids: ids, floor: floor)
+        }
+    }
+
+    /// Of the held messages that go by this name.
+    public func links(named name: Int) throws -> [ThreadLinks] {
+        var found: [ThreadLinks] = []
+        try guarded {
+            try connection.run(
+                "SELECT own, alias, parent, origin FROM files WHERE own = ?1 OR alias = ?1", [.integer(name)]
+            ) {
+                found.append(Self.links(in: $0, from: 0))
+            }
+        }
+        return found
+    }
+
+    /// Nil in a folder that another process has added since our `refresh`.
+    private func file(in row: Connection.Row) -> MessageFile? {
+        parts[row.integer(0)]?.file(named: row.systemString(1), inode: UInt64(truncatingIfNeeded: row.integer(2)))
+    }
+
+    private static func links(in row: Connection.Row, from first: Int32) -> ThreadLinks {
+        ThreadLinks(
+            name: row.optionalInteger(first), alias: row.optionalInteger(first + 1),
+            parent: row.optionalInteger(first + 2), origin: row.integer(first + 3))
+    }
+
+    private static func knowledge(in row: Connection.Row) throws -> IndexRow.Knowledge {
+        let state = State(rawValue: row.integer(9))
+        guard state != .live else { return .live }
+        guard state != .pending, let imprint = Imprint(decoding: row.bytes(10)) else { return .pending }
+        let record = try Record(decoding: row.bytes(11), date: row.integer(4), links: links(in: row, from: 5))
+        return .held(imprint, record.card, record.grounds)
+    }
+}

@@ -1,0 +1,67 @@
+import Maildir
+import Model
+import Octets
+internal import Store
+
+/// Finding the held rows that may match a term. Each answer has all that do, and may have more. Nil stands for all.
+extension MailIndex {
+    /// Past this many words that hold a piece, reading every text is as quick as looking up each.
+    private static let mostWords = 4096
+    /// More of a long word's trigrams, or of a phrase's words, rule out hardly anything more.
+    private static let mostGrams = 8
+    private static let mostPieces = 8
+    /// So few are read sooner than another word is looked up.
+    private static let fewEnough = 64
+
+    /// - Parameter needle: folded.
+    public func candidates(holding needle: Bytes) throws -> Set<Int>? {
+        var pieces: [Range<Int>] = []
+        needle.withUnsafeBufferPointer { Tokens.eachWord(in: $0) { pieces.append($0) } }
+        return try reading {
+            var candidates: Set<Int>?
+            for piece in pieces.sorted(by: { $0.count > $1.count }).prefix(Self.mostPieces) {
+                guard candidates?.count ?? .max > Self.fewEnough else { break }
+                let startsWord = piece.lowerBound > 0
+                let endsWord = piece.upperBound < needle.count
+                guard let found = try rows(withPiece: Bytes(needle[piece]), startsWord, endsWord) else { continue }
+                candidates = candidates?.intersection(found) ?? found
+            }
+            return candidates
+        }
+    }
+
+    public func candidates(dated range: Range<Seconds>) throws -> Set<Int> {
+        let bounds: [Connection.Value] = [.integer(range.lowerBound), .integer(range.upperBound)]
+        return Set(try guarded { try numbers("SELECT id FROM files WHERE date >= ? AND date < ?", bounds) })
+    }
+
+    public func candidates(in folder: FolderName) throws -> Set<Int> {
+        let ids = parts.filter { $0.value.folder.name(in: maildir) == folder }.keys
+        return Set(
+            try guarded { try ids.flatMap { try numbers("SELECT id FROM files WHERE part = ?", [.integer($0)]) } })
+    }
+
+    public func unread() throws -> Set<Int> { Set(try guarded { try numbers("SELECT id FROM files WHERE unread") }) }
+
+    public func flagged() throws -> Set<Int> { Set(try guarded { try numbers("SELECT id FROM files WHERE flagged") }) }
+
+    private func rows(withPiece piece: Bytes, _ startsWord: Bool, _ endsWord: Bool) throws -> Set<Int>? {
+        let isOrdinary = Tokens.isOrdinary(piece)
+        if isOrdinary, startsWord, endsWord { return Set(try rows(withAll: [piece])) }
+        let pattern = (startsWord ? [Vocabulary.gap] : []) + piece + (endsWord ? [Vocabulary.gap] : [])
+        let words = isOrdinary ? try Vocabulary.words(holding: pattern, limit: Self.mostWords, in: connection) : []
+        guard let words else { return nil }
+        let starts = piece.indices.dropLast(Tokens.gramSize - 1)
+        let step = (starts.count + Self.mostGrams - 1) / Self.mostGrams
+        let grams = stride(from: 0, to: starts.count, by: step).map {
+            [Tokens.gramMark] + piece[$0..<$0 + Tokens.gramSize]
+        }
+        var found = Set(try rows(withAll: grams))
+        for word in words { found.formUnion(try rows(withAll: [word])) }
+        return found
+    }
+
+    private func rows(withAll tokens: [Bytes]) throws -> [Int] {
+        try numbers("SELECT rowid FROM tokens WHERE tokens MATCH ?", [.text(Tokens.query(forAll: tokens))])
+    }
+}
