@@ -1,0 +1,49 @@
+import Keys
+import Mail
+import Maildir
+import Model
+import Octets
+import Platform
+import Policy
+
+/// Queries from what a person typed.
+extension Query {
+    public init(parsing text: String) throws(QueryFault) {
+        let calendar = QueryCalendar(today: Clock.day(Clock.now), start: Clock.start)
+        self = try QueryParser.parse(text, calendar: calendar)
+    }
+
+    /// A contact, or an address that is no contact's.
+    public init(from typed: String, in addressBook: AddressBook) throws {
+        do {
+            self = .term(.sender(Sender(try addressBook.contact(named: typed))))
+        } catch let failure as Failure where failure.kind == .noRecipientKey {
+            let entries = AddressEntry.typed(typed.bytes)
+            guard entries.count == 1, let mailbox = entries[0].mailbox else { throw failure }
+            self = .term(.sender(Sender(address: mailbox.address.lowercased())))
+        }
+    }
+
+    /// Throws unless there is such a folder.
+    public init(folder typed: String, of maildir: Maildir) throws {
+        let wanted = FolderName(below: typed)
+        let names = try maildir.folders().map { $0.name(in: maildir) }
+        guard names.contains(wanted) || wanted == maildir.name(in: maildir) else {
+            let texts = names.map(\.text)
+            let guess = texts.first { $0.lowercased() == typed.lowercased() } ?? typed.closest(among: texts)
+            let hint =
+                guess.map { "did you mean '\($0)'?" } ?? "use one of: \(texts.prefix(20).joined(separator: ", "))"
+            throw Failure(.noSuchFile, "there is no folder '\(typed)'", hint: hint)
+        }
+        self = .term(.folder(wanted))
+    }
+}
+
+extension QueryFault {
+    /// On one line.
+    public func failure(in query: String) -> Failure {
+        let rest = query.utf8.dropFirst(offset).prefix(40).text
+        let place = rest.isEmpty ? "at its end" : "at '\(rest)'"
+        return Failure(.usage, "cannot read the query \(place): \(what)", hint: hint)
+    }
+}

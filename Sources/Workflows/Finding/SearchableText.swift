@@ -1,0 +1,84 @@
+import Mail
+import Model
+import Octets
+
+/// All of a mail that a search looks at, folded: a line for each `Query.Field`, and then one for each text in it.
+/// The index holds exactly this, so that it finds what opening would.
+struct SearchableText {
+    private static let fieldNames: Set = ["from", "to", "cc", "bcc", "subject", "reply-to", "list-id", "message-id"]
+
+    private let mail: OpenedMail
+    private var parts: [Part] = []
+    private var attachedFields: [String] = []
+    private var fileNames: [String] = []
+
+    init(_ mail: OpenedMail) throws {
+        self.mail = mail
+        let roots = try mail.readable.flatMap { [try $0.structure(), $0.relabelled] } + [mail.rest]
+        for case let root? in roots { add(root) }
+    }
+
+    /// The lines before the body.
+    func head() -> Bytes {
+        let header = mail.header
+        func values(_ names: String...) -> [String] { names.flatMap(header.fields).map(\.text) }
+        let lines = [
+            values("from") + (mail.author.map { [$0.label] } ?? []), values("to", "cc", "bcc"), values("subject"),
+            fileNames,
+            values("message-id"), values("reply-to", "list-id"),
+        ]
+        return lines.reduce(into: Bytes()) { head, texts in
+            head += Folding.fold(texts.joined(separator: ", "))
+            head.append(ASCII.lineFeed)
+        }
+    }
+
+    /// Each of the body's lines, in pieces and without its end.
+    func body() -> [() throws -> any ByteSource] {
+        let texts = parts.map { part in { try BodyText(part).source() } }
+        let pages = parts.filter { $0.mediaType == "text/html" }
+        let links = pages.map { page in
+            { Blob(Bytes(try HTML.links(in: page).joined(separator: [ASCII.space]))).source() }
+        }
+        let fields = attachedFields.map { text -> () throws -> any ByteSource in { Blob(text.bytes).source() } }
+        return (texts + links + fields).map { open in { Self.folded(try open()) } }
+    }
+
+    /// Nil if that is more than `limit` bytes.
+    func whole(limit: Int) throws -> Bytes? {
+        var whole = head()
+        var previous: Chunk = []
+        for open in body() {
+            guard let line = try open().readAll(limit: max(limit - whole.count, 0)) else { return nil }
+            // As an HTML alternative often is.
+            guard !line.isEmpty, previous != line[...] else { continue }
+            previous = line[...]
+            whole += line
+            whole.append(ASCII.lineFeed)
+        }
+        return whole
+    }
+
+    /// Every alternative counts, since the plain one may be a stub.
+    private mutating func add(_ part: Part) {
+        if let name = part.fileName { fileNames.append(name) }
+        switch part.content {
+        case .leaf:
+            if part.isText || Layout.isBody(part) { parts.append(part) }
+            // So that it counts as an attachment.
+            if part.fileName == nil, !Layout.isBody(part) { fileNames.append(" ") }
+        case .message(let header, let body, _):
+            attachedFields += header.fields.filter { Self.fieldNames.contains($0.name) }.map(\.text)
+            add(body)
+        case .multipart(let children, let strayText):
+            if children.isEmpty { parts.append(Part(text: strayText.bytes)) }
+            for child in children { add(child) }
+        }
+    }
+
+    private static func folded(_ text: any ByteSource) -> any ByteSource {
+        var folding = Folding()
+        let lines = text.inWholeLines()
+        return Producer { try lines.next().map { folding.fold($0)[...] } }
+    }
+}

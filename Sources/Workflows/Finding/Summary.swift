@@ -1,0 +1,74 @@
+import Keys
+import Mail
+import Maildir
+import Model
+import Octets
+import Policy
+
+/// One row of a listing.
+public struct Summary: Sendable {
+    public let entry: Entry
+    public let card: Card
+
+    init(_ entry: Entry, card: Card) {
+        self.entry = entry
+        self.card = card
+    }
+
+    init(_ entry: Entry, _ mail: OpenedMail) throws {
+        let header = mail.header
+        let date = mail.primary?.letter.map { $0.terms.sent / 1000 } ?? header.date ?? entry.arrival / 1_000_000
+        var card = Card(status: mail.status, date: date, links: try ThreadLinks(of: mail, at: entry))
+        card.from = mail.author?.label.safeLine ?? header.shown("from") ?? mail.original.header.shown("from") ?? ""
+        let name = card.from.utf8.prefix { $0 != UInt8(ascii: "<") }.filter { $0 != UInt8(ascii: "\"") }[...].trimmed
+        card.shortFrom = mail.author?.name.safeLine ?? (name.isEmpty ? card.from : name.text)
+        card.subject = header.shown("subject") ?? ""
+        card.isSubjectSigned = mail.isSubjectSigned
+        card.burns = mail.burns
+        card.size = mail.exactBytes.reduce(0) { $0 + $1.count }
+        card.author = mail.author?.fingerprint
+        card.claimedSender = mail.primary?.claimedSender?.fingerprint
+        card.fromAddresses = mail.unsignedFromAddresses
+        self.init(entry, card: card)
+    }
+
+    /// For a file that could not be read at all.
+    init(_ entry: Entry, failure: Failure) {
+        let links = ThreadLinks(
+            name: nil, alias: nil, parent: nil, origin: Int(truncatingIfNeeded: entry.identity.inode))
+        var card = Card(status: .damaged, date: entry.arrival / 1_000_000, links: links)
+        card.subject = failure.what.safeLine
+        self.init(entry, card: card)
+    }
+
+    /// The subject for a person to read beside the status.
+    public var markedSubject: String {
+        let needsMark = card.author != nil && !card.isSubjectSigned && !card.subject.isEmpty
+        return needsMark ? HeaderTrust.unsignedMark + card.subject : card.subject
+    }
+
+    func key(by order: Order) -> Int { order == .arrival ? entry.arrival : card.date }
+
+    func precedes(_ other: Summary, by order: Order) -> Bool {
+        guard key(by: order) == other.key(by: order) else { return key(by: order) > other.key(by: order) }
+        return entry.precedes(other.entry, dates: (card.date, other.card.date))
+    }
+}
+
+extension Entry {
+    /// Newest first. Sync tools give many messages one second of arrival, and then their dates decide.
+    public func precedes(_ other: Entry, dates: (own: Seconds, other: Seconds)) -> Bool {
+        if arrival != other.arrival { return arrival > other.arrival }
+        if dates.own != dates.other { return dates.own > dates.other }
+        // The longer first, so that a count of 10 comes before one of 9.
+        let (own, theirs) = (name.utf8, other.name.utf8)
+        if own.count != theirs.count { return own.count > theirs.count }
+        return own.elementsEqual(theirs) ? path > other.path : theirs.lexicographicallyPrecedes(own)
+    }
+}
+
+extension OpenedMail {
+    var unsignedFromAddresses: [String] {
+        author == nil ? header.entries("from").compactMap { $0.mailbox?.address.lowercased() } : []
+    }
+}
