@@ -4,7 +4,7 @@ import PackageDescription
 /// A file sees only what it imports, so `ModuleTests` can tell what each module reaches.
 let strictImports: [SwiftSetting] = [.enableUpcomingFeature("MemberImportVisibility")]
 
-/// A release holds the Swift and C++ runtimes.
+/// A release holds the Swift and C++ runtimes and ncurses, since loading them would slow every delivery.
 let releaseLinking = [
     "-static-stdlib", "-lswiftSynchronization", "-L\(Context.packageDirectory)/contrib/static", "-Xclang-linker",
     "-static-libgcc", "-no-toolchain-stdlib-rpath",
@@ -54,12 +54,13 @@ let package = Package(
             uses:
                 "Inbox Keys Mail Maildir Model Octets Platform Policy QRCode Recipes Settings View Workflows"
         ),
-        module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Workflows"),
+        module("Inbox", uses: "CCurses Index Maildir Model Octets Platform Policy Workflows"),
         module(
             "Workflows",
-            uses: "KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings View"),
+            uses: "Index KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings View"),
         module("Keys", uses: "Crypto Envelope KeyBlock Model Octets OpenPGP Platform Store View"),
-        module("Store", uses: "CSQLite Octets Platform"),
+        module("Index", uses: "Maildir Model Octets Platform Store"),
+        module("Store", uses: "CSQLite Crypto Octets Platform"),
         module("Envelope", uses: "Crypto Model Octets Platform"),
         module("Crypto", uses: "CCrypto Octets Platform"),
 
@@ -71,7 +72,7 @@ let package = Package(
         module("Mail", uses: "Model Octets ParserProtocol Platform"),
         module("QRCode", uses: "Mail Octets ParserProtocol"),
         module("ParserProtocol", uses: "Octets"),
-        program("mayfly-parser", uses: "CGMime CPNG CQREncode CXML Model Octets ParserProtocol Platform"),
+        program("mayfly-parser", uses: "CGMime CGumbo CPNG CQREncode CUnicode Model Octets ParserProtocol Platform"),
         .testTarget(
             name: "MailTests", dependencies: dependencies("CGMime Mail Model ParserProtocol Support"),
             linkerSettings: linking),
@@ -92,10 +93,11 @@ let package = Package(
         system("CCurses", pkgConfig: "ncursesw", debian: "libncurses-dev"),
         system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
+        system("CGumbo", pkgConfig: "gumbo", debian: "libgumbo-dev"),
         system("CPNG", pkgConfig: "libpng", debian: "libpng-dev"),
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
-        system("CXML", pkgConfig: "libxml-2.0", debian: "libxml2-dev"),
+        system("CUnicode", pkgConfig: "libutf8proc", debian: "libutf8proc-dev"),
 
         program("bench-filler", uses: "Keys Model Octets Platform", path: "contrib/bench/Filler"),
         .target(name: "Support", dependencies: dependencies("Model Octets Platform"), path: "Tests/Support"),

@@ -7,6 +7,7 @@ import Octets
 public struct ContactRemoval {
     private let addressBook: AddressBook
     private let tickets: TicketState
+    private let indexKey: IndexKey
     private let scanner: MailScanner
     private let burner: Burner
     private let person: any Person
@@ -14,6 +15,7 @@ public struct ContactRemoval {
     public init(_ account: Account, _ vault: Vault) {
         addressBook = vault.addressBook
         tickets = vault.tickets
+        indexKey = IndexKey(vault)
         scanner = MailScanner(account.maildir, Opener(vault, .letters))
         burner = Burner(account, vault)
         person = account.person
@@ -40,6 +42,7 @@ public struct ContactRemoval {
         for (entry, letters, isAll) in theirs { try burner.burn(letters, in: entry.refreshed()?.path, removing: isAll) }
         // The contact goes last, so that running this again finishes an interrupted removal.
         try tickets.forget(contact)
+        try indexKey.destroy()
         try addressBook.remove(contact)
         return theirs.count
     }

@@ -27,7 +27,7 @@ public final class Browser {
         try Readers(account).requireWalls()
         view = try View()
         lasting = LastingVault(account, vault, watching: view)
-        lent = try LentMail(from: account.maildir, in: view, telling: account.person)
+        lent = try LentMail(account, in: view)
         sent = account.settings.sent.map(Maildir.init)
     }
 

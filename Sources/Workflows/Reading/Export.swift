@@ -41,10 +41,11 @@ public struct Export: Sendable {
     }
 
     /// It can be run again: what is there already is not written twice.
-    public func run(with vault: Vault) throws -> Report {
+    public func run(_ selection: Selection, with vault: Vault) throws -> Report {
         var survey = try Survey(account.maildir)
+        var (pending, unread) = try Finder(account, vault).choose(selection, among: survey.entries)
         try account.person.mustAgree(
-            "Write up to \(survey.entries.count.counting("message")) to \(destination.path) as plaintext?")
+            "Write up to \(pending.count.counting("message")) to \(destination.path) as plaintext?")
         try account.maildir.exists || survey.entries.isEmpty
             ? destination.create() : Files.makeFolder(destination.path)
         try Delivery.removeAbandoned(in: destination)
@@ -53,15 +54,17 @@ public struct Export: Sendable {
         var report = Report()
         var taken: Set<MessageIdentity> = []
         for _ in 0..<Self.rounds {
-            let pending = survey.entries.filter { !taken.contains($0.identity) }
-            if pending.isEmpty { break }
             for batch in pending.batches(of: Self.batchSize) {
                 try write(batch, with: try lasting.current(), skipping: present, into: &report)
             }
-            taken.formUnion(pending.map(\.identity))
+            report.failures += unread
+            taken.formUnion(survey.entries.map(\.identity))
             survey = try Survey(account.maildir)
+            let fresh = survey.entries.filter { !taken.contains($0.identity) }
+            if fresh.isEmpty { break }
+            (pending, unread) = try Finder(account, vault).choose(selection, among: fresh)
         }
-        report.failures += survey.skipped
+        report.failures = (report.failures + survey.skipped).distinct(by: \.what)
         return report
     }
 

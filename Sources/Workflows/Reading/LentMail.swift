@@ -26,19 +26,23 @@ final class LentMail {
         /// Whether burning leaves nothing else in the file.
         let isOnlyBurnLetters: Bool
         let description: String
+        /// For an edited copy.
+        let marks: ArchiveMarks
     }
+
+    private static let batchSize = 2048
 
     let sealed: Maildir
     let plain: Maildir
     private let view: View
-    private let person: any Person
+    private let account: Account
     private(set) var originals: [Original] = []
     private var byToken: [String: Original] = [:]
     private var examined: [MessageIdentity: [Entry]] = [:]
 
-    init(from sealed: Maildir, in view: View, telling person: any Person) throws {
-        self.person = person
-        self.sealed = sealed
+    init(_ account: Account, in view: View) throws {
+        self.account = account
+        sealed = account.maildir
         self.view = view
         plain = Maildir(try view.makeFolder("Maildir"))
         try plain.create()
@@ -50,14 +54,20 @@ final class LentMail {
         let survey = try Survey(sealed)
         for folder in survey.tree.folders where examined.isEmpty { try plainFolder(for: folder).create() }
         let fresh = survey.entries.filter(isNew)
-        try requireRoom(for: fresh.filter(selection.admits).prefix(selection.limit ?? .max))
-        let intake = Intake(vault, telling: person)
+        guard !fresh.isEmpty else { return survey.skipped }
+        var (chosen, failures) = try Finder(account, vault).choose(selection, among: fresh)
+        try requireRoom(for: chosen)
+        let intake = Intake(vault, telling: account.person)
         let staging = "\(view.path)/\(LooseMail.stagingFolder)"
-        let stage: @Sendable (Entry, OpenedMail) throws -> (Original, path: String) = { entry, mail in
-            intake.takeUp(mail)
-            return try Self.stageCopy(of: entry, mail, in: staging)
-        }
-        let failures = try MailScanner(sealed, Opener(vault)).select(selection, among: fresh, stage) { staged in
+        for batch in chosen.batches(of: Self.batchSize) {
+            let (staged, unread) = MailScanner(sealed, Opener(vault)).scan(batch) {
+                entry, mail -> (Original, path: String)? in
+                guard selection.showsBlocked || mail.status != .blocked else { return nil }
+                intake.takeUp(mail)
+                return try Self.stageCopy(of: entry, mail, in: staging)
+            }
+            if let locked = unread.first(where: { $0.kind == .locked }) { throw locked }
+            failures += unread
             for (original, path) in staged { try publish(original, from: path) }
         }
         for entry in fresh { examined[entry.identity, default: []].append(entry) }
@@ -115,7 +125,7 @@ final class LentMail {
         }
     }
 
-    private func requireRoom(for entries: ArraySlice<Entry>) throws {
+    private func requireRoom(for entries: [Entry]) throws {
         // A copy is smaller than its carrier, but takes whole pages, and the reader needs room too.
         let needed = entries.reduce(1 << 20) { $0 + (FileInfo($1.path)?.size ?? 0) + 4096 }
         let free = try view.freeBytes()
@@ -134,8 +144,8 @@ final class LentMail {
         let path = "\(folder)/\(token)"
         try plainCopy.write(token: token, to: try File(creating: path))
         let copy = try Message(try Spool.take(try File(reading: path)))
-        let summary = Summary(entry, mail)
-        let details = try File.standardError.reachesDisk() ? "" : "  \(summary.from)  \(summary.markedSubject)"
+        let summary = try Summary(entry, mail)
+        let details = try File.standardError.reachesDisk() ? "" : "  \(summary.card.from)  \(summary.markedSubject)"
         let excerpt = try mail.burns ? Self.excerpt(of: mail) : nil
         let attachments = try mail.burns ? Layout(try copy.structureOrBytes().root).attachments.count : 0
         let note = attachments > 0 ? " (with \(attachments.counting("attachment")))" : ""
@@ -144,7 +154,7 @@ final class LentMail {
             letters: mail.letters, burnLetters: mail.burnLetters, burnText: mail.burns ? try LineMarks(copy) : nil,
             excerpt: excerpt, unshown: plainCopy.unshown,
             isOnlyBurnLetters: try mail.burns && mail.holdsOnlyBurnLetters(),
-            description: entry.handle + details + note)
+            description: entry.handle + details + note, marks: mail.holdsFleetingLetter ? .fleeting : mail.marks)
         return (original, path)
     }
 

@@ -1,3 +1,4 @@
+import Index
 import Keys
 import Maildir
 import Model
@@ -13,14 +14,15 @@ public final class Mailbox {
     public private(set) var keyChanges = 0
     private var reportedKeyChanges = 0
     private let lasting: LastingVault
-    private let watcher: MaildirWatcher
+    /// Made beside the first listing, since the kernel takes a while over a large folder.
+    private var watcher: MaildirWatcher?
     private var reportedSkips: String?
 
     public init(_ account: Account, _ vault: Vault, speakingTo person: any Person) throws {
         self.account = account.speaking(to: person)
         self.vault = vault
         try account.maildir.createIfMissing()
-        watcher = try MaildirWatcher(account.maildir)
+
         lasting = LastingVault(self.account, vault)
     }
 
@@ -34,38 +36,61 @@ public final class Mailbox {
     }
 
     /// The person is told of the folders that cannot be listed, once.
-    public func entries() throws -> [Entry] {
-        let survey = try Survey(account.maildir)
-        let skips = Failure(skipped: survey.skipped)?.what
+    public func glances() throws -> [Glance] {
+        guard watcher == nil else { return try listing() }
+        let maildir = account.maildir
+        let imprints = { try FolderTree(maildir).parts.map { Imprint($0.info) } }
+        let start = Clock.milliseconds
+        let before = try imprints()
+        var made: Result<MaildirWatcher, any Error>?
+        let first = try Threads.run {
+            made = Result { try MaildirWatcher(maildir) }
+        } during: {
+            try listing()
+        }
+        watcher = try made?.get() ?? MaildirWatcher(maildir)
+        let hasMissedNothing = try imprints() == before && before.allSatisfy { $0.isSettled(at: start) }
+        return hasMissedNothing ? first : try listing()
+    }
+
+    private func listing() throws -> [Glance] {
+        let (glances, skipped) = try Inventory.using(account, vault) { (try $0.glances(), $0.skipped) }
+        let skips = Failure(skipped: skipped)?.what
         if let skips, skips != reportedSkips { account.person.tell(skips) }
         reportedSkips = skips
-        return survey.entries
+        return glances
     }
 
     /// Whether the mail or the keys have changed since it was last asked.
     public func hasChanged() throws -> Bool {
-        let hasMailChanged = try watcher.hasChanged(withinMilliseconds: 0)
+        let hasMailChanged = try watcher?.hasChanged(withinMilliseconds: 0) ?? false
         // After the watcher, so that the keys are no older than the mail. `isLocked` reports a lock.
         if hasMailChanged { try? renewVault() }
         defer { reportedKeyChanges = keyChanges }
         return hasMailChanged || reportedKeyChanges != keyChanges
     }
 
-    /// One for each entry, even for a file that cannot be read.
-    public func summaries(of entries: [Entry]) -> [Summary] {
-        let opener = Opener(vault)
-        let results = entries.parallelMap { Summary($0, try opener.open(try MailFile($0).bytes), threading: true) }
-        return zip(entries, results).map { entry, result in
-            switch result {
-            case .success(let summary): summary
-            case .failure(let failure): Summary(entry, failure: failure)
-            }
+    /// One for each, even for a file that cannot be read.
+    public func summaries(of glances: [Glance]) -> [Summary] {
+        guard !glances.isEmpty else { return [] }
+        let outcomes = Result {
+            try Inventory.using(account, vault) { try Examiner(account, vault, $0).examine(try $0.rows(of: glances)) }
+        }
+        let gone = Failure(.noSuchFile, "it has gone", hint: "")
+        return glances.indices.map { place in
+            let outcome = Result { try outcomes.get()[place].get() }
+            return (try? outcome.get()) ?? Summary(glances[place].entry, failure: outcome.failure ?? gone)
         }
     }
 
-    public func matches(_ words: [String], among entries: [Entry]) -> [Entry] {
-        let search = Search(words)
-        return MailScanner(account.maildir, Opener(vault)).scan(entries) { try search.matches($1) ? $0 : nil }.found
+    /// - Parameter progress: told how many messages have been opened. If it throws, the search ends.
+    public func find(_ query: Query, progress: @escaping (Int) throws -> Void, each report: ([Summary]) -> Void) throws
+    {
+        var selection = Selection()
+        selection.queries = [query]
+        var finder = Finder(account, vault)
+        finder.progress = progress
+        _ = try finder.find(selection, each: report)
     }
 
     public func read(_ entry: Entry) throws -> Reading { try Reading(account, vault, try MailFile(entry)) }
@@ -81,6 +106,11 @@ public final class Mailbox {
     public func toggleSeen(_ entry: Entry) throws {
         let current = entry.refreshed() ?? entry
         try current.setFlags(Set(current.flags).symmetricDifference([Entry.seenFlag]))
+    }
+
+    /// The contact who signed it.
+    public func author(of summary: Summary) throws -> Contact? {
+        try summary.card.author.flatMap(vault.addressBook.contact(fingerprint:))
     }
 
     public func block(_ contact: Contact) throws { try ContactEditor(account, vault).setBlocked(contact, true) }

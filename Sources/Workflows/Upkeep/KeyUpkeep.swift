@@ -62,7 +62,10 @@ public struct KeyUpkeep {
         // The vault's own copy goes last, so that running this again finishes an interrupted run.
         if needsRevoking { try ownKey.retire(subkey) }
         try locations.destroySetAsideFiles()
+        try IndexKey(vault).destroy()
         try ownKey.destroySecret(of: subkey)
+        // Again, since a search meanwhile could still open that mail.
+        try IndexKey(vault).destroy()
     }
 
     /// Throws if the subkey may not be forgotten at all.

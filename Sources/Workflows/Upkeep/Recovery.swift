@@ -26,8 +26,9 @@ extension Account {
         try locations.destroySetAsideFiles()
         for path in locations.keyFiles { try Shredder.shred(path) }
         try Files.remove("\(locations.state)/CACHEDIR.TAG")
+        locations.removeIndexes()
         // They stay if the user keeps anything else there.
-        for folder in [locations.state, locations.data] { try? Files.remove(folder) }
+        for folder in [locations.state, locations.data, locations.cache] { try? Files.remove(folder) }
     }
 
 }
