@@ -27,6 +27,12 @@ final class Console: Person {
     /// There is nowhere to report that standard error has failed.
     static func say(_ note: String) { try? File.standardError.write("mayfly: \(note.safeLine)\n") }
 
+    static func showProgress(done: Int, total: Int) {
+        guard File.standardError.isTerminal else { return }
+        let bar = String(repeating: "#", count: 30 * done / total).fitted(to: 30)
+        try? File.standardError.write("\r[\(bar)] \(done)/\(total)\(done == total ? "\n" : "")")
+    }
+
     static func report(_ failure: Failure) {
         say(failure.what)
         say("hint: \(failure.hint)")

@@ -63,6 +63,13 @@ final class Invocation {
         return chosen
     }
 
+    /// Ends a command that has done what it could, by naming all that it passed over.
+    func requireNone(skipped: [Failure]) throws {
+        guard let first = skipped.first else { return }
+        for failure in skipped { console.tell(failure.what) }
+        throw Failure(.tryAgain, "not all mail could be read: \(skipped.count) skipped", hint: first.hint)
+    }
+
     /// The message that the first operand names, or standard input.
     func message() throws -> MailFile {
         if operands.isEmpty, File.standardInput.isTerminal { console.tell("paste the message, then press Ctrl-D") }

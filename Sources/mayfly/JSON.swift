@@ -56,4 +56,13 @@ extension Optional: JSONValue where Wrapped: JSONValue { var json: JSON { self?.
 
 extension Output {
     static func print(json value: some JSONValue) throws { try print(value.json.text) }
+
+    /// An array, without ever holding all of it.
+    static func print(jsonItems items: some Sequence<JSON>) throws {
+        try stream { output in
+            try output.write("[")
+            for (number, item) in items.enumerated() { try output.write((number == 0 ? "" : ",") + item.text) }
+            try output.write("]\n")
+        }
+    }
 }

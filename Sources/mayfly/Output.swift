@@ -21,7 +21,7 @@ enum Output {
         style.color.flatMap { hasColor ? "\u{1B}[3\($0)m\(text)\u{1B}[0m" : nil } ?? text
     }
 
-    /// For sealed mail and key blocks. A failure before the end leaves nothing that is whole.
+    /// A failure before the end leaves nothing that is whole.
     static func stream(_ write: (any ByteSink) throws -> Void) throws {
         let writer = BufferedWriter(File.standardOutput)
         try write(writer)

@@ -35,7 +35,7 @@ private func bridge(_ call: Invocation) throws {
         )
     }
     if arguments.has(.watch) { try bridge.watch { try? report($0) } }
-    let tally = try bridge.run(progress: showProgress)
+    let tally = try bridge.run(progress: Console.showProgress)
     try report(tally)
     guard let first = tally.failures.first?.failure else { return }
     throw first.saying("not all mail was sealed: \(tally.failures.count) failed")
@@ -46,10 +46,4 @@ private func sender(_ call: Invocation) throws -> Vault? {
     guard call.arguments.has(.outgoing) else { return nil }
     let hasOwnPassphrase = call.arguments.has(.watch) && call.arguments.has(.passphraseFile)
     return try hasOwnPassphrase ? call.vaultByPassphrase() : call.vault()
-}
-
-private func showProgress(done: Int, total: Int) {
-    guard File.standardError.isTerminal else { return }
-    let bar = String(repeating: "#", count: 30 * done / total).fitted(to: 30)
-    try? File.standardError.write("\r[\(bar)] \(done)/\(total)\(done == total ? "\n" : "")")
 }
