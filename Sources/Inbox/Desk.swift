@@ -117,17 +117,23 @@ final class Desk: Person, @unchecked Sendable {
         return try screen.suspended(body)
     }
 
-    /// Does slow work a batch at a time, with progress. False if a key stopped it.
-    func work<Item>(_ label: String, on items: [Item], _ body: ([Item]) -> Void) throws -> Bool {
+    /// Does slow work, with progress. False if a key stopped it.
+    /// - Parameter body: given a function to call with how much is done, which throws to stop it.
+    func work(_ label: String, total: Int, _ body: (@escaping (Int) throws -> Void) throws -> Void) throws -> Bool {
+        struct Stopped: Error {}
+        let start = Clock.uptimeMilliseconds
         defer { lastKeyAt = Clock.now }
-        for (index, batch) in items.batches(of: 1024).enumerated() {
-            if index > 0 {
-                redraw("\(label): \(index * 1024) of \(items.count); any key stops")
-                guard [.tick, .resize].contains(try screen.key(waits: false)) else { return false }
+        do {
+            try body { [self] done in
+                // Quick work leaves the keys that were typed ahead alone.
+                guard Clock.uptimeMilliseconds - start > 300 else { return }
+                redraw("\(label): \(done) of \(total); any key stops")
+                guard [.tick, .resize].contains(try screen.key(waits: false)) else { throw Stopped() }
             }
-            body(batch)
+            return true
+        } catch is Stopped {
+            return false
         }
-        return true
     }
 
     /// Puts a failure in the message line, so that one bad message or mistake never ends the program.

@@ -10,7 +10,7 @@ enum Help {
           m             write                   N             mark unread or read
           r g           reply, reply to all     d             shred
           a             add the sender's key    B             block the sender
-          / l           search; empty for all   o             group by conversation
+          / l           query; empty for all    o             group by conversation
           q             quit                    v             fold or unfold
 
           N  unread     r  answered     D  an unsent draft     *  burns after reading

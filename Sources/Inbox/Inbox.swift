@@ -7,6 +7,8 @@ import Workflows
 
 /// The full-screen inbox.
 public final class Inbox {
+    private static let batchSize = 1024
+
     private let desk: Desk
     private let mailbox: Mailbox
     private let veil: Veil.Grain?
@@ -64,9 +66,9 @@ public final class Inbox {
         case .character("o"): try keepingSelection { try group(!list.isGrouped) }
         case .enter:
             guard let item = selected else { break }
-            if list.isFolded(item) { list.toggleFold(item) } else { try read(item.entry) }
+            if list.isFolded(item) { list.toggleFold(item) } else { try read(list.entry(of: item)) }
         case .character("v"): if let item = selected { list.toggleFold(item) }
-        case .character(let command): if let item = selected { try act(command, on: item.entry) }
+        case .character(let command): if let item = selected { try act(command, on: list.entry(of: item)) }
         default: break
         }
         if try mailbox.hasChanged() { try keepingSelection(refresh) }
@@ -89,7 +91,7 @@ public final class Inbox {
         case "a":
             for outcome in try mailbox.importKeys(from: entry) { desk.tell(outcome) }
         case "B":
-            guard let author = list.summary(entry)?.author else {
+            guard let author = try list.summary(entry).flatMap(mailbox.author) else {
                 desk.tell("only a contact who signed a message can be blocked")
                 return false
             }
@@ -157,18 +159,33 @@ public final class Inbox {
     }
 
     private func search() throws {
-        guard let words = try desk.ask("Search: ")?.split(separator: " ").map({ String($0) }) else { return }
-        list.search = words.isEmpty ? nil : (words, [])
-        let isComplete = try desk.work("searching", on: words.isEmpty ? [] : list.entries) {
-            list.search?.found.formUnion(mailbox.matches(words, among: $0).map(MessageList.key))
-        }
-        if !isComplete { desk.tell("stopped: only the newest messages were searched") }
+        guard let text = try desk.ask("Search: ") else { return }
+        list.search = text.isEmpty ? nil : (text, try find(text))
         list.arrange()
         cursor = Cursor()
     }
 
+    private func find(_ text: String) throws -> Set<MessagePlace> {
+        let query: Query
+        do { query = try Query(parsing: text) } catch { throw error.failure(in: text) }
+        var found: Set<MessagePlace> = []
+        let isComplete = try desk.work("searching", total: list.messageCount) { progress in
+            try mailbox.find(query, progress: progress) { found.formUnion($0.map(\.entry.place)) }
+        }
+        if !isComplete { desk.tell("stopped: only the newest messages were searched") }
+        return found
+    }
+
     private func group(_ isGrouped: Bool) throws {
-        list.isGrouped = try isGrouped && desk.work("finding conversations", on: list.entries) { list.load($0) }
+        let unknown = isGrouped ? list.unthreaded : []
+        let isComplete = try desk.work("finding conversations", total: unknown.count) { progress in
+            for (number, batch) in unknown.batches(of: Self.batchSize).enumerated() {
+                try progress(number * Self.batchSize)
+                list.load(places: batch)
+            }
+        }
+        list.isGrouped = isGrouped && isComplete
+        if !unknown.isEmpty { list.sort() }
         list.arrange()
     }
 
@@ -179,31 +196,24 @@ public final class Inbox {
 
     /// New mail must not move the cursor off the message that the next key will act on.
     private func keepingSelection(_ change: () throws -> Void) throws {
-        let before = selected?.entry
+        let before = selected.map(list.entry)
         try change()
-        let name = before?.name
-        let index = list.items.firstIndex {
-            ([$0.entry] + (list.isFolded($0) ? $0.conversation : [])).contains {
-                $0.arrival == before?.arrival && $0.name == name
-            }
-        }
+        let index = before.flatMap(list.index)
         cursor.place(at: index ?? cursor.index, count: list.items.count, page: desk.screen.bodyHeight)
     }
 
     private func draw(message: String) {
         let (screen, page) = (desk.screen, desk.screen.bodyHeight)
-        while true {
+        repeat {
             cursor.place(at: cursor.index, count: list.items.count, page: page)
-            guard list.load(list.items.dropFirst(cursor.top).prefix(page).map(\.entry)) else { break }
-            list.arrange()
-        }
+        } while list.load(list.items.dropFirst(cursor.top).prefix(page))
         let body = list.items.indices.dropFirst(cursor.top).prefix(page).map {
             list.row(list.items[$0], width: screen.width, isSelected: $0 == cursor.index)
         }
         let facts = [
-            list.entries.count.counting("message"), "\(list.unreadCount) unread",
+            list.messageCount.counting("message"), "\(list.unreadCount) unread",
             list.isGrouped ? "by conversation" : nil,
-            list.search.map { "\($0.found.count) with '\($0.words.joined(separator: " "))'" },
+            list.search.map { "\($0.found.count) with '\($0.text.safeLine)'" },
         ]
         screen.draw(
             hints: "q:Quit  Enter:Read  m:Write  r:Reply  d:Shred  /:Search  o:Threads  ?:Help",

@@ -3,13 +3,6 @@ import Support
 @testable import Inbox
 
 @Suite struct ScreenTests {
-    @Test func conversationsJoinThroughSharedAncestors() {
-        #expect(
-            MessageList.conversations([["c", "b"], [], ["x"], ["d", "a"], ["b", "a"], []]) == [
-                [0, 3, 4], [1], [2], [5],
-            ])
-    }
-
     @Test func theVeilShowsOneFragmentAtATime() {
         let rows =
             [Row("one two"), Row(), Row("three")]
