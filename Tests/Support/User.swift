@@ -132,7 +132,8 @@ public final class User {
 
     /// Every file in the home with its contents, to show that nothing changed.
     public func snapshot() throws -> [String: Bytes] {
-        try Dictionary(uniqueKeysWithValues: files(under: home).map { ($0, try contents($0)) })
+        try Dictionary(
+            uniqueKeysWithValues: files(under: home).filter { !$0.contains("/.cache/") }.map { ($0, try contents($0)) })
     }
 
     private static let transport = """

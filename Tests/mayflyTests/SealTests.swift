@@ -48,6 +48,8 @@ import Support
         let first = try alice.run("seal", input: alice.draft(to: bob))
         #expect(first.errors.contains("without a ticket"))
         let path = try put(first.bytes, at: "\(bob.maildir)/new/1")
+        // The first listing makes the key of the index.
+        try bob.run("list", "--limit", "0", "--maildir", bob.maildir)
         let before = try bob.snapshot()
         for command in [["verify", path], ["list"], ["search", "noon"]] {
             #expect(try bob.run(command).text.contains("verified"))

@@ -20,7 +20,7 @@ import Support
         draft bob carol | m sendmail -t; draft bob bob | m seal --to carol --to bob | m deliver; m view $(newest)
         { printf 'Content-Type: text/html\\n'; draft shop bob; yes $MARK | head -c 3000000; } | m deliver
         m view $(newest) --with 'cat {}/message.txt' | tail -1; m open --stdout $(newest) | tail -1; tail -1 $(m open $(newest))
-        m search $MARK; m browse --with 'echo Subject: $MARK >{}/new/saved'; m shred $(newest)
+        m index; m search $MARK; m browse --with 'echo Subject: $MARK >{}/new/saved'; m shred $(newest)
         draft alice bob | a seal | m deliver; echo $MARK | m reply $(newest); m view $(newest); m sweep
         echo $MARK | MAYFLY_TRANSPORT=false m write alice || m write --resume </dev/null
         m export $MEMORY/plain --plaintext; m bridge $MEMORY/plain Sealed
@@ -62,7 +62,7 @@ import Support
         try #require(writes.count > 100 && lines.contains { $0.contains("</dev/shm/") && $0.contains(mark) })
         #expect(writes.filter { $0.line.contains(mark) }.map(\.line) == [])
         // GnuPG's key files would show up here, as would any file that we do not know to be sealed.
-        let known = ["vault.db", "tickets-", "/tmp/#", ".mayfly", "/outbox/", "/letter"]
+        let known = ["vault.db", "tickets-", "/index-", "/tmp/#", ".mayfly", "/outbox/", "/letter"]
         #expect(writes.map(\.path).distinct.filter { path in !known.contains(where: path.contains) } == [])
         #expect(lines.filter { $0.contains("execve(") && $0.contains("\(mark) pass") } == [])
     }
