@@ -13,6 +13,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import madeup
+
 CORES = len(os.sched_getaffinity(0))
 WORDS = "the of letter bridge noon and key mail read gone to a lantern river send soon".split()
 
@@ -64,18 +66,15 @@ def mail(size: int, number: int = 0) -> bytes:
     return (header + "Content-Transfer-Encoding: base64\n\n").encode() + body + b"--b--\n"
 
 
-def multipart(number: int) -> bytes:
-    """4 KB of text and HTML, as most mail is."""
-    header, text = mail(2048, number).split(b"Content-Type: text/plain; charset=utf-8\n\n")
-    parts = [b"Content-Type: text/plain; charset=utf-8\n\n" + text, b"Content-Type: text/html; charset=utf-8\n\n<p>" + text]
-    body = b"".join(b"--b\n" + part for part in parts) + b"--b--\n"
-    return header + b"Content-Type: multipart/alternative; boundary=b\n\n" + body
-
-
 def write(path: str, contents: bytes) -> str:
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_bytes(contents)
     return path
+
+
+def peak_megabytes() -> float:
+    """As time(1) has left it in the file peak."""
+    return int(Path("peak").read_text()) * 1024 / 1e6
 
 
 class Bench:
@@ -84,6 +83,7 @@ class Bench:
     def __init__(self, mayfly: str, filler: str, earlier: str | None) -> None:
         self.binary, self.filler, self.earlier = mayfly, filler, earlier
         self.homes: list[str] = []
+        self.words: dict[int, list[str]] = {}
         self.make_pair("")
         write("small", mail(4096))
         os.mkdir(os.environ["GNUPGHOME"], 0o700)
@@ -114,8 +114,8 @@ class Bench:
     def letter(self, source: str, suffix: str = "") -> str:
         return write(f"{source}{suffix}.letter", run(self.mayfly(f"alice{suffix}", "seal", source)))
 
-    def plain_maildir(self, path: str, count: int, is_mixed: bool = False) -> None:
-        bodies = [multipart(number) if is_mixed and number % 2 else mail(4096, number) for number in range(1000)]
+    def plain_maildir(self, path: str, count: int) -> None:
+        bodies = [mail(4096, number) for number in range(1000)]
         for number in range(count):
             write(f"{path}/cur/{1_700_000_000 + number}.{number}.bench:2,S", bodies[number % 1000])
 
@@ -165,34 +165,60 @@ class Bench:
         report("`bridge`, 1,000 messages", ours, "`gpg --multifile -e`", gpg, 0.05)
         report("`bridge`, 1,000 messages", ours, "`rnp`, 25519", rnp, 1)
 
-    def mailbox(self) -> None:
-        for count in (10_000, 100_000):
-            self.plain_maildir(f"box{count}", count)
-            run(self.mayfly("bob", "bridge", f"box{count}"))
-        searches = [Job(self.mayfly("bob", "--maildir", f"box{count}", "search", "absent")) for count in (10_000, 100_000)]
-        samples = []
-        for _ in range(3):
-            speed = run(["openssl", "speed", "-multi", str(CORES), "-seconds", "2", "ecdhp256"]).decode()
-            samples.append([job.seconds() for job in searches] + [100_000 / float(speed.split()[-1])])
-        fewer, more, ecdh = (statistics.median(column) for column in zip(*samples))
-        report("`search`, 100,000 messages", more, f"their ECDH on {CORES} cores", ecdh, 2)
-        report("`search`, 1,000 of 100,000", more / 100, "1,000 of 10,000", fewer / 10, 1.2)
-        deliveries = [Job(self.mayfly("bob", "deliver", f"box{count}"), "small") for count in (100_000, 10_000)]
-        ours, theirs = medians(deliveries, 100)
-        report("`deliver` among 100,000", ours, "among 10,000", theirs, 1.2)
-        listing = Job(self.mayfly("bob", "--maildir", "box100000", "list", "--limit", "50"))
-        report("`list --limit 50` of 100,000", medians([listing], 9)[0], "the limit", 0.3, 1)
-        report("the inbox's first screen, likewise", statistics.median(self.first_screen() for _ in range(9)), "the limit", 0.3, 1)
+    def made_up(self, count: int) -> list[str]:
+        """Has made-up mail in plainCOUNT, and the same sealed in boxCOUNT. Returns its words."""
+        if count not in self.words:
+            self.words[count] = madeup.fill(f"plain{count}", count)
+            run(self.mayfly("bob", "bridge", f"plain{count}", f"box{count}"))
+        return self.words[count]
 
-    def first_screen(self) -> float:
-        """From starting the command until the terminal has been sent the status bar."""
+    def in_box(self, count: int, *arguments: str) -> Job:
+        return Job(self.mayfly("bob", "--maildir", f"box{count}", *arguments))
+
+    def index(self) -> None:
+        words = self.made_up(100_000)
+        self.made_up(10_000)
+        folder = os.getcwd()
+        settings = f"[database]\npath={folder}/notmuch\nmail_root={folder}/plain100000\n[new]\ntags=\n"
+        os.environ["NOTMUCH_CONFIG"] = write("notmuch/config", settings.encode())
+        building = Job(["/usr/bin/time", "-f", "%M", "-o", "peak", *self.in_box(100_000, "index", "--rebuild").command])
+        report("the first build", building.seconds(), "`notmuch new`", Job(["notmuch", "new"]).seconds(), 0.25)
+        ours, theirs = (sum(path.stat().st_size for path in Path(name).rglob("*")) for name in ("bob/cache", "notmuch"))
+        print(f"the index: {ours / 1e6:.0f} MB, {ours / theirs:.2f} of notmuch's, built in {peak_megabytes():.0f} MB of memory")
+
+        middling, rare = words[2000], words[30_000]
+        for work, arguments, terms in [
+            (f"a word in {self.count(middling)}", ["search", middling], [middling]),
+            (f"a word in {self.count(rare)}", ["search", rare], [rare]),
+            ("the newest 50", ["list", "--limit", "50"], ["--limit=50", "*"]),
+        ]:
+            peers = [Job(["notmuch", "search", *options, *terms]) for options in ([], ["--output=files"])]
+            ours, summaries, names = medians([self.in_box(100_000, *arguments), *peers], 100)
+            report(work, ours, "`notmuch search`", summaries, 1)
+            report(work, ours, "with `--output=files`", names, 1)
+        self.in_box(10_000, "index").seconds()
+        ours, theirs = medians([self.in_box(count, "search", rare) for count in (100_000, 10_000)], 100)
+        report("the rare word among 100,000", ours, "among 10,000", theirs, 2)
+        for work, keys, sign in (("the inbox", b"", b"unread"), ("the threaded inbox", b"o", b"by conversation")):
+            report(work, statistics.median(self.first_screen(keys, sign) for _ in range(15)), "the limit", 0.15, 1)
+        ours, theirs = medians([Job(self.mayfly("bob", "deliver", f"box{count}"), "small") for count in (100_000, 10_000)], 100)
+        report("`deliver` among 100,000", ours, "among 10,000", theirs, 1.2)
+
+    def count(self, word: str) -> int:
+        return len(run(self.in_box(100_000, "search", word).command).splitlines())
+
+    def first_screen(self, keys: bytes, sign: bytes) -> float:
+        """From starting the command until the terminal has been sent the sign, with the keys typed at the first screen."""
         start = time.perf_counter()
         child, terminal = os.forkpty()
         if child == 0:
-            os.execve(self.binary, self.mayfly("bob", "--maildir", "box100000", "view"), {**os.environ, "TERM": "xterm"})
+            os.execve(self.binary, self.in_box(100_000, "view").command, {**os.environ, "TERM": "xterm"})
         shown = b""
-        while b"unread" not in shown:
+        while sign not in shown:
             shown += os.read(terminal, 65536)
+            if keys and b"unread" in shown:
+                os.write(terminal, keys)
+                keys = b""
         elapsed = time.perf_counter() - start
         os.write(terminal, b"q")
         os.waitpid(child, 0)
@@ -200,26 +226,28 @@ class Bench:
         return elapsed
 
     def release(self) -> None:
-        """Beside an earlier release, on the same vaults and mail."""
+        """Beside an earlier release, on the same vaults and mail, and with no index."""
         if self.earlier is None:
             return
-        write("multipart", multipart(0))
-        self.plain_maildir("mixed1000", 1000, is_mixed=True)
-        self.plain_maildir("mixed", 100_000, is_mixed=True)
-        run(self.mayfly("bob", "bridge", "mixed"))
+        self.made_up(1000)
+        self.made_up(100_000)
+        multipart = next(path for path in Path("plain1000/cur").iterdir() if b"alternative" in path.read_bytes())
         cases = [
-            ("4 KB `filter`", ["bob", "filter"], "small", 200, 1),
-            ("4 KB `seal`", ["alice", "seal"], "small", 200, 1),
-            ("4 KB `open --stdout`", ["bob", "open", "--stdout"], self.letter("small"), 200, 1),
-            ("multipart `deliver`", ["bob", "deliver", "delivered"], "multipart", 200, 1.2),
-            ("`bridge`, 1,000 messages", ["bob", "bridge", "mixed1000", "sealed"], os.devnull, 9, 1.2),
-            ("a scan of 100,000 messages", ["bob", "--maildir", "mixed", "search", "absent"], os.devnull, 3, 1.2),
+            ("4 KB `filter`", ["bob", "filter"], "small", 500, 1),
+            ("4 KB `seal`", ["alice", "seal"], "small", 500, 1),
+            ("4 KB `open --stdout`", ["bob", "open", "--stdout"], self.letter("small"), 500, 1),
+            ("multipart `deliver`", ["bob", "deliver", "delivered"], str(multipart), 200, 1.2),
+            ("`bridge`, 1,000 messages", ["bob", "bridge", "plain1000", "sealed"], os.devnull, 9, 1.2),
+            ("a scan of 100,000 messages", ["bob", "--maildir", "box100000", "search", "absent"], os.devnull, 5, 1.2),
         ]
         for work, arguments, source, rounds, goal in cases:
+            if "search" in arguments:
+                write("bob/config", b"index = off\n")
             commands = [[binary, "--home", *arguments] for binary in (self.binary, self.earlier)]
             jobs = [Job(command, source, lambda: shutil.rmtree("sealed", ignore_errors=True)) for command in commands]
             ours, theirs = medians(jobs, rounds)
             report(work, ours, "the earlier release", theirs, goal)
+        os.remove("bob/config")
 
     def growth(self) -> None:
         for suffix, contacts, letters in (("young", 10, 10), ("known", 10_000, 10), ("old", 10, 100_000)):
@@ -247,11 +275,11 @@ class Bench:
             script = f'cat {source} | /usr/bin/time -f %M -o peak "$@" >/dev/null'
             run(["sh", "-c", script, "sh", *self.mayfly(home, *command.split())])
             kind = "letter" if source.endswith("letter") else "mail"
-            print(f"`{command.split()[0]}`, 250 MB {kind} through a pipe: {int(Path('peak').read_text()) * 1024 / 1e6:.0f} MB resident")
+            print(f"`{command.split()[0]}`, 250 MB {kind} through a pipe: {peak_megabytes():.0f} MB resident")
 
 
 def main() -> None:
-    parts = ["small", "large", "bridge", "mailbox", "release", "growth", "memory"]
+    parts = ["small", "large", "bridge", "index", "release", "growth", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mayfly", required=True)
     parser.add_argument("--filler", required=True)
