@@ -17,6 +17,8 @@ public enum UserKeyring {
     /// Room for the lines of a thousand recipients.
     private static let maximumStatusSize = 256 << 10
     private static let secondsForPinentry = 300
+    /// As gpg-error(1) numbers them: a bad passphrase, no pinentry, and two ways to cancel.
+    private static let passphraseErrors: Set<UInt16> = [11, 85, 99, 198]
 
     /// - Parameter mayPrompt: whether a person is there to answer pinentry.
     public static func sessionKey(of message: Bytes, mayPrompt: Bool) throws -> Secret {
@@ -93,13 +95,22 @@ public enum UserKeyring {
         let keyword = "[GNUPG:] SESSION_KEY ".bytes
         var recipients = 0
         var missing = 0
+        var isLocked = false
         for line in status.lineRanges {
             let start = status.reveal(line.prefix(keyword.count))
             if start == keyword { return try Secret(try status.slice(line.dropFirst(keyword.count)), [0] as Bytes) }
             if start.starts(with: "[GNUPG:] ENC_TO ".utf8) { recipients += 1 }
             if start.starts(with: "[GNUPG:] NO_SECKEY ".utf8) { missing += 1 }
+            if start.starts(with: "[GNUPG:] ERROR ".utf8), saysLocked(status.reveal(line)) { isLocked = true }
         }
-        throw missing < recipients ? PGPFault.keyLocked : PGPFault.noSecretKey
+        throw isLocked || missing < recipients ? PGPFault.keyLocked : PGPFault.noSecretKey
+    }
+
+    /// GnuPG 2.5 counts a locked key as missing, and gives the reason only here.
+    private static func saysLocked(_ errorLine: Bytes) -> Bool {
+        let words = errorLine.text.words
+        guard words.count == 4, words[2] == "pkdecrypt_failed", let error = UInt32(words[3]) else { return false }
+        return passphraseErrors.contains(UInt16(truncatingIfNeeded: error))
     }
 }
 

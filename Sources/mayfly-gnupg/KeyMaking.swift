@@ -24,7 +24,9 @@ extension Context {
             let userIDs = linked(key.pointee.uids, next: \.next).filter { $0.revoked == 0 }
             let chosen = userIDs.first { bytes($0.address).text.lowercased() == address }
             guard let chosen, userIDs.count > 1 else { return }
-            try check(gpgme_op_set_uid_flag(pointer, key, chosen.uid, "primary", nil))
+            let error = gpgme_op_set_uid_flag(pointer, key, chosen.uid, "primary", nil)
+            // GnuPG 2.5 calls it an error if that one is marked already. The primary one is listed first.
+            if userIDs[0].uid != chosen.uid { try check(error) }
         }
     }
 

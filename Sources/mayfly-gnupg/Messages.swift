@@ -25,6 +25,7 @@ extension Context {
             try check(gpgme_set_ctx_flag(pointer, "override-session-key", text))
         }
         let error = try pipe(input, to: output) { gpgme_op_decrypt_verify(pointer, $0, $1) }
+        if error != 0, sessionKey == nil, isForOthersOnly() { throw Refusal(.noSecretKey) }
         return try signatures(after: error)
     }
 
@@ -59,6 +60,12 @@ extension Context {
         var signature = PGPContent.Signature(signer: bytes(found.fpr).text, verdict: verdict(on: found))
         signature.expires = found.exp_timestamp != 0
         return signature
+    }
+
+    /// For a hidden recipient, GnuPG 2.5 tries our key and reports whatever came of that.
+    private func isForOthersOnly() -> Bool {
+        let recipients = linked(gpgme_op_decrypt_result(pointer)?.pointee.recipients, next: \.next)
+        return !recipients.isEmpty && recipients.allSatisfy { gpgme_err_code($0.status) == GPG_ERR_NO_SECKEY }
     }
 
     private func reason(for error: gpgme_error_t) -> Refusal.Reason {

@@ -35,6 +35,12 @@ import Support
         #expect(taken > 20)
     }
 
+    @Test func anUnknownCharsetIsGuessed() {
+        #expect(
+            ["caf=C3=A9", "caf=E9"].map { EncodedWords.decode("=?x-unknown?q?\($0)?=".bytes) } == ["café", "café"])
+        #expect(Charset.decode("café".chunk, label: "x-unknown") == "café")
+    }
+
     /// It differs on purpose in the type alone.
     @Test mutating func aTypeOfMereWordsHidesNoStructure() throws {
         let words = ["text", "multipart", "message", " ", "(a)", "boundary=b", "name=x", "\"", ","]

@@ -7,6 +7,11 @@ import Support
         return try Settings(path: put(bytes, at: "\(scratch.disk)/config"))
     }
 
+    @Test func writablePathsAddUp() throws {
+        let settings = try load("confine-writable = /a b /c,/d\nconfine-writable = /e\n".bytes)
+        #expect(settings.writableForReaders == ["/a b", "/c", "/d", "/e"])
+    }
+
     static let clean = "# mine\nmaildir = /mail/in box\ntickets = off\nidle = 2m\ntransport = msmtp -a 'my work'\n"
 
     @Test(arguments: [

@@ -39,7 +39,8 @@ import Support
                 "Good signature"
             ),
         ]
-        for (script, verdict) in readers {
+        // A key that GnuPG 2.5 makes asks for OCB, which Sequoia does not read.
+        for (script, verdict) in readers where chosenGnuPG == nil || !script.hasPrefix("sq") {
             let outcome = try dave.shell(script).checked(script)
             #expect(outcome.errors.contains(verdict), "\(outcome)")
             #expect(
