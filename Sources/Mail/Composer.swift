@@ -44,6 +44,9 @@ public enum Composer {
     }
 
     private static func field(_ name: String, _ value: String) throws -> Bytes {
+        if MessageIDList.fieldNames.contains(name.lowercased()) {
+            return MessageIDList.field(name, MessageIDList.read(value.chunk))
+        }
         // Not through GMime, which would drop what it cannot read, and with it a recipient.
         if addressFields.contains(name.lowercased()) || resentFields.contains(name.lowercased()) {
             let entries = AddressEntry.typed(value.bytes).map(\.encoded)

@@ -61,18 +61,12 @@ extension HeaderBlock {
 
     /// The message IDs in a field, each in its angle brackets.
     public func messageIDs(_ name: String) -> [String] {
-        guard let value = value(name)?.suffix(WordList.longest) else { return [] }
-        let ids = OrdinaryMessageIDs.read(value) ?? Self.parsedMessageIDs(in: value)
-        return ids.map { "<\($0.safeLine)>" }
+        guard let field = fields.first(where: { $0.name == name }) else { return [] }
+        return MessageIDList.read(field.raw.drop { $0 != UInt8(ascii: ":") }.dropFirst().prefix(Self.longestIDList))
     }
 
-    private static func parsedMessageIDs(in value: Chunk) -> [String] {
-        let answer = try? Parser.shared.ask(Requests.messageIDs, Bytes(value)) { ids in
-            // A byte that is not UTF-8 becomes three.
-            ids.words.map(\.utf8.count).reduce(0, +) <= 4 * value.count
-        }
-        return answer?.words ?? []
-    }
+    /// Room for a thousand references.
+    private static let longestIDList = 64 << 10
 
     /// The key in each Autocrypt field.
     public var autocryptKeys: [Bytes] {

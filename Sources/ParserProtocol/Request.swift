@@ -13,7 +13,7 @@ public struct Request<Input: Wire, Answer: Wire>: Sendable {
 }
 
 public enum RequestKind: UInt8, Sendable {
-    case parts, decodedText, date, messageIDs, autocryptKey, asciiDomain, conversion, namedCharacters, foldedText
+    case parts, decodedText, date, autocryptKey, asciiDomain, conversion, namedCharacters, foldedText
     case encodedField, textPart, attachmentHeader, qrCode
 }
 
@@ -23,8 +23,6 @@ public enum Requests {
     /// A field's value with its encoded words decoded.
     public static let decodedText: Request<Bytes, String> = Request(kind: .decodedText)
     public static let date: Request<Bytes, Seconds?> = Request(kind: .date)
-    /// Without their angle brackets.
-    public static let messageIDs: Request<Bytes, WordList> = Request(kind: .messageIDs)
     public static let autocryptKey: Request<Bytes, Bytes?> = Request(kind: .autocryptKey)
     /// Nil if IDNA has no such form of it.
     public static let asciiDomain: Request<String, String?> = Request(kind: .asciiDomain)

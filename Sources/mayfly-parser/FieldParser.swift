@@ -14,13 +14,6 @@ enum FieldParser {
         return Seconds(g_date_time_to_unix(date))
     }
 
-    static func messageIDs(in value: Bytes) -> WordList {
-        guard let references = g_mime_references_parse(nil, GMime.cString(value)) else { return WordList([]) }
-        defer { g_mime_references_free(references) }
-        let count = max(g_mime_references_length(references), 0)
-        return WordList((0..<count).compactMap { GMime.copy(g_mime_references_get_message_id(references, $0)) })
-    }
-
     static func autocryptKey(in value: Bytes) -> Bytes? {
         guard let header = g_mime_autocrypt_header_new_from_string(GMime.cString(value)) else { return nil }
         defer { g_object_unref(header) }

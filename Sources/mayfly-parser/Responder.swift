@@ -17,7 +17,6 @@ final class Responder {
         case .parts: try answer(Requests.parts, by: MIMEParser.parts)
         case .decodedText: try answer(Requests.decodedText, by: FieldParser.text)
         case .date: try answer(Requests.date, by: FieldParser.date)
-        case .messageIDs: try answer(Requests.messageIDs, by: FieldParser.messageIDs)
         case .autocryptKey: try answer(Requests.autocryptKey, by: FieldParser.autocryptKey)
         case .asciiDomain: try answer(Requests.asciiDomain, by: FieldParser.asciiDomain)
         case .conversion: try answer(Requests.conversion, by: convert)

@@ -158,15 +158,6 @@ import Support
         #expect(HeaderBlock("Date: 1 Jan 70 00:01 EST\n".bytes).date == 5 * 3600 + 60)
     }
 
-    @Test mutating func messageIDs() throws {
-        let pieces = ["<a@b> ", "<a.1$-_=%+/@b.c>", " ", "\t", "<", ">", "a", ".", "@", "<a..b@c>"]
-        for _ in cases(1500) {
-            let value = random.text(of: pieces, most: 5)
-            guard let quick = OrdinaryMessageIDs.read(value.chunk) else { continue }
-            #expect(try quick == Parser.shared.ask(Requests.messageIDs, value.bytes).words, "\(value)")
-        }
-    }
-
     @Test mutating func encodedWords() throws {
         var taken = 0
         for _ in cases(1500) {
