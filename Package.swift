@@ -4,11 +4,16 @@ import PackageDescription
 /// A file sees only what it imports, so `ModuleTests` can tell what each module reaches.
 let strictImports: [SwiftSetting] = [.enableUpcomingFeature("MemberImportVisibility")]
 
-/// A release holds the Swift and C++ runtimes and ncurses, since loading them would slow every delivery.
+/// A release holds the Swift and C++ runtimes, since loading them would slow every delivery.
 let releaseLinking = [
     "-static-stdlib", "-lswiftSynchronization", "-L\(Context.packageDirectory)/contrib/static", "-Xclang-linker",
     "-static-libgcc", "-no-toolchain-stdlib-rpath",
 ]
+
+/// It holds ncurses too. pkg-config would put the shared library first.
+let cursesLinking: [LinkerSetting] = ["ncursesw", "tinfo"].flatMap {
+    [.linkedLibrary(":lib\($0).a", .when(configuration: .release)), .linkedLibrary($0, .when(configuration: .debug))]
+}
 
 /// The toolchain's own linker. Its default is ld.gold, which binutils has dropped.
 let linking: [LinkerSetting] = [
@@ -54,7 +59,9 @@ let package = Package(
             uses:
                 "Inbox Keys Mail Maildir Model Octets Platform Policy QRCode Recipes Settings View Workflows"
         ),
-        module("Inbox", uses: "CCurses Index Maildir Model Octets Platform Policy Workflows"),
+        .target(
+            name: "Inbox", dependencies: dependencies("CCurses Maildir Model Octets Platform Policy Workflows Index"),
+            swiftSettings: strictImports, linkerSettings: cursesLinking),
         module(
             "Workflows",
             uses: "Index KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings View"),
@@ -90,7 +97,7 @@ let package = Package(
         .executableTarget(name: "mayfly-confine", linkerSettings: linking + [.linkedLibrary("seccomp")]),
         .target(name: "CPlatform"),
         system("CCrypto", pkgConfig: "libcrypto", debian: "libssl-dev"),
-        system("CCurses", pkgConfig: "ncursesw", debian: "libncurses-dev"),
+        .systemLibrary(name: "CCurses", providers: [.apt(["libncurses-dev"])]),
         system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
         system("CGumbo", pkgConfig: "gumbo", debian: "libgumbo-dev"),
