@@ -15,7 +15,7 @@ extension MailIndex {
     public func rows(_ ids: some Sequence<Int>) throws -> [IndexRow] {
         let finder = MessageFinder(maildir)
         let query = """
-            SELECT part, name, inode, arrival, date, own, alias, parent, origin, state, imprint, record
+            SELECT part, name, inode, arrival, date, \(Self.linkColumns), state, imprint, record
             FROM files WHERE id = ?
             """
         var rows: [IndexRow] = []
@@ -36,7 +36,7 @@ extension MailIndex {
         var glances: [Glance] = []
         let finder = MessageFinder(maildir)
         let query =
-            "SELECT part, name, inode, arrival, date, own, alias, parent, origin, id, unread FROM files ORDER BY arrival"
+            "SELECT part, name, inode, arrival, date, \(Self.linkColumns), id, unread FROM files ORDER BY arrival"
         try reading {
             glances.reserveCapacity(try count())
             try connection.run(query) { row in
@@ -45,7 +45,7 @@ extension MailIndex {
                 let date = row.optionalInteger(4)
                 let links = date.map { _ in Self.links(in: row, from: 5) }
                 glances.append(
-                    Glance(id: row.integer(9), entry: entry, isUnread: row.integer(10) != 0, date: date, links: links))
+                    Glance(id: row.integer(11), entry: entry, isUnread: row.integer(12) != 0, date: date, links: links))
             }
         }
         finder.setEarlier(glances.map(\.entry.file))
@@ -92,7 +92,7 @@ extension MailIndex {
         var found: [ThreadLinks] = []
         try guarded {
             try connection.run(
-                "SELECT own, alias, parent, origin FROM files WHERE own = ?1 OR alias = ?1", [.integer(name)]
+                "SELECT \(Self.linkColumns) FROM files WHERE own = ?1 OR alias = ?1", [.integer(name)]
             ) {
                 found.append(Self.links(in: $0, from: 0))
             }
@@ -106,16 +106,23 @@ extension MailIndex {
     }
 
     private static func links(in row: Connection.Row, from first: Int32) -> ThreadLinks {
-        ThreadLinks(
+        var links = ThreadLinks(
             name: row.optionalInteger(first), alias: row.optionalInteger(first + 1),
             parent: row.optionalInteger(first + 2), origin: row.integer(first + 3))
+        links.topic = ThreadLinks.Topic(bits: row.integer(first + 5))
+        guard let parent = links.parent, parent != links.origin else { return links }
+        let middle = row.bytes(first + 4)
+        links.between = stride(from: 0, to: middle.count - 7, by: 8).map {
+            middle[$0..<$0 + 8].reduce(0) { $0 << 8 | Int($1) }
+        }
+        return links
     }
 
     private static func knowledge(in row: Connection.Row) throws -> IndexRow.Knowledge {
-        let state = State(rawValue: row.integer(9))
+        let state = State(rawValue: row.integer(11))
         guard state != .live else { return .live }
-        guard state != .pending, let imprint = Imprint(decoding: row.bytes(10)) else { return .pending }
-        let record = try Record(decoding: row.bytes(11), date: row.integer(4), links: links(in: row, from: 5))
+        guard state != .pending, let imprint = Imprint(decoding: row.bytes(12)) else { return .pending }
+        let record = try Record(decoding: row.bytes(13), date: row.integer(4), links: links(in: row, from: 5))
         return .held(imprint, record.card, record.grounds)
     }
 }

@@ -145,8 +145,8 @@ extension MailIndex {
     func forget(_ id: Int) throws {
         try connection.run(
             """
-            UPDATE files SET (state, date, own, alias, parent, origin, imprint, record)
-                = (0, NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = ?
+            UPDATE files SET (state, date, \(Self.linkColumns), imprint, record)
+                = (0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = ?
             """, [.integer(id)])
     }
 

@@ -53,16 +53,18 @@ extension MailIndex {
         let contents = finding.contents
         let state: State = contents.map { $0.grounds.isEmpty ? .held : .heldOnGrounds } ?? .live
         let links = contents?.card.links
+        let middle = links?.between.flatMap(\.bigEndianBytes) ?? []
         let record = contents.map { Connection.Value.blob(Record(card: $0.card, grounds: $0.grounds).encoded) }
         if contents == nil { try connection.run("DELETE FROM texts WHERE id = ?", [.integer(finding.id)]) }
         try connection.run(
             """
-            UPDATE files SET (state, date, own, alias, parent, origin, imprint, record)
-                = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?
+            UPDATE files SET (state, date, \(Self.linkColumns), imprint, record)
+                = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?
             """,
             [
                 .integer(state.rawValue), .init(contents?.card.date), .init(links?.name), .init(links?.alias),
-                .init(links?.parent), .init(links?.origin), .blob(finding.imprint.encoded), record ?? .null,
+                .init(links?.parent), .init(links?.origin), middle.isEmpty ? .null : .blob(middle),
+                .init(links?.topic.bits), .blob(finding.imprint.encoded), record ?? .null,
                 .integer(finding.id),
             ])
         return connection.changeCount > 0

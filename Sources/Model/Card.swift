@@ -28,38 +28,6 @@ public struct Card: Equatable, Sendable {
     }
 }
 
-/// A message's place among others. Each number is a hash of a message ID.
-public struct ThreadLinks: Equatable, Sendable {
-    /// What answers call it.
-    public let name: Int?
-    /// A letter has a second ID, on its carrier.
-    public let alias: Int?
-    public let parent: Int?
-    /// The earliest message that it knows of, which is itself if it has no parent.
-    public let origin: Int
-
-    public init(name: Int?, alias: Int?, parent: Int?, origin: Int) {
-        self.name = name
-        self.alias = alias
-        self.parent = parent
-        self.origin = origin
-    }
-}
-
-/// A conversation: the hash of its first message's ID.
-public struct ThreadID: Hashable, Sendable {
-    public let number: Int
-
-    public init(_ number: Int) { self.number = number }
-
-    public init?(text: String) {
-        guard text.utf8.count == 16, Bytes(hex: text) != nil, let bits = UInt(text, radix: 16) else { return nil }
-        number = Int(bitPattern: bits)
-    }
-
-    public var text: String { number.bigEndianBytes.hex }
-}
-
 /// What a card depends on besides its file. It counts only while all of this is unchanged.
 public struct Grounds: Equatable, Sendable {
     /// How a signature names its maker.

@@ -25,7 +25,12 @@ public struct Threading {
 
     /// Of messages that have one ID.
     public static func preferred(of twins: [ThreadLinks]) -> ThreadLinks? {
-        twins.min { ($0.origin, $0.parent ?? 0) < ($1.origin, $1.parent ?? 0) }
+        twins.min { left, right in
+            guard left.origin == right.origin, left.parent == right.parent else {
+                return (left.origin, left.parent ?? 0) < (right.origin, right.parent ?? 0)
+            }
+            return left.between.lexicographicallyPrecedes(right.between)
+        }
     }
 
     /// Follows parents as far as they are there, and then takes the earliest ancestor that is named.
@@ -51,6 +56,9 @@ public struct Threading {
     private func ancestor(of message: ThreadLinks) throws -> (name: Int, ThreadLinks)? {
         guard let parent = message.parent else { return nil }
         if let found = try lookUp(parent) { return (parent, found) }
-        return try lookUp(message.origin).map { (message.origin, $0) }
+        for name in message.between.reversed() + [message.origin] {
+            if let found = try lookUp(name) { return (name, found) }
+        }
+        return nil
     }
 }

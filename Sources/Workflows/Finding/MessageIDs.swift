@@ -3,10 +3,17 @@ import Mail
 import Maildir
 import Model
 import Octets
+import Policy
 
 /// Message IDs as the numbers that threading goes by.
 enum MessageIDs {
-    static func number(_ id: String) throws -> Int { try Digest.of(id.bytes).prefix(8).reduce(0) { $0 << 8 | Int($1) } }
+    /// More of a message's ancestors than this hardly ever decide where it hangs.
+    static let mostAncestors = 20
+
+    /// Blanks make no difference, since folding adds them and some mailers drop them.
+    static func number(_ id: String) throws -> Int {
+        try Digest.of(id.utf8.filter { !$0.isSpace }).prefix(8).reduce(0) { $0 << 8 | Int($1) }
+    }
 
     /// The ID that a file goes by, if its own header tells. That of a letter says nothing of the ID inside.
     static func telling(in outermost: HeaderBlock) -> String? {
@@ -15,11 +22,13 @@ enum MessageIDs {
 }
 
 extension OpenedMail {
-    /// From the earliest to the parent.
+    /// From the earliest to the parent. A long line loses its middle, as RFC 5537 3.4.4 has it.
     var ancestors: [String] {
-        let references = header.messageIDs("references")
-        guard let answered = header.messageIDs("in-reply-to").first else { return references }
-        return references.contains(answered) ? references : references + [answered]
+        var all = header.messageIDs("references")
+        // An old mailer names the writer's address before the ID.
+        let answered = header.messageIDs("in-reply-to")
+        if let parent = answered.last, !answered.contains(where: all.contains) { all.append(parent) }
+        return all.prefix(1) + all.dropFirst().suffix(MessageIDs.mostAncestors - 1)
     }
 }
 
@@ -33,5 +42,9 @@ extension ThreadLinks {
             name: try name.map(MessageIDs.number), alias: outer == name ? nil : try outer.map(MessageIDs.number),
             parent: try ancestors.last.map(MessageIDs.number),
             origin: try MessageIDs.number(ancestors.first ?? own ?? entry.stem))
+        between = try ancestors.dropFirst().dropLast().map(MessageIDs.number)
+        let subject = Subjects.bare(mail.header.shown("subject") ?? "")
+        guard !subject.text.isEmpty else { return }
+        topic = Topic(hash: try MessageIDs.number(subject.text.lowercased()), isReply: subject.isReply)
     }
 }
