@@ -36,6 +36,13 @@ public struct Entry: Sendable {
         self.init(MessageFile(folder: folder, isNew: part == "new", name: Files.name(of: real), inode: inode))
     }
 
+    /// Nil unless `part` is new or cur, and `name` could be a message's.
+    public init?(in folder: Maildir, part: String, name: String) {
+        guard Maildir.messageParts.contains(part), MessageFile.isMessage(name) else { return nil }
+        let inode = FileInfo("\(folder.path)/\(part)/\(name)", followingLinks: false)?.inode ?? 0
+        self.init(MessageFile(folder: folder, isNew: part == "new", name: name, inode: inode))
+    }
+
     /// The maildir or Maildir++ folder that holds it.
     public var folder: Maildir { file.folder }
     public var isNew: Bool { file.isNew }

@@ -11,11 +11,13 @@ public struct Survey {
     /// Follows these entries when they are renamed.
     public let finder: MessageFinder
 
-    public init(_ maildir: Maildir) throws {
+    /// - Parameter isWanted: chooses the entries. The others are still known as their neighbours.
+    public init(_ maildir: Maildir, only isWanted: ((MessageFile) -> Bool)? = nil) throws {
         let tree = try FolderTree(maildir)
-        let (files, failures) = tree.listFiles()
+        let (all, failures) = tree.listFiles()
         let finder = MessageFinder(maildir)
-        finder.setEarlier(files)
+        finder.setEarlier(all)
+        let files = all.filter { isWanted?($0) ?? true }
         let arrivals = files.map(\.arrival)
         let order = files.indices.sorted {
             arrivals[$0] != arrivals[$1] ? arrivals[$0] > arrivals[$1] : files[$0].name > files[$1].name

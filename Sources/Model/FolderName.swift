@@ -3,6 +3,7 @@ import Octets
 /// A folder of a maildir as people name it. Maildir++ and nested folders are spelled alike.
 public struct FolderName: Hashable, Sendable {
     private static let top = "INBOX"
+    public static let inbox: FolderName = FolderName(below: top)
 
     public let text: String
 
@@ -16,5 +17,5 @@ public struct FolderName: Hashable, Sendable {
     public static func == (left: FolderName, right: FolderName) -> Bool { left.steps == right.steps }
     public func hash(into hasher: inout Hasher) { hasher.combine(steps) }
 
-    private var steps: [Substring] { text.split { $0 == "." || $0 == "/" } }
+    public var steps: [Substring] { text.split { $0 == "." || $0 == "/" } }
 }

@@ -14,8 +14,20 @@ public struct MessageIdentity: Hashable, Sendable {
     }
 
     /// For people to type: FNV-1a of the stem. Two messages may share it, so nothing is ever keyed by it.
-    public var shortName: String {
-        stem.systemBytes.reduce(0x811C_9DC5 as UInt32) { ($0 ^ UInt32($1)) &* 0x0100_0193 }.bigEndianBytes.hex
+    public var shortName: String { Self.shortNumber(of: stem.systemBytes).bigEndianBytes.hex }
+
+    /// The short name of a file, as a number. It spares a look-up among all files from making text of each.
+    public static func shortNumber(fileName: String) -> UInt32 {
+        var name = fileName
+        let quick: UInt32? = name.withUTF8 { bytes in
+            let stem = bytes.prefix { $0 != UInt8(ascii: ":") && $0 != UInt8(ascii: ",") }
+            return stem.allSatisfy { $0 < 0x80 } ? shortNumber(of: stem) : nil
+        }
+        return quick ?? shortNumber(of: MessageIdentity(fileName: fileName, inode: 0).stem.systemBytes)
+    }
+
+    private static func shortNumber(of stem: some Sequence<UInt8>) -> UInt32 {
+        stem.reduce(0x811C_9DC5 as UInt32) { ($0 ^ UInt32($1)) &* 0x0100_0193 }
     }
 }
 

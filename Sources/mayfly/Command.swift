@@ -95,7 +95,10 @@ let commandTable: [(heading: String, commands: [Command])] = [
     ("Setting up", vaultCommands + recoveryCommands + upkeepCommands),
     ("Keys and contacts", keyCommands + contactCommands + groupCommands),
     ("Mail in and out", pipelineCommands),
-    ("Reading and writing", listingCommands + mailboxCommands + readingCommands + writingCommands + textCommands),
+    (
+        "Reading and writing",
+        listingCommands + folderCommands + mailboxCommands + readingCommands + writingCommands + textCommands
+    ),
 ]
 
 let allCommands: [Command] = commandTable.flatMap(\.commands)

@@ -1,4 +1,5 @@
 import Keys
+import Maildir
 import Octets
 import Platform
 import Settings
@@ -74,5 +75,15 @@ final class Invocation {
     func message() throws -> MailFile {
         if operands.isEmpty, File.standardInput.isTerminal { console.tell("paste the message, then press Ctrl-D") }
         return try account().locator.locate(operands.first)
+    }
+
+    /// Only the usual one may be missing, as it is before the first mail.
+    func existingMaildir() throws -> Maildir {
+        let maildir = try account().maildir
+        guard try !arguments.has(.maildir) || maildir.holdsMaildirs() else {
+            throw Failure(
+                .noSuchFile, "\(maildir.path) is not a maildir", hint: "give the folder that holds cur and new")
+        }
+        return maildir
     }
 }

@@ -24,7 +24,7 @@ public struct Finder {
     private static let firstPage = 256
     private static let largestPage = 4096
 
-    private let account: Account
+    let account: Account
     private let vault: Vault
     /// The only files to look at, if not all.
     private var scope: Set<MessagePlace>?

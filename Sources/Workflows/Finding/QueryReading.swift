@@ -26,16 +26,7 @@ extension Query {
 
     /// Throws unless there is such a folder.
     public init(folder typed: String, of maildir: Maildir) throws {
-        let wanted = FolderName(below: typed)
-        let names = try maildir.folders().map { $0.name(in: maildir) }
-        guard names.contains(wanted) || wanted == maildir.name(in: maildir) else {
-            let texts = names.map(\.text)
-            let guess = texts.first { $0.lowercased() == typed.lowercased() } ?? typed.closest(among: texts)
-            let hint =
-                guess.map { "did you mean '\($0)'?" } ?? "use one of: \(texts.prefix(20).joined(separator: ", "))"
-            throw Failure(.noSuchFile, "there is no folder '\(typed)'", hint: hint)
-        }
-        self = .term(.folder(wanted))
+        self = .term(.folder(try Folders(maildir).existing(typed).name(in: maildir)))
     }
 }
 

@@ -21,10 +21,43 @@ public struct Locator: Sendable {
         var names: MessageNames?
         return try arguments.map { argument in
             if let file = try file(at: argument) { return file }
-            let known = try names ?? MessageNames(try Survey(maildir), wanted: Set(arguments))
+            let known = try names ?? MessageNames(in: maildir, wanted: arguments)
             names = known
             return try MailFile(try known.entry(named: argument))
         }
+    }
+
+    /// The messages of the maildir that these paths or names stand for. None is opened.
+    public func entries(_ arguments: [String]) throws -> [Entry] {
+        let tree = try FolderTree(maildir)
+        var names: MessageNames?
+        var folders: [String: Maildir] = [:]
+        for folder in tree.folders { folders[Files.resolved(folder.path)] = folder }
+        let found = try arguments.map { argument in
+            guard argument.utf8.contains(UInt8(ascii: "/")) else {
+                let known = try names ?? MessageNames(in: maildir, wanted: arguments)
+                names = known
+                return try known.entry(named: argument)
+            }
+            return try entry(at: argument, among: folders)
+        }
+        return found.distinct(by: \.path)
+    }
+
+    /// A file from elsewhere may be plaintext, and must come in through `deliver`.
+    private func entry(at path: String, among folders: [String: Maildir]) throws -> Entry {
+        let parent = Files.resolved(Files.parent(of: path))
+        guard let folder = folders[Files.parent(of: parent)],
+            let entry = Entry(in: folder, part: Files.name(of: parent), name: Files.name(of: path))
+        else {
+            throw Failure(
+                Files.exists(path) ? .badInput : .noSuchFile, "\(path) is no message of \(maildir.path)",
+                hint: "'mayfly list' shows the names, and 'mayfly deliver' takes mail in")
+        }
+        guard let current = finder.follow(entry), !Files.isFolder(current.path) else {
+            throw MessageNames.missing(path)
+        }
+        return current
     }
 
     private func file(at argument: String) throws -> MailFile? {
@@ -68,16 +101,23 @@ private struct MessageNames {
     private var matches: [String: [Entry]] = [:]
     private let skipped: [Failure]
 
-    init(_ survey: Survey, wanted: Set<String>) {
+    init(in maildir: Maildir, wanted: [String]) throws {
+        var numbers = NumberMap(capacity: 2 * wanted.count)
+        for name in wanted {
+            numbers.set(0, for: Int(MessageIdentity.shortNumber(fileName: name)))
+            if let short = UInt32(name, radix: 16) { numbers.set(0, for: Int(short)) }
+        }
+        let survey = try Survey(maildir) { numbers[Int(MessageIdentity.shortNumber(fileName: $0.name))] != nil }
         skipped = survey.skipped
-        let stems = Set(wanted.map { MessageIdentity(fileName: $0, inode: 0).stem })
         for entry in survey.entries {
-            let identity = entry.identity
-            guard stems.contains(identity.stem) || wanted.contains(identity.shortName) else { continue }
-            for name in [identity.shortName, identity.stem, entry.name, entry.fileName].distinct {
+            for name in [entry.handle, entry.stem, entry.name, entry.fileName].distinct {
                 matches[name, default: []].append(entry)
             }
         }
+    }
+
+    static func missing(_ name: String) -> Failure {
+        Failure(.noSuchFile, "there is no file or message '\(name)'", hint: "'mayfly list' shows the names")
     }
 
     /// Never a guess: short names can collide, and two folders can hold one name.
@@ -90,7 +130,6 @@ private struct MessageNames {
                 .usage, "\(found.count) messages go by '\(name)'", hint: "give one's path, such as \(found[0].path)")
         }
         if let entry = found.first { return entry }
-        throw Failure(skipped: skipped)
-            ?? Failure(.noSuchFile, "there is no file or message '\(name)'", hint: "'mayfly list' shows the names")
+        throw Failure(skipped: skipped) ?? Self.missing(name)
     }
 }

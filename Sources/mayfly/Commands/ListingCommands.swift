@@ -3,19 +3,21 @@ import Maildir
 import Model
 import Octets
 import Platform
+import Policy
 import Workflows
 
 extension Option {
     fileprivate static let rebuild = Option("rebuild", "start again under a new key, which purges deleted mail")
+    fileprivate static let threads = Option("threads", "as trees, with what you sent in them")
 }
 
 let listingCommands: [Command] = [
     Command(
-        name: "list", summary: "list the mail, newest first", options: Option.filters + [.json],
+        name: "list", summary: "list the mail, newest first", options: Option.filters + [.threads, .json],
         example: "list --unread --limit 20", inReader: .runsOutside, run: list),
     Command(
         name: "search", operands: "[WORD]...", summary: "list the mail that holds all of these words",
-        options: Option.filters + [.json], example: "search invoice --query 'from:shop date:2025'",
+        options: Option.filters + [.threads, .json], example: "search invoice --query 'from:shop date:2025'",
         inReader: .runsOutside
     ) { call in
         guard !call.operands.isEmpty || call.arguments.has(.query) else {
@@ -33,28 +35,47 @@ private func list(_ call: Invocation) throws {
     try Output.requireNoDisk()
     let selection = try call.selection(words: call.operands.map(\.systemBytes.text))
     let vault = try call.vault()
-    let maildir = try requireMaildir(call)
+    let maildir = try call.existingMaildir()
     let width = Output.isTerminal ? Terminal.size(of: .standardOutput).columns : nil
     if width != nil { ThisProcess.useUnicodeWidths() }
     let finder = Finder(try call.account(), vault)
+    let complete = try call.completing(selection, with: vault)
+    guard !call.arguments.has(.threads) else {
+        let conversations = try finder.conversations(complete)
+        try print(conversations, call, finder, width: width)
+        return try call.requireNone(skipped: conversations.skipped)
+    }
     var all: [Summary] = []
-    let skipped = try finder.find(try call.completing(selection, with: vault)) { summaries in
-        if call.wantsJSON {
-            all += summaries
-        } else {
-            try Output.print(summaries.map { row($0, width: width) })
-        }
+    let skipped = try finder.find(complete) { summaries in
+        if call.wantsJSON { all += summaries } else { try Output.print(summaries.map { row($0, width: width) }) }
     }
     if call.wantsJSON {
         try Output.print(
-            jsonItems: zip(all, try finder.threads(of: all)).lazy.map { json($0, thread: $1, in: maildir) })
+            jsonItems: zip(all, try finder.threads(of: all)).lazy.map { JSON(fields(of: $0, thread: $1, in: maildir)) })
     }
     try call.requireNone(skipped: skipped)
 }
 
+private func print(_ conversations: Conversations, _ call: Invocation, _ finder: Finder, width: Int?) throws {
+    let (forest, summaries) = (conversations.forest, conversations.summaries)
+    guard call.wantsJSON else {
+        return try Output.print(
+            summaries.indices.map { row(summaries[$0], branch: forest.drawing(of: $0), width: width) })
+    }
+    let maildir = try call.account().maildir
+    let threads = try finder.threads(of: summaries)
+    let items = forest.nodes.enumerated().lazy.map { index, node in
+        var all = fields(of: summaries[index], thread: threads[index], in: maildir)
+        all["depth"] = node.depth
+        all["parent"] = (node.isAnswer ? node.above.map { summaries[$0].entry.handle } : nil).json
+        return JSON(all)
+    }
+    try Output.print(jsonItems: items)
+}
+
 private func index(_ call: Invocation) throws {
     let vault = try call.vault()
-    _ = try requireMaildir(call)
+    _ = try call.existingMaildir()
     let report = try Indexer(try call.account(), vault).run(
         rebuilding: call.arguments.has(.rebuild), progress: Console.showProgress)
     if call.wantsJSON {
@@ -66,32 +87,35 @@ private func index(_ call: Invocation) throws {
     try call.requireNone(skipped: report.failures)
 }
 
-private func requireMaildir(_ call: Invocation) throws -> Maildir {
-    let maildir = try call.account().maildir
-    guard try !call.arguments.has(.maildir) || maildir.holdsMaildirs() else {
-        throw Failure(.noSuchFile, "\(maildir.path) is not a maildir", hint: "give the folder that holds cur and new")
-    }
-    return maildir
+private func fields(of summary: Summary, thread: ThreadID, in maildir: Maildir) -> [String: any JSONValue] {
+    let card = summary.card
+    let opened: [String: any JSONValue] = [
+        "thread": thread.text, "status": card.status.rawValue, "from": card.from, "fingerprint": card.author,
+        "subject": card.subject, "subject_signed": card.isSubjectSigned, "date": Clock.iso8601(card.date),
+        "burn": card.burns,
+    ]
+    return opened.merging(summary.entry.fields(in: maildir)) { $1 }
 }
 
-private func json(_ summary: Summary, thread: ThreadID, in maildir: Maildir) -> JSON {
-    let (entry, card) = (summary.entry, summary.card)
-    return JSON([
-        "name": entry.name, "id": entry.handle, "path": entry.path, "folder": entry.folder.name(in: maildir).text,
-        "unread": entry.isUnread, "flagged": entry.hasFlag(Entry.flaggedFlag), "thread": thread.text,
-        "status": card.status.rawValue, "from": card.from, "fingerprint": card.author, "subject": card.subject,
-        "subject_signed": card.isSubjectSigned, "date": Clock.iso8601(card.date), "burn": card.burns,
-    ])
+extension Entry {
+    /// What JSON tells of a message that has not been opened.
+    func fields(in maildir: Maildir) -> [String: any JSONValue] {
+        [
+            "name": name, "id": handle, "path": path, "folder": folder.name(in: maildir).text, "unread": isUnread,
+            "flagged": hasFlag(Entry.flaggedFlag),
+        ]
+    }
 }
 
 /// - Parameter width: nil for a pipe, where nothing is cut.
-private func row(_ summary: Summary, width: Int?) -> String {
+private func row(_ summary: Summary, branch: String = "", width: Int?) -> String {
     let card = summary.card
+    let subject = branch + summary.markedSubject
     let marks = (summary.entry.mark ?? "-") + (card.burns ? "*" : "-")
     let start = "\(summary.entry.handle) \(marks) \(Clock.day(card.date)) "
     let status = card.status.rawValue.fitted(to: max(8, card.status.rawValue.utf8.count))
-    guard let width else { return "\(start)\(status)  \(card.from)  \(summary.markedSubject)" }
+    guard let width else { return "\(start)\(status)  \(card.from)  \(subject)" }
     let sender = width >= 140 ? card.from.fitted(to: 40) : card.shortFrom.fitted(to: max(width / 5, 8))
-    let rest = " \(sender) \(summary.markedSubject)".fitted(to: width - start.count - status.count)
+    let rest = " \(sender) \(subject)".fitted(to: width - start.count - status.count)
     return start + Output.styled(status, Rendering.style(card.status)) + " " + rest.trimmed
 }

@@ -1,0 +1,72 @@
+import Maildir
+import Model
+import Octets
+import Platform
+
+/// Moves and flags messages. It opens none, so it needs no vault, and it does all that is asked or nothing.
+public enum Filing {
+    /// What became of one message.
+    public struct Change: Sendable {
+        public let before: Entry
+        public let after: Entry
+
+        public var isNothing: Bool { before.file == after.file }
+    }
+
+    public static func move(_ entries: [Entry], to destination: (Entry) -> Maildir) throws -> [Change] {
+        try change(entries) { entry in
+            let folder = destination(entry)
+            // It keeps mbsync's UID as long as it stays.
+            return entry.folder == folder ? entry : try entry.move(to: folder)
+        }
+    }
+
+    /// - Parameter flags: whether each is to be set.
+    public static func mark(_ entries: [Entry], _ flags: [Character: Bool]) throws -> [Change] {
+        try change(entries) { try set(flags, on: $0) }
+    }
+
+    /// Takes back these changes and no others. Messages that have gone meanwhile are passed over.
+    public static func undo(_ changes: [Change]) throws -> [Change] {
+        try changes.compactMap { change in
+            guard let current = change.after.refreshed() else { return nil }
+            let isMoved = change.before.folder != change.after.folder && current.folder != change.before.folder
+            let returned = isMoved ? try current.move(to: change.before.folder) : current
+            let changed = Set(change.before.flags).symmetricDifference(change.after.flags)
+            let flags = Dictionary(uniqueKeysWithValues: changed.map { ($0, change.before.hasFlag($0)) })
+            return Change(before: current, after: try set(flags, on: returned))
+        }
+    }
+
+    private static func set(_ flags: [Character: Bool], on entry: Entry) throws -> Entry {
+        guard flags.contains(where: { entry.hasFlag($0.key) != $0.value }) else { return entry }
+        let kept = entry.flags.filter { flags[$0] == nil }
+        return try entry.setFlags(kept + flags.filter(\.value).keys)
+    }
+
+    private static func change(_ entries: [Entry], by step: (Entry) throws -> Entry) throws -> [Change] {
+        var changes: [Change] = []
+        do {
+            for entry in entries { changes.append(try change(entry, by: step)) }
+            return changes
+        } catch {
+            let failure = Failure(error)
+            let isUndone = (try? undo(changes)) != nil
+            throw failure.saying("\(failure.what); \(isUndone ? "nothing was changed" : "only some were changed")")
+        }
+    }
+
+    /// Follows a message that a sync tool renames meanwhile.
+    private static func change(_ entry: Entry, by step: (Entry) throws -> Entry) throws -> Change {
+        var current = entry
+        while true {
+            guard let found = current.refreshed() else {
+                throw Failure(.noSuchFile, "the message \(entry.handle) has gone", hint: "list the mail again")
+            }
+            current = found
+            do { return Change(before: current, after: try step(current)) } catch let failure as Failure
+                where failure.isMissingFile && !Files.exists(current.path)
+            {}
+        }
+    }
+}
