@@ -4,7 +4,7 @@ import Platform
 /// The settings file, which mayfly-config(5) describes.
 public struct Settings: Sendable {
     public enum Name: String, CaseIterable, Sendable {
-        case maildir, sent, transport, notify, tickets, pager, editor, opener, confine, index
+        case maildir, sent, transport, notify, tickets, pager, editor, opener, confine, index, signature
         case sentBurn = "sent-burn"
         case allowClear = "allow-clear"
         case outerHeaders = "outer-headers"
@@ -17,6 +17,7 @@ public struct Settings: Sendable {
 
     public private(set) var maildir: String?
     public private(set) var sent: String?
+    public private(set) var signature: String?
     public private(set) var transport: String = "/usr/sbin/sendmail -oi"
     public private(set) var notify: String?
     public private(set) var usesTickets = true
@@ -30,10 +31,10 @@ public struct Settings: Sendable {
     public private(set) var confirmsBurn = true
     public private(set) var unlockSeconds: Int = 8 * 3600
     public private(set) var idleSeconds: Int = 600
-    /// Lines that name no setting, each as a message.
+    /// Lines that can have no effect, each as a message.
     public private(set) var warnings: [String] = []
 
-    private var allowedInClear: [String] = []
+    private var allowedInClear = ClearList()
     private var headers = ["from", "to", "cc", "date", "message-id", "in-reply-to", "references", "list-*"]
     private var showsSubject = false
 
@@ -55,6 +56,9 @@ public struct Settings: Sendable {
             }
             try set(name, to: Value(value, of: name, in: path))
         }
+        warnings += allowedInClear.deadPatterns.map {
+            "\(path): '\($0)' in allow-clear matches nothing; write name@example.org, @example.org or *, in ASCII"
+        }
     }
 
     private static func spelled(_ key: String) -> String { String(key.lowercased().map { $0 == "_" ? "-" : $0 }) }
@@ -63,20 +67,15 @@ public struct Settings: Sendable {
     public var outerHeaders: [String] { headers + (showsSubject ? ["subject"] : []) }
 
     /// Whether `allow-clear` lists this very address or local name.
-    public func namesInClear(_ address: String) -> Bool { allowedInClear.contains(address.lowercased()) }
+    public func namesInClear(_ address: String) -> Bool { allowedInClear.names(address) }
 
-    public func allowsInClear(_ address: String) -> Bool {
-        let address = address.lowercased()
-        let domain = address.lastIndex(of: "@").map { String(address[$0...]) }
-        return allowedInClear.contains {
-            $0 == address || [$0, "@" + $0, String($0.drop { $0 == "*" })].contains(domain)
-        }
-    }
+    public func allowsInClear(_ address: String) -> Bool { allowedInClear.covers(address) }
 
     private mutating func set(_ name: Name, to value: Value) throws {
         switch name {
         case .maildir: maildir = value.path
         case .sent: sent = value.path
+        case .signature: signature = value.path
         case .transport: transport = value.command ?? transport
         case .notify: notify = value.command
         case .pager: pager = value.command
@@ -89,7 +88,7 @@ public struct Settings: Sendable {
         case .sentBurn: keepsSentBurnLetters = try value.flag()
         case .confirmBurn: confirmsBurn = try value.flag()
         case .outerSubject: showsSubject = try value.flag()
-        case .allowClear: allowedInClear = value.list
+        case .allowClear: allowedInClear.patterns = value.list
         case .outerHeaders: headers = value.list.map { $0.hasSuffix(":") ? String($0.dropLast()) : $0 }
         case .unlockFor: unlockSeconds = try value.span()
         case .idle: idleSeconds = try value.span()

@@ -1,5 +1,6 @@
 import Keys
 import Maildir
+import Model
 import Octets
 import Platform
 import Settings
@@ -43,6 +44,7 @@ public struct Doctor {
             ),
             ("permissions", "your files are private", permissions),
             ("maildir", "no plaintext is in \(account.maildir.path)", maildir),
+            ("sent", "a copy of what you send is kept", sent),
             ("procmail", "no procmail recipe fails open", { try procmail(procmailrc) }),
             ("programs", "the programs that mayfly runs are there", programs),
             ("walls", "parsers and GnuPG run under Landlock and seccomp", walls),
@@ -96,6 +98,18 @@ public struct Doctor {
         let message = "plaintext is in the maildir: \(plain.count.counting("message")), such as \(first.path)"
         let remedy = "run 'mayfly bridge \(account.maildir.path.shellQuoted)'"
         return unchecked + [Finding("maildir", .problem, message, remedy: remedy)]
+    }
+
+    private func sent() throws -> [Finding] {
+        let usual = try Folders(account.maildir).folder(for: .sent).path
+        let remedy = "put 'sent = \(usual)' in \(account.locations.settingsFile)"
+        guard let sent = account.settings.sent else {
+            return [Finding("sent", .advice, "no copy is kept of what you send", remedy: remedy)]
+        }
+        guard try !FolderTree(account.maildir).contains(sent) else { return [] }
+        return [
+            Finding("sent", .advice, "\(sent) is outside the maildir, so threads and searches lack it", remedy: remedy)
+        ]
     }
 
     private func procmail(_ given: String?) throws -> [Finding] {
