@@ -54,6 +54,19 @@ void mf_handle_fatal_signals(void) {
     signal(SIGCHLD, SIG_DFL);
 }
 
+int mf_hold_end_signals(int holds) {
+    static const int ends[] = {SIGHUP, SIGINT, SIGTERM};
+    sigset_t set;
+    if (sigemptyset(&set) != 0) return -1;
+    for (size_t i = 0; i < sizeof ends / sizeof *ends; i++) {
+        struct sigaction action;
+        if (sigaction(ends[i], NULL, &action) != 0) return -1;
+        // One that is ignored, as under nohup, would be seen waiting if it were blocked.
+        if (action.sa_handler != SIG_IGN && sigaddset(&set, ends[i]) != 0) return -1;
+    }
+    return sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+}
+
 void mf_exit_on_signal(int status) { exit_status = status; }
 
 static int replace_socket(int old, int new) {

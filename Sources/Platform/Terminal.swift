@@ -30,6 +30,9 @@ public struct Terminal: Sendable {
         // Keys typed before the question, such as one Enter too many in a pager, must not answer it.
         tcflush(file.descriptor, TCIFLUSH)
         try file.write(question)
+        while !file.isReadable(withinMilliseconds: 200) {
+            if ThisProcess.isAskedToEnd { return nil }
+        }
         guard let line = try file.next() else {
             try file.write("\n")
             return nil

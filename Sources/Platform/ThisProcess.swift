@@ -40,6 +40,13 @@ public enum ThisProcess {
     /// Makes character widths, and the terminal library, follow UTF-8 whatever the locale is.
     public static func useUnicodeWidths() { setlocale(LC_CTYPE, "C.UTF-8") }
 
+    /// A hang-up, Ctrl-C or kill takes effect only after `body`, which must watch `isAskedToEnd` wherever it waits.
+    public static func postponingEnd<Result>(_ body: () throws -> Result) throws -> Result {
+        try systemCall("handle signals") { mf_hold_end_signals(1) }
+        defer { _ = try? systemCall("handle signals") { mf_hold_end_signals(0) } }
+        return try body()
+    }
+
     /// Whether one of the signals that ask a program to end is waiting, blocked.
     public static var isAskedToEnd: Bool {
         var pending = sigset_t()

@@ -38,6 +38,8 @@ long mf_keyring_read(const char *name, void *key, size_t length);
 int mf_keyring_remove(const char *name);
 
 void mf_handle_fatal_signals(void);
+/// Blocks the signals that ask a program to end, or lets them through again.
+int mf_hold_end_signals(int holds);
 /// From now on a fatal signal, a crash included, ends the process with this status.
 void mf_exit_on_signal(int status);
 /// A fatal signal hangs up on each registered socket and waits for its peer to finish. Returns -1 when full.
