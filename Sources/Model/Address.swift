@@ -1,3 +1,5 @@
+import Octets
+
 /// A mailbox in a header.
 public struct Address: Hashable, Sendable {
     public let name: String
@@ -27,5 +29,16 @@ public enum AddressEntry: Hashable, Sendable {
         case .mailbox(let mailbox): mailbox.address
         case .name(let text), .unreadable(let text): text
         }
+    }
+}
+
+extension Address {
+    /// name@domain for name+tag@domain, which most servers deliver to the same mailbox (RFC 5233).
+    public var untagged: String? {
+        let bytes = address.chunk
+        guard let plus = bytes.find(UInt8(ascii: "+")), let at = bytes.find(UInt8(ascii: "@")), plus < at else {
+            return nil
+        }
+        return (bytes[..<plus] + bytes[at...]).text
     }
 }

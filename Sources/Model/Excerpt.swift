@@ -1,6 +1,6 @@
 import Octets
 
-/// What a reply has taken from mail that came encrypted, and what follows from that for as long as it holds it.
+/// What a reply or a forward has taken from mail that came encrypted, and what follows from that for as long as it holds it.
 public struct Excerpt: Equatable, Sendable {
     /// Empty if the text was not quoted, or came in the clear.
     public var text = ""
@@ -14,6 +14,10 @@ public struct Excerpt: Equatable, Sendable {
     public var burnLetter: Bytes?
     /// Whether that letter had a ticket for every recipient.
     public var isFullyTicketed = false
+    /// Whether it came from a letter that expires.
+    public var expires = false
+    /// A forward takes the attachments too, and its text is not marked as a quotation.
+    public var isForward = false
 
     public init() {}
 }

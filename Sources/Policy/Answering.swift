@@ -19,13 +19,23 @@ public enum Answering {
         public var replyTo: [Named] = []
         public var to: [Named] = []
         public var cc: [Named] = []
+        /// Mail-Followup-To: where answers to all go, in place of everyone else.
+        public var followupTo: [Named] = []
+        /// The address in List-Post.
+        public var list: [Named] = []
+        /// What the servers on the way say that it was for.
+        public var deliveredTo: [AddressEntry] = []
 
         public init() {}
     }
 
+    public enum Audience: Sendable { case sender, all, list }
+
     public struct Reply: Equatable, Sendable {
         public var to: [AddressEntry] = []
         public var cc: [AddressEntry] = []
+        /// The user's address that it was written to, perhaps with a +tag.
+        public var from: Address?
         /// What is no address, and names with no domain, which mean something only on the sender's machine.
         public var leftOut: [String] = []
         /// The addresses, in lower case, that no signed field names.
@@ -33,12 +43,12 @@ public enum Answering {
     }
 
     /// - Parameters:
-    ///   - author: who signed it. They get the answer, whatever the header asks.
+    ///   - author: who signed it. No field that they did not sign takes the answer from them.
     ///   - own: the user's addresses.
     ///   - isLocal: whether the settings let this bare name have mail. No other may reach the address book, where a
     ///     sender could pick a group or a contact with it.
     public static func reply(
-        to header: Header, author: Contact?, toAll: Bool, own: [String], isLocal: (String) -> Bool
+        to header: Header, author: Contact?, audience: Audience, own: [String], isLocal: (String) -> Bool
     ) -> Reply {
         func isUsable(_ entry: AddressEntry) -> Bool {
             guard case .name(let name) = entry else { return entry.mailbox != nil }
@@ -46,12 +56,23 @@ public enum Answering {
         }
         let replyTo = header.replyTo.map(\.entry)
         let claimed = replyTo.contains(where: isUsable) ? replyTo : replyTo + header.from.map(\.entry)
-        let isOwn = { (entry: AddressEntry) in own.contains(spelling(entry)) }
+        let isOwn = { (entry: AddressEntry) in
+            own.contains(spelling(entry)) || own.contains(entry.mailbox?.untagged?.lowercased() ?? "")
+        }
         var to = author.map { [entry(for: $0, preferring: claimed)] } ?? claimed
         if to.allSatisfy(isOwn), !header.to.isEmpty { to = header.to.map(\.entry) }
-        let others = toAll ? (header.to + header.cc).map(\.entry).filter { !isOwn($0) } : []
+        var others = audience == .all ? (header.to + header.cc).map(\.entry).filter { !isOwn($0) } : []
+        let followers = header.followupTo.filter { $0.entry.mailbox != nil && !isOwn($0.entry) }
+        if audience == .list {
+            to = (header.list.isEmpty ? followers : header.list).map(\.entry)
+        } else if audience == .all, !followers.isEmpty {
+            let isBinding = author == nil || followers.allSatisfy(\.isSigned)
+            (to, others) = isBinding ? (followers.map(\.entry), []) : (to, others + followers.map(\.entry))
+        }
 
         var reply = Reply()
+        let named = (header.from + header.to + header.cc).map(\.entry) + header.deliveredTo
+        reply.from = named.first(where: isOwn)?.mailbox
         var seen = Set<String>()
         func keeps(_ entry: AddressEntry) -> Bool {
             guard seen.insert(spelling(entry)).inserted else { return false }
@@ -60,7 +81,7 @@ public enum Answering {
         }
         let (keptTo, keptCc) = (to.filter(keeps), others.filter(keeps))
         (reply.to, reply.cc) = (keptTo, keptCc)
-        let all = header.from + header.replyTo + header.to + header.cc
+        let all = header.from + header.replyTo + header.to + header.cc + header.followupTo + header.list
         let vouched = Set(all.filter(\.isSigned).map { spelling($0.entry) })
         reply.unvouched = all.map { spelling($0.entry) }.filter { !vouched.contains($0) }.distinct
         return reply

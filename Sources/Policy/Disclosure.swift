@@ -28,11 +28,12 @@ public enum Disclosure {
     private static let run = 4
 
     /// It errs towards yes: a quotation may have been cut, re-wrapped, or stripped of its marks.
-    public static func held(of excerpt: Excerpt, subject: String, text: String) -> Held {
-        let subjectWords = Set(words(in: excerpt.subject.chunk)).subtracting(["re".chunk])
+    public static func held(of excerpt: Excerpt, subject: String, text: String, hasFiles: Bool = false) -> Held {
+        let subjectWords = Set(words(in: excerpt.subject.chunk)).subtracting(["re".chunk, "fwd".chunk])
         let sharesSubject = words(in: subject.chunk).contains(where: subjectWords.contains)
         let isSameSubject = !excerpt.subject.isEmpty && subject.chunk.find(excerpt.subject.bytes) != nil
-        return Held(text: holds(text.chunk, anyOf: excerpt.text.chunk), subject: sharesSubject || isSameSubject)
+        let holdsText = (excerpt.isForward && hasFiles) || holds(text.chunk, anyOf: excerpt.text.chunk)
+        return Held(text: holdsText, subject: sharesSubject || isSameSubject)
     }
 
     /// - Parameter own: the fingerprint of the user's key.

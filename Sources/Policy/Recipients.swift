@@ -51,17 +51,30 @@ public enum Recipients {
     }
 
     /// - Parameter own: the fingerprint of the user's key.
-    public static func plan(_ typed: [Typed], for purpose: Purpose, own: String, at now: Seconds) throws(Refusal)
+    public static func plan(
+        _ typed: [Typed], for purpose: Purpose, own: String, clear: ClearConsent = ClearConsent(), at now: Seconds
+    ) throws(Refusal)
         -> [Recipient]
     {
         guard !typed.isEmpty else { throw .nobody }
         var recipients: [Recipient] = []
         var keyless: [String] = []
         for one in typed where !one.isSurname {
+            if clear.isForAll, let mailbox = one.entry.mailbox {
+                recipients.append(Recipient(mailbox: mailbox, key: nil, isBlind: one.isBlind))
+                continue
+            }
             let contacts = try contacts(for: one, purpose: purpose, own: own)
-            for contact in contacts { recipients.append(try recipient(contact, one, purpose: purpose, at: now)) }
+            for contact in contacts {
+                let isClear = clear.isForAll || clear.fingerprints.contains(contact.fingerprint)
+                recipients.append(
+                    try isClear ? inClear(contact, one) : recipient(contact, one, purpose: purpose, at: now))
+            }
             guard contacts.isEmpty else { continue }
-            if purpose != .sealing, one.clearRule != .none {
+            let isAgreed =
+                clear.addresses.contains(one.entry.text.lowercased())
+                || (clear.isForAll && purpose == .relaying && one.isLocalAccount)
+            if purpose != .sealing, one.clearRule != .none || isAgreed {
                 recipients.append(try inClear(one))
             } else {
                 keyless.append(one.entry.text)
@@ -101,13 +114,20 @@ public enum Recipients {
         guard obstacle == nil, let subkey = forLetters ?? pgpSubkey(of: contact.key, at: now) else {
             throw .unusableKey(contact, obstacle: obstacle ?? .noSubkey)
         }
-        let theirs = typed.entry.mailbox.map { contact.mailbox(at: $0.address) } ?? contact.mailbox
-        guard theirs != nil || purpose == .sealing else { throw .noAddress(contact) }
-        let named = typed.entry.mailbox.flatMap { $0.name.isEmpty ? nil : $0 }
-        return Recipient(
-            mailbox: named ?? theirs,
-            key: Recipient.Key(contact: contact, subkey: subkey, readsLetters: forLetters != nil),
-            isBlind: typed.isBlind)
+        let mailbox = mailbox(of: contact, typed)
+        guard mailbox != nil || purpose == .sealing else { throw .noAddress(contact) }
+        let key = Recipient.Key(contact: contact, subkey: subkey, readsLetters: forLetters != nil)
+        return Recipient(mailbox: mailbox, key: key, isBlind: typed.isBlind)
+    }
+
+    private static func mailbox(of contact: Contact, _ typed: Typed) -> Address? {
+        guard let written = typed.entry.mailbox else { return contact.mailbox }
+        return written.name.isEmpty ? contact.mailbox(at: written.address) : written
+    }
+
+    private static func inClear(_ contact: Contact, _ typed: Typed) throws(Refusal) -> Recipient {
+        guard let mailbox = mailbox(of: contact, typed) else { throw .noAddress(contact) }
+        return Recipient(mailbox: mailbox, key: nil, isBlind: typed.isBlind)
     }
 
     /// As GnuPG chooses: the newest subkey that can encrypt, or else the primary key.
@@ -120,7 +140,7 @@ public enum Recipients {
     }
 
     private static func inClear(_ typed: Typed) throws(Refusal) -> Recipient {
-        if typed.clearRule == .byDomain, let owner = typed.untaggedOwner {
+        if typed.clearRule != .exactly, let owner = typed.untaggedOwner {
             throw .taggedAddress(typed.entry.text, owner)
         }
         return Recipient(

@@ -67,7 +67,7 @@ import Support
         var header = Answering.Header()
         (header.from, header.replyTo) = (named(fields[0]), named(fields[1]))
         (header.to, header.cc) = (named(fields[2]), named(fields[3]))
-        let reply = Answering.reply(to: header, author: isSigned ? pat : nil, toAll: true, own: ["me@z"]) {
+        let reply = Answering.reply(to: header, author: isSigned ? pat : nil, audience: .all, own: ["me@z"]) {
             $0 == "root"
         }
         let lists = [reply.to.map(\.text), reply.cc.map(\.text), reply.unvouched, reply.leftOut]

@@ -1,0 +1,11 @@
+/// Who may get one mail in plaintext, because the person has said so.
+public struct ClearConsent: Equatable, Sendable {
+    /// Contacts too.
+    public var isForAll: Bool
+    /// In lower case, of people who have no key.
+    public var addresses: Set<String> = []
+    /// Of contacts whose keys cannot be used.
+    public var fingerprints: Set<String> = []
+
+    public init(isForAll: Bool = false) { self.isForAll = isForAll }
+}
