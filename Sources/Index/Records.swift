@@ -16,7 +16,7 @@ struct Record {
 
     var encoded: Bytes {
         var bytes = Bytes()
-        for text in [card.status.rawValue, card.from, card.shortFrom, card.subject, card.author ?? ""] {
+        for text in [card.status.rawValue, card.from, card.shortFrom, card.to, card.subject, card.author ?? ""] {
             bytes.append(string: text)
         }
         bytes.append(flag: card.isSubjectSigned)
@@ -39,6 +39,7 @@ struct Record {
         card = Card(status: status, date: date, links: links)
         card.from = try reader.string()
         card.shortFrom = try reader.string()
+        card.to = try reader.string()
         card.subject = try reader.string()
         let author = try reader.string()
         card.author = author.isEmpty ? nil : author

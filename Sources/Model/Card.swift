@@ -9,6 +9,8 @@ public struct Card: Equatable, Sendable {
     public var from = ""
     /// `from` without the address, where it has a name.
     public var shortFrom = ""
+    /// To and Cc, or their start.
+    public var to = ""
     public var subject = ""
     public var isSubjectSigned = false
     public var burns = false

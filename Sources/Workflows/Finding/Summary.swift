@@ -7,6 +7,9 @@ import Policy
 
 /// One row of a listing.
 public struct Summary: Sendable {
+    /// Enough for a row, and for the people whom one writes to.
+    private static let longestRecipients = 400
+
     public let entry: Entry
     public let card: Card
 
@@ -22,6 +25,7 @@ public struct Summary: Sendable {
         card.from = mail.author?.label.safeLine ?? header.shown("from") ?? mail.original.header.shown("from") ?? ""
         let name = card.from.utf8.prefix { $0 != UInt8(ascii: "<") }.filter { $0 != UInt8(ascii: "\"") }[...].trimmed
         card.shortFrom = mail.author?.name.safeLine ?? (name.isEmpty ? card.from : name.text)
+        card.to = Self.recipients(in: header)
         card.subject = header.shown("subject") ?? ""
         card.isSubjectSigned = mail.isSubjectSigned
         card.burns = mail.burns
@@ -39,6 +43,20 @@ public struct Summary: Sendable {
         var card = Card(status: .damaged, date: entry.arrival / 1_000_000, links: links)
         card.subject = failure.what.safeLine
         self.init(entry, card: card)
+    }
+
+    /// A long list is cut after an entry.
+    private static func recipients(in header: HeaderBlock) -> String {
+        let all = ["to", "cc"].compactMap(header.shown).joined(separator: ", ").utf8
+        guard all.count > longestRecipients else { return all.text }
+        return all.prefix(longestRecipients).split(separator: UInt8(ascii: ",")).dropLast().map(\.text).joined(
+            separator: ",")
+    }
+
+    /// Their names, or else their addresses.
+    public var shortTo: String {
+        AddressEntry.received(card.to.bytes).map { $0.mailbox.flatMap { $0.name.isEmpty ? nil : $0.name } ?? $0.text }
+            .joined(separator: ", ").safeLine
     }
 
     /// The subject for a person to read beside the status.
