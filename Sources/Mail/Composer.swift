@@ -5,15 +5,6 @@ import Platform
 
 /// Builds a MIME message from what a person wrote. The parser encodes the headers, and attachments stream past it.
 public enum Composer {
-    public struct Attachment {
-        public let name: String
-        public let contents: Blob
-
-        public init(name: String, contents: Blob) {
-            self.name = name
-            self.contents = contents
-        }
-    }
 
     public static let addressFields: Set<String> = ["from", "to", "cc", "bcc", "reply-to"]
 
@@ -23,13 +14,14 @@ public enum Composer {
     private static let longestReadableText = 4 << 20
     static let textType = "text/plain; charset=utf-8"
 
-    /// - Parameter fields: names and values as typed, in any script. A missing Date or Message-ID is added.
+    /// - Parameter fields: names and values as typed, in any script. Empty ones are left out, and
+    ///   a missing Date or Message-ID is added.
     public static func write(
-        fields: [(name: String, value: String)], text: Blob, attachments: [Attachment], to output: any ByteSink
+        fields: [(name: String, value: String)], text: Blob, attachments: [Enclosure], to output: any ByteSink
     ) throws {
         let made = [("Date", OuterHeader.date(Clock.now)), ("Message-ID", try OuterHeader.freshMessageID())]
         let missing = made.filter { made in !fields.contains { $0.name == made.0 } }
-        for (name, value) in fields + missing { try output.write(try field(name, value.safeLine)) }
+        for (name, value) in fields + missing where !value.isEmpty { try output.write(try field(name, value.safeLine)) }
         try output.write("MIME-Version: 1.0\n")
         guard !attachments.isEmpty else { return try write(text: text, to: output) }
         let boundary = "=_\(try Bytes.random(12).hex)"
@@ -37,8 +29,7 @@ public enum Composer {
         try write(text: text, to: output)
         for attachment in attachments {
             try output.write("\n--\(boundary)\n")
-            try output.write(try header(of: attachment))
-            try writeBase64(attachment.contents, to: output)
+            try attachment.write(to: output)
         }
         try output.write("\n--\(boundary)--\n")
     }
@@ -69,13 +60,7 @@ public enum Composer {
         try output.write(entity)
     }
 
-    private static func header(of attachment: Attachment) throws -> Bytes {
-        let file = NamedBytes(name: attachment.name, bytes: Bytes(try attachment.contents.prefix(4096)))
-        return try Parser.shared.make(
-            "an attachment", Requests.attachmentHeader, file, isSound: EncodingCheck.isAttachmentHeader)
-    }
-
-    private static func writeBase64(_ contents: Blob, to output: any ByteSink) throws {
+    static func writeBase64(_ contents: Blob, to output: any ByteSink) throws {
         let base64 = Base64Writer(to: output)
         try contents.copy(to: base64)
         try base64.finish()

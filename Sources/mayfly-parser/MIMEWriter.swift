@@ -29,10 +29,8 @@ enum MIMEWriter {
     }
 
     private static func type(of file: NamedBytes) -> String {
-        let unknown = "application/octet-stream"
-        let guess = GMime.take(g_content_type_guess(file.name, file.bytes, gsize(file.bytes.count), nil)) ?? unknown
-        // These may not be in base64, which is what keeps an attachment exact.
-        return guess.hasPrefix("message/") || guess.hasPrefix("multipart/") ? unknown : guess
+        GMime.take(g_content_type_guess(file.name, file.bytes, gsize(file.bytes.count), nil))
+            ?? "application/octet-stream"
     }
 
     private static func serialized(_ object: GMime.Object) throws -> Bytes {

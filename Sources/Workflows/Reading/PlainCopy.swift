@@ -74,7 +74,7 @@ struct PlainCopy {
         }
         let text = try Spool.holding { try rendering.write(to: $0) }
         let attachments = try rendering.attachments.map {
-            Composer.Attachment(name: $0.name, contents: try Spool.holding($0.part.source().copy))
+            Enclosure(name: $0.name, contents: try Spool.holding($0.part.source().copy))
         }
         return try Spool.holding { try Composer.write(fields: fields, text: text, attachments: attachments, to: $0) }
     }
