@@ -7,12 +7,14 @@ public enum OuterHeader {
     /// What a carrier's header may hold, so that it stays far below the limit on a header that can be opened.
     static let maximumSize = MailLimit.headerSize / 4
 
-    /// The addresses in the draft's From, To and Cc, a Date, and a Message-ID that says nothing of the draft's.
+    /// The addresses in the draft's From, To and Cc, a Date, and this Message-ID.
     /// Nothing is copied as it stands, since a line that only looks like one of these may be the person's text.
     /// - Parameters:
     ///   - sender: for a draft with no address in From.
     ///   - recipients: for a draft that names nobody, or names someone without an address.
-    public static func forLetter(_ draft: HeaderBlock, sender: () throws -> Address?, recipients: [Address]) throws
+    public static func forLetter(
+        _ draft: HeaderBlock, messageID: String, sender: () throws -> Address?, recipients: [Address]
+    ) throws
         -> Bytes
     {
         let named = ["to", "cc"].flatMap { entries($0, in: draft) }
@@ -24,8 +26,21 @@ public enum OuterHeader {
             let present = Set((to + cc).map(\.address))
             to += recipients.filter { !present.contains($0.address) }
         }
-        let made = "Date: \(date(in: draft) ?? date(Clock.now))\nMessage-ID: \(try freshMessageID())\n"
+        let made = "Date: \(date(in: draft) ?? date(Clock.now))\nMessage-ID: \(messageID)\n"
         return fitting([field("From", from), field("To", to), field("Cc", cc)]) + made.utf8
+    }
+
+    /// In-Reply-To and References, by which mailers thread PGP/MIME before they decrypt it.
+    public static func threadFields(of draft: HeaderBlock) -> Bytes {
+        fitting(["In-Reply-To", "References"].map { MessageIDList.field($0, ownIDs($0.lowercased(), in: draft)) })
+    }
+
+    /// Those of a field that holds nothing else, and so is no line of the person's text.
+    public static func ownIDs(_ name: String, in draft: HeaderBlock) -> [String] {
+        guard let field = draft.soundFields.first(where: { $0.name == name }) else { return [] }
+        let ids = HeaderBlock(fields: [field]).messageIDs(name)
+        let isGap = { (byte: UInt8) in byte.isSpace || byte == UInt8(ascii: ",") }
+        return field.value.filter { !isGap($0) } == ids.joined().utf8.filter { !isGap($0) } ? ids : []
     }
 
     /// The header of mail that the user wrote, with no more in From, To, Cc and Date than a letter's carrier shows.
@@ -73,11 +88,16 @@ public enum OuterHeader {
     }
 
     /// In UTC, which does not tell where the sender is.
-    static func date(_ time: Seconds) -> String { Clock.format(time, "%a, %d %b %Y %H:%M:%S +0000", utc: true) }
+    public static func date(_ time: Seconds) -> String { Clock.format(time, "%a, %d %b %Y %H:%M:%S +0000", utc: true) }
 
     private static let idEnding = "@mayfly.invalid>"
 
-    static func freshMessageID() throws -> String { "<\(try Bytes.random(16).hex)\(idEnding)" }
+    public static func freshMessageID() throws -> String { "<\(try Bytes.random(16).hex)\(idEnding)" }
+
+    /// For mail in the clear, which spam filters hold against an ID of no real domain.
+    public static func freshMessageID(from sender: Address) throws -> String {
+        "<\(try Bytes.random(16).hex)@\(sender.address.split(separator: "@").last ?? "")>"
+    }
 
     /// Whether a message ID is of the kind that mayfly makes.
     public static func isMadeHere(_ id: String) -> Bool { id.hasSuffix(idEnding) }

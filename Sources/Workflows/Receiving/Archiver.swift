@@ -29,17 +29,20 @@ struct Archiver: Sendable {
     }
 
     /// A sealed copy of what the user wrote or saved, written and ready to commit.
-    /// - Parameter hidesSubject: whatever the settings say, for one that came encrypted.
+    /// - Parameters:
+    ///   - hidesSubject: whatever the settings say, for one that came encrypted.
+    ///   - spareID: goes outside, if it has no Message-ID.
     func stage(
         _ message: Message, in maildir: Maildir, _ placement: Delivery.Placement, marks: ArchiveMarks,
-        hidesSubject: Bool = false
+        hidesSubject: Bool = false, spareID: String? = nil
     )
         throws -> Delivery
     {
         let delivery = try Delivery(to: maildir, placement)
         let typed = MailOrText.startsLikeMail(message.header) ? message.header.soundFields : []
         let fields = typed.filter { !Self.isProse($0) && !(hidesSubject && $0.name == "subject") }
-        let header = OuterHeader.ofOwn(HeaderBlock(fields: fields))
+        let spare = spareID.flatMap { message.header.has("message-id") ? nil : "Message-ID: \($0)\n".bytes }
+        let header = OuterHeader.ofOwn(HeaderBlock(fields: fields + HeaderBlock(spare ?? []).fields))
         try write(message, showing: header, as: .archived, marks: marks, to: delivery)
         try delivery.finishWriting()
         return delivery

@@ -14,6 +14,8 @@ struct Draft {
     private(set) var isText = true
     /// A Subject line among the fields that text starts with.
     private(set) var leadingSubject: HeaderBlock.Field?
+    /// What stands in for a Message-ID that it lacks, the same in every copy, so that answers find the sent one.
+    var spareID: String
 
     /// All of the input, or its start if `more` follows.
     private let bytes: Blob
@@ -26,6 +28,7 @@ struct Draft {
         let message = mark == .utf8 ? try Message(input.bytes.slice(from: ByteOrderMark.utf8.bytes.count)) : input
         let start = try message.bytes.prefix(message.header.end + streamChunkSize)
         self.more = more
+        spareID = try OuterHeader.freshMessageID()
         switch MailOrText.outgoing(message.header, start: start) {
         case .mail:
             try message.header.requireWhole()
@@ -62,6 +65,7 @@ struct Draft {
         self.options = try options.over(SealOptions())
         bytes = Blob([])
         more = input
+        spareID = ""
     }
 
     /// Those whom the draft itself names.
@@ -83,6 +87,21 @@ struct Draft {
     func withoutMboxLine() throws -> Draft {
         guard !header.mboxLine.isEmpty else { return self }
         return try Draft(try Message(bytes.slice(from: header.mboxLine.count)), options: options, followedBy: more)
+    }
+
+    /// The fields outside the envelope, or for text in the clear.
+    func outerFields(naming recipients: [Recipient], by route: Recipient.Route, sender: () throws -> Address?) throws
+        -> Bytes
+    {
+        // A copy for one recipient tells nobody else of them.
+        let named = recipients.filter { !$0.isBlind || recipients.count == 1 }.compactMap(\.mailbox)
+        let shown = isText ? header : typedHeader
+        // Other mailers answer the ID outside, and mayfly the one inside.
+        let own = route == .pgp ? OuterHeader.ownIDs("message-id", in: shown).first : nil
+        let id = try own ?? (shown.has("message-id") ? OuterHeader.freshMessageID() : spareID)
+        let fields = try OuterHeader.forLetter(
+            shown, messageID: id, sender: sender, recipients: named.map { Address(address: $0.address) })
+        return route == .pgp ? fields + OuterHeader.threadFields(of: shown) : fields
     }
 
     /// For the sender's own copy. An answer to someone who writes letters may quote one that burns.

@@ -5,7 +5,7 @@ import Octets
 
 extension Sealer {
     func sealWithPGP(_ draft: Draft, to recipients: [Recipient], output: any ByteSink) throws {
-        let fields = try outerFields(draft, naming: recipients)
+        let fields = try draft.outerFields(naming: recipients, by: .pgp, sender: ownMailbox)
         let header = PGPMIME.protectedHeader(draft.header, outer: fields)
         let entity = try canonical(header, followedBy: draft.body())
         // A key ID in the ciphertext would name a Bcc recipient to the others.

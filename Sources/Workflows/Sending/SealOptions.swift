@@ -52,7 +52,7 @@ public struct SealOptions: Equatable, Sendable {
         guard merged.insistsOnBurning else { return merged }
         guard merged.burns != false else {
             let what =
-                merged.mustBurn ? "a reply that quotes a burn letter burns too" : "only a burn letter uses a ticket"
+                merged.mustBurn ? "mail that quotes a burn letter burns too" : "only a burn letter uses a ticket"
             throw Failure(
                 .usage, "it cannot be kept: \(what)", hint: "leave out keep, or else the quotation or the ticket")
         }

@@ -37,7 +37,7 @@ public struct Sealer {
         guard recipients.contains(where: { $0.route != .letter }) else {
             return try writeLetter(draft, to: try takeTickets(for: recipients, draft.options), output: output)
         }
-        try requireNoBurning(draft.options, for: recipients)
+        try draft.options.requireNoBurning(for: recipients)
         if recipients.contains(where: { $0.route == .letter }) {
             person.tell(
                 "all recipients get PGP/MIME, since some cannot read letters; 'mayfly sendmail' sends each their own kind"
@@ -102,7 +102,7 @@ public struct Sealer {
     }
 
     func writeLetter(_ draft: Draft, to letter: AddressedLetter, output: any ByteSink) throws {
-        let fields = try outerFields(draft, naming: letter.recipients)
+        let fields = try draft.outerFields(naming: letter.recipients, by: .letter, sender: ownMailbox)
         try output.write(MboxLine.outer(for: draft.header.mboxLine))
         try Carrier.write(fields: fields, to: output) { try writeEnvelope(draft, letter, to: $0) }
     }
@@ -117,26 +117,7 @@ public struct Sealer {
         try vault.writeLetter(draft.content(), using: letter.tickets, terms: terms, to: output)
     }
 
-    /// Throws if mail to these recipients, which cannot burn, was meant to.
-    func requireNoBurning(_ options: SealOptions, for recipients: [Recipient]) throws {
-        let isRequiredByContact = options.burns != false && recipients.keys.contains(where: \.contact.requiresTicket)
-        guard !recipients.isEmpty, options.insistsOnBurning || isRequiredByContact else { return }
-        let names = recipients.filter { $0.route != .letter }.map(\.label)
-        throw Failure(
-            .noRecipientKey,
-            "\(names.joined(separator: ", ")) cannot burn a letter, and this one must burn; nothing was sent",
-            hint: options.mustBurn
-                ? "it quotes a burn letter: reply with --no-quote, or leave them out"
-                : "leave them out, or do not require a ticket")
-    }
-
-    func outerFields(_ draft: Draft, naming recipients: [Recipient]) throws -> Bytes {
-        // A copy for one recipient tells nobody else of them.
-        let named = recipients.filter { !$0.isBlind || recipients.count == 1 }.compactMap(\.mailbox)
-        return try OuterHeader.forLetter(
-            draft.isText ? draft.header : draft.typedHeader, sender: { try vault.addressBook.ownContact().mailbox },
-            recipients: named.map { Address(address: $0.address) })
-    }
+    func ownMailbox() throws -> Address? { try vault.addressBook.ownContact().mailbox }
 }
 
 extension [Recipient] {
@@ -149,5 +130,31 @@ extension SealOptions {
     func burns(for recipients: [Recipient]) -> Bool {
         let readers = recipients.keys.filter(\.readsLetters).map(\.contact)
         return !readers.isEmpty && burns ?? readers.contains { $0.burnsByDefault || $0.requiresTicket }
+    }
+
+    /// Throws if mail to these recipients, which cannot burn, was meant to.
+    func requireNoBurning(for recipients: [Recipient]) throws {
+        let isRequiredByContact = burns != false && recipients.keys.contains(where: \.contact.requiresTicket)
+        guard !recipients.isEmpty, insistsOnBurning || isRequiredByContact else { return }
+        let names = recipients.filter { $0.route != .letter }.map(\.label)
+        throw Failure(
+            .noRecipientKey,
+            "\(names.joined(separator: ", ")) cannot burn a letter, and this one must burn; nothing was sent",
+            hint: mustBurn
+                ? "it holds part of a burn letter: leave them out, or reply with --no-quote"
+                : "leave them out, or do not require a ticket")
+    }
+
+    /// Each recipient, after how the mail goes to them.
+    func ways(to recipients: [Recipient]) -> [String] {
+        let words: [Recipient.Route: String] = [
+            .letter: burns(for: recipients) ? "burning" : "sealed", .pgp: "OpenPGP", .clear: "clear",
+        ]
+        return recipients.map { recipient in
+            let name = recipient.key?.contact.name ?? recipient.mailbox?.name ?? ""
+            let address = recipient.mailbox?.address ?? ""
+            let label = name.isEmpty || name == address ? address : "\(name) <\(address)>"
+            return "\(words[recipient.route, default: ""].fitted(to: 7))  \(label)\(recipient.isBlind ? " (Bcc)" : "")"
+        }
     }
 }

@@ -10,37 +10,40 @@ import Settings
 /// One run of `sendmail`: every copy is sealed before the first is sent, so a refusal sends nothing to anyone.
 public struct Sendmail {
     private let planner: Planner
-    private let sealer: Sealer
+    /// Nil while the vault is locked, when only plaintext can go.
+    private let sealer: Sealer?
     private let archiver: Archiver
-    private let tickets: TicketState
-    private let addressBook: AddressBook
     private let settings: Settings
     private let person: any Person
+    private let isClear: Bool
 
     public var sender: String?
     /// Besides those of the header, if `readsHeader`.
     public var addresses: [String] = []
     public var readsHeader = false
+    /// Whether the person is told how it goes to each.
+    public var showsWays = false
     /// What a reply has taken from mail that came encrypted.
     var quoted: (excerpt: Excerpt, held: Disclosure.Held)?
 
-    public init(_ account: Account, _ vault: Vault) {
-        planner = Planner(account, vault)
-        sealer = Sealer(account, vault)
-        archiver = Archiver(key: vault.archiveKey, settings: account.settings)
-        tickets = vault.tickets
-        addressBook = vault.addressBook
+    /// - Parameter isClear: whether everyone gets plaintext.
+    public init(_ account: Account, _ vault: Vault?, isClear: Bool = false) throws {
+        var planner = Planner(account, vault)
+        planner.clear.isForAll = isClear
+        self.planner = planner
+        self.isClear = isClear
+        sealer = vault.map { Sealer(account, $0) }
+        archiver = Archiver(
+            key: try vault?.archiveKey ?? account.lockedVault().archiveKey(), settings: account.settings)
         settings = account.settings
         person = account.person
     }
 
-    public func send(_ input: File) throws { try send(try Spool.take(input)) }
-
-    func send(_ bytes: Blob) throws {
+    public func send(_ bytes: Blob) throws {
         let transport = try Transport(settings)
         let draft = try Draft(try Message(bytes)).withoutMboxLine()
         let addressees = try addressees(of: draft)
-        guard try isSealedAlready(bytes) else {
+        guard sealer != nil, try isSealedAlready(bytes) else {
             return try send(draft, to: try planner.plan(addressees, for: .relaying), through: transport)
         }
         let addresses = try (addressees.open + addressees.blind).map { entry in
@@ -52,31 +55,39 @@ public struct Sendmail {
     }
 
     func send(_ draft: Draft, to recipients: [Recipient], through transport: Transport) throws {
+        var draft = draft
+        if recipients.contains(where: { $0.route == .clear }), let author = try author(of: draft) {
+            draft.spareID = try OuterHeader.freshMessageID(from: author)
+        }
         let burns = draft.options.burns(for: recipients)
-        try sealer.requireNoBurning(draft.options, for: recipients.filter { $0.route != .letter })
+        try draft.options.requireNoBurning(for: recipients.filter { $0.route != .letter })
+        if showsWays { draft.options.ways(to: recipients).forEach(person.tell) }
         let taken = try quoted ?? ExcerptField.read(from: draft.typedHeader, subject: "", text: "")
         if let taken, taken.held.isAnything {
             try confirmDisclosure(of: taken.excerpt, held: taken.held, to: recipients)
         }
         let copies = try seal(draft, for: recipients, burns: burns)
         let quotesBurnLetter = taken?.excerpt.burnLetter != nil && taken?.held.isAnything == true
-        let marks = quotesBurnLetter ? .fleeting : draft.marks(forCopyTo: recipients)
+        let isFleeting = quotesBurnLetter || (taken?.excerpt.expires == true && taken?.held.isAnything == true)
+        let marks = isFleeting ? .fleeting : draft.marks(forCopyTo: recipients)
         let record = try stageSentCopy(
             of: draft, to: recipients, burns: burns, marks: marks, hidesSubject: taken?.held.subject == true)
         if record != nil, quotesBurnLetter {
             person.tell("the sent copy keeps what this quotes of a letter that burns")
         }
-        try transport.send(copies, from: try envelopeSender(of: draft)) {
-            // The mail has left, so failing now would have it sent twice.
-            do { try record?.commit() } catch {
-                person.tell("sent, but no copy was kept: \(Failure(error).what)")
+        let sender = try envelopeSender(of: draft)
+        try person.lendingTerminal {
+            try transport.send(copies, from: sender) {
+                // The mail has left, so failing now would have it sent twice.
+                do { try record?.commit() } catch { person.tell("sent, but no copy was kept: \(Failure(error).what)") }
             }
         }
     }
 
     /// Asks before text that came encrypted goes where its sender did not send it.
     private func confirmDisclosure(of excerpt: Excerpt, held: Disclosure.Held, to recipients: [Recipient]) throws {
-        let doubts = Disclosure.doubts(about: recipients, getting: excerpt, own: addressBook.ownFingerprint)
+        let doubts = Disclosure.doubts(
+            about: recipients, getting: excerpt, own: sealer?.vault.addressBook.ownFingerprint ?? "")
         guard !doubts.isEmpty else { return }
         let ways = [
             doubts.inClear.isEmpty ? nil : "in the clear to \(doubts.inClear.joined(separator: ", "))",
@@ -112,7 +123,12 @@ public struct Sendmail {
     private func envelopeSender(of draft: Draft) throws -> String? {
         let author = draft.typedHeader.entries("from").first
         if case .name(let account) = author, sender == nil, LocalAccounts.has(account) { return account }
-        return try sender ?? author?.mailbox?.address ?? addressBook.ownContact().addresses.first
+        return try sender ?? author?.mailbox?.address ?? sealer?.vault.addressBook.ownContact().addresses.first
+    }
+
+    private func author(of draft: Draft) throws -> Address? {
+        let given = sender.flatMap { AddressEntry.typed($0.bytes).first?.mailbox }
+        return try draft.typedHeader.entries("from").first?.mailbox ?? given ?? sealer?.ownMailbox()
     }
 
     /// One copy of each kind for those whom the header names, and one for each of the others.
@@ -124,27 +140,38 @@ public struct Sendmail {
         let open = Recipient.Route.allCases.map { route in recipients.filter { $0.route == route && !$0.isBlind } }
         let groups = (open + recipients.filter(\.isBlind).map { [$0] }).filter { !$0.isEmpty }
         // One transaction, so that a refusal for one group uses up nobody's ticket.
-        let letters = try tickets.transaction {
+        let letters = try sealer?.vault.tickets.transaction {
             try groups.map { group in
-                group[0].route == .letter ? try sealer.takeTickets(for: group, draft.options, burns: burns) : nil
+                group[0].route == .letter ? try sealer?.takeTickets(for: group, draft.options, burns: burns) : nil
             }
         }
-        return try zip(groups, letters).map { group, letter in
+        return try groups.enumerated().map { index, group in
             let mail = try Spool.holding { output in
-                if let letter { return try sealer.writeLetter(draft, to: letter, output: output) }
-                if group[0].route == .pgp { return try sealer.sealWithPGP(draft, to: group, output: output) }
-                try output.write(try headerForText(draft, to: group))
-                try draft.content().copy(to: output)
+                guard group[0].route != .clear else {
+                    try output.write(try missingFields(of: draft, to: group))
+                    return try draft.content().copy(to: output)
+                }
+                guard let sealer else { preconditionFailure("a key was found with no vault") }
+                if let letter = letters?[index] { return try sealer.writeLetter(draft, to: letter, output: output) }
+                try sealer.sealWithPGP(draft, to: group, output: output)
             }
             return Transport.Copy(addresses: group.compactMap(\.mailbox?.address), mail: mail)
         }
     }
 
     /// Text gets a header of ours, or the next program would take its first lines for one.
-    private func headerForText(_ draft: Draft, to recipients: [Recipient]) throws -> Bytes {
-        guard draft.isText else { return [] }
+    private func missingFields(of draft: Draft, to recipients: [Recipient]) throws -> Bytes {
+        guard draft.isText else {
+            let usual =
+                [("Date", OuterHeader.date(Clock.now))]
+                + (OuterHeader.isMadeHere(draft.spareID) ? [] : [("Message-ID", draft.spareID)])
+            return usual.filter { isClear && !draft.header.has($0.0.lowercased()) }.flatMap {
+                "\($0): \($1)".bytes + draft.header.lineEnd
+            }
+        }
         let type = "MIME-Version: 1.0\nContent-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n"
-        return try sealer.outerFields(draft, naming: recipients) + (draft.leadingSubject?.normalized ?? []) + type.utf8
+        let outer = try draft.outerFields(naming: recipients, by: .clear) { try sealer?.ownMailbox() }
+        return outer + (draft.leadingSubject?.normalized ?? []) + type.utf8
     }
 
     private func stageSentCopy(
@@ -159,12 +186,13 @@ public struct Sendmail {
             return nil
         }
         let copy = try Spool.holding { output in
-            try output.write(try headerForText(draft, to: recipients))
+            try output.write(try missingFields(of: draft, to: recipients))
             try draft.original().copy(to: output)
         }
         let placement = try Delivery.Placement(flags: "S")
         return try archiver.stage(
-            try Message(copy), in: Maildir(folder), placement, marks: marks, hidesSubject: hidesSubject)
+            try Message(copy), in: Maildir(folder), placement, marks: marks, hidesSubject: hidesSubject,
+            spareID: draft.spareID)
     }
 
     static let noCopy = "no sent copy is kept of a letter that burns; the sent-burn setting keeps one"
