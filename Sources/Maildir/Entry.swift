@@ -6,6 +6,7 @@ import Platform
 public struct Entry: Sendable {
     public static let seenFlag: Character = "S"
     public static let repliedFlag: Character = "R"
+    public static let passedFlag: Character = "P"
     public static let trashedFlag: Character = "T"
     public static let draftFlag: Character = "D"
     public static let flaggedFlag: Character = "F"

@@ -8,13 +8,13 @@ import View
 /// that the user believes gone.
 struct Burner {
     private let tickets: TicketState
-    private let drafts: Maildir
+    private let maildir: Maildir
     private let scanner: MailScanner
     private let person: any Person
 
     init(_ account: Account, _ vault: Vault) {
         tickets = vault.tickets
-        drafts = KeptDrafts.folder(in: account.maildir)
+        maildir = account.maildir
         scanner = MailScanner(account.maildir, Opener(vault, .letters))
         person = account.person
     }
@@ -34,7 +34,7 @@ struct Burner {
 
     /// Burning leaves the drafts that quote a letter, since they hold the person's own words too.
     func tellOfDrafts(quoting letters: [Letter]) {
-        guard !letters.isEmpty, drafts.exists, let entries = try? drafts.entries() else { return }
+        guard !letters.isEmpty, let entries = try? KeptDrafts.all(in: maildir) else { return }
         let ids = Set(letters.map(\.id))
         let quoting = scanner.scan(entries) { entry, mail in
             let excerpt = try? ExcerptField.read(from: mail.original.header, subject: "", text: "")?.excerpt

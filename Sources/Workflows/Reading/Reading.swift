@@ -175,6 +175,7 @@ public final class Reading {
 
     public func markSeen() throws { try mark(Entry.seenFlag) }
     public func markReplied() throws { try mark(Entry.repliedFlag) }
+    public func markForwarded() throws { try mark(Entry.passedFlag) }
 
     private func mark(_ flag: Character) throws {
         guard let entry = try locator.path(of: file).flatMap(Entry.init(path:)) else { return }
@@ -187,6 +188,13 @@ public final class Reading {
         guard let root = try mail.primary?.relabelled ?? mail.primary?.structure() ?? mail.rest else { return "" }
         let html = W3M.converter(width: 72) { [unowned self] in try openView() }
         return try Layout(root, html: html).string().safeText
+    }
+
+    /// All that can be read of it, for a forward.
+    func belongings() throws -> Belongings {
+        let roots =
+            try mail.readable.compactMap { try $0.relabelled ?? $0.structure() } + (mail.rest.map { [$0] } ?? [])
+        return try Belongings(Part(mixing: roots), html: W3M.converter(width: 72) { [unowned self] in try openView() })
     }
 
     private func openView() throws -> View {

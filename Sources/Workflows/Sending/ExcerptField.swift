@@ -12,6 +12,7 @@ enum ExcerptField {
         record.append(string: excerpt.signer ?? "")
         record.append(field: excerpt.burnLetter ?? [])
         record.append(list: excerpt.unvouched) { $0.append(string: $1) }
+        for flag in [excerpt.expires, excerpt.isForward] { record.append(flag: flag) }
         return "\(name):\n \(record.batches(of: 48).map(Base64.encode).joined(separator: "\n "))\n"
     }
 
@@ -25,13 +26,15 @@ enum ExcerptField {
         let quotation = text.lines.filter { $0.hasPrefix(">") }.joined(separator: "\n")
         var excerpt = Excerpt()
         let held = Disclosure.Held(text: try reader.flag(), subject: try reader.flag())
-        if held.text { excerpt.text = quotation.isEmpty ? text : quotation }
         if held.subject { excerpt.subject = subject }
         excerpt.isFullyTicketed = try reader.flag()
         let (signer, letter) = (try reader.string(), try reader.field())
         excerpt.signer = signer.isEmpty ? nil : signer
         excerpt.burnLetter = letter.isEmpty ? nil : letter
         excerpt.unvouched = try reader.list { try $0.string() }
+        // Release 1.0.0 ends here.
+        if !reader.isAtEnd { (excerpt.expires, excerpt.isForward) = (try reader.flag(), try reader.flag()) }
+        if held.text { excerpt.text = quotation.isEmpty || excerpt.isForward ? text : quotation }
         return (excerpt, held)
     }
 }

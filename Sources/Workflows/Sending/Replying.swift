@@ -6,50 +6,71 @@ import Policy
 import Settings
 
 extension Writer {
-    public func composeReply(to reading: Reading, toAll: Bool, quoting: Bool) throws -> Composition {
+    public func composeReply(to reading: Reading, audience: Answering.Audience = .sender, quoting: Bool = true) throws
+        -> Composition
+    {
         let mail = reading.mail
+        let addressed = try recipients(answering: mail, audience: audience)
+        let subject = mail.header.shown("subject") ?? ""
+        var reply = try compose(subject: Subjects.reply(to: subject))
+        if let from = try author(writtenTo: addressed) { reply.set("From", to: from.typed) }
+        reply.set("To", to: addressed.to.map(\.typed).joined(separator: ", "))
+        reply.set("Cc", to: addressed.cc.map(\.typed).joined(separator: ", "))
+        reply.fields += [("In-Reply-To", mail.messageID ?? ""), ("References", mail.lineage)].filter { !$1.isEmpty }
+        let text = quoting ? try reading.quotableText().trimmed : ""
+        if quoting {
+            reply.text = Self.quotation(text, by: mail.author?.name ?? mail.header.shown("from")) + reply.text
+        }
+        reply.excerpt = try Excerpt(of: mail, sections: mail.primary.map { [$0] } ?? [], text: text)
+        reply.excerpt?.unvouched += addressed.unvouched
+        return reply
+    }
+
+    private func recipients(answering mail: OpenedMail, audience: Answering.Audience) throws -> Answering.Reply {
         if mail.status == .stranger, mail.primary?.letter != nil {
             throw Failure(
                 .noRecipientKey, "the letter is from a stranger",
                 hint: "accept them first with 'mayfly contact import MESSAGE'")
         }
         let addressed = Answering.reply(
-            to: Self.addressing(of: mail.tracedHeader), author: mail.author, toAll: toAll,
-            own: try addressBook.ownContact().addresses, isLocal: settings.namesInClear)
+            to: Self.addressing(of: mail.tracedHeader), author: mail.author, audience: audience,
+            own: try vault?.addressBook.ownContact().addresses ?? [], isLocal: account.settings.namesInClear)
+        if audience == .list, addressed.to.isEmpty {
+            throw Failure(.badInput, "it names no list to write to", hint: "answer the sender, or all")
+        }
         if !addressed.leftOut.isEmpty {
-            person.tell(
+            account.person.tell(
                 "left out, being no full address: \(addressed.leftOut.joined(separator: ", ").utf8.prefix(200).text)")
         }
-        let subject = mail.header.shown("subject") ?? ""
-        let isReply = subject.chunk.starts(caseless: "re:")
-        var reply = try composition(to: addressed.to, subject: isReply ? subject : "Re: \(subject)".trimmed)
-        reply.fields.append(("Cc", addressed.cc.map(\.typed).joined(separator: ", ")))
-        reply.fields += Self.threadFields(answering: mail)
-        let text = quoting ? try reading.quotableText().trimmed : ""
-        if quoting { reply.text = Self.quotation(text, by: mail.author?.name ?? mail.header.shown("from")) }
-        reply.excerpt = try Self.excerpt(of: mail, text: text, subject: subject, unvouched: addressed.unvouched)
-        return reply
+        return addressed
+    }
+
+    private func author(writtenTo reply: Answering.Reply) throws -> Address? {
+        guard let addressBook = vault?.addressBook, let written = reply.from else { return nil }
+        let own = try addressBook.ownContact()
+        let name = own.mailbox?.name ?? ""
+        if own.addresses.contains(written.address.lowercased()) { return own.mailbox(at: written.address.lowercased()) }
+        // To a contact, an address with a tag would be a mismatch.
+        let isToContact = try (reply.to + reply.cc).contains {
+            try !addressBook.contacts(by: .address($0.text)).isEmpty
+        }
+        return Address(name: name, address: isToContact ? written.untagged ?? written.address : written.address)
     }
 
     private static func addressing(of header: TracedHeader) -> Answering.Header {
-        func named(_ name: String) -> [Answering.Named] {
+        func named(_ name: String, _ entries: [AddressEntry]? = nil) -> [Answering.Named] {
             let isSigned = header.isSigned(name)
-            return header.block.entries(name).map { Answering.Named($0, isSigned: isSigned) }
+            return (entries ?? header.block.entries(name)).map { Answering.Named($0, isSigned: isSigned) }
         }
         var addressing = Answering.Header()
         addressing.from = named("from")
-        addressing.replyTo = named("reply-to")
+        addressing.replyTo = named(header.block.has("mail-reply-to") ? "mail-reply-to" : "reply-to")
         addressing.to = named("to")
         addressing.cc = named("cc")
+        addressing.followupTo = named("mail-followup-to")
+        addressing.list = named("list-post", header.block.value("list-post").flatMap(MailLink.first).map { [$0] } ?? [])
+        addressing.deliveredTo = header.block.entries("x-original-to", "envelope-to", "delivered-to")
         return addressing
-    }
-
-    private static func threadFields(answering mail: OpenedMail) -> [(name: String, value: String)] {
-        let header = mail.header
-        let ids = header.messageIDs("message-id") + mail.original.header.messageIDs("message-id")
-        guard let parent = ids.first else { return [] }
-        let ancestors = header.messageIDs(header.has("references") ? "references" : "in-reply-to")
-        return [("In-Reply-To", parent), ("References", (ancestors.suffix(20) + [parent]).joined(separator: " "))]
     }
 
     private static func quotation(_ text: String, by writer: String?) -> String {
@@ -57,21 +78,4 @@ extension Writer {
         return "\n\((writer ?? "Someone").safeLine) wrote:\n" + lines.joined()
     }
 
-    /// Nil if nothing in the reply came encrypted.
-    private static func excerpt(of mail: OpenedMail, text: String, subject: String, unvouched: [String]) throws
-        -> Excerpt?
-    {
-        guard let section = mail.primary, section.content != nil, section.provenance.isEncrypted else {
-            // A kept draft may hold what its own original had.
-            return try ExcerptField.read(from: mail.original.header, subject: subject, text: text)?.excerpt
-        }
-        var excerpt = Excerpt()
-        excerpt.text = text
-        excerpt.subject = section.header.provenance(of: "subject").isEncrypted ? subject : ""
-        excerpt.signer = section.provenance.signer
-        excerpt.unvouched = unvouched
-        excerpt.burnLetter = section.provenance.burns ? section.letter?.id : nil
-        excerpt.isFullyTicketed = section.letter?.terms.isFullyTicketed ?? false
-        return excerpt
-    }
 }

@@ -1,0 +1,38 @@
+import Mail
+import Model
+import Octets
+import Policy
+
+extension Excerpt {
+    /// What a new mail takes from these sections. Nil if none of that came encrypted.
+    init?(of mail: OpenedMail, sections: [Section], text: String) throws {
+        let subject = mail.header.shown("subject") ?? ""
+        let encrypted = sections.filter { $0.content != nil && $0.provenance.isEncrypted }
+        guard let first = encrypted.first else {
+            // A kept draft may hold what its own original had.
+            guard let kept = try ExcerptField.read(from: mail.original.header, subject: subject, text: text) else {
+                return nil
+            }
+            self = kept.excerpt
+            return
+        }
+        self.init()
+        self.text = text
+        self.subject = mail.tracedHeader.provenance(of: "subject").isEncrypted ? subject : ""
+        signer = first.provenance.signer
+        let burning = encrypted.filter(\.provenance.burns).compactMap(\.letter)
+        burnLetter = burning.first?.id
+        isFullyTicketed = burning.contains(where: \.terms.isFullyTicketed)
+        expires = encrypted.contains { $0.letter?.terms.expires != nil }
+    }
+}
+
+extension OpenedMail {
+    /// What an answer calls it.
+    var messageID: String? {
+        [header, original.header, outermostHeader].lazy.compactMap { $0.messageIDs("message-id").first }.first
+    }
+
+    /// The References of a mail that follows from it.
+    var lineage: String { (ancestors + (messageID.map { [$0] } ?? [])).joined(separator: " ") }
+}
