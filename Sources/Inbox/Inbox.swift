@@ -138,7 +138,7 @@ public final class Inbox {
 
     private func reply(to reading: Reading, toAll: Bool) throws {
         try reading.requireAnythingToShow()
-        if try send(try mailbox.writer.composeReply(to: reading, toAll: toAll, quoting: true)) {
+        if try send(try mailbox.writer.composeReply(to: reading, audience: toAll ? .all : .sender)) {
             try reading.markReplied()
         }
     }
@@ -146,14 +146,17 @@ public final class Inbox {
     private func write() throws {
         guard let to = try desk.ask("To: "), !to.isEmpty else { return }
         let names = to.split(separator: ",").map(\.trimmed)
-        _ = try mailbox.writer.compose(to: names, subject: nil)
+        var addressing = Writer.Addressing()
+        addressing.to = names
         guard let subject = try desk.ask("Subject: ") else { return }
-        try send(try mailbox.writer.compose(to: names, subject: subject))
+        var composition = try mailbox.writer.compose(subject: subject)
+        try mailbox.writer.address(&composition, to: addressing)
+        try send(composition)
     }
 
     @discardableResult
     private func send(_ composition: Composition) throws -> Bool {
-        let wasSent = try desk.suspended { try mailbox.writer.send(composition, edits: true) }
+        let wasSent = try desk.suspended { try mailbox.writer.send(composition, edits: true) == .sent }
         if wasSent { desk.tell("sent") }
         return wasSent
     }

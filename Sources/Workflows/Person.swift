@@ -8,9 +8,19 @@ public protocol Person: AnyObject, Sendable {
     func tell(_ note: String)
     /// False if they decline, or are not there to ask and have not agreed beforehand.
     func agrees(_ question: String) throws -> Bool
+    /// Shows `lines`, and takes one of these words, of which Enter gives the first. Nil if nobody answers.
+    func choose(among choices: [String], about lines: [String]) throws -> String?
+    /// Nil if nobody answers.
+    func askForPath(_ prompt: String) throws -> String?
+    /// Runs another program that may use the terminal.
+    func lendingTerminal<Result>(_ body: () throws -> Result) rethrows -> Result
 }
 
 extension Person {
+    public func choose(among choices: [String], about lines: [String]) throws -> String? { nil }
+    public func askForPath(_ prompt: String) throws -> String? { nil }
+    public func lendingTerminal<Result>(_ body: () throws -> Result) rethrows -> Result { try body() }
+
     public func mustAgree(_ question: String) throws {
         guard try !agrees(question) else { return }
         let hint = isPresent ? "answer y to go ahead" : "run it on a terminal, or add --yes"
@@ -23,4 +33,12 @@ final class Nobody: Person {
     let isPresent = false
     func tell(_ note: String) {}
     func agrees(_ question: String) -> Bool { false }
+}
+
+extension [String] {
+    /// As in "send, edit or discard? [S/e/d]".
+    public var asChoices: String {
+        let letters = enumerated().map { $0 == 0 ? $1.prefix(1).uppercased() : String($1.prefix(1)) }
+        return "\(dropLast().joined(separator: ", ")) or \(last ?? "")? [\(letters.joined(separator: "/"))]"
+    }
 }

@@ -13,13 +13,13 @@ public struct ContactSync {
     private let sealer: Sealer
     private let sendmail: Sendmail
 
-    public init(_ account: Account, _ vault: Vault) {
+    public init(_ account: Account, _ vault: Vault) throws {
         addressBook = vault.addressBook
         tickets = vault.tickets
         planner = Planner(account, vault)
         writer = Writer(account, vault)
         sealer = Sealer(account, vault)
-        sendmail = Sendmail(account, vault)
+        sendmail = try Sendmail(account, vault)
     }
 
     /// Restarts the tickets with a contact, and writes the letter that tells their mayfly so.
@@ -32,10 +32,17 @@ public struct ContactSync {
                 .noRecipientKey, "\(contact.label) is reached through PGP/MIME, which has no tickets",
                 hint: "nothing needs doing")
         }
-        var letter =
-            output == nil
-            ? try writer.compose(to: [contact.fingerprint], subject: "Please answer, to renew our tickets")
-            : Composition()
+        var letter = Composition()
+        if output == nil {
+            letter.fields = [
+                ("From", try addressBook.ownContact().mailbox?.typed ?? ""),
+                ("Subject", "Please answer, to renew our tickets"),
+            ]
+            var addressing = Writer.Addressing()
+            addressing.to = [contact.fingerprint]
+            try writer.address(&letter, to: addressing)
+        }
+
         letter.text =
             "My mayfly has lost or reset the tickets between us. Any answer to this letter renews them.\n"
             + "If you wrote to me lately, please send that again.\n"

@@ -5,12 +5,18 @@ import View
 
 /// Runs the user's editor on a composition, in a view.
 struct DraftEditor {
+    private static let draftName = "draft.eml"
+    /// Vim reads its swap file in a moment.
+    private static let rescueSeconds = 3
+
     private let editor: String
     private let readers: Readers
+    private let person: any Person
 
     init(_ account: Account) {
         editor = account.chosenEditor ?? "vi"
         readers = Readers(account)
+        person = account.person
     }
 
     /// False if the editor failed.
@@ -24,22 +30,56 @@ struct DraftEditor {
             return try view.write(attachment.contents.source(), to: "attachments/\(names.name(for: part))")
         }
         let before = composition.editable(attachmentPaths: paths)
-        let path = try view.write(before, to: "draft.eml")
+        let path = try view.write(before, to: Self.draftName)
         let input = File.standardInput.isTerminal ? nil : Terminal()?.file
         // Followed as it is saved, so that the text outlives a view that `mayfly lock` wipes.
         var saved = before.bytes
-        func follow() { saved = (try? Files.read(path, limit: 1 << 30)).flatMap { $0.contains(0) ? nil : $0 } ?? saved }
+        func follow() throws {
+            saved = (try? Files.read(path, limit: 1 << 30)).flatMap { $0.contains(0) ? nil : $0 } ?? saved
+            if ThisProcess.isAskedToEnd { throw Failure.cutOff }
+        }
         let ending = Result {
             let arguments = ReaderEnvironment.arguments(running: editor, on: path)
-            return try readers.run(editor, arguments: arguments, in: view, input: input, meanwhile: follow)
+            return try person.lendingTerminal {
+                try readers.run(editor, arguments: arguments, in: view, input: input, meanwhile: follow)
+            }
         }
-        if view.isOpen { saved = try Files.read(path, limit: 1 << 30) }
-        isChanged = saved != before.bytes
+        if view.isOpen {
+            let unsaved = (try? ending.get()) == 0 && !ThisProcess.isAskedToEnd ? nil : rescue(in: view)
+            saved = try unsaved ?? Files.read(path, limit: 1 << 30)
+        }
+        isChanged = isChanged || saved != before.bytes
         let parsing = Result { try composition.read(edited: saved, attachmentPaths: paths) }
         let status = try ending.get()
+        if ThisProcess.isAskedToEnd { throw Failure.cutOff }
 
         try parsing.get()
         try view.close()
         return status == 0
     }
+
+    /// What vim, nano or emacs has left of text that was not saved, if it was killed.
+    private func rescue(in view: View) -> Bytes? {
+        let draft = "\(view.path)/\(Self.draftName)"
+        if Files.exists("\(view.path)/.\(Self.draftName).swp") {
+            let command = "\(editor) -es -r -c 'w! %.save' -c 'q!'"
+            let deadline = Clock.now + Self.rescueSeconds
+            _ = try? readers.run(
+                command, arguments: ReaderEnvironment.arguments(running: command, on: draft), in: view,
+                input: File(reading: "/dev/null")
+            ) {
+                if Clock.now > deadline { throw Failure.cutOff }
+            }
+        }
+        let savedAt = FileInfo(draft)?.modifiedNanoseconds ?? 0
+        let newer = ["\(draft).save", "\(view.path)/#\(Self.draftName)#"].filter {
+            FileInfo($0)?.modifiedNanoseconds ?? -1 >= savedAt
+        }
+        return newer.lazy.compactMap { try? Files.read($0, limit: 1 << 30) }.first { !$0.isBlank }
+    }
+}
+
+extension Failure {
+    public static let cutOff: Failure = Failure(
+        .tryAgain, "stopped by a signal; nothing was sent", hint: "run it again")
 }

@@ -2,102 +2,116 @@ import Keys
 import Mail
 import Model
 import Octets
+import Platform
 import Policy
 import Settings
-import View
 
-/// Writing, in the editor or not, and sending what was written.
+/// Starts a message, and sees it sent or kept.
 public struct Writer {
-    private let planner: Planner
-    private let sendmail: Sendmail
-    private let editor: DraftEditor
-    private let drafts: KeptDrafts
-    let addressBook: AddressBook
-    let settings: Settings
-    let person: any Person
+    public enum Outcome: Sendable { case sent, postponed, givenUp }
 
-    public init(_ account: Account, _ vault: Vault) {
-        planner = Planner(account, vault)
-        sendmail = Sendmail(account, vault)
-        editor = DraftEditor(account)
-        drafts = KeptDrafts(account, vault)
-        addressBook = vault.addressBook
-        settings = account.settings
-        person = account.person
+    /// Whom the command line or the inbox names: contacts, groups and addresses.
+    public struct Addressing {
+        public var to: [String] = []
+        public var cc: [String] = []
+        public var bcc: [String] = []
+        public var from: String?
+
+        public init() {}
     }
 
-    /// `names` are contacts, groups, or addresses that may have mail in the clear.
-    public func compose(to names: [String], subject: String?) throws -> Composition {
-        try composition(to: try spelledOut(Addressees(arguments: names)), subject: subject ?? "")
+    private static let signatureMark = "-- \n"
+    private static let mostCandidates = 6
+
+    let account: Account
+    /// Nil while it is locked, when only plaintext can go.
+    let vault: Vault?
+    /// Whether the person is asked about plaintext, and looks over the recipients before the mail goes.
+    public var asks = false
+    /// Whether a name that is nobody's is looked for in past mail too.
+    public var suggestsFromMail = true
+
+    public init(_ account: Account, _ vault: Vault?) {
+        self.account = account
+        self.vault = vault
     }
 
-    /// Sends, after the editor if `edits`. If that fails, the draft is kept sealed. False if the person gave up.
-    /// - Parameter resumed: the kept draft that this one takes the place of.
-    @discardableResult
-    public func send(_ composition: Composition, edits: Bool, resumed: String? = nil) throws -> Bool {
-        var composition = composition
-        var isWorthKeeping = !edits
-        do {
-            if edits {
-                // Neither sending nor keeping a draft works without it.
-                try Parser.shared.start()
-                let wasSaved = try editor.edit(&composition, isChanged: &isWorthKeeping)
-                guard wasSaved, isWorthKeeping || resumed != nil else {
-                    if isWorthKeeping { try drafts.keep(composition, replacing: resumed) }
-                    person.tell(
-                        wasSaved
-                            ? "the draft was not changed, so nothing was sent"
-                            : "the editor failed, so nothing was sent")
-                    return false
-                }
-            }
-            try dispatch(composition)
-        } catch {
-            if isWorthKeeping { try drafts.keep(composition, replacing: resumed) }
-            throw error
-        }
-        if let resumed { try Shredder.shred(resumed) }
-        return true
-    }
-
-    private func dispatch(_ typed: Composition) throws {
-        guard !typed.needsMending else {
-            throw Failure(
-                .badInput, "the draft has a mistake in its header; nothing was sent",
-                hint: "mend it with 'mayfly write --resume --edit'")
-        }
-        let transport = try Transport(settings)
-        var composition = typed
-        let lists = typed.fields.enumerated().filter { ["to", "cc", "bcc"].contains($1.name.lowercased()) }
-        // All at once, so that one refusal names everyone who has no key.
-        let everyone = Addressees(open: lists.map { AddressEntry.typed($1.value.bytes) }, blind: [])
-        if !everyone.open.isEmpty { try planner.check(everyone, for: .writing) }
-        for (index, field) in lists {
-            let entries = try spelledOut(Addressees(list: field.value.bytes))
-            composition.fields[index].value = entries.map(\.typed).joined(separator: ", ")
-        }
-        let draft = try Draft(try Message(try composition.message()))
-        let recipients = try planner.plan(try draft.addressees(), for: .writing)
-        var sendmail = sendmail
-        sendmail.quoted = composition.excerpt.map { ($0, composition.held) }
-        try sendmail.send(draft, to: recipients, through: transport)
-    }
-
-    /// With addresses in place of the names of contacts and groups, which mean nothing to the recipients.
-    private func spelledOut(_ addressees: Addressees) throws -> [AddressEntry] {
-        guard !addressees.open.isEmpty else { return [] }
-        let mailboxes = try planner.plan(addressees, for: .writing).compactMap(\.mailbox)
-        return mailboxes.map { $0.address.utf8.contains(UInt8(ascii: "@")) ? .mailbox($0) : .name($0.address) }
-    }
-
-    func composition(to entries: [AddressEntry], subject: String) throws -> Composition {
+    public func compose(subject: String = "") throws -> Composition {
         var composition = Composition()
         composition.fields = [
-            ("From", try addressBook.ownContact().mailbox?.typed ?? ""),
-            ("To", entries.map(\.typed).joined(separator: ", ")),
-            ("Subject", subject),
+            ("From", try vault?.addressBook.ownContact().mailbox?.typed ?? ""), ("To", ""), ("Subject", subject),
         ]
+        composition.text = try signature()
         return composition
     }
 
+    /// A kept draft, the newest if `name` is nil.
+    public func resume(_ name: String?) throws -> Composition { try KeptDrafts(account, vault).resume(name) }
+
+    /// Adds these to its recipients. Throws unless the mail can go to each.
+    public func address(_ composition: inout Composition, to addressing: Addressing) throws {
+        if let from = addressing.from { composition.set("From", to: try author(typed: from).typed) }
+        let lists = [("To", addressing.to), ("Cc", addressing.cc), ("Bcc", addressing.bcc)].filter { !$1.isEmpty }
+        guard !lists.isEmpty else { return }
+        let everyone = Addressees(arguments: lists.flatMap(\.1))
+        try settlePlaintext(for: everyone, in: &composition)
+        _ = try planner(for: composition).check(everyone, for: .writing)
+        for (name, typed) in lists {
+            let earlier = composition.values(name.lowercased()).filter { !$0.isEmpty }
+            let added = try spelledOut(Addressees(arguments: typed), in: composition)
+            composition.set(name, to: (earlier + added.map(\.typed)).joined(separator: ", "))
+        }
+    }
+
+    /// Sends it, after the editor if `edits`. Whatever stops that, the draft is kept sealed.
+    @discardableResult
+    public func send(_ composition: Composition, edits: Bool, postpones: Bool = false) throws -> Outcome {
+        try Sitting(self, composition, postpones: postpones).run(edits: edits)
+    }
+
+    func planner(for composition: Composition) -> Planner {
+        var planner = Planner(account, vault)
+        planner.clear = composition.clear
+        guard let vault else { return planner }
+        planner.candidates = { [account, suggestsFromMail] name in
+            let found = try? Correspondents(account, vault).matching(name, searchesMail: suggestsFromMail)
+            return Array((found ?? []).prefix(Self.mostCandidates))
+        }
+        return planner
+    }
+
+    func settlePlaintext(for addressees: Addressees, in composition: inout Composition) throws {
+        guard asks else { return }
+        var planner = planner(for: composition)
+        defer { composition.clear = planner.clear }
+        try planner.askAboutPlaintext(for: addressees)
+    }
+
+    /// With addresses in place of the names of contacts and groups, which mean nothing to the recipients.
+    func spelledOut(_ addressees: Addressees, in composition: Composition) throws -> [AddressEntry] {
+        guard !addressees.open.isEmpty else { return [] }
+        let mailboxes = try planner(for: composition).plan(addressees, for: .writing).compactMap(\.mailbox)
+        return mailboxes.map { $0.address.utf8.contains(UInt8(ascii: "@")) ? .mailbox($0) : .name($0.address) }
+    }
+
+    private func author(typed: String) throws -> Address {
+        let entries = AddressEntry.typed(typed.bytes)
+        guard entries.count == 1, let mailbox = entries[0].mailbox else {
+            throw Failure(
+                .usage, "the sender cannot be '\(typed)'", hint: "give one address, as 'Name <name@example.org>'")
+        }
+        guard mailbox.name.isEmpty, let own = try vault?.addressBook.ownContact().mailbox else { return mailbox }
+        return Address(name: own.name, address: mailbox.address)
+    }
+
+    private func signature() throws -> String {
+        guard let path = account.settings.signature else { return "" }
+        let file = Result { try Files.read(path) }
+        if let failure = file.failure {
+            throw Failure(.notSetUp, "no signature: \(failure.what)", hint: "mend or remove the 'signature' setting")
+        }
+        let lines = Charset.decode(try file.get()[...].asSavedText, label: nil).safeText.lines
+        let own = lines.drop { ["", "--"].contains($0.trimmed) }.reversed().drop { $0.trimmed.isEmpty }.reversed()
+        return own.isEmpty ? "" : "\n" + Self.signatureMark + own.map { $0 + "\n" }.joined()
+    }
 }

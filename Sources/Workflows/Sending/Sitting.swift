@@ -1,0 +1,163 @@
+import Keys
+import Mail
+import Model
+import Octets
+import Platform
+import Policy
+import Settings
+
+/// One message on its way from the editor to the transport, or to the drafts.
+final class Sitting {
+    private enum Step: String, CaseIterable { case send, edit, attach, postpone, discard }
+
+    private typealias Ready = (draft: Draft, recipients: [Recipient])
+
+    private let writer: Writer
+    private let drafts: KeptDrafts
+    private let person: any Person
+    private let postpones: Bool
+    private var composition: Composition
+    /// Whether it holds work of the person's that no kept draft has.
+    private var isWorthKeeping = false
+    /// What was wrong with the last step, for the person to see before the next.
+    private var mistake: Failure?
+
+    init(_ writer: Writer, _ composition: Composition, postpones: Bool) throws {
+        self.writer = writer
+        self.composition = composition
+        self.postpones = postpones
+        drafts = try KeptDrafts(writer.account, writer.vault)
+        person = writer.account.person
+    }
+
+    func run(edits: Bool) throws -> Writer.Outcome {
+        guard edits else {
+            isWorthKeeping = true
+            return try keepingUnlessSent { try postpones ? .postponed : send(try prepare(), showsWays: true) }
+        }
+        // Neither sending nor keeping a draft works without it.
+        try Parser.shared.start()
+        try writer.settlePlaintext(for: composition.addressees, in: &composition)
+        return try ThisProcess.postponingEnd { try keepingUnlessSent(write) }
+    }
+
+    private func keepingUnlessSent(_ work: () throws -> Writer.Outcome) throws -> Writer.Outcome {
+        let ending = Result(catching: work)
+        let outcome = try? ending.get()
+        if outcome == .sent { try drafts.dropEarlier(of: composition) }
+        if outcome == .postponed || (outcome != .sent && isWorthKeeping) { try drafts.keep(composition) }
+        return try ending.get()
+    }
+
+    private func write() throws -> Writer.Outcome {
+        guard try edit() else { return giveUp("the editor failed") }
+        let needsNoWords = composition.resumed != nil || (writer.asks && composition.isForward)
+        guard isWorthKeeping || needsNoWords else { return giveUp("the draft was not changed") }
+        if postpones { return .postponed }
+        guard writer.asks else { return try send(try prepare(), showsWays: true) }
+        while true {
+            if let outcome = try review() { return outcome }
+        }
+    }
+
+    /// False if the editor failed.
+    private func edit() throws -> Bool {
+        do {
+            return try DraftEditor(writer.account).edit(&composition, isChanged: &isWorthKeeping)
+        } catch let failure as Failure
+            where writer.asks && composition.needsMending && failure.kind != .locked && !ThisProcess.isAskedToEnd
+        {
+            mistake = failure
+            return true
+        }
+    }
+
+    /// Shows how it would go, and takes one step. Nil if there is more to do.
+    private func review() throws -> Writer.Outcome? {
+        let ready = Result {
+            try writer.settlePlaintext(for: composition.addressees, in: &composition)
+            return try prepare()
+        }
+        if let failure = ready.failure, failure.kind == .locked { throw failure }
+        let steps = Step.allCases.filter { $0 != .send || ready.failure == nil }
+        let fault = (mistake ?? ready.failure).map { ["", $0.what, "hint: \($0.hint)"] } ?? []
+        let choice = try person.choose(among: steps.map(\.rawValue), about: try overview(try? ready.get()) + fault)
+        mistake = nil
+        switch choice.flatMap(Step.init) ?? .postpone {
+        case .send: return try send(try ready.get(), showsWays: false)
+        case .edit: return try edit() ? nil : giveUp("the editor failed")
+        case .attach: try attach()
+        case .postpone: return .postponed
+        case .discard:
+            guard try person.agrees("Discard what you wrote?") else { return nil }
+            isWorthKeeping = false
+            return giveUp("it was discarded")
+        }
+        return nil
+    }
+
+    private func attach() throws {
+        guard let typed = try person.askForPath("Attach: "), !typed.isEmpty else { return }
+        mistake = Result { try composition.attach(Environment.expand(typed)) }.failure
+        isWorthKeeping = isWorthKeeping || mistake == nil
+    }
+
+    private func overview(_ ready: Ready?) throws -> [String] {
+        let fields = [("From", composition.values("from").joined(separator: ", ")), ("Subject", composition.subject)]
+        let files = composition.attachments.map { ("Attach", "\($0.name), \($0.contents.count.asSize)") }
+        let lines = (fields + files).map { "\($0.fitted(to: 7))  \($1)" }
+        guard let ready else { return lines }
+        return lines + [""] + ready.draft.options.ways(to: ready.recipients) + (try caveats(for: ready.recipients))
+    }
+
+    private func caveats(for recipients: [Recipient]) throws -> [String] {
+        guard let own = try writer.vault?.addressBook.ownContact() else {
+            return composition.author == nil
+                ? ["the vault is locked, so From is left to the transport; --from sets it"] : []
+        }
+        guard let from = composition.author?.address, !own.addresses.contains(from.lowercased()),
+            !recipients.keys.isEmpty
+        else { return [] }
+        return ["\(from) is no address of yours, so contacts may see the mail as a mismatch"]
+    }
+
+    private func giveUp(_ reason: String) -> Writer.Outcome {
+        person.tell("\(reason), so nothing was sent")
+        return .givenUp
+    }
+
+    /// Throws if it cannot be sent. It changes nothing.
+    private func prepare() throws -> Ready {
+        guard !composition.needsMending else {
+            throw Failure(
+                .badInput, "the draft has a mistake in its header; nothing was sent",
+                hint: "mend it with 'mayfly write --resume --edit'")
+        }
+        let planner = writer.planner(for: composition)
+        let everyone = composition.addressees
+        // All at once, so that one refusal names everyone who has no key.
+        let planned = everyone.open.isEmpty && everyone.blind.isEmpty ? [] : try planner.check(everyone, for: .writing)
+        var finished = composition
+        for (index, field) in composition.fields.enumerated()
+        where ["to", "cc", "bcc"].contains(field.name.lowercased()) {
+            let entries = try writer.spelledOut(Addressees(list: field.value.bytes), in: composition)
+            finished.fields[index].value = entries.map(\.typed).joined(separator: ", ")
+        }
+        if planned.contains(where: { $0.route == .clear }) {
+            finished.set("Message-ID", to: try composition.author.map(OuterHeader.freshMessageID(from:)) ?? "")
+        }
+        let draft = try Draft(try Message(try finished.message()))
+        let recipients = try planner.plan(try draft.addressees(), for: .writing)
+        try draft.options.requireNoBurning(for: recipients.filter { $0.route != .letter })
+        return (draft, recipients)
+    }
+
+    private func send(_ ready: Ready, showsWays: Bool) throws -> Writer.Outcome {
+        var sendmail = try Sendmail(writer.account, writer.vault)
+        sendmail.quoted = composition.excerpt.map { ($0, composition.held) }
+        sendmail.showsWays = showsWays
+        if showsWays { try caveats(for: ready.recipients).forEach(person.tell) }
+        try sendmail.send(ready.draft, to: ready.recipients, through: try Transport(writer.account.settings))
+        return .sent
+    }
+}
