@@ -24,6 +24,18 @@ final class Console: Person {
         try agreesToAll || ["y", "yes"].contains(try Terminal()?.ask("\(question.safeLine) [y/N] ")?.lowercased())
     }
 
+    func choose(among choices: [String], about lines: [String]) throws -> String? {
+        guard let terminal = Terminal() else { return nil }
+        try terminal.file.write(lines.map { $0.safeLine + "\n" }.joined())
+        while let answer = try terminal.ask(choices.asChoices + " ")?.lowercased() {
+            if let choice = choices.first(where: { $0.hasPrefix(answer) }) { return choice }
+            if ["y", "yes"].contains(answer) { return choices.first }
+        }
+        return nil
+    }
+
+    func askForPath(_ prompt: String) throws -> String? { try Terminal()?.ask(prompt) }
+
     /// There is nowhere to report that standard error has failed.
     static func say(_ note: String) { try? File.standardError.write("mayfly: \(note.safeLine)\n") }
 

@@ -38,6 +38,16 @@ final class Invocation {
     /// A passphrase that is asked for here opens the vault for this command only.
     func vault() throws -> Vault { try account().unlockedVault() ?? vaultByPassphrase() }
 
+    /// While the vault is locked, tries without it first. `work` must change nothing before it finds that it needs one.
+    func withVaultIfNeeded<Result>(_ work: (Vault?) throws -> Result) throws -> Result {
+        if let vault = try arguments.has(.passphraseFile) ? vault() : account().unlockedVault() {
+            return try work(vault)
+        }
+        do { return try work(nil) } catch let failure as Failure where failure.kind == .locked {
+            return try work(try vaultByPassphrase())
+        }
+    }
+
     /// Asks even if the vault is unlocked, unless it has no passphrase.
     func vaultByPassphrase() throws -> Vault {
         let account = try account()

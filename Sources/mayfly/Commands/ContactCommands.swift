@@ -187,7 +187,7 @@ private func syncContacts(_ call: Invocation) throws {
         throw call.arguments.misuse("name contacts, or give --all")
     }
     let vault = try call.vault()
-    let renewal = ContactSync(try call.account(), vault)
+    let renewal = try ContactSync(try call.account(), vault)
     let contacts =
         try call.operands.isEmpty ? renewal.syncableContacts() : vault.addressBook.contacts(named: call.operands)
     guard call.arguments.has(.asArmor) else { return try sync(contacts, by: renewal) }

@@ -1,3 +1,4 @@
+import Keys
 import Maildir
 import Model
 import Octets
@@ -9,6 +10,7 @@ extension Option {
     static let burn = Option("burn", "it burns, even for contacts whose letters are kept")
     static let expire = Option("expire", .one("TIME"), "it is not shown after this long, such as 7d")
     static let requireTicket = Option("require-ticket", "refuse unless every recipient's copy uses a ticket")
+    static let clear = Option("clear", "send this one mail in plaintext, to contacts too")
     static let sealing: [Option] = [.keep, .burn, .expire, .requireTicket]
 
     fileprivate static let to = Option("to", .many("CONTACT"), "a contact or group, in place of To, Cc and Bcc")
@@ -27,14 +29,9 @@ let pipelineCommands: [Command] = [
         example: "echo 'Noon at the bridge.' | mayfly seal --armor --to Bob", inReader: .runsOutside, run: seal),
     Command(
         name: "sendmail", operands: "[ADDRESS]...", summary: "seal a mail and hand it to the transport",
-        options: [.readsHeader, .ignoresDots, .sender], example: "sendmail -t < /dev/shm/draft.eml", manner: .sendmail,
-        inReader: .runsOutside
-    ) { call in
-        var sendmail = Sendmail(try call.account(), try call.vault())
-        (sendmail.addresses, sendmail.sender) = (call.operands, call.arguments[.sender])
-        sendmail.readsHeader = call.arguments.has(.readsHeader)
-        try sendmail.send(.standardInput)
-    },
+        options: [.readsHeader, .ignoresDots, .sender, .clear], example: "sendmail -t < /dev/shm/draft.eml",
+        manner: .sendmail,
+        inReader: .runsOutside, run: sendmail),
     Command(
         name: "filter", summary: "make incoming mail fit for a disk", options: [.leavePlain, .archiveKey],
         example: "filter < incoming.eml > sealed.eml", manner: .delivery
@@ -72,6 +69,20 @@ private func seal(_ call: Invocation) throws {
     let sealer = Sealer(try call.account(), try call.vault())
     try Output.stream {
         try sealer.seal(input, to: arguments.all(.to), options: options, armored: arguments.has(.armor), output: $0)
+    }
+}
+
+private func sendmail(_ call: Invocation) throws {
+    var mail: Blob?
+    try call.withVaultIfNeeded { vault in
+        var sendmail = try Sendmail(try call.account(), vault, isClear: call.arguments.has(.clear))
+        sendmail.addresses = call.operands
+        sendmail.sender = call.arguments[.sender]
+        sendmail.readsHeader = call.arguments.has(.readsHeader)
+        sendmail.showsWays = File.standardError.isTerminal
+        let bytes = try mail ?? Spool.take(.standardInput)
+        mail = bytes
+        try sendmail.send(bytes)
     }
 }
 

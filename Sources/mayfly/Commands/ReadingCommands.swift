@@ -83,7 +83,7 @@ private func view(_ call: Invocation) throws {
         return reading.mail.burns ? call.console.tell("the output was not read to its end, so \(kept)") : ()
     }
     let end = try reading.end(consent: consent) {
-        try terminal.map { try wantsBurning(reading, Writer(account, vault), on: $0) } == true
+        try terminal.map { try wantsBurning(reading, try call.writer(vault), on: $0) } == true
     }
     try report(end, call, consent: consent, isOnTerminal: terminal != nil)
 }
@@ -162,7 +162,7 @@ private func wantsBurning(_ reading: Reading, _ writer: Writer, on terminal: Ter
         if "keep".hasPrefix(answer) { return false }
         guard "reply".hasPrefix(answer) else { continue }
         do {
-            if try writer.send(try writer.composeReply(to: reading, toAll: false, quoting: true), edits: true) {
+            if try writer.send(try writer.composeReply(to: reading), edits: true) == .sent {
                 try reading.markReplied()
             }
         } catch {

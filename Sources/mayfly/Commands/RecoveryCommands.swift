@@ -45,7 +45,7 @@ private func restore(_ call: Invocation) throws {
             try Passphrases.choose(from: $0, for: "the vault", otherwise: "use --no-passphrase")
         } ?? backups
     }
-    let renewal = ContactSync(try call.account(), vault)
+    let renewal = try ContactSync(try call.account(), vault)
     let contacts = try renewal.syncableContacts()
     let own = try vault.addressBook.ownContact()
     let count = try vault.addressBook.otherContacts().count
