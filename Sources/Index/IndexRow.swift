@@ -96,6 +96,10 @@ public struct Glance: Sendable {
         self.links = links
     }
 
+    public func renamed(to entry: Entry) -> Glance {
+        Glance(id: id, entry: entry, isUnread: entry.isUnread, date: date, links: links)
+    }
+
     public init(listed entry: Entry) {
         self.init(id: nil, entry: entry, isUnread: entry.isUnread, date: nil, links: nil)
     }

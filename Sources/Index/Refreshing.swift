@@ -42,6 +42,15 @@ extension MailIndex {
         return try writing { try update(tree, start: start, everyFolder: everyFolder) }
     }
 
+    /// In place of `refresh`, for a caller who knows which files it wants, and opens those that have no row.
+    public func assumeCurrent(_ tree: FolderTree) throws {
+        let stored = try reading(storedParts)
+        parts = [:]
+        for part in tree.parts {
+            if let known = stored[key(of: part)] { parts[known.id] = part }
+        }
+    }
+
     private func update(_ tree: FolderTree, start: Int, everyFolder: Bool) throws -> [Failure] {
         var stored = try storedParts()
         var changes = Changes()

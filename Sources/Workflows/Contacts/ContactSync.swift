@@ -38,9 +38,7 @@ public struct ContactSync {
                 ("From", try addressBook.ownContact().mailbox?.typed ?? ""),
                 ("Subject", "Please answer, to renew our tickets"),
             ]
-            var addressing = Writer.Addressing()
-            addressing.to = [contact.fingerprint]
-            try writer.address(&letter, to: addressing)
+            try writer.address(&letter, to: Writer.Addressing(list: contact.fingerprint))
         }
 
         letter.text =

@@ -24,6 +24,12 @@ extension Query {
         }
     }
 
+    /// Throws if it names a folder that is not there, which would only ever find nothing.
+    public func requiringFolders(of maildir: Maildir) throws -> Query {
+        for case .folder(let name) in terms { _ = try Folders(maildir).existing(name.text) }
+        return self
+    }
+
     /// Throws unless there is such a folder.
     public init(folder typed: String, of maildir: Maildir) throws {
         self = .term(.folder(try Folders(maildir).existing(typed).name(in: maildir)))

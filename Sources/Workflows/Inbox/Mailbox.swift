@@ -26,8 +26,21 @@ public final class Mailbox {
         lasting = LastingVault(self.account, vault)
     }
 
-    public var writer: Writer { Writer(account, vault) }
-    public var path: String { account.maildir.path }
+    public var writer: Writer {
+        var writer = Writer(account, vault)
+        writer.asks = true
+        return writer
+    }
+
+    public func folders() throws -> Folders { try Folders(account.maildir) }
+    public func name(of folder: Maildir) -> FolderName { folder.name(in: account.maildir) }
+    public func folderCounts() throws -> [FolderCount] { try FolderCount.all(in: account.maildir).counts }
+    func sentFolders() throws -> [Maildir] { try folders().sent(by: account.settings) }
+
+    /// Whom these letters may stand for, as a person would type them.
+    public func correspondents(like typed: String) throws -> [String] {
+        try Correspondents(account, vault).matching(typed)
+    }
 
     /// Whether the vault has been locked, or its time has run out, since the inbox opened.
     public var isLocked: Bool {
@@ -36,7 +49,7 @@ public final class Mailbox {
     }
 
     /// The person is told of the folders that cannot be listed, once.
-    public func glances() throws -> [Glance] {
+    func glances() throws -> [Glance] {
         guard watcher == nil else { return try listing() }
         let maildir = account.maildir
         let imprints = { try FolderTree(maildir).parts.map { Imprint($0.info) } }
@@ -71,10 +84,12 @@ public final class Mailbox {
     }
 
     /// One for each, even for a file that cannot be read.
-    public func summaries(of glances: [Glance]) -> [Summary] {
+    func summaries(of glances: [Glance]) -> [Summary] {
         guard !glances.isEmpty else { return [] }
         let outcomes = Result {
-            try Inventory.using(account, vault) { try Examiner(account, vault, $0).examine(try $0.rows(of: glances)) }
+            try Inventory.using(account, vault, after: .noFolder) {
+                try Examiner(account, vault, $0).examine(try $0.rows(of: glances))
+            }
         }
         let gone = Failure(.noSuchFile, "it has gone", hint: "")
         return glances.indices.map { place in
@@ -83,29 +98,29 @@ public final class Mailbox {
         }
     }
 
-    /// - Parameter progress: told how many messages have been opened. If it throws, the search ends.
-    public func find(_ query: Query, progress: @escaping (Int) throws -> Void, each report: ([Summary]) -> Void) throws
-    {
+    /// - Parameters:
+    ///   - folder: nil for all.
+    ///   - progress: told how many messages have been opened. If it throws, the search ends.
+    public func find(
+        _ query: Query, in folder: Maildir?, progress: @escaping (Int) throws -> Void,
+        each report: ([MessagePlace]) -> Void
+    ) throws {
         var selection = Selection()
-        selection.queries = [query]
+        selection.queries =
+            [try query.requiringFolders(of: account.maildir)] + (folder.map { [.term(.folder(name(of: $0)))] } ?? [])
         var finder = Finder(account, vault)
         finder.progress = progress
-        _ = try finder.find(selection, each: report)
+        _ = try finder.find(selection) { report($0.map(\.entry.place)) }
     }
 
     public func read(_ entry: Entry) throws -> Reading { try Reading(account, vault, try MailFile(entry)) }
-    public func shred(_ entry: Entry) throws {
-        try Deleter(account, vault).shred([try MailFile(entry)], isAgreed: true)
+    public func shred(_ entries: [Entry]) throws {
+        try Deleter(account, vault).shred(try entries.map(MailFile.init), isAgreed: true)
     }
 
     /// Adds the keys that a message holds, and says what came of each.
     public func importKeys(from entry: Entry) throws -> [String] {
         try KeyImport(account, vault).run(on: try MailFile(entry)).map(\.description)
-    }
-
-    public func toggleSeen(_ entry: Entry) throws {
-        let current = entry.refreshed() ?? entry
-        try current.setFlags(Set(current.flags).symmetricDifference([Entry.seenFlag]))
     }
 
     /// The contact who signed it.

@@ -2,68 +2,125 @@ import Index
 import Maildir
 import Model
 import Octets
-import Platform
 import Policy
-import Workflows
 
 /// The rows of the inbox. Only the messages that come into sight are opened, so its size does not delay it.
-struct MessageList {
-    struct Item {
-        /// In `glances`.
-        fileprivate let place: Int
-        /// Set if it heads a conversation of more than one message.
-        fileprivate(set) var thread: ThreadID?
-        fileprivate(set) var count = 1
-        fileprivate var hasUnread: Bool
-        fileprivate var isReply = false
+public struct MessageList {
+    public struct Search {
+        public let text: String
+        let found: Set<MessagePlace>
+        /// Whether it is of all folders, and not only of the open one.
+        public let isEverywhere: Bool
     }
 
+    /// What a row shows.
+    public struct Line {
+        public let entry: Entry
+        public let summary: Summary?
+        public let isUnread: Bool
+        public let isTagged: Bool
+        /// Whether the person wrote it, so that its recipients tell more than its sender.
+        public let isOwn: Bool
+        /// Set if that is not the open one.
+        public let folder: FolderName?
+        /// The lines of its tree.
+        public let branch: String
+        /// How many messages it stands for.
+        public let count: Int
+    }
+
+    struct Item {
+        /// In `glances`.
+        let place: Int
+        /// In `forest`, which the messages of a folded conversation follow.
+        var nodes = 0..<0
+    }
+
+    public private(set) var folder: Maildir
+    public internal(set) var search: Search?
+    public private(set) var isThreaded = false
+    /// Of the folder or the search.
+    public private(set) var messageCount = 0
+    public private(set) var unreadCount = 0
+
     private let mailbox: Mailbox
-    private(set) var items: [Item] = []
-    private(set) var unreadCount = 0
-    private var glances: [Glance] = []
+    var items: [Item] = []
+    var glances: [Glance] = []
     /// Their places, newest first.
-    private var order: [Int] = []
-    /// By place, while they are grouped.
-    private var threads: [ThreadID?] = []
+    var order: [Int] = []
     private var summaries: [MessageIdentity: Summary] = [:]
-    private var unfolded: Set<ThreadID> = []
     private var keyChanges = 0
-    var isGrouped = false
-    /// The search in force, and the messages that it found.
-    var search: (text: String, found: Set<MessagePlace>)?
+    var tagged: Set<MessagePlace> = []
+    private var sentFolders: [Maildir] = []
+    var forest = ThreadForest([], dates: [])
+    /// The place in `glances` of each message in the forest.
+    var threaded: [Int] = []
+    var foldsAll = false
+    /// The conversations that are not as `foldsAll` has it.
+    var exceptions: Set<Int> = []
 
-    init(_ mailbox: Mailbox) { self.mailbox = mailbox }
+    public init(_ mailbox: Mailbox) throws {
+        self.mailbox = mailbox
+        folder = try mailbox.folders().inbox
+    }
 
-    var messageCount: Int { glances.count }
+    public var count: Int { items.count }
+    public var taggedCount: Int { tagged.count }
 
-    func entry(of item: Item) -> Entry { glances[item.place].entry }
+    public func entry(at row: Int) -> Entry { glances[items[row].place].entry }
 
-    func summary(_ entry: Entry) -> Summary? { summaries[entry.identity] }
+    public func line(at row: Int) -> Line {
+        let item = items[row]
+        let entry = entry(at: row)
+        let isElsewhere = entry.folder != folder || search?.isEverywhere == true
+        return Line(
+            entry: entry, summary: summaries[entry.identity], isUnread: hasUnread(at: row),
+            isTagged: entries(at: row).contains { tagged.contains($0.place) },
+            isOwn: sentFolders.contains(entry.folder) || entry.hasFlag(Entry.draftFlag),
+            folder: isElsewhere ? mailbox.name(of: entry.folder) : nil,
+            branch: item.nodes.first.map(forest.drawing) ?? "", count: max(item.nodes.count, 1))
+    }
 
-    mutating func reload() throws {
+    public func hasUnread(at row: Int) -> Bool { places(at: row).contains { glances[$0].isUnread } }
+
+    /// The row that shows a message, or else its conversation.
+    public func row(of entry: Entry) -> Int? {
+        let isIt = { (place: Int) in
+            glances[place].entry.arrival == entry.arrival && glances[place].entry.place == entry.place
+        }
+        return items.firstIndex { isIt($0.place) || $0.nodes.dropFirst().contains { isIt(place(of: $0)) } }
+    }
+
+    public mutating func reload() throws {
         if keyChanges != mailbox.keyChanges { forgetSummaries() }
         keyChanges = mailbox.keyChanges
         glances = try mailbox.glances()
-        unreadCount = glances.count(where: \.isUnread)
+        sentFolders = try mailbox.sentFolders()
         for place in glances.indices where !summaries.isEmpty && glances[place].links == nil {
-            if let known = summary(glances[place].entry) { learn(known, at: place) }
+            if let known = summaries[glances[place].entry.identity] { learn(known, at: place) }
         }
         sort()
-        arrange()
+    }
+
+    public mutating func open(_ folder: Maildir) {
+        self.folder = folder
+        search = nil
+        tagged = []
+    }
+
+    /// - Parameter found: nil ends the search.
+    public mutating func narrow(to found: Set<MessagePlace>?, by text: String, everywhere: Bool) {
+        search = found.map { Search(text: text, found: $0, isEverywhere: everywhere) }
+        tagged = []
     }
 
     /// For when a contact has changed, and any status may have.
-    mutating func forgetSummaries() { summaries = [:] }
-
-    mutating func forgetSummary(of entry: Entry) { summaries[entry.identity] = nil }
-
-    /// The places of the messages that must be opened before they can be grouped.
-    var unthreaded: [Int] { order.filter { glances[$0].links == nil } }
+    public mutating func forgetSummaries() { summaries = [:] }
+    public mutating func forgetSummary(of entry: Entry) { summaries[entry.identity] = nil }
 
     /// Opens what these rows need. True if the list has changed by that.
-    mutating func load(_ shown: some Collection<Item>) -> Bool {
-        let wanted = shown.map(\.place).filter { summary(glances[$0].entry) == nil }
+    public mutating func load(rows: Range<Int>) -> Bool {
+        let wanted = items[rows].map(\.place).filter { summaries[glances[$0].entry.identity] == nil }
         // Among those that came in one second, the dates decide.
         let undated = Set(wanted.filter { glances[$0].date == nil }.map { glances[$0].entry.arrival })
         let tied =
@@ -72,12 +129,51 @@ struct MessageList {
         let loaded = load(places: (wanted + tied).distinct)
         guard tied.count > undated.count || loaded.contains(where: { $0.card.status == .blocked }) else { return false }
         sort()
-        arrange()
+        arrange(threaded: isThreaded)
         return true
     }
 
+    /// The messages that must be opened before there can be trees.
+    public func unthreaded() -> [Int] {
+        order.filter { glances[$0].links == nil && (isChosen($0) || isGuest($0)) }
+    }
+
+    /// - Parameter progress: told how many of them are done. If it throws, the rest stay as they are.
+    public mutating func open(unthreaded places: [Int], progress: (Int) throws -> Void) rethrows {
+        guard !places.isEmpty else { return }
+        defer { sort() }
+        for (number, batch) in places.batches(of: Self.batchSize).enumerated() {
+            try progress(number * Self.batchSize)
+            load(places: batch)
+        }
+    }
+
+    /// Makes the rows. For trees, nothing may be `unthreaded`.
+    public mutating func arrange(threaded: Bool) {
+        isThreaded = threaded
+        let blocked = Set(summaries.filter { $0.value.card.status == .blocked }.keys)
+        let visible = blocked.isEmpty ? order : order.filter { !blocked.contains(glances[$0].entry.identity) }
+        var (chosen, guests) = ([Int](), [Int]())
+        for place in visible {
+            if isChosen(place) { chosen.append(place) } else if threaded, isGuest(place) { guests.append(place) }
+        }
+        messageCount = chosen.count
+        unreadCount = chosen.count { glances[$0].isUnread }
+        if threaded { plant(chosen, guests: guests) } else { items = chosen.map { Item(place: $0) } }
+    }
+
+    private static let batchSize = 1024
+
+    func isChosen(_ place: Int) -> Bool {
+        guard let search else { return glances[place].entry.folder == folder }
+        return (search.isEverywhere || glances[place].entry.folder == folder)
+            && search.found.contains(glances[place].entry.place)
+    }
+
+    private func isGuest(_ place: Int) -> Bool { search == nil && sentFolders.contains(glances[place].entry.folder) }
+
     @discardableResult
-    mutating func load(places: [Int]) -> [Summary] {
+    private mutating func load(places: [Int]) -> [Summary] {
         let loaded = mailbox.summaries(of: places.map { glances[$0] })
         for (place, summary) in zip(places, loaded) {
             summaries[glances[place].entry.identity] = summary
@@ -86,27 +182,12 @@ struct MessageList {
         return loaded
     }
 
-    mutating func toggleFold(_ item: Item) {
-        guard let thread = item.thread else { return }
-        unfolded.formSymmetricDifference([thread])
-        arrange()
+    private mutating func learn(_ summary: Summary, at place: Int) {
+        glances[place].date = summary.card.date
+        glances[place].links = summary.card.links
     }
 
-    func isFolded(_ item: Item) -> Bool { item.thread.map { !unfolded.contains($0) } ?? false }
-
-    /// The row that shows a message, or else its conversation.
-    func index(of entry: Entry) -> Int? {
-        let name = entry.name
-        guard
-            let place = order.first(where: {
-                glances[$0].entry.arrival == entry.arrival && glances[$0].entry.name == name
-            })
-        else { return nil }
-        return items.firstIndex { $0.place == place }
-            ?? items.firstIndex { $0.thread != nil && $0.thread == threads[place] }
-    }
-
-    mutating func sort() {
+    private mutating func sort() {
         let arrivals = glances.map(\.entry.arrival)
         let glances = glances
         order = glances.indices.reversed().sorted { left, right in
@@ -114,70 +195,5 @@ struct MessageList {
             return glances[left].entry.precedes(
                 glances[right].entry, dates: (glances[left].date ?? 0, glances[right].date ?? 0))
         }
-    }
-
-    mutating func arrange() {
-        let blocked = Set(summaries.filter { $0.value.card.status == .blocked }.keys)
-        var shown = order
-        if let found = search?.found { shown.removeAll { !found.contains(glances[$0].entry.place) } }
-        if !blocked.isEmpty { shown.removeAll { blocked.contains(glances[$0].entry.identity) } }
-        items = isGrouped ? grouped(shown) : shown.map { Item(place: $0, hasUnread: glances[$0].isUnread) }
-    }
-
-    private mutating func learn(_ summary: Summary, at place: Int) {
-        glances[place].date = summary.card.date
-        glances[place].links = summary.card.links
-    }
-
-    /// Each conversation stands where its newest message does.
-    private mutating func grouped(_ shown: [Int]) -> [Item] {
-        var links: [ThreadLinks] = []
-        links.reserveCapacity(glances.count)
-        for place in glances.indices { if let known = glances[place].links { links.append(known) } }
-        var threading = Threading(among: links)
-        threads = glances.indices.map { glances[$0].links.flatMap { try? threading.thread(of: $0) } }
-        var heads: [Item] = []
-        var rows = NumberMap(capacity: shown.count)
-        heads.reserveCapacity(shown.count)
-        var replies: [Int: [Item]] = [:]
-        for place in shown {
-            var item = Item(place: place, hasUnread: glances[place].isUnread)
-            guard let thread = threads[place], let row = rows[thread.number] else {
-                if let thread = threads[place] { rows.set(heads.count, for: thread.number) }
-                heads.append(item)
-                continue
-            }
-            heads[row].thread = thread
-            heads[row].count += 1
-            item.isReply = true
-            if unfolded.contains(thread) {
-                replies[row, default: []].append(item)
-            } else if item.hasUnread {
-                heads[row].hasUnread = true
-            }
-        }
-        return replies.isEmpty ? heads : heads.indices.flatMap { [heads[$0]] + replies[$0, default: []] }
-    }
-
-    func row(_ item: Item, width: Int, isSelected: Bool) -> Row {
-        let entry = entry(of: item)
-        guard let summary = summary(entry) else { return Row() }
-        let card = summary.card
-        let isUnread = item.hasUnread
-        let marks = (isUnread ? "N" : entry.mark ?? " ") + (card.burns ? "*" : " ")
-        let isThisYear = Clock.format(card.date, "%Y") == Clock.format(Clock.now, "%Y")
-        let date =
-            width >= 120
-            ? Clock.minute(card.date).fitted(to: 16)
-            : Clock.format(card.date, isThisYear ? "%b %d" : "%b'%y").fitted(to: 6)
-        let sender = width >= 160 ? card.from.fitted(to: 44) : card.shortFrom.fitted(to: max(width / 4 - 2, 8))
-        let prefix = item.isReply ? "  ↳ " : item.count == 1 ? "" : "(\(item.count)) "
-        let look = Row.Look(isBold: isUnread, isReversed: isSelected)
-        var statusLook = look
-        if !isSelected { statusLook.foreground = Rendering.style(card.status).color ?? -1 }
-        let (start, status) = (" \(marks) \(date)  ", card.status.rawValue.fitted(to: 9))
-        let rest = " \(sender)  \(prefix)\(summary.markedSubject)".fitted(
-            to: width - start.cellWidth - status.cellWidth)
-        return Row(spans: [(start, look), (status, statusLook), (rest, look)])
     }
 }

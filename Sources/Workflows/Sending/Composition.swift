@@ -34,6 +34,7 @@ public struct Composition {
     public mutating func apply(_ asked: SealOptions) throws { options = try asked.over(options) }
 
     public mutating func sendInClear() { clear.isForAll = true }
+    public mutating func setSubject(_ subject: String) { set("Subject", to: subject) }
 
     /// Takes the value of an X-Mayfly field.
     mutating func readOptions(_ value: String) throws {

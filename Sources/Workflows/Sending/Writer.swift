@@ -18,6 +18,11 @@ public struct Writer {
         public var from: String?
 
         public init() {}
+
+        /// To those in a list with commas, as a prompt takes it.
+        public init(list: String) {
+            to = list.contains("@") ? [list] : list.split(separator: ",").map(\.trimmed).filter { !$0.isEmpty }
+        }
     }
 
     private static let signatureMark = "-- \n"

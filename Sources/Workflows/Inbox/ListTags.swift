@@ -1,0 +1,50 @@
+import Index
+import Maildir
+import Model
+import Octets
+
+/// Tags, and what is done to messages.
+extension MessageList {
+    public func entries(at row: Int) -> [Entry] { places(at: row).map { glances[$0].entry } }
+
+    public var taggedEntries: [Entry] { taggedPlaces.map { glances[$0].entry } }
+
+    public mutating func toggleTag(at row: Int) {
+        let own = Set(entries(at: row).map(\.place))
+        if own.isSubset(of: tagged) { tagged.subtract(own) } else { tagged.formUnion(own) }
+    }
+
+    /// Those of them that the folder or the search has.
+    public mutating func tag(_ found: Set<MessagePlace>) {
+        let inodes = Set(found.map(\.identity.inode))
+        let places = glances.indices.filter { inodes.contains(glances[$0].entry.file.inode) && isChosen($0) }
+        tagged.formUnion(found.intersection(places.map { glances[$0].entry.place }))
+    }
+
+    public mutating func untagAll() { tagged = [] }
+
+    /// Takes in what the person has done, long before the folders could be listed again.
+    public mutating func note(_ changes: [(before: Entry, after: Entry)]) {
+        let byInode = Dictionary(grouping: changes, by: \.before.file.inode)
+        var found = search?.found
+        for place in glances.indices {
+            let candidates = byInode[glances[place].entry.file.inode]
+            guard let change = candidates?.first(where: { $0.before.place == glances[place].entry.place }) else {
+                continue
+            }
+            glances[place] = glances[place].renamed(to: change.after)
+            if found?.contains(change.before.place) == true { found?.insert(change.after.place) }
+            if change.before.folder != change.after.folder { tagged.remove(change.before.place) }
+        }
+        if let search, let found {
+            self.search = Search(text: search.text, found: found, isEverywhere: search.isEverywhere)
+        }
+    }
+
+    private var taggedPlaces: [Int] {
+        let inodes = Set(tagged.map(\.identity.inode))
+        return order.filter {
+            inodes.contains(glances[$0].entry.file.inode) && tagged.contains(glances[$0].entry.place)
+        }
+    }
+}

@@ -1,0 +1,51 @@
+import Index
+import Maildir
+import Model
+import Policy
+
+/// Conversations among the rows, folded or not.
+extension MessageList {
+    /// False if the row is in no conversation.
+    public mutating func toggleFold(at row: Int) -> Bool {
+        guard let node = items[row].nodes.first, let tree = forest.trees.first(where: { $0.contains(node) }),
+            tree.count > 1
+        else { return false }
+        exceptions.formSymmetricDifference([key(of: tree)])
+        layOutTrees()
+        return true
+    }
+
+    public mutating func toggleAllFolds() {
+        foldsAll.toggle()
+        exceptions = []
+        layOutTrees()
+    }
+
+    mutating func plant(_ chosen: [Int], guests: [Int]) {
+        threaded = chosen + guests
+        let unknown = ThreadLinks(name: nil, alias: nil, parent: nil, origin: 0)
+        let links = threaded.map { glances[$0].links ?? unknown }
+        forest = ThreadForest(links, dates: threaded.map { glances[$0].date ?? 0 }) { $0 >= chosen.count }
+        layOutTrees()
+    }
+
+    private mutating func layOutTrees() {
+        items.removeAll(keepingCapacity: true)
+        for tree in forest.trees {
+            let isFolded = tree.count > 1 && foldsAll != (!exceptions.isEmpty && exceptions.contains(key(of: tree)))
+            if isFolded {
+                items.append(Item(place: place(of: tree.lowerBound), nodes: tree))
+            } else {
+                for node in tree { items.append(Item(place: place(of: node), nodes: node..<node + 1)) }
+            }
+        }
+    }
+
+    private func key(of tree: Range<Int>) -> Int { glances[place(of: tree.lowerBound)].links?.origin ?? 0 }
+    func place(of node: Int) -> Int { threaded[forest.nodes[node].place] }
+
+    /// A folded row stands for its conversation, less the sent mail that is only shown in it.
+    func places(at row: Int) -> [Int] {
+        items[row].nodes.count > 1 ? items[row].nodes.map(place(of:)).filter(isChosen) : [items[row].place]
+    }
+}
