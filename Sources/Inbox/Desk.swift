@@ -13,6 +13,8 @@ final class Desk: Person, @unchecked Sendable {
     var isLocked: () -> Bool = { false }
     /// Draws the current page, with the given text in the message line.
     var redraw: (String) -> Void = { _ in }
+    /// What was typed at each prompt before.
+    var answers: [String: [String]] = [:]
 
     private let lock = Lock()
     private var notes: [String] = []
@@ -25,6 +27,11 @@ final class Desk: Person, @unchecked Sendable {
     }
 
     func tell(_ note: String) { lock.holding { notes.append(note) } }
+
+    /// What has been told since the last key.
+    var pendingNotes: String { lock.holding { notes.suffix(3).joined(separator: "; ") } }
+
+    func tellUnbound(_ key: Key) { tell("\(key.name) does nothing here; ? lists the keys") }
 
     func agrees(_ question: String) throws -> Bool {
         let prompt = "\(question.safeLine) [y/N]"
@@ -40,12 +47,13 @@ final class Desk: Person, @unchecked Sendable {
 
     /// Draws, and waits a moment for a key. Throws when the page must close.
     func key(prompt: String? = nil) throws -> Key {
-        redraw(prompt ?? lock.holding { notes.suffix(2).joined(separator: "; ") })
+        redraw(prompt ?? pendingNotes)
         let key = try screen.key()
         if isLocked() {
             throw Failure(.locked, "the vault was locked; nothing was burned", hint: "run 'mayfly unlock'")
         }
-        guard key == .tick || key == .resize else {
+        if ThisProcess.isAskedToEnd { throw Failure.cutOff }
+        guard key == .tick else {
             lastKeyAt = Clock.now
             lock.holding { notes = [] }
             return key
@@ -68,20 +76,6 @@ final class Desk: Person, @unchecked Sendable {
         }
     }
 
-    /// Nil if cancelled.
-    func ask(_ question: String, preset: String = "") throws -> String? {
-        var answer = preset
-        while true {
-            switch try key(prompt: question + answer.suffix(max(screen.width - question.cellWidth - 2, 1)) + "_") {
-            case .enter: return answer.trimmed
-            case .cancel: return nil
-            case .backspace: _ = answer.popLast()
-            case .character(let typed): answer.append(typed)
-            default: continue
-            }
-        }
-    }
-
     /// Runs a page with its own drawing, and then restores the one before.
     func showing<Result>(_ draw: @escaping (String) -> Void, during body: () throws -> Result) rethrows -> Result {
         let before = redraw
@@ -90,13 +84,23 @@ final class Desk: Person, @unchecked Sendable {
         return try body()
     }
 
-    /// Shows lines until a key is pressed.
+    /// Shows lines until they are closed.
     func show(_ lines: [String], title: String) throws {
-        try showing { [screen] in
-            screen.draw(hints: "any key:Back", body: lines.map { Row($0) }, status: title, message: $0)
-        } during: {
-            while [.tick, .resize].contains(try key()) {}
+        try Menu(self, title: title, hints: "q:Back  Space:Down  -:Up", text: lines).run()
+    }
+
+    func choose(among choices: [String], about lines: [String]) throws -> String? {
+        let hints = choices.map { "\($0.prefix(1)):\($0.prefix(1).uppercased())\($0.dropFirst())" }
+        let menu = Menu(self, title: "Not sent yet", hints: hints.joined(separator: "  "), text: lines)
+        menu.prompt = choices.asChoices
+        var chosen: String?
+        screen.discardTypeahead()
+        try menu.run { key, _ in
+            if case .character(let typed) = key { chosen = choices.first { $0.hasPrefix(typed.lowercased()) } }
+            if key == .enter || key == .character("y") { chosen = choices.first }
+            return chosen == nil ? .unknown : .done
         }
+        return chosen
     }
 
     /// Shows nothing until a key is pressed, however long that takes.
@@ -107,19 +111,27 @@ final class Desk: Person, @unchecked Sendable {
         try showing { [screen] _ in
             screen.draw([Row("mayfly is idle; press any key")])
         } during: {
-            while [.tick, .resize].contains(try key()) {}
+            while try key() == .tick {}
         }
     }
 
     /// Runs another program on the terminal. Its time does not count as idle.
-    func suspended<Result>(_ body: () throws -> Result) rethrows -> Result {
+    func lendingTerminal<Result>(_ body: () throws -> Result) rethrows -> Result {
         defer { lastKeyAt = Clock.now }
         return try screen.suspended(body)
     }
 
+    /// - Parameter open: returns the program's status.
+    func runOpener(_ open: () throws -> Int32) throws {
+        let status = try lendingTerminal(open)
+        if status != 0 { tell("the program for it ended with status \(status); see the 'opener' setting") }
+    }
+
     /// Does slow work, with progress. False if a key stopped it.
     /// - Parameter body: given a function to call with how much is done, which throws to stop it.
-    func work(_ label: String, total: Int, _ body: (@escaping (Int) throws -> Void) throws -> Void) throws -> Bool {
+    func work(_ label: String, total: Int? = nil, _ body: (@escaping (Int) throws -> Void) throws -> Void) throws
+        -> Bool
+    {
         struct Stopped: Error {}
         let start = Clock.uptimeMilliseconds
         defer { lastKeyAt = Clock.now }
@@ -127,8 +139,8 @@ final class Desk: Person, @unchecked Sendable {
             try body { [self] done in
                 // Quick work leaves the keys that were typed ahead alone.
                 guard Clock.uptimeMilliseconds - start > 300 else { return }
-                redraw("\(label): \(done) of \(total); any key stops")
-                guard [.tick, .resize].contains(try screen.key(waits: false)) else { throw Stopped() }
+                redraw("\(label): \(done)\(total.map { " of \($0)" } ?? ""); any key stops")
+                guard try screen.key(waits: false) == .tick else { throw Stopped() }
             }
             return true
         } catch is Stopped {
@@ -141,8 +153,9 @@ final class Desk: Person, @unchecked Sendable {
         do {
             try body()
         } catch let failure as Failure where failure.kind != .locked {
-            tell(failure.what)
-
+            // Other hints speak of the command line.
+            let guess = failure.hint.hasPrefix("did you mean") ? "; \(failure.hint.prefix { $0 != "?" })?" : ""
+            tell(failure.what + guess)
         }
     }
 }

@@ -2,17 +2,11 @@ internal import CCurses
 import Octets
 import Platform
 
-enum Key: Equatable {
-    case character(Character)
-    case up, down, pageUp, pageDown, home, end, enter, backspace, cancel, resize
-    /// Nothing was pressed for a moment.
-    case tick
-}
-
 /// The terminal's alternate screen, through ncurses.
 final class Screen {
     /// What a signal writes: plain, cleared, back to the main screen, cursor shown, keypad normal.
     private static let reset = "\u{1B}[0m\u{1B}[2J\u{1B}[?1049l\u{1B}[?25h\u{1B}[?1l\u{1B}>"
+    private static let mostMessageRows = 4
     private static let tickMilliseconds: Int32 = 200
 
     private let terminal: Terminal
@@ -20,6 +14,10 @@ final class Screen {
     private let window: MFWindow
     /// How many colours may be used; 0 for none.
     let colors: Int
+    /// Shown above the status bar, while a question has answers to offer.
+    var suggestions: [Row] = []
+    /// The column of the cursor in the last row, while text is being typed there.
+    var caret: Int?
 
     static func run<Result>(on terminal: Terminal, _ body: (Screen) throws -> Result) throws -> Result {
         try terminal.restoring(with: reset) {
@@ -76,16 +74,20 @@ final class Screen {
                 room -= text.cellWidth
             }
         }
+        curs_set(caret == nil ? 0 : 1)
+        if let caret { wmove(window, Int32(height - 1), Int32(caret)) }
         wrefresh(window)
     }
 
     /// The usual frame: key hints, the body, a status bar, and a line for messages and questions.
     func draw(hints: String, body: [Row], status: String, message: String) {
-        let padded = body.prefix(bodyHeight) + repeatElement(Row(), count: max(bodyHeight - body.count, 0))
-        draw(
-            [Row(hints.fitted(to: width), .bar)] + padded + [
-                Row(status.fitted(to: width), .bar), Row(message.safeLine, .bold),
-            ])
+        let lines = caret == nil ? message.safeLine.wrapped(to: max(width - 1, 1)) : [message.safeLine]
+        let footer =
+            suggestions + [Row(status.fitted(to: width), .bar)]
+            + lines.prefix(Self.mostMessageRows).map { Row($0, .bold) }
+        let room = max(height - 1 - footer.count, 1)
+        let padded = body.prefix(room) + repeatElement(Row(), count: max(room - body.count, 0))
+        draw([Row(hints.fitted(to: width), .bar)] + padded + footer)
     }
 
     /// - Parameter waits: false returns `.tick` at once if no key is there.
@@ -98,16 +100,8 @@ final class Screen {
                 throw Failure(.tryAgain, "the terminal has gone", hint: "nothing was burned")
             }
             return .tick
-        case KEY_CODE_YES:
-            let keys: [Int32: Key] = [
-                KEY_UP: .up, KEY_DOWN: .down, KEY_PPAGE: .pageUp, KEY_NPAGE: .pageDown, KEY_HOME: .home, KEY_END: .end,
-                KEY_ENTER: .enter, KEY_BACKSPACE: .backspace,
-            ]
-            return keys[Int32(code)] ?? .resize
-        default:
-            let keys: [wint_t: Key] = [10: .enter, 13: .enter, 8: .backspace, 127: .backspace, 7: .cancel, 27: .cancel]
-            return keys[code] ?? Unicode.Scalar(code).flatMap { $0.isUnsafeToShow ? nil : .character(Character($0)) }
-                ?? .resize
+        case KEY_CODE_YES: return Key(functionKey: Int32(code))
+        default: return Key(character: code)
         }
     }
 
