@@ -19,6 +19,9 @@ public final class Pager {
     private var firstRows: [Int] = []
     private var laidOutFor = 0
     private var top = 0
+    private var needle: Needle?
+    /// The line of this sheet in which it was last found.
+    private var foundLine: Int?
 
     /// Shows a message until the person closes it. False if it was closed because they were idle.
     public static func show(_ reading: Reading, on terminal: Terminal, veil: Veil.Grain?, idleSeconds: Int) throws
@@ -28,7 +31,7 @@ public final class Pager {
             let desk = Desk(screen, idleSeconds: idleSeconds)
             desk.isLocked = { reading.isViewWiped }
             do {
-                _ = try Pager(desk, reading, veil: veil).run(hints: "", closingOn: "")
+                _ = try Pager(desk, reading, veil: veil).run(hints: "", closingOn: [])
                 return true
             } catch is Desk.Idle {
                 return false
@@ -46,27 +49,67 @@ public final class Pager {
     }
 
     /// Returns the one of `commands` that closed it, or nil for a plain close.
-    func run(hints: String, closingOn commands: String) throws -> Character? {
+    func run(hints: String, closingOn commands: [Key]) throws -> Key? {
         try desk.showing { [unowned self] in
             draw(hints: hints, message: $0)
         } during: {
             while true {
-                switch try desk.key() {
-                case .character("q"), .character("i"), .cancel: return nil
-                case .character(let key) where commands.contains(key): return key
-                case .character("?"): try desk.show(Help.pager, title: "Help")
-                case .character("v") where veil == nil:
-                    try desk.attempt { try AttachmentMenu(desk, reading, rendering.attachments).run() }
-                case .character("V"): veil = veil == nil ? Veil(.line) : nil
-                case .character("w"): veil?.changeGrain()
-                case let key: try scroll(key)
-                }
+                let key = try desk.key()
+                if [.character("q"), .character("i"), .cancel].contains(key) { return nil }
+                if commands.contains(key) { return key }
+                try desk.attempt { try handle(key) }
             }
         }
     }
 
+    /// Keeps the message in sight while the inbox asks about it.
+    func behindQuestions(_ body: () throws -> Void) rethrows {
+        try desk.showing({ [unowned self] in draw(hints: "", message: $0) }, during: body)
+    }
+
+    private func handle(_ key: Key) throws {
+        switch key {
+        case .character("?"): try desk.show(Help.pager, title: "Help")
+        case .character("V"): veil = veil == nil ? Veil(.line) : nil
+        case .character("w") where veil != nil: veil?.changeGrain()
+        case _ where veil != nil: try scroll(key)
+        case .character("v"): try AttachmentMenu(desk, reading, rendering.attachments).run()
+        case .character("h"): try desk.show(reading.mail.headerLines, title: verdict)
+        case .character("U"), .control("b"): try LinkMenu(desk: desk, reading: reading).run()
+        case .character("/"):
+            guard let text = try desk.ask("Find: ") else { return }
+            if !text.isEmpty { (needle, foundLine) = (Needle(text), nil) }
+            try findNext()
+        case .character("n"): try findNext()
+        default: try scroll(key)
+        }
+    }
+
+    /// Goes on from the top after the end.
+    private func findNext() throws {
+        guard let needle else { return desk.tell("/ says what to find") }
+        let start = foundLine.map { $0 + 1 } ?? firstRows.lastIndex { $0 <= top } ?? 0
+        for step in 0...sheets.count {
+            let next = (sheet + step) % sheets.count
+            let searched = try next == sheet ? lines : sheets.lines(on: next)
+            let hits = searched.indices.dropFirst(step == 0 ? start : 0).lazy.compactMap { line in
+                needle.offset(in: searched[line].text).map { (line, $0) }
+            }
+            guard let (line, offset) = hits.first else { continue }
+            if step > 0, next <= sheet { desk.tell("found again from the top") }
+            try turn(to: next, atEnd: false)
+            top = firstRows[line] + String(searched[line].text.prefix(offset)).wrapped(to: desk.screen.width).count - 1
+            foundLine = line
+            return
+        }
+        desk.tell("'\(needle.text)' is not in it")
+    }
+
+    private var verdict: String { Rendering.describe(reading.mail.status, reading.mail.primary).safeLine }
+
     private func scroll(_ key: Key) throws {
         let page = desk.screen.bodyHeight
+        if key != .tick { foundLine = nil }
         switch key {
         case .down, .enter, .character("j"): try move(by: 1)
         case .up, .backspace, .character("k"): try move(by: -1)
@@ -75,7 +118,8 @@ public final class Pager {
         case .home, .character("="): try veil == nil ? turn(to: 0, atEnd: false) : move(by: -1)
         case .end, .character("*"), .character("G"):
             try veil == nil ? turn(to: sheets.count - 1, atEnd: true) : move(by: 1)
-        default: break
+        case .tick: break
+        default: desk.tellUnbound(key)
         }
     }
 
@@ -107,15 +151,16 @@ public final class Pager {
         if laidOutFor != screen.width { layOutKeepingPlace() }
         if let veil { top = min(max(top, veil.position + 2 - page), veil.position) }
         top = max(min(top, rows.count - page), 0)
-        let body = rows.indices.dropFirst(top).prefix(page).map { veil?.reveal($0, in: rows) ?? rows[$0] }
+        let body = rows.indices.dropFirst(top).prefix(page).map {
+            veil?.reveal($0, in: rows) ?? needle?.highlighting(rows[$0]) ?? rows[$0]
+        }
         let read = veil.map { $0.position + 1 } ?? min(top + page, rows.count)
         let percent = (sheet * 100 + read * 100 / max(rows.count, 1)) / sheets.count
         if isAtEndOfSheet, sheet == sheets.count - 1 { reading.noteTextShown() }
         let keys =
             veil == nil
-            ? "q:Close  Space:Next  v:Attachments  \(hints)?:Help" : "q:Close  Space:Next  b:Back  w:Word/line  ?:Help"
+            ? "q:Close  \(hints)v:Attachments  U:Links  ?:Help" : "q:Close  Space:Next  b:Back  w:Word/line  ?:Help"
         // The verdict stays in sight, outside the area that the message writes to.
-        let verdict = Rendering.describe(reading.mail.status, reading.mail.primary).safeLine
         screen.draw(
             hints: keys, body: body,
             status: verdict.fitted(to: screen.width - 5) + " \(percent)%", message: message)

@@ -24,6 +24,8 @@ public final class Reading {
     private(set) var isTextShown = false
     private(set) var shownAttachments: Set<String> = []
     private var view: View?
+    /// Its file, once this has set a flag on it.
+    public private(set) var marked: Entry?
     /// Set once the view is filled.
     private var sheets: Sheets?
     private var rendering: Rendering?
@@ -160,6 +162,14 @@ public final class Reading {
         return status
     }
 
+    /// Hands a web address to the same program.
+    public func open(link: String) throws -> Int32 {
+        guard ["http://", "https://"].contains(where: link.chunk.starts(caseless:)) else {
+            throw Failure(.badInput, "only web addresses are opened", hint: "copy it from the screen")
+        }
+        return try run(opener, ReaderEnvironment.arguments(running: opener, on: link))
+    }
+
     /// Copies an attachment out of the view. The caller has asked whether it may reach a disk.
     public func save(_ attachment: Rendering.Attachment, to path: String) throws {
         try Files.write(Bytes(try attachment.part.bytes()), to: path)
@@ -178,8 +188,11 @@ public final class Reading {
     public func markForwarded() throws { try mark(Entry.passedFlag) }
 
     private func mark(_ flag: Character) throws {
-        guard let entry = try locator.path(of: file).flatMap(Entry.init(path:)) else { return }
-        try entry.setFlags(entry.flags + [flag])
+        // Following a rename of our own would list the whole maildir.
+        let known = marked.flatMap { $0.isUnchanged ? $0 : nil }
+        guard let entry = try known ?? locator.path(of: file).flatMap(Entry.init(path:)) else { return }
+        let renamed = try entry.setFlags(entry.flags + [flag])
+        marked = FileInfo(renamed.path).map(renamed.stamped)
     }
 
     /// The text of the section that a reply answers. Never that of another, which its sender may not have been
@@ -192,9 +205,8 @@ public final class Reading {
 
     /// All that can be read of it, for a forward.
     func belongings() throws -> Belongings {
-        let roots =
-            try mail.readable.compactMap { try $0.relabelled ?? $0.structure() } + (mail.rest.map { [$0] } ?? [])
-        return try Belongings(Part(mixing: roots), html: W3M.converter(width: 72) { [unowned self] in try openView() })
+        try Belongings(
+            try mail.everythingReadable(), html: W3M.converter(width: 72) { [unowned self] in try openView() })
     }
 
     private func openView() throws -> View {
