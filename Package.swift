@@ -60,7 +60,7 @@ let package = Package(
                 "Inbox Keys Mail Maildir Model Octets Platform Policy QRCode Recipes Settings View Workflows"
         ),
         .target(
-            name: "Inbox", dependencies: dependencies("CCurses Maildir Model Octets Platform Policy Workflows Index"),
+            name: "Inbox", dependencies: dependencies("CCurses Maildir Model Octets Platform Policy Workflows"),
             swiftSettings: strictImports, linkerSettings: cursesLinking),
         module(
             "Workflows",

@@ -3,38 +3,41 @@ import Octets
 /// What "?" shows. Each fits a screen of 80 by 24.
 enum Help {
     static let inbox = """
+         j k     next, previous      Enter   read             c   change folder
+         Space - a page down, up     Tab     next unread      y   list the folders
+         = *     first, last         /       search all       l   limit this folder
+         o       threads, or none    v V     fold one, all    q   quit
 
-          j k, arrows   next and previous       Space z Z -   a page down and up
-          = *           first and last          Enter         read, or unfold
+         m       write               r g L   reply, to all, to the list
+         f       forward             ^F      forward as an attachment
+         R       take up a draft     a B     add the sender's key, block the sender
 
-          m             write                   N             mark unread or read
-          r g           reply, reply to all     d             shred
-          a             add the sender's key    B             block the sender
-          / l           query; empty for all    o             group by conversation
-          q             quit                    v             fold or unfold
+         s       save to a folder    A       archive          d   move to Trash
+         F       flag                N       unread or read   u   undo
+         t T     tag, by a query     ^T      untag all        D   shred, for good
+         ;       the next of s A d D F N acts on all that are tagged
 
-          N  unread     r  answered     D  an unsent draft     *  burns after reading
+         +  tagged   N  unread   r  answered   D  a draft   *  burns   !  flagged
+         verified   all of it is signed by a contact; partial, if only a part is
+         mismatch   signed by a contact, under a From that is not theirs
+         stranger   signed by a key that is no contact's
+         archived   ordinary mail: nothing proves its sender
 
-          verified      all of it is signed by a contact
-          partial       only a part is signed
-          mismatch      signed by a contact, under a From that is not theirs
-          stranger      signed by a key that is no contact's
-          archived      ordinary mail: nothing proves its sender
+         In a prompt, Tab completes, Up recalls, and ^A ^E ^U ^K ^W edit.
         """.lines
 
     static let pager = """
+         j k     a line down, up     Space - a page down, up  = * top, end
+         / n     find, find again    h       the full header  q   close
+         v       attachments         U       links
+         V       the veil, which shows one fragment at a time; w: words or lines
 
-          j k, arrows   a line down and up      Space b -     a page down and up
-          = *           top and end             q i           close
+         From the inbox, also:
+         J K     the next message, the one before
+         r g L   reply, to all, to the list     f ^F  forward, as an attachment
+         s A d   save, archive, move to Trash   D     shred, for good
+         F N     flag, close as unread          a B   add or block the sender
 
-          v             attachments: open or save
-          V             the veil, which shows one fragment at a time
-          w             under the veil: words or lines
-
-          From the inbox, also:
-          r g           reply, reply to all     d             shred
-          a             add the sender's key    B             block the sender
-
-          Closing a burn letter asks whether to burn it, keep it or reply.
+         Closing a burn letter asks whether to burn it, keep it or reply.
         """.lines
 }

@@ -1,0 +1,129 @@
+import Maildir
+import Model
+import Octets
+import Workflows
+
+/// The keys for folders, and for putting mail into them.
+extension Inbox {
+    static let filingKeys: [Key] = "sAdDFN".map(Key.character)
+
+    func changeFolder() throws {
+        guard let typed = try askForFolder("Open folder (Enter lists them): ") else { return }
+        guard !["", "?"].contains(typed) else { return try chooseFolder() }
+        try open(try mailbox.folders().existing(typed))
+    }
+
+    func chooseFolder() throws {
+        let counts = try mailbox.folderCounts()
+        guard !counts.isEmpty else { return desk.tell("there are no folders") }
+        let menu = Menu(desk, title: counts.count.counting("folder"), hints: "q:Back  Enter:Open") { _ in
+            counts.map { Row($0.line, $0.unread > 0 ? .bold : .plain) }
+        }
+        menu.cursor.place(
+            at: counts.firstIndex { $0.folder == list.folder } ?? 0, count: counts.count, page: desk.screen.bodyHeight)
+        var chosen: Maildir?
+        try menu.run { key, row in
+            chosen = key == .enter ? counts[row].folder : nil
+            return chosen == nil ? .unknown : .done
+        }
+        if let chosen { try open(chosen) }
+    }
+
+    func fileTagged() throws {
+        let entries = list.taggedEntries
+        guard !entries.isEmpty else { return desk.tell("nothing is tagged; t tags a message") }
+        var key = Key.tick
+        while key == .tick {
+            key = try desk.key(prompt: "\(entries.count) tagged: s save, A archive, d Trash, D shred, F flag, N unread")
+        }
+        guard Self.filingKeys.contains(key) else { return desk.tell("\(key.name) does nothing with tagged mail") }
+        try file(entries, by: key)
+    }
+
+    /// - Parameter key: one of `filingKeys`.
+    func file(_ entries: [Entry], by key: Key) throws {
+        let folders = try mailbox.folders()
+        switch key {
+        case .character("s"): if let folder = try askForDestination() { try move(entries) { _ in folder } }
+        case .character("A"): try move(entries) { folders.folder(for: .archive, beside: $0) }
+        case .character("d"): try move(entries) { folders.folder(for: .trash, beside: $0) }
+        case .character("D"): try shred(entries)
+        default: try toggle(key == .character("F") ? Entry.flaggedFlag : Entry.seenFlag, on: entries)
+        }
+    }
+
+    func undo() throws {
+        guard let changes = undoable.last else { return desk.tell("there is nothing to undo") }
+        let undone = try Filing.undo(changes)
+        undoable.removeLast()
+        try show(undone)
+        if let row = undone.first.flatMap({ list.row(of: $0.after) }) { select(row) }
+        let gone = changes.count - undone.count
+        desk.tell("undone for \(undone.count.counting("message"))\(gone > 0 ? "; \(gone) had gone" : "")")
+    }
+
+    /// False if the person thinks better of it.
+    @discardableResult
+    func shred(_ entries: [Entry]) throws -> Bool {
+        let what = entries.count == 1 ? "this message" : "\(entries.count) messages"
+        guard try desk.agrees("Shred \(what) for good?") else { return false }
+        try mailbox.shred(entries)
+        if entries.count == list.taggedCount { list.untagAll() }
+        desk.tell("shredded \(entries.count.counting("message"))")
+        try refresh()
+        return true
+    }
+
+    private func open(_ folder: Maildir) throws {
+        list.open(folder)
+        cursor = Cursor()
+        try arrange()
+    }
+
+    /// Takes mutt's "=" before a name, and a name in any letter case.
+    private func askForFolder(_ question: String) throws -> String? {
+        let names = try mailbox.folders().all.map { mailbox.name(of: $0).text.safeLine }
+        let bare = { (typed: String) in typed.drop { "=+".contains($0) }.lowercased() }
+        let answer = try desk.ask(question) { typed in
+            (names.filter { $0.lowercased().hasPrefix(bare(typed)) }
+                + names.filter { $0.lowercased().contains(bare(typed)) }).distinct
+        }
+        guard let answer, !names.contains(answer) else { return answer }
+        return names.first { $0.lowercased() == bare(answer) } ?? String(answer.drop { "=+".contains($0) })
+    }
+
+    private func askForDestination() throws -> Maildir? {
+        guard let typed = try askForFolder("Save to: "), !typed.isEmpty else { return nil }
+        let folders = try mailbox.folders()
+        if let folder = try folders.destination(typed) { return folder }
+        return try desk.agrees("Make the folder \(typed)?") ? folders.place(for: typed) : nil
+    }
+
+    private func move(_ entries: [Entry], to destination: (Maildir) -> Maildir) throws {
+        let targets = Dictionary(uniqueKeysWithValues: entries.map(\.folder).distinct.map { ($0, destination($0)) })
+        let changes = try Filing.move(entries) { targets[$0.folder] ?? destination($0.folder) }.filter { !$0.isNothing }
+        guard let name = changes.first.map({ mailbox.name(of: $0.after.folder).text }) else {
+            return desk.tell(
+                "it is in \(entries.first.map { mailbox.name(of: $0.folder).text } ?? "") already; D shreds for good")
+        }
+        undoable.append(changes)
+        try show(changes)
+        desk.tell("moved \(changes.count.counting("message")) to \(name); u undoes")
+    }
+
+    /// Several all end up alike.
+    private func toggle(_ flag: Character, on entries: [Entry]) throws {
+        let changes = try Filing.mark(entries, [flag: !entries.allSatisfy { $0.hasFlag(flag) }]).filter {
+            !$0.isNothing
+        }
+        undoable.append(changes)
+        try show(changes)
+    }
+
+    private func show(_ changes: [Filing.Change]) throws {
+        try keepingSelection {
+            list.note(changes.map { ($0.before, $0.after) })
+            try arrange()
+        }
+    }
+}
