@@ -4,6 +4,6 @@ public struct ArchiveMarks: OptionSet, Sendable {
 
     public init(rawValue: UInt8) { self.rawValue = rawValue }
 
-    /// It is, or may quote, a letter that burns or expires.
+    /// It is, or may quote, a letter that burns or expires, or other mail that the index may not hold.
     public static let fleeting: ArchiveMarks = ArchiveMarks(rawValue: 1)
 }

@@ -14,8 +14,8 @@ public struct Excerpt: Equatable, Sendable {
     public var burnLetter: Bytes?
     /// Whether that letter had a ticket for every recipient.
     public var isFullyTicketed = false
-    /// Whether it came from a letter that expires.
-    public var expires = false
+    /// As a letter that expires does, or what the user's own GnuPG has opened.
+    public var staysOutOfIndex = false
     /// A forward takes the attachments too, and its text is not marked as a quotation.
     public var isForward = false
 

@@ -154,7 +154,8 @@ final class LentMail {
             letters: mail.letters, burnLetters: mail.burnLetters, burnText: mail.burns ? try LineMarks(copy) : nil,
             excerpt: excerpt, unshown: plainCopy.unshown,
             isOnlyBurnLetters: try mail.burns && mail.holdsOnlyBurnLetters(),
-            description: entry.handle + details + note, marks: mail.holdsFleetingLetter ? .fleeting : mail.marks)
+            description: entry.handle + details + note,
+            marks: mail.holdsFleetingLetter || mail.sections.contains(where: \.usedOwnKeyring) ? .fleeting : mail.marks)
         return (original, path)
     }
 

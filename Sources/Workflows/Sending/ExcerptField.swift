@@ -12,7 +12,7 @@ enum ExcerptField {
         record.append(string: excerpt.signer ?? "")
         record.append(field: excerpt.burnLetter ?? [])
         record.append(list: excerpt.unvouched) { $0.append(string: $1) }
-        for flag in [excerpt.expires, excerpt.isForward] { record.append(flag: flag) }
+        for flag in [excerpt.staysOutOfIndex, excerpt.isForward] { record.append(flag: flag) }
         return "\(name):\n \(record.batches(of: 48).map(Base64.encode).joined(separator: "\n "))\n"
     }
 
@@ -33,7 +33,7 @@ enum ExcerptField {
         excerpt.burnLetter = letter.isEmpty ? nil : letter
         excerpt.unvouched = try reader.list { try $0.string() }
         // Release 1.0.0 ends here.
-        if !reader.isAtEnd { (excerpt.expires, excerpt.isForward) = (try reader.flag(), try reader.flag()) }
+        if !reader.isAtEnd { (excerpt.staysOutOfIndex, excerpt.isForward) = (try reader.flag(), try reader.flag()) }
         if held.text { excerpt.text = quotation.isEmpty || excerpt.isForward ? text : quotation }
         return (excerpt, held)
     }

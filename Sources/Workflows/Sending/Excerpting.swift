@@ -23,7 +23,7 @@ extension Excerpt {
         let burning = encrypted.filter(\.provenance.burns).compactMap(\.letter)
         burnLetter = burning.first?.id
         isFullyTicketed = burning.contains(where: \.terms.isFullyTicketed)
-        expires = encrypted.contains { $0.letter?.terms.expires != nil }
+        staysOutOfIndex = encrypted.contains { $0.letter?.terms.expires != nil || $0.usedOwnKeyring }
     }
 }
 

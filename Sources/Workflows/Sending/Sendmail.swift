@@ -13,6 +13,7 @@ public struct Sendmail {
     /// Nil while the vault is locked, when only plaintext can go.
     private let sealer: Sealer?
     private let archiver: Archiver
+    private let sources: DraftSources
     private let settings: Settings
     private let person: any Person
     private let isClear: Bool
@@ -33,6 +34,7 @@ public struct Sendmail {
         self.planner = planner
         self.isClear = isClear
         sealer = vault.map { Sealer(account, $0) }
+        sources = DraftSources(account: account, vault: vault)
         archiver = Archiver(
             key: try vault?.archiveKey ?? account.lockedVault().archiveKey(), settings: account.settings)
         settings = account.settings
@@ -44,7 +46,9 @@ public struct Sendmail {
         let draft = try Draft(try Message(bytes)).withoutMboxLine()
         let addressees = try addressees(of: draft)
         guard sealer != nil, try isSealedAlready(bytes) else {
-            return try send(draft, to: try planner.plan(addressees, for: .relaying), through: transport)
+            let recipients = try planner.plan(addressees, for: .relaying)
+            let mayQuoteFleeting = try settings.sent != nil && sources.mayBeFleeting(draft)
+            return try send(draft, to: recipients, through: transport, mayQuoteFleeting: mayQuoteFleeting)
         }
         let addresses = try (addressees.open + addressees.blind).map { entry in
             if case .unreadable = entry { _ = try planner.plan(Addressees(open: [[entry]], blind: []), for: .relaying) }
@@ -54,7 +58,9 @@ public struct Sendmail {
         try transport.send([copy], from: try envelopeSender(of: draft))
     }
 
-    func send(_ draft: Draft, to recipients: [Recipient], through transport: Transport) throws {
+    func send(_ draft: Draft, to recipients: [Recipient], through transport: Transport, mayQuoteFleeting: Bool = false)
+        throws
+    {
         var draft = draft
         if recipients.contains(where: { $0.route == .clear }), let author = try author(of: draft) {
             draft.spareID = try OuterHeader.freshMessageID(from: author)
@@ -68,8 +74,8 @@ public struct Sendmail {
         }
         let copies = try seal(draft, for: recipients, burns: burns)
         let quotesBurnLetter = taken?.excerpt.burnLetter != nil && taken?.held.isAnything == true
-        let isFleeting = quotesBurnLetter || (taken?.excerpt.expires == true && taken?.held.isAnything == true)
-        let marks = isFleeting ? .fleeting : draft.marks(forCopyTo: recipients)
+        let isFleeting = quotesBurnLetter || (taken?.excerpt.staysOutOfIndex == true && taken?.held.isAnything == true)
+        let marks = isFleeting || mayQuoteFleeting ? .fleeting : draft.marks(forCopyTo: recipients)
         let record = try stageSentCopy(
             of: draft, to: recipients, burns: burns, marks: marks, hidesSubject: taken?.held.subject == true)
         if record != nil, quotesBurnLetter {
