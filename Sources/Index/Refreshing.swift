@@ -96,7 +96,10 @@ extension MailIndex {
         // By inode, which is quick to hash. Only hard links share one.
         var unmatched = Dictionary(grouping: listing, by: \.inode)
         var kept: [(id: Int, path: String, imprint: Imprint)] = []
-        try connection.run("SELECT id, name, inode, state, imprint FROM files WHERE part = ?", [.integer(part)]) {
+        var retimed: [(id: Int, arrival: Int)] = []
+        try connection.run(
+            "SELECT id, name, inode, state, imprint, arrival FROM files WHERE part = ?", [.integer(part)]
+        ) {
             row in
             let stored = StoredFile(
                 id: row.integer(0), name: row.systemString(1), inode: UInt64(truncatingIfNeeded: row.integer(2)),
@@ -106,6 +109,10 @@ extension MailIndex {
                 return changes.gone.append(stored)
             }
             if let imprint = stored.imprint { kept.append((stored.id, file.path, imprint)) }
+            if file.arrivesByFileTime, file.arrival != row.integer(5) { retimed.append((stored.id, file.arrival)) }
+        }
+        for (id, arrival) in retimed {
+            try connection.run("UPDATE files SET arrival = ? WHERE id = ?", [.integer(arrival), .integer(id)])
         }
         changes.come += unmatched.values.joined().map { (part, $0) }
         let altered = kept.batches(of: 1024).parallelMap {
@@ -145,7 +152,8 @@ extension MailIndex {
 
     /// A rename cannot be told from a write whose time was set back, so a signer never counts across one.
     private func carryOver(_ earlier: StoredFile, to file: MessageFile) throws {
-        guard earlier.state == .held, let now = Imprint(path: file.path), earlier.imprint?.mayBeRenamed(to: now) == true
+        guard earlier.state == .held, !file.isDraft, let now = Imprint(path: file.path),
+            earlier.imprint?.mayBeRenamed(to: now) == true
         else { return try forget(earlier.id) }
         try connection.run("UPDATE files SET imprint = ? WHERE id = ?", [.blob(now.encoded), .integer(earlier.id)])
     }

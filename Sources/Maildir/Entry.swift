@@ -74,6 +74,9 @@ public struct Entry: Sendable {
         flags.contains(Self.draftFlag) ? "D" : isUnread ? "N" : flags.contains(Self.repliedFlag) ? "r" : nil
     }
 
+    /// By its flag or its folder, since not every mailer sets the flag.
+    public var isDraft: Bool { file.isDraft }
+
     public var isUnread: Bool { !hasFlag(Self.seenFlag) }
 
     public func hasFlag(_ flag: Character) -> Bool { file.hasFlag(flag) }

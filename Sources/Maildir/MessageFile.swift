@@ -21,6 +21,13 @@ public struct MessageFile: Hashable, Sendable {
         return info.starts(with: ":2,".utf8) && info.dropFirst(3).contains { $0 == flag.asciiValue }
     }
 
+    public var isDraft: Bool {
+        hasFlag(Entry.draftFlag) || FolderRole(of: FolderName(below: Files.name(of: folder.path))) == .drafts
+    }
+
+    /// Whether `arrival` is the file's own time, which can change.
+    public var arrivesByFileTime: Bool { timeInName == nil }
+
     /// In microseconds since 1970. By convention a name starts with the time, which saves a system call.
     public var arrival: Int { timeInName ?? (FileInfo(path)?.modifiedNanoseconds ?? 0) / 1000 }
 

@@ -70,6 +70,49 @@ import Support
         #expect(files(under: cache, holding: "lasting") == [])
     }
 
+    @Test func norWhatOtherProgramsMakeOfIt() throws {
+        try bob.configure("sent = ~/Maildir/.Sent\nallow-clear = *\n")
+        func send(_ fields: String, _ body: String) throws {
+            try bob.run("sendmail", "-t", input: "To: kim@example.net\n\(fields)\n\(body)\n".bytes)
+        }
+        try bob.receive(try alice.run("seal", input: alice.draft(to: bob, fields: "Message-ID: <burns@x>\n")).bytes)
+        try bob.receive(ordinary(fields: "Message-ID: <lasts@x>\n"))
+        try send("In-Reply-To: <lasts@x>\n", "> lastinganswer")
+        try send("In-Reply-To: <burns@x>\n", "fleetinganswer")
+        try send("In-Reply-To: <burned@x>\n", "fleetinglater")
+        try send("", "> fleetingquote")
+        try send("Content-Type: message/rfc822\n", "Subject: fleetingattached\n\nText.")
+        let expiring = try bob.receive(alice.letter(to: bob, "fleetingexpiry", options: "--keep", "--expire", "7d"))
+        let own = try bob.receive(
+            try bob.pgpMIME("\nfleetingkeyring\n", to: try bob.makeGPGKey(userID: "old@example.org"), signed: false))
+        for path in [expiring, own] { try bob.run("forward", path, "kim@example.net", "--yes") }
+        try bob.run("browse", "--with", "sed -i 's/^Subject: Parts/& edited/' {}/*/*")
+        try bob.run("deliver", "\(bob.maildir)/.Drafts", input: ordinary("fleetingdraft"))
+        let pages = try indexed()
+        #expect(pages.contains("lastinganswer"))
+        #expect(pages.matches(of: /fleeting[a-z]*/).map(\.output) == [])
+    }
+
+    @Test func turningItOffKillsOldCopiesThoughTheCacheWasEmptied() throws {
+        try bob.receive(ordinary())
+        try bob.run("index")
+        let name = Files.name(of: try indexFile)
+        try bob.shell("rm -r .cache").checked()
+        try bob.configure("index = off\n")
+        try bob.run("list")
+        try bob.configure("")
+        try bob.run("index")
+        #expect(try Files.name(of: indexFile) != name)
+    }
+
+    @Test func aFileWithNoTimeInItsNameGoesByItsPresentTime() throws {
+        for name in ["a", "b"] { try put(ordinary(subject: name), at: "\(bob.maildir)/cur/\(name):2,S") }
+        for (name, order) in [("a", ["b", "a"]), ("b", ["a", "b"])] {
+            try bob.shell("touch -d \(name == "a" ? 2002 : 2001)-09-09 Maildir/cur/\(name)*; mayfly index").checked()
+            #expect(try subjects("list") == order)
+        }
+    }
+
     @Test func theUnmarkedCopiesOfRelease1AreLeftOutToo() throws {
         try bob.configure("sent = ~/Maildir/.Sent\nsent-burn = yes\n")
         try bob.run("deliver", "\(bob.maildir)/.Sent", input: ordinary("fleetingsent"))

@@ -39,7 +39,7 @@ struct Filer: Sendable {
         facts.holdsFleetingLetter = mail.holdsFleetingLetter
         facts.isMarkedFleeting = mail.marks.contains(.fleeting) || Self.speaksOfBurning(mail.header)
         facts.mayBeUnmarkedCopy =
-            entry.hasFlag(Entry.draftFlag) || (sentBurnFolder.map { Files.isInside(entry.folder.path, $0) } ?? false)
+            entry.isDraft || (sentBurnFolder.map { Files.isInside(entry.folder.path, $0) } ?? false)
         facts.holdsLetter = !mail.letters.isEmpty
         facts.holdsOpenPGP = mail.letters.isEmpty && !mail.sections.isEmpty
         facts.isAnswer = !ancestors.isEmpty

@@ -22,7 +22,7 @@ final class Inventory {
         _ account: Account, _ vault: Vault, after refresh: Refresh = .changedFolders,
         _ body: (Inventory) throws -> Result
     ) throws -> Result {
-        if !account.settings.usesIndex, !account.locations.indexFiles.isEmpty { try? IndexKey(vault).destroy() }
+        if !account.settings.usesIndex { try? IndexKey(vault).destroy() }
         if account.settings.usesIndex, Files.isFolder(account.maildir.path) {
             do { return try usingIndex(account, vault, after: refresh, body) } catch is IndexFault {}
         }
