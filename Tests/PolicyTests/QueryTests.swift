@@ -30,12 +30,14 @@ import Support
         ("", "all[]"), ("*", "all[]"), ("a b", "all['a' 'b']"), ("a OR b and c", "any['a' all['b' 'c']]"),
         ("(a or b) c", "all[any['a' 'b'] 'c']"), ("a not b", "all['a' !'b']"), ("+a -b", "all['a' !'b']"),
         ("e-mail - x", "all['e-mail' '-' 'x']"), ("\"a  or\" \"say \"\"x\"\"\"", "all['a  or' 'say \"x\"']"),
-        ("“a b”\u{A0}c", "all['a b' 'c']"), ("From:a@b to:\"A B\"", "all[from='a@b' to='A B']"),
+        ("“a b”\u{A0}c", "all['a b' 'c']"), ("From:a@b to:\"A B\"", "all[to='A B' from='a@b']"),
         ("subject:(a or b) c", "all[any[subject='a' subject='b'] 'c']"), ("subject:or", "subject='or'"),
         ("subject:to:x", "subject='to:x'"), ("lant*", "'lant'"), ("attachment:*", "attachment=''"),
         ("https://a/b", "'https://a/b'"), ("id:a@b", "messageID='<a@b>'"), ("is:unread tag:flagged", "all[!S F]"),
         ("status:no-key", "no-key"), ("folder:a folder:.b x", "all['x' any[/a /b]]"), ("folder:\"\"", "/INBOX"),
-        ("folder:a and folder:b", "all[/a /b]"), ("thread:ffffffffffffff01", "ffffffffffffff01"),
+        ("from:a x from:b", "all['x' any[from='a' from='b']]"), ("id:a mid:b", "any[messageID='<a>' messageID='<b>']"),
+        ("attachment:*.pdf", "attachment='.pdf'"), ("folder:a and folder:b", "all[/a /b]"),
+        ("thread:ffffffffffffff01", "ffffffffffffff01"),
         ("date:2024..2025", "2024-1-1<2026-1-1"), ("date:2025-02", "2025-2-1<2025-3-1"),
         ("date:..2025-02-03", "<2025-2-4"),
         ("date:yesterday..", "2026-3-9<"), ("date:2w..today", "2026-2-26<2026-3-11"),
@@ -48,7 +50,8 @@ import Support
     @Test(arguments: [
         ("a (b", 2), ("a b)", 3), ("a and", 5), ("or a", 0), ("a \"b", 2), ("()", 1), ("not", 3), ("a from: b", 2),
         ("date:2025-13", 5), ("date:2025-02-31", 5), ("date:2025..2024", 5), ("date:soon", 5), ("is:unred", 3),
-        ("status:good", 7), ("thread:1", 7), ("a xor b", 2), ("subject:/a.*b/", 8), ("date:99999999999999999999d", 5),
+        ("status:good", 7), ("a NEAR b", 2), ("mimetype:text/plain", 0), ("thread:1", 7), ("a xor b", 2),
+        ("subject:/a.*b/", 8), ("date:99999999999999999999d", 5),
         (String(repeating: "(", count: 500), 32), (String(repeating: "a ", count: 2000), 2000),
     ])
     func aMistakeIsFoundWhereItIs(text: String, offset: Int) {

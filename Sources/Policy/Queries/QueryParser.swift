@@ -6,6 +6,7 @@ public struct QueryParser {
     /// Far more than anyone types. Each bounds the work for one message, or the stack.
     private static let mostTokens = 1000
     private static let deepest = 32
+    private static let exclusive: [QueryPrefix] = [.from, .id, .mid, .date, .folder, .thread]
 
     private let calendar: QueryCalendar
     private let end: Int
@@ -39,20 +40,20 @@ public struct QueryParser {
         return queries.count == 1 ? queries[0] : .all(queries)
     }
 
-    /// A message is in one folder and one thread, so several of either, side by side, mean any of them.
+    /// As in notmuch, several of what a message has only one of, side by side, mean any of them.
     private mutating func juxtaposed() throws(QueryFault) -> [Query] {
         var queries: [Query] = []
-        var folders: [Query] = []
-        var threads: [Query] = []
+        var alternatives: [QueryPrefix: [Query]] = [:]
         repeat {
+            let kind = tokens.first?.kind
             let query = try operand()
-            switch query {
-            case .term(.folder): folders.append(query)
-            case .term(.thread): threads.append(query)
-            default: queries.append(query)
+            if case .prefix(let own) = kind, Self.exclusive.contains(own) {
+                alternatives[own == .mid ? .id : own, default: []].append(query)
+            } else {
+                queries.append(query)
             }
         } while startsOperand
-        return queries + [folders, threads].flatMap { $0.count > 1 ? [.any($0)] : $0 }
+        return queries + Self.exclusive.compactMap { alternatives[$0] }.flatMap { $0.count > 1 ? [.any($0)] : $0 }
     }
 
     private var startsOperand: Bool {

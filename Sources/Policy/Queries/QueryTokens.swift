@@ -22,14 +22,20 @@ struct QueryToken {
 }
 
 public enum QueryPrefix: String, CaseIterable, Sendable {
-    case from, to, subject, attachment, body, id, date, folder, thread, `is`, tag, status
+    case from, to, subject, attachment, body, id, mid, date, folder, thread, `is`, tag, status
+
+    private static let ofOtherPrograms: [String: QueryPrefix] = [
+        "cc": .to, "bcc": .to, "has": .is, "flag": .is, "in": .folder, "maildir": .folder, "before": .date,
+        "after": .date, "filename": .attachment, "msgid": .id,
+    ]
 
     /// The one that this word starts with, or misses by a slip of the finger.
     public static func resembling(_ word: String) -> QueryPrefix? {
         let name = word.prefix { $0 != ":" }.lowercased()
         guard word.dropFirst(name.count + 1).first.map({ $0 != "/" && $0 != " " }) == true else { return nil }
         if let exact = QueryPrefix(rawValue: name) { return exact }
-        return name.count < 4 ? nil : name.closest(among: allCases.map(\.rawValue)).flatMap(QueryPrefix.init)
+        let alike = allCases.map(\.rawValue).filter { $0.first == name.first }
+        return ofOtherPrograms[name] ?? (name.count < 4 ? nil : name.closest(among: alike).flatMap(QueryPrefix.init))
     }
 }
 

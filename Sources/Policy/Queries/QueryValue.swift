@@ -27,13 +27,13 @@ struct QueryValue {
 
     func query(under prefix: QueryPrefix?) throws(QueryFault) -> Query {
         switch prefix {
-        case nil: try words(in: nil)
+        case nil: try plainWords()
         case .from: try words(in: .from)
         case .to: try words(in: .to)
         case .subject: try words(in: .subject)
         case .attachment: try words(in: .attachment)
         case .body: try words(in: .body)
-        case .id: .term(.words(Query.Words("<\(text.filter { !"<>".contains($0) })>", in: .messageID)))
+        case .id, .mid: .term(.words(Query.Words("<\(text.filter { !"<>".contains($0) })>", in: .messageID)))
         case .folder: .term(.folder(FolderName(below: text)))
         case .date: try dates()
         case .thread: try thread()
@@ -42,12 +42,20 @@ struct QueryValue {
         }
     }
 
+    /// What notmuch would take for more than a word must not quietly find nothing.
+    private func plainWords() throws(QueryFault) -> Query {
+        let lacking = ["path:", "mimetype:", "lastmod:", "property:", "query:", "sexp:"].first(where: text.hasPrefix)
+        let proximity = ["NEAR", "ADJ"].first { text == $0 || text.hasPrefix($0 + "/") }
+        guard !isQuoted, let name = lacking ?? proximity else { return try words(in: nil) }
+        throw fault("there is no '\(name)'", hint: "to look for these very letters, put them in quotes")
+    }
+
     private func words(in field: Query.Field?) throws(QueryFault) -> Query {
         guard field == nil || text.count < 3 || !(text.hasPrefix("/") && text.hasSuffix("/")) else {
             throw fault("there are no regular expressions", hint: "any part of a word is found without one")
         }
         // Every word is a part of longer ones anyway.
-        let stem = !isQuoted && text.hasSuffix("*") ? String(text.dropLast()) : text
+        let stem = isQuoted ? text : String(text.dropLast(text.hasSuffix("*") ? 1 : 0).drop { $0 == "*" })
         return stem.isEmpty && field == nil ? .everything : .term(.words(Query.Words(stem, in: field)))
     }
 

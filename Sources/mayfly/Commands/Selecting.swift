@@ -9,7 +9,7 @@ import Workflows
 extension Option {
     static let blocked = Option("blocked", "include the letters of blocked contacts")
     static let query = Option("query", .many("QUERY"), "only mail that matches, in notmuch's syntax")
-    static let folder = Option("folder", .one("NAME"), "only mail in this folder; the top one is INBOX")
+    static let folder = Option("folder", .many("NAME"), "only mail in this folder; the top one is INBOX")
     fileprivate static let unread = Option("unread", "only unread mail")
     fileprivate static let from = Option("from", .one("CONTACT"), "only mail from this contact or address")
     fileprivate static let limit = Option("limit", .one("N"), "only the newest N")
@@ -34,9 +34,8 @@ extension Invocation {
         }
         selection.queries = words.map { .term(.words(Query.Words($0))) } + (try arguments.all(.query).map(parse))
         if arguments.has(.unread) { selection.queries.append(.not(.term(.flag(Entry.seenFlag)))) }
-        if let name = arguments[.folder] {
-            selection.queries.append(try Query(folder: name, of: try account().maildir))
-        }
+        let folders = try arguments.all(.folder).map { try Query(folder: $0, of: try account().maildir) }
+        if !folders.isEmpty { selection.queries.append(.any(folders)) }
         return selection
     }
 
@@ -62,7 +61,7 @@ extension Invocation {
             }
             console.tell("hint: '\(words.text)' is looked for as it stands; did you mean '\(prefix.rawValue):'?")
         }
-        return query
+        return try query.requiringFolders(of: try account().maildir)
     }
 
     private func point(at offset: Int, in query: String) {
