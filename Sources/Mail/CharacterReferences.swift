@@ -63,7 +63,8 @@ struct CharacterReferences {
     private static func name(startingAt text: Chunk) -> Chunk? {
         let window = text.prefix(longest)
         let afterSign = window.dropFirst(window.first == UInt8(ascii: "#") ? 1 : 0)
-        let name = afterSign.prefix(while: \.isLetterOrDigit)
+        let isDecimal = window.first == UInt8(ascii: "#") && afterSign.first?.isLetter == false
+        let name = afterSign.prefix { $0.isLetterOrDigit && !(isDecimal && $0.isLetter) }
         let next = window[name.endIndex...].first
         guard !name.isEmpty, next != UInt8(ascii: "=") else { return nil }
         return next == UInt8(ascii: ";") ? window[...name.endIndex] : window[..<name.endIndex]

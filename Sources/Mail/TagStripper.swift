@@ -7,9 +7,10 @@ import Octets
 struct TagStripper {
     private static let hidden = Dictionary(
         uniqueKeysWithValues: ["script", "style", "title"].map { (code(of: $0), "</\($0)".bytes) })
-    private static let breaking = "br p div tr li h1 h2 h3 h4 h5 h6 blockquote table pre hr".words.map(code)
+    private static let breaking =
+        "br p div tr li dt dd h1 h2 h3 h4 h5 h6 blockquote table caption pre hr section article".words.map(code)
     private static let preformatting = code(of: "pre")
-    private static let cell = code(of: "td")
+    private static let cells = ["td", "th"].map(code)
     private static let commentEnd = "-->".bytes
     /// More than any tag name, reference or ending that is looked ahead for.
     private static let lookahead = CharacterReferences.longest + 2
@@ -87,7 +88,7 @@ struct TagStripper {
         if !isClosing { ending = Self.hidden[name] }
         if name == Self.preformatting { isPreformatted = !isClosing }
         if Self.breaking.contains(name), lastByte != nil, !isAfterEmptyLine { emit(ASCII.lineFeed) }
-        if name == Self.cell { emit(ASCII.space) }
+        if Self.cells.contains(name) { emit(ASCII.space) }
         return true
     }
 

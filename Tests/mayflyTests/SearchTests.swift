@@ -19,6 +19,15 @@ import Support
         try put(mail, at: "\(bob.maildir)/\(name)")
     }
 
+    @Test func wrappingCellsAndTypographyHideNoWord() throws {
+        try file(ordinary("去北\n京 don’t re\u{2011}enter"), as: "cur/1")
+        try file(ordinary("<th>first</th><th>second</th> cr&#232me", fields: "Content-Type: text/html\n"), as: "cur/2")
+        for word in ["北京", "don't", "re-enter", "first second", "crème"] {
+            #expect(try bob.run("search", word, "--json").json.items.count == 1, "\(word)")
+        }
+        #expect(try bob.attempt("list", "--query", "folder:nowhere").status == 66)
+    }
+
     @Test func aWordIsFoundHoweverItIsSpelled() throws {
         let html = "Content-Type: text/html; charset=utf-8\n"
         let page =
