@@ -56,13 +56,18 @@ public enum ReaderEnvironment {
 
     /// The arguments that run the user's pager or editor on a file. Vim is told to keep no copy, whatever its
     /// settings say.
-    public static func arguments(running command: String, on path: String) -> [String] {
+    public static func arguments(running command: String, on path: String, isEditing: Bool = false) -> [String] {
         let program = command.words.first.flatMap(Subprocess.locate).map { Files.name(of: Files.resolved($0)) } ?? ""
         let isVim = program == "nvim" || program == "vim" || program.hasPrefix("vim.")
         let options =
             isVim ? ["-n", "-i", "NONE", "--cmd", "set nomodeline", "-c", "set nobackup nowritebackup noundofile"] : []
-        return Subprocess.shell(command + " \"$@\"", options + [path])
+        let onLeaving =
+            "silent! autocmd VimLeavePre * silent! call writefile(getbufline(1, 1, '$'), $TMPDIR . '/buffer')"
+        return Subprocess.shell(command + " \"$@\"", options + (isVim && isEditing ? ["-c", onLeaving] : []) + [path])
     }
+
+    /// Where an editing vim leaves its text as it ends, saved or not, since it has no swap file.
+    public static func lastBufferOfVim(in view: View) -> String { "\(view.path)/.tmp/buffer" }
 
     /// The arguments that run `command` with "{}" standing for `path`, which is passed and never pasted in.
     public static func arguments(filling command: String, with path: String) -> [String] {

@@ -130,6 +130,12 @@ public final class User {
         }
     }
 
+    public func takeOneSent() throws -> (arguments: [String], mail: Bytes) {
+        let sent = try takeSent()
+        try #require(sent.count == 1)
+        return sent[0]
+    }
+
     /// Every file in the home with its contents, to show that nothing changed.
     public func snapshot() throws -> [String: Bytes] {
         try Dictionary(

@@ -6,9 +6,6 @@ import View
 /// Runs the user's editor on a composition, in a view.
 struct DraftEditor {
     private static let draftName = "draft.eml"
-    /// Vim reads its swap file in a moment.
-    private static let rescueSeconds = 3
-
     private let editor: String
     private let readers: Readers
     private let person: any Person
@@ -39,7 +36,7 @@ struct DraftEditor {
             if ThisProcess.isAskedToEnd { throw Failure.cutOff }
         }
         let ending = Result {
-            let arguments = ReaderEnvironment.arguments(running: editor, on: path)
+            let arguments = ReaderEnvironment.arguments(running: editor, on: path, isEditing: true)
             return try person.lendingTerminal {
                 try readers.run(editor, arguments: arguments, in: view, input: input, meanwhile: follow)
             }
@@ -61,20 +58,9 @@ struct DraftEditor {
     /// What vim, nano or emacs has left of text that was not saved, if it was killed.
     private func rescue(in view: View) -> Bytes? {
         let draft = "\(view.path)/\(Self.draftName)"
-        if Files.exists("\(view.path)/.\(Self.draftName).swp") {
-            let command = "\(editor) -es -r -c 'w! %.save' -c 'q!'"
-            let deadline = Clock.now + Self.rescueSeconds
-            _ = try? readers.run(
-                command, arguments: ReaderEnvironment.arguments(running: command, on: draft), in: view,
-                input: File(reading: "/dev/null")
-            ) {
-                if Clock.now > deadline { throw Failure.cutOff }
-            }
-        }
         let savedAt = FileInfo(draft)?.modifiedNanoseconds ?? 0
-        let newer = ["\(draft).save", "\(view.path)/#\(Self.draftName)#"].filter {
-            FileInfo($0)?.modifiedNanoseconds ?? -1 >= savedAt
-        }
+        let left = ["\(draft).save", "\(view.path)/#\(Self.draftName)#", ReaderEnvironment.lastBufferOfVim(in: view)]
+        let newer = left.filter { FileInfo($0)?.modifiedNanoseconds ?? -1 >= savedAt }
         return newer.lazy.compactMap { try? Files.read($0, limit: 1 << 30) }.first { !$0.isBlank }
     }
 }
