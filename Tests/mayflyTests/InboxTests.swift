@@ -22,13 +22,14 @@ import Support
         try terminal.press("=", "Enter")
         try terminal.wait(for: "Noon at the bridge.")
         try terminal.press("q")
-        for (key, result) in [("r", "Burn, keep or reply?"), ("Enter", "burned")] {
-            try terminal.wait(for: "Burn, keep or reply?")
+        for (question, key) in [
+            ("Burn, keep or reply?", "r"), ("burning  Alice", "y"), ("Burn, keep or reply?", "Enter"),
+        ] {
+            try terminal.wait(for: question)
             try terminal.press(key)
-            #expect(eventually { !files(under: "\(bob.home)/outbox").isEmpty })
-            Clock.sleep(milliseconds: key == "r" ? 500 : 0)
-            try terminal.wait(for: result)
         }
+        try terminal.wait(for: "burned")
+
         try terminal.press("q")
         #expect(try terminal.wait(for: "ended with 0").trimmed == "ended with 0")
         #expect(try bob.status(of: letter) == "spent")
@@ -39,11 +40,14 @@ import Support
     @Test func conversationsSearchHelpShredAndResizing() throws {
         try put([0xFF, 0, 27] + "[2J".bytes, at: "\(bob.maildir)/cur/1000000000.broken:2,")
         let terminal = try Tmux(bob, "mayfly view")
-        try terminal.wait(for: "漢字 order")
-        try terminal.press("o")
-        #expect(try !terminal.wait(for: "(2) Re: order").contains("漢字"))
+        try terminal.wait(for: "└─>Re: order")
+        try terminal.press("v")
+        #expect(try !terminal.wait(for: "(2) 漢字 order").contains("Re:"))
         try terminal.press("Enter")
-        try terminal.wait(for: "↳ 漢字")
+        try terminal.wait(for: "└─>Re: order")
+        try terminal.press("o")
+        #expect(try !terminal.wait(for: "no threads").contains("└"))
+
         for (columns, rows) in [(9, 3), (200, 60)] {
             try terminal.control("resize-window", "-x", "\(columns)", "-y", "\(rows)")
         }
@@ -51,14 +55,15 @@ import Support
         try terminal.press("*", "Enter")
         try terminal.wait(for: "ordinary mail, not sealed")
         try terminal.press("q", "?")
-        try terminal.wait(for: "group by conversation")
-        try terminal.press("Space", "/")
+        try terminal.wait(for: "threads, or none")
+        try terminal.press("q", "/")
         try terminal.type("LATE")
         #expect(try !terminal.wait(for: "1 with 'LATE'").contains("漢字"))
-        try terminal.press("d")
+        try terminal.press("D")
         try terminal.wait(for: "[y/N]")
         try terminal.press("y")
-        try terminal.wait(for: "2 messages")
+        try terminal.wait(for: "shredded 1 message")
+        #expect(bob.mailFiles.count == 2)
     }
 
     @Test func aStrangerCanBeAcceptedAndBlocked() throws {
