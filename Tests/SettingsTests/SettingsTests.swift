@@ -46,4 +46,20 @@ import Support
             !["b@x.example", "b@sub.y.example", "b@noty.example", "y.example@evil.example", "root@x.example"].contains(
                 where: settings.allowsInClear))
     }
+
+    @Test func aStarCoversEveryAddressAndNoName() throws {
+        let settings = try load("allow-clear = *".bytes)
+        #expect(settings.allowsInClear("kim@example.net"))
+        #expect(!["root", "*"].contains(where: settings.allowsInClear))
+        #expect(settings.warnings.isEmpty)
+    }
+
+    @Test(arguments: [
+        "*.example.org", "@*.example.org", "*@*", "kim@", "@", "<kim@example.org>", "k*@example.org", "@müller.de",
+        ".org",
+    ])
+    func aPatternThatMatchesNothingIsNamed(pattern: String) throws {
+        let warnings = try load("allow-clear = root @a.example *@b.example \(pattern)".bytes).warnings
+        #expect(warnings.map { $0.contains("'\(pattern)'") } == [true])
+    }
 }
