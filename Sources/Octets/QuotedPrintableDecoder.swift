@@ -1,7 +1,5 @@
-import Octets
-
 /// Decodes quoted-printable (RFC 2045 6.7) that arrives in pieces. A broken escape stays as it was written.
-struct QuotedPrintableDecoder {
+public struct QuotedPrintableDecoder {
     private enum Position {
         case inText
         case afterMark
@@ -12,7 +10,9 @@ struct QuotedPrintableDecoder {
 
     private var position = Position.inText
 
-    mutating func decode(_ text: Chunk) -> Bytes {
+    public init() {}
+
+    public mutating func decode(_ text: Chunk) -> Bytes {
         var output = Bytes()
         output.reserveCapacity(text.count + 2)
         var index = text.startIndex

@@ -1,13 +1,11 @@
-import Octets
-
 /// The charset of most text that is not UTF-8 and does not say what it is. It needs no parser, so it also serves when
 /// the parser fails.
-enum Windows1252 {
+public enum Windows1252 {
     /// From 0x80 on, where it differs from the first 256 characters of Unicode.
     private static let punctuation = Array(
         "€\u{FFFD}‚ƒ„…†‡ˆ‰Š‹Œ\u{FFFD}Ž\u{FFFD}\u{FFFD}‘’“”•–—˜™š›œ\u{FFFD}žŸ".unicodeScalars)
 
-    static func decode(_ bytes: Chunk) -> String {
+    public static func decode(_ bytes: Chunk) -> String {
         var text = Bytes()
         text.reserveCapacity(bytes.count)
         for byte in bytes {
