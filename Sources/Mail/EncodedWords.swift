@@ -21,11 +21,11 @@ enum EncodedWords {
         return byte.isLetterOrDigit ? [byte].text : "=" + [byte].hex.uppercased()
     }
     /// A field's value, or a piece of it, as text. It may hold control characters. Undecoded if the parser fails.
-    static func decode(_ value: Bytes) -> String { decodedUnlessParserFails(value) ?? Charset.guess(value[...]) }
+    static func decode(_ value: Bytes) -> String { decodedUnlessParserFails(value) ?? CharsetLabel.guess(value[...]) }
 
     static func decodedUnlessParserFails(_ value: Bytes) -> String? {
         guard value[...].find("=?".bytes) != nil, MailLimit.isCheapToDecode(value) else {
-            return Charset.guess(value[...])
+            return CharsetLabel.guess(value[...])
         }
         return OrdinaryWords.decode(value[...]) ?? (try? Parser.shared.ask(Requests.decodedText, value))
     }

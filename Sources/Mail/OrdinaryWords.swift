@@ -32,10 +32,9 @@ enum OrdinaryWords {
         guard let bytes = bytes(pieces[3], encoding: pieces[2]), !bytes.isEmpty, !bytes.contains(0) else { return nil }
         switch pieces[1].lowercasedASCII {
         case "utf-8": return String(validating: bytes, as: UTF8.self)
-        // GMime would go by the locale, and the parser has none.
-        case "x-unknown": return Charset.guess(bytes[...])
         case "us-ascii": return bytes.allSatisfy { $0 < 0x80 } ? bytes.text : nil
-        case "iso-8859-1": return String(String.UnicodeScalarView(bytes.map(Unicode.Scalar.init)))
+        case "iso-8859-1", "windows-1252", "x-unknown":
+            return CharsetLabel(pieces[1].text).decodedWithoutConverter(bytes[...])
         default: return nil
         }
     }

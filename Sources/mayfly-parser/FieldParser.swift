@@ -5,7 +5,7 @@ import ParserProtocol
 /// Has GMime read the value of one header field.
 enum FieldParser {
     static func text(of value: Bytes) throws -> String {
-        try required(GMime.take(g_mime_utils_header_decode_text(nil, GMime.cString(withoutBase64(value)))))
+        try required(GMime.take(g_mime_utils_header_decode_text(nil, GMime.cString(mended(value)))))
     }
 
     static func date(in value: Bytes) -> Seconds? {
@@ -32,9 +32,12 @@ enum FieldParser {
         return converted.allSatisfy { $0 < 0x80 } ? converted.text : nil
     }
 
+    /// The same value in a form whose encoded words GMime reads as they were meant.
+    static func mended(_ value: Bytes) -> Bytes { withoutBase64(LabelledWords.inUTF8(value)) }
+
     /// The same value with each base64 word in the Q encoding. GMime 3.2.13 joins neighbouring words before it
     /// decodes them, and then drops whatever follows the first one's padding.
-    static func withoutBase64(_ value: Bytes) -> Bytes {
+    private static func withoutBase64(_ value: Bytes) -> Bytes {
         guard value[...].find("=?=".bytes) != nil else { return value }
         var result = Bytes()
         var rest = value[...]
@@ -45,9 +48,8 @@ enum FieldParser {
             guard rest[charset.endIndex...].starts(caseless: "?b?") else { continue }
             let digits = rest[(charset.endIndex + 3)...].prefix { Base64.isDigit($0) || $0 == UInt8(ascii: "=") }
             guard rest[digits.endIndex...].starts(with: "?=".utf8) else { continue }
-            let escaped = Base64.decode(digits).map { "=" + [$0].hex.uppercased() }
             result += charset
-            result += "?Q?\(escaped.joined())?=".utf8
+            result += "?Q?\(LabelledWords.escaped(Base64.decode(digits)))?=".utf8
             rest = rest[(digits.endIndex + 2)...]
         }
         return result + rest

@@ -74,7 +74,7 @@ struct MIMEParser {
             guard let header = g_mime_header_list_get_header(list, name) else { continue }
             guard let raw = g_mime_header_get_raw_value(header) else { continue }
             let value = Bytes(UnsafeRawBufferPointer(start: raw, count: strlen(raw)))
-            let mended = FieldParser.withoutBase64(value)
+            let mended = FieldParser.mended(LabelledWords.withParametersRelabelled(value))
             if mended != value { g_mime_header_set_raw_value(header, GMime.cString(mended)) }
         }
     }
