@@ -80,6 +80,7 @@ let package = Package(
         module("QRCode", uses: "Mail Octets ParserProtocol"),
         module("ParserProtocol", uses: "Octets"),
         program("mayfly-parser", uses: "CGMime CGumbo CPNG CQREncode CUnicode Model Octets ParserProtocol Platform"),
+        program("mayfly-formats", uses: "CCMS CICal CICU CTNEF Octets ParserProtocol Platform"),
         .testTarget(
             name: "MailTests", dependencies: dependencies("CGMime Mail Model ParserProtocol Support"),
             linkerSettings: linking),
@@ -96,14 +97,18 @@ let package = Package(
 
         .executableTarget(name: "mayfly-confine", linkerSettings: linking + [.linkedLibrary("seccomp")]),
         .target(name: "CPlatform"),
+        system("CCMS", pkgConfig: "libcrypto", debian: "libssl-dev"),
         system("CCrypto", pkgConfig: "libcrypto", debian: "libssl-dev"),
         .systemLibrary(name: "CCurses", providers: [.apt(["libncurses-dev"])]),
         system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
         system("CGumbo", pkgConfig: "gumbo", debian: "libgumbo-dev"),
+        system("CICal", pkgConfig: "libical", debian: "libical-dev"),
+        system("CICU", pkgConfig: "icu-i18n", debian: "libicu-dev"),
         system("CPNG", pkgConfig: "libpng", debian: "libpng-dev"),
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
+        system("CTNEF", pkgConfig: "libytnef", debian: "libytnef0-dev"),
         system("CUnicode", pkgConfig: "libutf8proc", debian: "libutf8proc-dev"),
 
         program("bench-filler", uses: "Keys Model Octets Platform", path: "contrib/bench/Filler"),

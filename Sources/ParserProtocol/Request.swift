@@ -15,6 +15,7 @@ public struct Request<Input: Wire, Answer: Wire>: Sendable {
 public enum RequestKind: UInt8, Sendable {
     case parts, decodedText, date, autocryptKey, asciiDomain, conversion, namedCharacters, foldedText
     case encodedField, textPart, attachmentHeader, qrCode
+    case calendar, winmail, smime
 }
 
 public enum Requests {
@@ -42,6 +43,13 @@ public enum Requests {
     public static let attachmentHeader: Request<NamedBytes, Bytes> = Request(kind: .attachmentHeader)
     /// Nil if the text is too long for one.
     public static let qrCode: Request<String, QRPicture?> = Request(kind: .qrCode)
+
+    // These are for mayfly-formats.
+
+    /// From unfolded lines.
+    public static let calendar: Request<String, EntryList> = Request(kind: .calendar)
+    public static let winmail: Request<Bytes, WinmailContents> = Request(kind: .winmail)
+    public static let smime: Request<Bytes, SMIMEContents> = Request(kind: .smime)
 }
 
 /// What both sides allow a request of some size.

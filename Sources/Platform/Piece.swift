@@ -5,6 +5,7 @@ import Octets
 public enum Piece: String, CaseIterable, Sendable {
     case launcher = "mayfly-confine"
     case parser = "mayfly-parser"
+    case formats = "mayfly-formats"
     case gnupg = "mayfly-gnupg"
 
     /// Beside the binary in a build folder, and else where `contrib/install` puts them.
