@@ -26,7 +26,7 @@ public final class MailIndex {
     }
 
     /// Changes with the tables, and with whatever goes into a card or a searchable text.
-    private static let version = 1
+    private static let version = 2
     /// A build's turns at writing are far shorter.
     private static let patienceMilliseconds: Int32 = 3000
     /// In the order of `ThreadLinks`.

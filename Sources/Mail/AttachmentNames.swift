@@ -14,6 +14,12 @@ public struct AttachmentNames {
 
     public init() {}
 
+    /// Nil unless it ends as one of the commonest files. Never a type that MIME would look inside.
+    static func mediaType(ofName name: String) -> String? {
+        let lowered = name.lowercased()
+        return extensions.first { lowered.hasSuffix(".\($1)") && !$0.hasPrefix("message/") }?.key
+    }
+
     public mutating func name(for part: Part) -> String {
         let cleaned = (part.fileName ?? "").safeLine.trimmed.unicodeScalars.map {
             "/\\".unicodeScalars.contains($0) ? "_" : $0

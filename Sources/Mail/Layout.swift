@@ -13,6 +13,8 @@ public struct Layout {
         case partHeader(HeaderBlock)
         /// The limit that the next item is past.
         case limit(String)
+        /// Our own words about the items that follow.
+        case remark(String)
     }
 
     public enum Page {
@@ -35,10 +37,18 @@ public struct Layout {
     private var omitsAlternatives = false
     private let isExhaustive: Bool
     private let html: HTMLConverter?
+    private let unwrapper: Unwrapper?
+    /// How many wrapped files are around the part that is being added.
+    private var wrappings = 0
+    private var said = SaidWords()
 
     /// - Parameter isExhaustive: for mail that is about to be destroyed. It adds what readers leave out: text outside
     ///   the parts, their headers, link targets, and an alternative that says more than the chosen one.
-    public init(_ root: Part, isExhaustive: Bool = false, html: HTMLConverter? = nil) throws {
+    /// - Parameter unwrapper: nil to leave every attachment closed.
+    public init(_ root: Part, isExhaustive: Bool = false, html: HTMLConverter? = nil, unwrapper: Unwrapper? = nil)
+        throws
+    {
+        self.unwrapper = unwrapper
         self.isExhaustive = isExhaustive
         self.html = html
         try add(root)
@@ -61,7 +71,7 @@ public struct Layout {
             let isBody = Self.isBody(part)
             if isBody { items += try text(of: part) }
             if isBody, isExhaustive { try addTargets(of: part) }
-            if !isBody || part.fileName != nil { items.append(.attachment(part, isInline: isBody)) }
+            if !isBody || part.fileName != nil { try add(file: part, isInline: isBody) }
         case .message(let header, let body, _):
             if part.fileName != nil { items.append(.attachment(part, isInline: true)) }
             items.append(.attachedHeader(header))
@@ -91,9 +101,23 @@ public struct Layout {
             omitsAlternatives = true
             if isExhaustive { passedOver += child.leaves.filter(Self.isBody) }
             let files = child.leaves.filter { !Self.isBody($0) || $0.fileName != nil }
-            items += files.map { .attachment($0, isInline: false) }
+            for file in files { try add(file: file, isInline: false) }
         }
         for part in passedOver { try addTargets(of: part) }
+    }
+
+    private mutating func add(file: Part, isInline: Bool) throws {
+        let findings = try unwrapper?.findings(in: file, depth: wrappings) ?? []
+        wrappings += 1
+        for finding in findings {
+            switch finding {
+            case .remark(let words): items.append(.remark(words))
+            case .part(let part): try add(part)
+            case .repetition(let part): if try isExhaustive || !said.cover(part, among: items) { try add(part) }
+            }
+        }
+        wrappings -= 1
+        items.append(.attachment(file, isInline: isInline))
     }
 
     /// What a page links to is not among its words, and what it embeds cannot be shown as text.

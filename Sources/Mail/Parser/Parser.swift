@@ -83,12 +83,12 @@ public final class Parser: Sendable {
                 return (try work(link), link)
             }
         } catch {
-            throw state.withLock { state in
-                state.failureCounts[Threads.current, default: 0] += 1
-                return state.startFailure ?? Self.unparsable
-            }
+            countFailure()
+            throw startFailure ?? Self.unparsable
         }
     }
+
+    func countFailure() { state.withLock { $0.failureCounts[Threads.current, default: 0] += 1 } }
 
     func keep(_ link: any ParserLink) { state.withLock { $0.idle.append(link) } }
 

@@ -2,11 +2,11 @@ import Octets
 import ParserProtocol
 import Platform
 
-/// A running mayfly-parser. `Parser` lends it to one thread at a time.
+/// A running mayfly-parser or mayfly-formats, which one thread has at a time.
 final class WorkerLink: ParserLink, @unchecked Sendable {
     private let worker: Worker
 
-    init() throws { worker = try Worker(.parser, within: .parser) }
+    init(_ piece: Piece = .parser) throws { worker = try Worker(piece, within: .parser) }
 
     func exchange(_ request: Bytes) throws -> Bytes {
         let channel = worker.channel

@@ -8,6 +8,8 @@ struct SearchableText {
     private static let fieldNames: Set = ["from", "to", "cc", "bcc", "subject", "reply-to", "list-id", "message-id"]
 
     private let mail: OpenedMail
+    /// The index outlasts a change of time zone.
+    private let unwrapper = Unwrapper(showsTimes: false)
     private var parts: [Part] = []
     private var attachedFields: [String] = []
     private var fileNames: [String] = []
@@ -15,7 +17,7 @@ struct SearchableText {
     init(_ mail: OpenedMail) throws {
         self.mail = mail
         let roots = try mail.readable.flatMap { [try $0.structure(), $0.relabelled] } + [mail.rest]
-        for case let root? in roots { add(root) }
+        for case let root? in roots { try add(root, wrappings: 0) }
     }
 
     /// The lines before the body.
@@ -60,19 +62,25 @@ struct SearchableText {
     }
 
     /// Every alternative counts, since the plain one may be a stub.
-    private mutating func add(_ part: Part) {
+    private mutating func add(_ part: Part, wrappings: Int) throws {
         if let name = part.fileName { fileNames.append(name) }
         switch part.content {
         case .leaf:
             if part.isText || Layout.isBody(part) { parts.append(part) }
             // So that it counts as an attachment.
             if part.fileName == nil, !Layout.isBody(part) { fileNames.append(" ") }
+            for finding in try unwrapper.findings(in: part, depth: wrappings) {
+                switch finding {
+                case .part(let inner), .repetition(let inner): try add(inner, wrappings: wrappings + 1)
+                case .remark: break
+                }
+            }
         case .message(let header, let body, _):
             attachedFields += header.fields.filter { Self.fieldNames.contains($0.name) }.map(\.text)
-            add(body)
+            try add(body, wrappings: wrappings)
         case .multipart(let children, let strayText):
             if children.isEmpty { parts.append(Part(text: strayText.bytes)) }
-            for child in children { add(child) }
+            for child in children { try add(child, wrappings: wrappings) }
         }
     }
 

@@ -110,7 +110,8 @@ final class LentMail {
 
     /// Far more of its text than a person writes.
     private static func start(of root: Part) throws -> String {
-        let texts = try Layout(root).texts.flatMap { [try $0.source(), Blob([ASCII.lineFeed]).source()] }
+        let layout = try Layout(root, unwrapper: Unwrapper())
+        let texts = try layout.texts.flatMap { [try $0.source(), Blob([ASCII.lineFeed]).source()] }
         return try BufferedSource(Producer(joining: texts)).read(256 << 10).text
     }
 

@@ -200,7 +200,7 @@ public final class Reading {
     func quotableText() throws -> String {
         guard let root = try mail.primary?.relabelled ?? mail.primary?.structure() ?? mail.rest else { return "" }
         let html = W3M.converter(width: 72) { [unowned self] in try openView() }
-        return try Layout(root, html: html).string().safeText
+        return try Layout(root, html: html, unwrapper: Unwrapper()).string().safeText
     }
 
     /// All that can be read of it, for a forward.

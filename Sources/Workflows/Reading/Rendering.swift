@@ -54,6 +54,7 @@ public struct Rendering {
     /// False if a section was past a limit, and so is shown undecoded.
     private(set) var isComplete = true
     private var names = AttachmentNames()
+    private let unwrapper = Unwrapper()
     private let html: Layout.HTMLConverter?
 
     init(_ mail: OpenedMail, html: Layout.HTMLConverter? = nil) throws {
@@ -150,13 +151,16 @@ public struct Rendering {
 
     private mutating func add(_ root: Part, burns: Bool) throws {
         var followsAttachment = false
-        for item in try Layout(root, isExhaustive: burns, html: html).items {
+        for item in try Layout(root, isExhaustive: burns, html: html, unwrapper: unwrapper).items {
             switch item {
             case .text(let text):
                 addEmptyLine()
                 blocks.append(.text(text))
                 followsAttachment = false
             case .limit(let limit): sayApart("this is past the limit of \(limit)", .remark)
+            case .remark(let words):
+                sayApart(words, .remark)
+                followsAttachment = true
             case .partHeader(let header):
                 let unusual = header.fields.filter { !HeaderTrust.isTechnical($0) }
                 if !unusual.isEmpty { blocks.append(.text(BodyText(Part(text: unusual.flatMap(\.normalized))))) }

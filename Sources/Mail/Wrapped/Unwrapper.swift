@@ -1,0 +1,99 @@
+import Model
+import Octets
+import ParserProtocol
+
+/// Looks into the attachments that are really part of a mail: calendars, winmail.dat and S/MIME. The attachment itself
+/// always stays, since it may hold more than is found. One serves one mail, and keeps count of what that has cost.
+public final class Unwrapper {
+    /// Something that was found in an attachment.
+    public enum Finding {
+        /// Our own words, which quote nothing of the mail.
+        case remark(String)
+        case part(Part)
+        /// Text that the mail has often given already.
+        case repetition(Part)
+    }
+
+    private enum Format { case calendar, winmail, smime }
+
+    /// Each costs a process.
+    private static let mostFiles = 16
+    /// Signing, forwarding and signing again needs three.
+    private static let deepest = 4
+    private static let largestTotal = 64 << 20
+    /// A hundred times an invitation.
+    private static let largestCalendar = 1 << 20
+
+    private let showsTimes: Bool
+    private var filesLeft = mostFiles
+    private var bytesLeft = largestTotal
+    private var hasFailed = false
+    private var calendars = Set<String>()
+
+    /// - Parameter showsTimes: false for text that must be the same in every time zone.
+    public init(showsTimes: Bool = true) { self.showsTimes = showsTimes }
+
+    /// Empty for a part that is no wrapping.
+    /// - Parameter depth: how many wrappings it is inside.
+    public func findings(in part: Part, depth: Int) throws -> [Finding] {
+        guard let format = try Self.format(of: part) else { return [] }
+        guard depth < Self.deepest else { return Self.past("\(Self.deepest) wrappings, one inside another") }
+        guard filesLeft > 0 else { return Self.past("\(Self.mostFiles) wrapped files in one mail") }
+        filesLeft -= 1
+        let room = format == .calendar ? min(Self.largestCalendar, bytesLeft) : bytesLeft
+        guard let bytes = try part.source().readAll(limit: room) else {
+            let isTotal = room == bytesLeft
+            return Self.past(isTotal ? "\(Self.largestTotal >> 20) MiB of wrapped files" : "1 MiB for a calendar")
+        }
+        bytesLeft -= bytes.count
+        // Each failure may take the whole of the time limit.
+        if !hasFailed, let findings = try findings(in: bytes, of: part, as: format) { return findings }
+        hasFailed = true
+        return [.remark("the next attachment could not be unpacked")]
+    }
+
+    private static func past(_ limit: String) -> [Finding] {
+        [.remark("the next attachment is past the limit of \(limit), so it is not unpacked")]
+    }
+
+    /// Gateways relabel all three as bytes, so names and contents count too.
+    private static func format(of part: Part) throws -> Format? {
+        guard case .leaf = part.content else { return nil }
+        let name = part.fileName?.lowercased() ?? ""
+        if ["text/calendar", "application/ics"].contains(part.mediaType) || name.hasSuffix(".ics") { return .calendar }
+        if ["application/pkcs7-mime", "application/x-pkcs7-mime"].contains(part.mediaType) || name.hasSuffix(".p7m") {
+            return .smime
+        }
+        return try !Layout.isBody(part) && part.prefix(4) == WinmailContents.signature[...] ? .winmail : nil
+    }
+
+    /// Nil if the worker fails.
+    private func findings(in bytes: Bytes, of part: Part, as format: Format) throws -> [Finding]? {
+        switch format {
+        case .calendar:
+            let text = Self.calendarText(bytes[...], label: part.parameters["charset"])
+            // Google sends each invitation twice.
+            guard calendars.insert(text.trimmed).inserted else { return [] }
+            return FormatsWorker.ask(Requests.calendar, text)?.findings(showingTimes: showsTimes)
+        case .winmail:
+            return try FormatsWorker.ask(Requests.winmail, bytes)?.findings(showingTimes: showsTimes)
+        case .smime:
+            let binary = Armor("PKCS7").blocks(in: bytes.starts(with: "-----".utf8) ? bytes[...] : []).first?.bytes
+            let file = binary ?? bytes
+            let contents = FormatsWorker.ask(Requests.smime, file) { $0.bytes.count < max(file.count, 1) }
+            return try contents?.findings(fileName: part.fileName)
+        }
+    }
+
+    /// Lines are unfolded first, since a fold may cut a character in two (RFC 5545 3.1).
+    private static func calendarText(_ file: Chunk, label: String?) -> String {
+        let saved = file.asSavedText
+        var unfolded = Bytes()
+        for line in saved.lines {
+            let isFolded = line.first == ASCII.space || line.first == ASCII.tab
+            if !isFolded { unfolded.append(ASCII.lineFeed) }
+            unfolded += line.withoutLineEnd.dropFirst(isFolded ? 1 : 0).filter { $0 != 0 }
+        }
+        return Charset.decode(unfolded.dropFirst() + [ASCII.lineFeed], label: saved.count == file.count ? label : nil)
+    }
+}
