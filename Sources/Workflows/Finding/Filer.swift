@@ -48,6 +48,7 @@ struct Filer: Sendable {
         facts.isUnsettled = mail.sections.contains {
             $0.problem != nil || $0.isProvisional || $0.author?.addresses == []
         }
+        if mail.leftSomeClosed { facts.isUnsettled = true }
         return facts
     }
 

@@ -21,6 +21,8 @@ public struct OpenedMail {
     var marks: ArchiveMarks = []
     /// The key IDs that its OpenPGP signatures name, whether they are contacts' or not.
     var keyIDs: [String] = []
+    /// Whether it holds OpenPGP data that did not open, and that only a notice tells of.
+    var leftSomeClosed = false
 
     var readable: [Section] { sections.filter { $0.content != nil } }
 
@@ -32,6 +34,11 @@ public struct OpenedMail {
     }
 
     public var author: Contact? { primary?.author }
+
+    /// What a reply may quote: the text of the section that it answers, or that around an attachment.
+    func answeredPart() throws -> Part? {
+        primary?.isFile == true ? rest : try primary?.relabelled ?? primary?.structure() ?? rest
+    }
 
     /// Every letter in it that verified.
     var letters: [Letter] { sections.compactMap(\.letter) }

@@ -52,19 +52,17 @@ struct Opener: Sendable {
         if headers.count > Self.maximumArchiveLayers, found.found.contains(where: { $0.status == .archived }) {
             notices.append("it is past the limit of \(Self.maximumArchiveLayers) archives, one inside another")
         }
-        var keyIDs: [String] = []
+        let layers = PGPLayers(pgp: pgp, addressBook: addressBook, mayPrompt: scope == .everythingAttended)
         let opensPGP = scope == .everything || scope == .everythingAttended
         if opensPGP, search.limit == nil, found.found.isEmpty, let root = found.rest {
-            let opener = PGPOpener(
-                pgp: pgp, addressBook: addressBook, headers: headers,
-                mayPrompt: scope == .everythingAttended)
-            found = try opener.open(root) { notices.append($0) }
-            keyIDs = opener.keyIDs
+            found = try layers.open(root, within: PGPSurroundings(headers: headers))
+            notices += layers.notices
         }
         return OpenedMail(
             original: search.message, isArchived: headers.count > 1, sections: found.found, rest: found.rest,
             notices: notices.distinct, isIntact: search.isIntact, outermostHeader: headers[0],
-            marks: found.found.reduce(marks) { $0.union($1.marks) }, keyIDs: keyIDs)
+            marks: found.found.reduce(marks) { $0.union($1.marks) }, keyIDs: layers.keyIDs,
+            leftSomeClosed: layers.leftSomeClosed)
     }
 
     /// Nil unless this mail is an archive and nothing else.

@@ -11,22 +11,38 @@ enum PGPItem {
     case signedEntity(Chunk, signature: Bytes)
     case inline(Bytes, charset: String?)
     case clearSigned(Bytes, charset: String?)
+    case file(PGPFile)
 
     /// Each costs a run of GnuPG.
-    private static let maximumPerMail = 8
+    static let maximumPerMail = 8
+
+    /// Whether it is ciphertext that stands for the mail's own text, and not for an attachment.
+    var isEncryptedText: Bool {
+        switch self {
+        case .encryptedEntity: true
+        case .inline(let message, _): Packet.startsEncryptedMessage(message[...])
+        case .file(let file): file.isEncrypted && file.name == nil
+        case .signedEntity, .clearSigned: false
+        }
+    }
 
     /// - Parameter isCheckable: whether we have the key that a signature names. What we cannot check stays in the
     ///   mail as ordinary text.
-    static func find(in root: Part, notice: (String) -> Void = { _ in }, isCheckable: (Bytes) throws -> Bool) throws
+    /// - Parameter room: how many more the mail may have.
+    static func find(
+        in root: Part, room: Int = maximumPerMail, notice: (String) -> Void = { _ in },
+        isCheckable: (Bytes) throws -> Bool
+    ) throws
         -> Extraction<PGPItem>
     {
         var ciphertexts = Set<Bytes>()
         var count = 0
-        let extraction = try Extraction<PGPItem>.walk(root, keepsStrayText: false) { part in
-            guard count < maximumPerMail else { return nil }
+        let extraction = try Extraction<PGPItem>.walk(try Twins.dropped(from: root), keepsStrayText: false) { part in
+            guard count < room else { return nil }
             var extraction =
                 try signed(part, isCheckable) ?? encrypted(part)
-                ?? inline(part, room: maximumPerMail - count, isCheckable)
+                ?? PGPFile(part).map { Extraction(found: [.file($0)], rest: nil) }
+                ?? inline(part, room: room - count, isCheckable)
             // Webmail repeats the armor in an HTML alternative.
             extraction?.found.removeAll {
                 if case .inline(let bytes, _) = $0 { !ciphertexts.insert(bytes).inserted } else { false }
@@ -34,12 +50,14 @@ enum PGPItem {
             count += extraction?.found.count ?? 0
             return extraction
         }
-        let begin = ["-----BEGIN PGP".bytes]
-        if count == maximumPerMail, try extraction.rest?.leaves.contains(where: { try $0.holds(anyOf: begin) }) == true
-        {
+        if count >= room, try extraction.rest?.leaves.contains(where: mayHoldOpenPGP) == true {
             notice("it is past the limit of \(maximumPerMail) OpenPGP blocks in one mail, so the others are not opened")
         }
         return extraction.found.isEmpty ? Extraction(found: [], rest: root) : extraction
+    }
+
+    private static func mayHoldOpenPGP(_ leaf: Part) throws -> Bool {
+        try PGPFile.isCiphertext(leaf.prefix(64)) || leaf.holds(anyOf: ["-----BEGIN PGP".bytes])
     }
 
     static func signed(_ part: Part, _ isCheckable: (Bytes) throws -> Bool) throws -> Extraction<PGPItem>? {
@@ -80,14 +98,20 @@ enum PGPItem {
         guard !text.isBlank else { return Extraction(found: [], rest: nil) }
         let charset = part.parameters["charset"]
         var items = PGPMIME.messageArmor.blocks(in: text).filter { $0.bytes.first ?? 0 >= 0x80 }
-            .map { (range: $0.range, item: PGPItem.inline($0.bytes, charset: charset)) }
+            .map { block in
+                // The part's label may be that of the armor alone.
+                let charset = ArmorCharset.label(in: text[block.range]) ?? charset
+                return (range: block.range, item: PGPItem.inline(block.bytes, charset: charset))
+            }
         var unread = part.mediaType == "text/html" ? [] : text
         while items.count < room, let range = PGPMIME.clearSignedRange(in: unread) {
             unread = unread[range.upperBound...]
-            guard !items.contains(where: { $0.range.overlaps(range) }),
-                try isCheckable(PGPMIME.signatureArmor.blocks(in: text[range]).last?.bytes ?? [])
-            else { continue }
-            items.append((range, .clearSigned(Bytes(text[range]), charset: charset)))
+            guard !items.contains(where: { $0.range.overlaps(range) }) else { continue }
+            let signature = PGPMIME.signatureArmor.blocks(in: text[range]).last
+            guard try isCheckable(signature?.bytes ?? []) else { continue }
+            let named = signature.flatMap { ArmorCharset.label(in: text[$0.range]) }
+            let label = CharsetLabel(charset).saysNothing ? named : charset
+            items.append((range, .clearSigned(Bytes(text[range]), charset: label)))
         }
         let kept = items.sorted { $0.range.lowerBound < $1.range.lowerBound }.prefix(room)
         return kept.isEmpty

@@ -5,35 +5,24 @@ import Model
 import Octets
 import Policy
 
-/// Decrypts and verifies the OpenPGP data in one mail.
+/// Decrypts and verifies OpenPGP data, one item at a time.
 final class PGPOpener {
     private let pgp: PGPKeys
     private let addressBook: AddressBook
-    private let headers: [HeaderBlock]
     private let mayPrompt: Bool
+    /// Those of the item that is being opened.
+    private var around = PGPSurroundings(headers: [])
     /// Those that the signatures so far have named.
     private(set) var keyIDs: [String] = []
 
-    /// - Parameter headers: the mail's, last, after those of the carriers around it.
-    init(pgp: PGPKeys, addressBook: AddressBook, headers: [HeaderBlock], mayPrompt: Bool) {
+    init(pgp: PGPKeys, addressBook: AddressBook, mayPrompt: Bool) {
         self.pgp = pgp
         self.addressBook = addressBook
-        self.headers = headers
         self.mayPrompt = mayPrompt
     }
 
-    /// - Parameter notice: told what the reader should know.
-    func open(_ root: Part, notice: (String) -> Void) throws -> Extraction<Section> {
-        let extraction = try PGPItem.find(in: root, notice: notice) { signature in
-            keyIDs += PGPKeys.issuers(of: signature)
-            let isKnown = try !pgp.signers(of: signature).isEmpty
-            if !isKnown { notice("it has an OpenPGP signature by a key that is no contact's, which was not checked") }
-            return isKnown
-        }
-        return Extraction(found: try extraction.found.map(section), rest: extraction.rest)
-    }
-
-    private func section(_ item: PGPItem) throws -> Section {
+    func section(_ item: PGPItem, within surroundings: PGPSurroundings) throws -> Section {
+        around = surroundings
         do {
             switch item {
             case .encryptedEntity(let ciphertext):
@@ -44,8 +33,12 @@ final class PGPOpener {
                 return section
             case .inline(let message, let charset):
                 let isEncrypted = Packet.startsEncryptedMessage(message[...])
-                let content = try isEncrypted ? pgp.decrypt(message, mayPrompt: mayPrompt) : pgp.verify(message)
-                return try textSection(content, charset: charset, isEncrypted: isEncrypted)
+                let content = try read(message)
+                return try Self.isText(content, charset: charset)
+                    ? textSection(content, charset: charset, isEncrypted: isEncrypted)
+                    : fileSection(content, name: nil, isEncrypted: isEncrypted)
+            case .file(let file):
+                return try section(of: file)
             case .clearSigned(let text, let charset):
                 let signature = PGPMIME.signatureArmor.blocks(in: text[...]).last?.bytes ?? []
                 let content = try orBadSignature(over: text) { try pgp.verify(clearSigned: text, signature: signature) }
@@ -58,6 +51,47 @@ final class PGPOpener {
         } catch let failure as Failure where failure.liesInInput {
             return Section(.damaged, failure.what, hint: failure.hint)
         }
+    }
+
+    private func read(_ message: Bytes) throws -> PGPContent {
+        try Packet.startsEncryptedMessage(message[...])
+            ? pgp.decrypt(message, mayPrompt: mayPrompt) : pgp.verify(message)
+    }
+
+    private static func isText(_ content: PGPContent, charset: String?) -> Bool {
+        let isBinary = content.plaintext.contains(0) && !CharsetLabel(charset).name.hasPrefix("utf-")
+        return !isBinary && !PGPFile.isCiphertext(content.plaintext[...])
+    }
+
+    /// One with no name of its own may be a whole mail, or a mail's text.
+    private func section(of file: PGPFile) throws -> Section {
+        let content = try read(file.message)
+        if file.name == nil, MailOrText.isMail(try HeaderBlock(Blob(content.plaintext))) {
+            return try file.isEncrypted
+                ? entitySection(content) : section(content, entity: content.plaintext, isEncrypted: false)
+        }
+        if file.name == nil, !around.isBare, Self.isText(content, charset: file.charset) {
+            return try textSection(content, charset: file.charset, isEncrypted: file.isEncrypted)
+        }
+        return try fileSection(content, name: file.name, isEncrypted: file.isEncrypted)
+    }
+
+    /// The exact bytes: by themselves if they came so, and else as an attachment.
+    private func fileSection(_ content: PGPContent, name: String?, isEncrypted: Bool) throws -> Section {
+        var section = try judge(content, claiming: [], isEncrypted: isEncrypted)
+        guard section.problem == nil else { return section }
+        let bytes = Blob(content.plaintext)
+        guard !around.isBare else {
+            section.isRaw = true
+            section.content = try Message(bytes)
+            return section
+        }
+        let entity = try Part(file: bytes, named: name ?? "").asEntity()
+        let unsigned = Provenance(signer: nil, isEncrypted: around.isEncrypted, burns: false)
+        section.file = bytes
+        section.header = HeaderTrust.merge([around.header, TracedHeader(entity.header, unsigned)])
+        section.content = try Message(header: section.header.block, body: entity.body)
+        return section
     }
 
     /// Most mailers sign an entity and then encrypt the result; others do both at once.
@@ -100,25 +134,33 @@ final class PGPOpener {
     ) throws -> Section {
         let entity = try Self.entity(bytes)
         let between = wrapper.map { [$0] } ?? []
+        var section = try judge(content, claiming: between + [entity.header], isEncrypted: isEncrypted)
+        if isEncrypted, section.problem != nil { return section }
+        let encrypted = between.map { TracedHeader($0, Provenance(signer: nil, isEncrypted: true, burns: false)) }
+        let own = TracedHeader(entity.header, section.provenance)
+        section.header = HeaderTrust.merge([around.header] + encrypted + [own])
+        section.content = try Message(header: section.header.block, body: entity.body)
+        return section
+    }
+
+    /// A section that has all but its header and its content.
+    /// - Parameter headers: those inside the data.
+    private func judge(_ content: PGPContent, claiming headers: [HeaderBlock], isEncrypted: Bool) throws -> Section {
         var section = Section(content.signatures.isEmpty ? .unsigned : .stranger)
         if content.signatures.contains(where: { $0.verdict == .bad }) {
             section = Section(
                 .damaged, "its OpenPGP signature does not match", hint: "do not trust it; ask for it again")
-            if isEncrypted { return section }
         } else if let signature = content.signatures.first(where: { $0.verdict != .unknownKey }) {
             section.author = try author(of: content)
-            section.status = try addressBook.judge(section.author, headers: headers + between + [entity.header])
+            section.status = try addressBook.judge(section.author, headers: around.headers + headers)
             if signature.verdict == .withdrawn, section.status != .blocked { section.status = .revoked }
         }
         keyIDs += content.signatures.map(\.signer)
-        section.usedOwnKeyring = content.usedOwnKeyring
+        section.usedOwnKeyring = content.usedOwnKeyring || around.usedOwnKeyring
         section.isProvisional = content.signatures.contains(where: \.expires)
-        section.isSealed = isEncrypted
-        section.provenance = Provenance(signer: section.author?.fingerprint, isEncrypted: isEncrypted, burns: false)
-        let outer = headers.suffix(1).map { TracedHeader($0, .open) }
-        let encrypted = between.map { TracedHeader($0, Provenance(signer: nil, isEncrypted: true, burns: false)) }
-        section.header = HeaderTrust.merge(outer + encrypted + [TracedHeader(entity.header, section.provenance)])
-        section.content = try Message(header: section.header.block, body: entity.body)
+        section.isSealed = isEncrypted || around.isEncrypted
+        section.provenance = Provenance(
+            signer: section.author?.fingerprint, isEncrypted: section.isSealed, burns: false)
         return section
     }
 

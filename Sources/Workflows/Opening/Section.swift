@@ -21,6 +21,10 @@ public struct Section {
     var isSealed = true
     /// Whether the content is any bytes, and not a mail.
     var isRaw = false
+    /// Set if the content is one attachment of the mail, under a name that nobody signed.
+    var file: Blob?
+    /// What is left of the content, if other sections have come out of it.
+    var remainder: Part?
     var frame: SignedFrame?
     /// Its text in the charset that an unsigned label names, where that is not how the signed bytes read alone.
     var relabelled: Part?
@@ -42,6 +46,8 @@ public struct Section {
     /// The fields that a reader relies on and the author did not sign.
     public var unsignedFields: [String] { author == nil ? [] : HeaderTrust.unsigned(in: header) }
 
+    var isFile: Bool { file != nil }
+
     var summary: Verdict.Section {
         Verdict.Section(status: status, signer: provenance.signer, isReadable: content != nil)
     }
@@ -50,6 +56,7 @@ public struct Section {
 
     func structureAndLimit() throws -> (root: Part, limit: Failure?)? {
         guard let content else { return nil }
+        if let remainder { return (remainder, nil) }
         return try isRaw ? (Part(unlabelled: content.bytes), nil) : content.structureOrBytes()
     }
 
@@ -59,9 +66,10 @@ public struct Section {
         section.header = header.signedOnly
         section.relabelled = nil
         section.frame = nil
-        // A letter is signed whole, and its bytes stay exact.
-        guard letter == nil, let content else { return section }
-        section.content = try Message(header: section.header.block, body: content.body)
+        // A letter or a bare file is signed whole, and its bytes stay exact.
+        guard letter == nil, !isRaw, let content else { return section }
+        let nameless = try file.map { try Part(file: $0, named: "").asEntity() }
+        section.content = try nameless ?? Message(header: section.header.block, body: content.body)
         return section
     }
 }

@@ -198,7 +198,7 @@ public final class Reading {
     /// The text of the section that a reply answers. Never that of another, which its sender may not have been
     /// able to read.
     func quotableText() throws -> String {
-        guard let root = try mail.primary?.relabelled ?? mail.primary?.structure() ?? mail.rest else { return "" }
+        guard let root = try mail.answeredPart() else { return "" }
         let html = W3M.converter(width: 72) { [unowned self] in try openView() }
         return try Layout(root, html: html, unwrapper: Unwrapper()).string().safeText
     }

@@ -70,7 +70,8 @@ public struct Rendering {
             }
             let showsWrapper = section.isRaw && section.content != nil && wrapperSubject != nil
             if showsWrapper { wrapperSubject = nil }
-            try add(section, showingHeader: !section.isRaw || showsWrapper)
+            let repeatsHeader = section.isFile && mail.sections[..<index].contains { $0.content != nil }
+            try add(section, showingHeader: (!section.isRaw && !repeatsHeader) || showsWrapper)
         }
         if let wrapperSubject {
             sayApart("the mail around it has a Subject of its own: anyone may have written it", .bad)
@@ -96,6 +97,7 @@ public struct Rendering {
             let names = section.unsignedFields.joined(separator: ", ")
             say("the signature covers the text, but not all of the header: not \(names)", .doubtful)
         }
+        if section.isFile, section.author != nil { say("the signature covers the file, but not its name", .remark) }
         addTerms(of: section)
         if let limit {
             say("\(limit.what), so it is shown undecoded", .doubtful)
