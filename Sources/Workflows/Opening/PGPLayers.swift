@@ -77,10 +77,14 @@ final class PGPLayers {
         guard try mayHoldMore(section), let (root, limit) = try section.structureAndLimit(), limit == nil else {
             return [section]
         }
+        var (body, inside) = (root, around.inside(section))
+        // Some providers wrap the whole mail as an attached message.
+        if case .message(let header, let part, _) = root.content { (body, inside) = (part, inside.under(header)) }
+        let isAttached = root.mediaType.hasPrefix("message/")
         let earlierNotices = notices
-        let items = try items(in: root)
+        let items = try items(in: body)
         // What a contact has signed is shown as they signed it, with any blocks that they quote or attach.
-        guard section.author == nil || Self.isOnlyCiphertext(items) else {
+        guard (section.author == nil && !isAttached) || Self.isOnlyCiphertext(items) else {
             notices = earlierNotices
             return [section]
         }
@@ -89,7 +93,7 @@ final class PGPLayers {
             notices.append("it is past the limit of \(Self.deepest) OpenPGP messages, one inside another")
             return [section]
         }
-        let inner = try open(items, of: root, within: around.inside(section))
+        let inner = try open(items, of: body, within: inside)
         guard inner.found.contains(where: { $0.content != nil }) else {
             for problem in inner.found.compactMap(\.problem) { leaveClosed("the message inside it", for: problem) }
             return [section]

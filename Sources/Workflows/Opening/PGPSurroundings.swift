@@ -1,4 +1,5 @@
 import Model
+import Policy
 
 /// What stands around some OpenPGP data: the mail, and any OpenPGP messages that it came out of.
 struct PGPSurroundings {
@@ -35,6 +36,15 @@ struct PGPSurroundings {
         inner.isEncrypted = section.provenance.isEncrypted
         inner.usedOwnKeyring = section.usedOwnKeyring
         inner.depth += 1
+        return inner
+    }
+
+    /// Those of the body of an attached message.
+    func under(_ attached: HeaderBlock) -> PGPSurroundings {
+        let unsigned = Provenance(signer: nil, isEncrypted: isEncrypted, burns: false)
+        var inner = self
+        inner.headers.append(attached)
+        inner.header = HeaderTrust.merge([header, TracedHeader(attached, unsigned)])
         return inner
     }
 }
