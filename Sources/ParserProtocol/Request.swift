@@ -60,6 +60,9 @@ public enum RequestLimit {
     /// The slowest honest request takes a hundredth of this.
     public static func seconds(forSize size: Int) -> Int { 20 + size >> 20 }
 
+    /// For mayfly-formats, which a mail can hold up in each search.
+    public static func secondsToUnwrap(size: Int) -> Int { 5 + size >> 20 }
+
     /// One byte of TSCII can become twelve of UTF-8. The rest is room for a picture, or a table of many empty parts.
     public static func answerSize(forSize size: Int) -> Int { min(12 * size + 4 << 20, 2 * Self.size) }
 }

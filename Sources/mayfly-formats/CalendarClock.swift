@@ -3,17 +3,24 @@ import Glibc
 import Octets
 import ParserProtocol
 
-/// Works out which instant each time in one calendar stands for.
+/// Works out which instant each time in one file stands for.
+///
+/// libical lists every change of a zone's clocks from its first year on, and again whenever it is asked about a later
+/// year. So each zone is asked about the last year first, and one file may have only so much listed.
 final class CalendarClock {
-    /// The longest history of a real zone has fewer.
-    private static let mostRules = 100
-    /// Each may have a zone's rules worked through, or the system's zones searched.
-    private static let mostZones = 20
+    private static let lastYear: Int32 = 2099
 
-    private let calendar: CalendarComponent
+    private var calendar: CalendarComponent?
     private var zones: [String: OpaquePointer?] = [:]
+    private var zonesLeft = 20
+    /// A zone from Outlook has two rules, which start in 1601. One from Apple has thirty short ones.
+    private var ruleYearsLeft = 20_000
 
-    init(_ calendar: CalendarComponent) { self.calendar = calendar }
+    /// The zones that it defines count from now on.
+    func enter(_ calendar: CalendarComponent) {
+        self.calendar = calendar
+        zones = [:]
+    }
 
     static func day(of time: EntryTime) -> EntryTime {
         var day = EntryTime(written: time.written)
@@ -48,8 +55,11 @@ final class CalendarClock {
     private func time(written: Seconds, in name: String) -> EntryTime {
         var time = EntryTime(written: written)
         time.zone = name
-        guard !name.isEmpty, let zone = zone(named: name) else { return time }
         var figures = icaltime_from_timet_with_zone(written, 0, nil)
+        if ["UTC", "GMT", "Z"].contains(name) { time.instant = written }
+        guard time.instant == nil, !name.isEmpty, figures.year <= Self.lastYear, let zone = zone(named: name) else {
+            return time
+        }
         time.instant = written - Int(icaltimezone_get_utc_offset(zone, &figures, nil))
         return time
     }
@@ -68,16 +78,18 @@ final class CalendarClock {
     }
 
     private func zone(named name: String) -> OpaquePointer? {
-        if ["UTC", "GMT", "Z"].contains(name) { return icaltimezone_get_utc_timezone() }
         if let known = zones[name] { return known }
-        guard zones.count < Self.mostZones else { return nil }
+        guard zonesLeft > 0 else { return nil }
+        zonesLeft -= 1
         let zone = definedZone(named: name) ?? Self.systemZone(named: WindowsNames.zone(for: name) ?? name)
         zones[name] = .some(zone)
+        var horizon = icaltime_from_day_of_year(1, Self.lastYear)
+        if let zone { _ = icaltimezone_get_utc_offset(zone, &horizon, nil) }
         return zone
     }
 
     private func definedZone(named name: String) -> OpaquePointer? {
-        guard let zone = icalcomponent_get_timezone(calendar.pointer, name),
+        guard let calendar, let zone = icalcomponent_get_timezone(calendar.pointer, name),
             let definition = icaltimezone_get_component(zone)
         else { return nil }
         let periods = CalendarComponent(pointer: definition).children
@@ -86,9 +98,14 @@ final class CalendarClock {
         guard !periods.isEmpty, periods.allSatisfy({ period in needed.allSatisfy { period.first($0) != nil } }) else {
             return nil
         }
-        // It lists every change up to the date, even if the rule is one for each second.
-        let rules = periods.flatMap { $0.all(ICAL_RRULE_PROPERTY) }
-        return rules.count <= Self.mostRules && rules.allSatisfy { RepetitionRule($0.text).isOnceAYear } ? zone : nil
+        for period in periods {
+            let firstYear = period.first(ICAL_DTSTART_PROPERTY)?.time?.year ?? 0
+            for rule in period.all(ICAL_RRULE_PROPERTY) {
+                ruleYearsLeft -= max(Int(Self.lastYear) - Int(firstYear), 100)
+                guard ruleYearsLeft >= 0, RepetitionRule(rule.text).isOnceAYear else { return nil }
+            }
+        }
+        return zone
     }
 
     /// Some programs put a prefix of their own first, as in "/mozilla.org/20050126_1/Europe/Berlin".

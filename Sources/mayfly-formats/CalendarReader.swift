@@ -11,8 +11,9 @@ enum CalendarReader {
     static func entries(in text: String) -> EntryList {
         CalendarComponent.parse(text) { root in
             var list = EntryList()
+            let clock = CalendarClock()
             for calendar in root.kind == ICAL_XROOT_COMPONENT ? root.children : [root] {
-                let clock = CalendarClock(calendar)
+                clock.enter(calendar)
                 let method = calendar.text(ICAL_METHOD_PROPERTY).uppercased()
                 let components = ([calendar] + calendar.children).filter {
                     $0.kind == ICAL_VEVENT_COMPONENT || $0.kind == ICAL_VTODO_COMPONENT

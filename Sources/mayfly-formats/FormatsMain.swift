@@ -14,7 +14,7 @@ enum FormatsMain {
             let request = try channel.receive(limit: RequestLimit.size)
             // mayfly ends a worker that overruns. This is for one that has outlived it.
             signal(SIGALRM, SIG_DFL)
-            alarm(UInt32(2 * RequestLimit.seconds(forSize: request.count)))
+            alarm(UInt32(2 * RequestLimit.secondsToUnwrap(size: request.count)))
             try channel.send(try FormatResponder.answer(request))
             _exit(0)
         } catch {

@@ -104,7 +104,9 @@ import Support
         let event = "DTSTART;TZID=\"(UTC+01:00) Boathouse, Quay\":20270412T150000"
         let text = try shown(
             Self.calendar(Array(repeating: event, count: 21), zones: restless),
-            Self.calendar(["SUMMARY:" + String(repeating: "a", count: 1 << 20)]))
+            Self.calendar(["SUMMARY:" + String(repeating: "a", count: 1 << 20)]),
+            Self.calendar(["SUMMARY" + String(repeating: ";a=b", count: 10_000)]))
+        #expect(text.contains("past the limit of 10000 lines and parameters"))
         #expect(text.ranges(of: "15:00 in the unknown zone").count == 20)
         #expect(text.contains("past the limit of 20 entries"))
         #expect(text.contains("past the limit of 1 MiB for a calendar"))

@@ -5,12 +5,18 @@ import Platform
 /// A running mayfly-parser or mayfly-formats, which one thread has at a time.
 final class WorkerLink: ParserLink, @unchecked Sendable {
     private let worker: Worker
+    private let piece: Piece
 
-    init(_ piece: Piece = .parser) throws { worker = try Worker(piece, within: .parser) }
+    init(_ piece: Piece = .parser) throws {
+        worker = try Worker(piece, within: .parser)
+        self.piece = piece
+    }
 
     func exchange(_ request: Bytes) throws -> Bytes {
         let channel = worker.channel
-        channel.deadline = Clock.uptimeMilliseconds + 1000 * RequestLimit.seconds(forSize: request.count)
+        let size = request.count
+        let seconds = piece == .parser ? RequestLimit.seconds(forSize: size) : RequestLimit.secondsToUnwrap(size: size)
+        channel.deadline = Clock.uptimeMilliseconds + 1000 * seconds
         try channel.send(request)
         return try channel.receive(limit: RequestLimit.answerSize(forSize: request.count))
     }

@@ -23,6 +23,8 @@ public final class Unwrapper {
     private static let largestTotal = 64 << 20
     /// A hundred times an invitation.
     private static let largestCalendar = 1 << 20
+    /// libical is quadratic in both. A meeting of a thousand people has fewer.
+    private static let mostLinesAndParameters = 10_000
 
     private let showsTimes: Bool
     private var filesLeft = mostFiles
@@ -74,6 +76,9 @@ public final class Unwrapper {
             let text = Self.calendarText(bytes[...], label: part.parameters["charset"])
             // Google sends each invitation twice.
             guard calendars.insert(text.trimmed).inserted else { return [] }
+            guard Self.linesAndParameters(in: text) <= Self.mostLinesAndParameters else {
+                return Self.past("\(Self.mostLinesAndParameters) lines and parameters in a calendar")
+            }
             return FormatsWorker.ask(Requests.calendar, text)?.findings(showingTimes: showsTimes)
         case .winmail:
             return try FormatsWorker.ask(Requests.winmail, bytes)?.findings(showingTimes: showsTimes)
@@ -82,6 +87,13 @@ public final class Unwrapper {
             let file = binary ?? bytes
             let contents = FormatsWorker.ask(Requests.smime, file) { $0.bytes.count < max(file.count, 1) }
             return try contents?.findings(fileName: part.fileName)
+        }
+    }
+
+    /// A semicolon with a backslash before it is one of the text.
+    private static func linesAndParameters(in text: String) -> Int {
+        zip(text.utf8, text.utf8.dropFirst()).count { before, byte in
+            byte == ASCII.lineFeed || (byte == UInt8(ascii: ";") && before != UInt8(ascii: "\\"))
         }
     }
 
