@@ -4,6 +4,7 @@ import Glibc
 /// What each target does with an input. Throwing is fine; a trap, a hang or a memory error is a finding.
 enum Target: String, CaseIterable {
     case envelope, records, armor, header, packets, texts, backup, addresses, drafts, mbox, frames, answers
+    case calendar, winmail, rtf, smime, words, openpgp, entries
 
     func run(_ input: Bytes) throws {
         switch self {
@@ -19,6 +20,13 @@ enum Target: String, CaseIterable {
         case .mbox: _ = try Mbox.split(Blob(input))
         case .frames: try Self.readFrame(input)
         case .answers: try Self.readAnswers(input)
+        case .calendar: try Self.unwrap(input, as: "text/calendar")
+        case .winmail: try Self.readWinmail(input)
+        case .rtf: _ = RTFReader(input)
+        case .smime: try Self.unwrap(input, as: "application/pkcs7-mime")
+        case .words: Self.readWords(input)
+        case .openpgp: try Self.findOpenPGP(input)
+        case .entries: try Self.readFormatAnswers(input)
         }
     }
 
@@ -51,6 +59,13 @@ enum Target: String, CaseIterable {
             let signature = PGPMIME.signatureArmor.beginLine + "\nQUJD\n=abcd\n" + PGPMIME.signatureArmor.endLine
             return "Content-Type: multipart/signed; boundary=b\n\n--b\n\na\n--b\n\n\(signature)--b--\n".bytes
         case .answers: return try MIMEParser.parts(of: Self.answered.outline.bytes).wireBytes
+        case .calendar: return Self.calendarSeed
+        case .winmail: return Self.winmailSeed
+        case .rtf: return Self.rtfSeed
+        case .smime: return Self.smimeSeed
+        case .words: return Self.wordsSeed
+        case .openpgp: return Self.armoredSeed
+        case .entries: return CalendarReader.entries(in: Self.calendarSeed.text).wireBytes
         case .backup:
             let part = CheckedKey.Part(
                 fingerprint: "F", created: 1, expires: 2, isRevoked: false, canEncrypt: true, point: [4],
@@ -196,11 +211,11 @@ enum Target: String, CaseIterable {
 
 /// In place of Mail's own: the parser in this process, where the sanitizer sees it.
 final class WorkerLink: ParserLink, @unchecked Sendable {
-    private let responder = Responder()
+    private let answer: (Bytes) throws -> Bytes
 
-    init() throws {}
+    init(_ piece: Piece = .parser) throws { answer = piece == .parser ? Responder().answer : FormatResponder.answer }
 
-    func exchange(_ request: Bytes) throws -> Bytes { try responder.answer(request) }
+    func exchange(_ request: Bytes) throws -> Bytes { try answer(request) }
 }
 
 final class MemoryStore: RecordStore, @unchecked Sendable {
@@ -215,7 +230,7 @@ final class MemoryStore: RecordStore, @unchecked Sendable {
 
 /// One identity, the same in every run, and a letter to it.
 struct Fixed {
-    nonisolated(unsafe) static let shared: Fixed = {
+    static let shared: Fixed = {
         do { return try Fixed() } catch { fatalError("\(error)") }
     }()
 
