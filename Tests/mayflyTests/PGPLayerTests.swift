@@ -34,6 +34,8 @@ import Support
         #expect(try contents("\(view)/attachments/a.pdf") == file)
         #expect(try contents("\(view)/message.txt").text.hasPrefix("┃ verified"))
         #expect(try contents("\(view)/message.txt").text.contains("covers the file, but not its name"))
+        #expect(try bob.opened(whole).text.hasSuffix("\n\nNoon.\n"))
+        #expect(try bob.opened(mail("\nIn the clear.", binary)) == mail("\nIn the clear.", binary))
         try bob.receive(whole)
         #expect(try bob.run("search", "--json", "nails").json.items.count == 1)
         #expect(try !bob.run("open", "--stdout", "--from", "carol", input: mail(binary)).text.contains("filename"))
@@ -106,6 +108,25 @@ import Support
         let foreign = try shown(ordinary(encrypted(encrypted(file, "-ea", to: carol.address), "-ea").text))
         #expect(foreign.contains("the message inside it was not opened: no-key"))
         #expect(foreign.contains("BEGIN PGP MESSAGE"))
+    }
+
+    @Test func forgettingASubkeyNamesMailWhoseInnerLayerNeedsIt() throws {
+        let inner = try encrypted("Noon.\n".bytes, "-ea")
+        try bob.run("key", "rotate")
+        try carol.gpg("--import", input: bob.run("key", "export").bytes)
+        let path = try bob.receive(ordinary(encrypted(inner, "-ea").text))
+        let old = try #require(try bob.run("key", "show", "--json").json.subkeys.items[0].fingerprint.string)
+        #expect(try bob.attempt("key", "forget", old).text.contains(path))
+    }
+
+    @Test func theIndexHoldsNeitherAClosedFileNorAClearAnswerBesideAnOpenOne() throws {
+        let letterID = try #require(try bob.letter(to: bob).text.lines.first { $0.hasPrefix("Message-ID: ") })
+        let answer = mail("\n> Noon.", attached(try encrypted(file), as: "a.pgp"))
+        try bob.receive("In-Reply-To: \(letterID.words[1])\n".bytes + answer)
+        try bob.receive(mail(attached(encrypted(file, to: carol.address), as: "a.pgp")))
+        // Only a file that has been still for a while is indexed.
+        Clock.sleep(milliseconds: 100)
+        #expect(try bob.run("index", "--json").json.live.int == 2)
     }
 
     @Test func armorNamesACharsetThatNobodySigned() throws {

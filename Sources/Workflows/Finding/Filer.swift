@@ -41,7 +41,7 @@ struct Filer: Sendable {
         facts.mayBeUnmarkedCopy =
             entry.isDraft || (sentBurnFolder.map { Files.isInside(entry.folder.path, $0) } ?? false)
         facts.holdsLetter = !mail.letters.isEmpty
-        facts.holdsOpenPGP = mail.letters.isEmpty && !mail.sections.isEmpty
+        facts.holdsOpenPGP = mail.letters.isEmpty && mail.sections.contains { !$0.isFile }
         facts.isAnswer = !ancestors.isEmpty
         facts.answersMayfly = ancestors.contains(where: OuterHeader.isMadeHere)
         facts.usedOwnKeyring = mail.sections.contains(where: \.usedOwnKeyring)

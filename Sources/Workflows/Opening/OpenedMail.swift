@@ -83,18 +83,23 @@ public struct OpenedMail {
     }
 
     /// The exact bytes of what was sealed: each opened section, or else the mail itself.
-    var exactBytes: [Blob] {
-        let decrypted = readable.filter(\.isSealed).compactMap(\.content?.bytes)
+    var exactBytes: [Blob] { exactBytes(of: sections) }
+
+    private func exactBytes(of sections: [Section]) -> [Blob] {
+        let decrypted = sections.filter(\.isSealed).compactMap(\.content?.bytes)
         return decrypted.isEmpty ? [original.bytes] : decrypted
     }
 
     /// What `open` gives: `exactBytes`, but of verified mail no body other than what was signed.
     func vouchedBytes() throws -> [Blob] {
-        guard status == .verified else { return exactBytes }
+        // An attachment after a text would only read as more of that text.
+        let hasText = rest != nil || readable.contains { !$0.isFile }
+        let given = hasText ? sections.filter { !$0.isFile } : sections
+        guard status == .verified else { return exactBytes(of: given) }
         if sections.count == 1, let frame = sections[0].frame, try frame.isAll(of: original), keepsItsHeader {
             return [original.bytes]
         }
-        return sections.compactMap(\.content?.bytes)
+        return given.compactMap(\.content?.bytes)
     }
 
     /// False if signed fields overrule the mail's own.

@@ -18,6 +18,7 @@ struct SealedMail {
         return try MailScanner(maildir, Opener(vault)).scanAll { entry, now in
             if !keepsTickets, now.readable.contains(where: { $0.letter?.usesTicket == true }) { return entry }
             let then = try after.open(try MailFile(entry).bytes)
+            if then.leftSomeClosed, !now.leftSomeClosed { return entry }
             return then.readable.count < now.readable.count || then.isArchived != now.isArchived ? entry : nil
         }
     }
