@@ -7,6 +7,7 @@ public struct AttachmentNames {
     private static let extensions = [
         "text/plain": "txt", "text/html": "html", "text/calendar": "ics", "image/jpeg": "jpg", "image/png": "png",
         "image/gif": "gif", "application/pdf": "pdf", "message/rfc822": "eml", "application/pgp-signature": "asc",
+        "application/rtf": "rtf",
     ]
 
     private var taken: Set<String> = []

@@ -34,12 +34,16 @@ final class WinmailItem {
     }
 
     private var parsed = TNEFStruct()
+    /// Not through the library, which refuses one of over 100 kB.
+    private let plainBody: Bytes
     /// False if its properties were refused, and it goes by its attributes alone.
     private(set) var isWhole = true
     var codePage = WindowsNames.westernCodePage
 
     /// Nil if it is damaged.
-    init?(_ group: WinmailStream.Group) {
+    init?(_ attributes: WinmailStream.Group) {
+        var group = attributes
+        plainBody = group.removeValue(forKey: .body).map(WinmailStream.data) ?? []
         if !parse(group) {
             isWhole = false
             guard parse(group.filter { $0.key != .messageProperties && $0.key != .fileProperties }) else { return nil }
@@ -62,7 +66,7 @@ final class WinmailItem {
     private var file: Attachment { parsed.starting_attach.next?.pointee ?? parsed.starting_attach }
 
     var messageClass: String { text(.messageClass) ?? withUnsafeBytes(of: parsed.messageClass) { narrow(Bytes($0)) } }
-    var body: String { text(.body) ?? narrow(Self.bytes(parsed.body)) }
+    var body: String { text(.body) ?? narrow(plainBody) }
     var title: String { narrow(Self.bytes(file.Title)) }
     var fileData: Bytes { Self.bytes(file.FileData) }
 

@@ -62,6 +62,8 @@ struct WinmailReader {
         // An attached message is an object, which holds a stream like this one.
         let object = file.bytes(.fileData, .object).map { Bytes($0.dropFirst(Self.interfaceSize)) }
         let bytes = object ?? file.bytes(.fileData, .binary) ?? file.fileData
+        // Its data may have been among the properties that were refused.
+        guard file.isWhole || !bytes.isEmpty else { return }
         contents.files.append(NamedBytes(name: name, bytes: bytes))
     }
 

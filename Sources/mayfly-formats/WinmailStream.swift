@@ -41,6 +41,8 @@ struct WinmailStream {
         }
     }
 
+    static func data(of attribute: Chunk) -> Bytes { Bytes(attribute.dropFirst(headSize).dropLast(checksumSize)) }
+
     /// A stream of its own.
     static func joined(_ group: Group) -> Bytes {
         let ordered = group.sorted { $0.value.startIndex < $1.value.startIndex }

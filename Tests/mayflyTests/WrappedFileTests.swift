@@ -77,11 +77,12 @@ import Support
 
     @Test func damageCostsOnlyWhatIsDamagedAndIsTold() throws {
         let file = Winmail.file("a.txt".bytes, "slates".bytes)
-        let boastful = Winmail.number(UInt32(28)) + Winmail.number(UInt32(1 << 23)) + "LZFu".bytes + Bytes(zeros: 20)
+        let boastful = Winmail.number(UInt32(28)) + Winmail.number(UInt32(1 << 19)) + "LZFu".bytes + Bytes(zeros: 20)
         let streams = [
             Winmail.stream(Winmail.message(Winmail.property(0x1234_0999, [1])), file),
             Winmail.stream(Winmail.message(Winmail.property(0x1009_0102, boastful)), file),
             Winmail.stream(file, Bytes(file.prefix(12))),
+            Winmail.stream(Winmail.file("lost".bytes, [], Winmail.property(0x1234_0999, [1])), file),
         ]
         for stream in streams {
             let text = try shown(Winmail.part(stream))
