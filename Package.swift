@@ -25,10 +25,12 @@ func dependencies(_ uses: String) -> [Target.Dependency] {
     uses.split(separator: " ").map { .target(name: String($0)) }
 }
 
-func module(_ name: String, uses: String, resources: [Resource]? = nil, flags: [String] = []) -> Target {
+func module(
+    _ name: String, uses: String, resources: [Resource]? = nil, flags: [String] = [], linking: [LinkerSetting] = []
+) -> Target {
     .target(
         name: name, dependencies: dependencies(uses), resources: resources,
-        swiftSettings: strictImports + [.unsafeFlags(flags)])
+        swiftSettings: strictImports + [.unsafeFlags(flags)], linkerSettings: linking)
 }
 
 func program(_ name: String, uses: String, path: String? = nil) -> Target {
@@ -59,9 +61,7 @@ let package = Package(
             uses:
                 "Inbox Keys Mail Maildir Model Octets Platform Policy QRCode Recipes Settings View Workflows"
         ),
-        .target(
-            name: "Inbox", dependencies: dependencies("CCurses Maildir Model Octets Platform Policy Workflows"),
-            swiftSettings: strictImports, linkerSettings: cursesLinking),
+        module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Workflows", linking: cursesLinking),
         module(
             "Workflows",
             uses: "Index KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings View"),
