@@ -16,7 +16,7 @@ public enum MessageIDList {
         let isEncoded = value.find(opening) == nil && value.find("=?".bytes) != nil
         let text = isEncoded ? EncodedWords.decode(unfolded(value, leaving: [ASCII.space])).chunk : value
         let ids = text.find(opening) == nil ? bare(in: text) : bracketed(in: text)
-        let lines = ids.map { unfolded($0, leaving: [])[...].trimmed.text.safeLine }
+        let lines = ids.map { unfolded($0, leaving: []).text.safeLine.trimmed }
         return lines.filter { !$0.isEmpty && $0.utf8.count <= longestID }.map { "<\($0)>" }
     }
 
