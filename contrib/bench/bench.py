@@ -2,6 +2,7 @@
 
 import argparse
 import base64
+import json
 import os
 import random
 import shutil
@@ -11,9 +12,11 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import madeup
+from terminal import Terminal
 
 CORES = len(os.sched_getaffinity(0))
 WORDS = "the of letter bridge noon and key mail read gone to a lantern river send soon".split()
@@ -199,31 +202,37 @@ class Bench:
         self.in_box(10_000, "index").seconds()
         ours, theirs = medians([self.in_box(count, "search", rare) for count in (100_000, 10_000)], 100)
         report("the rare word among 100,000", ours, "among 10,000", theirs, 2)
-        for work, keys, sign in (("the inbox", b"", b"unread"), ("the threaded inbox", b"o", b"by conversation")):
-            report(work, statistics.median(self.first_screen(keys, sign) for _ in range(15)), "the limit", 0.15, 1)
         ours, theirs = medians([Job(self.mayfly("bob", "deliver", f"box{count}"), "small") for count in (100_000, 10_000)], 100)
         report("`deliver` among 100,000", ours, "among 10,000", theirs, 1.2)
 
     def count(self, word: str) -> int:
         return len(run(self.in_box(100_000, "search", word).command).splitlines())
 
-    def first_screen(self, keys: bytes, sign: bytes) -> float:
-        """From starting the command until the terminal has been sent the sign, with the keys typed at the first screen."""
-        start = time.perf_counter()
-        child, terminal = os.forkpty()
-        if child == 0:
-            os.execve(self.binary, self.in_box(100_000, "view").command, {**os.environ, "TERM": "xterm"})
-        shown = b""
-        while sign not in shown:
-            shown += os.read(terminal, 65536)
-            if keys and b"unread" in shown:
-                os.write(terminal, keys)
-                keys = b""
-        elapsed = time.perf_counter() - start
-        os.write(terminal, b"q")
-        os.waitpid(child, 0)
-        os.close(terminal)
-        return elapsed
+    def inbox(self) -> None:
+        self.made_up(100_000)
+        self.in_box(100_000, "index").seconds()
+        works = {"the threaded inbox": 0.15, "changing folder": 0.2, "moving 1,000 tagged messages": 0.2}
+        for (work, limit), times in zip(works.items(), zip(*(self.visit() for _ in range(15)))):
+            report(work, statistics.median(times), "the limit", limit, 1)
+        listing = self.in_box(100_000, "list", "--folder", "Lists", "--limit", "1000").command
+        names = [line.split()[0] for line in run(listing).decode().splitlines()]
+        there, back = (self.in_box(100_000, "move", *names, folder) for folder in ("Archive", "Lists"))
+        report("`move`, 1,000 messages", medians([there, back], 9)[0], "the limit", 0.2, 1)
+
+    def visit(self) -> tuple[float, float, float]:
+        """Opens the inbox, changes folder and moves its newest 1,000 messages, and then puts them back."""
+        newest = json.loads(run(self.in_box(100_000, "list", "--folder", "Archive", "--limit", "1000", "--json").command))
+        since = int(datetime.fromisoformat(newest[-1]["date"]).timestamp())
+        terminal = Terminal(self.in_box(100_000, "view").command)
+        opening = terminal.seconds_until("unread")
+        terminal.press("cArchive", until="Open folder")
+        changing = terminal.press("\r", until="unread")
+        terminal.press(f"Tdate:@{since}..\r", until="1000 tagged")
+        terminal.press(";sLists", until="Save to")
+        moving = terminal.press("\r", until="moved")
+        terminal.press("u", until="undone")
+        terminal.quit()
+        return opening, changing, moving
 
     def release(self) -> None:
         """Beside an earlier release, on the same vaults and mail, and with no index."""
@@ -279,7 +288,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["small", "large", "bridge", "index", "release", "growth", "memory"]
+    parts = ["small", "large", "bridge", "index", "inbox", "release", "growth", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mayfly", required=True)
     parser.add_argument("--filler", required=True)
