@@ -4,7 +4,7 @@ import Glibc
 /// What each target does with an input. Throwing is fine; a trap, a hang or a memory error is a finding.
 enum Target: String, CaseIterable {
     case envelope, records, armor, header, packets, texts, backup, addresses, drafts, mbox, frames, answers
-    case calendar, winmail, rtf, smime, words, openpgp, entries
+    case calendar, winmail, rtf, smime, words, openpgp, entries, queries, replies
 
     func run(_ input: Bytes) throws {
         switch self {
@@ -27,6 +27,8 @@ enum Target: String, CaseIterable {
         case .words: Self.readWords(input)
         case .openpgp: try Self.findOpenPGP(input)
         case .entries: try Self.readFormatAnswers(input)
+        case .queries: try Self.readQuery(input)
+        case .replies: Self.readReplyFields(input)
         }
     }
 
@@ -65,6 +67,8 @@ enum Target: String, CaseIterable {
         case .smime: return Self.smimeSeed
         case .words: return Self.wordsSeed
         case .openpgp: return Self.armoredSeed
+        case .queries: return Self.querySeed
+        case .replies: return Self.fieldSeed
         case .entries: return CalendarReader.entries(in: Self.calendarSeed.text).wireBytes
         case .backup:
             let part = CheckedKey.Part(
