@@ -61,12 +61,15 @@ public enum ReaderEnvironment {
         let isVim = program == "nvim" || program == "vim" || program.hasPrefix("vim.")
         let options =
             isVim ? ["-n", "-i", "NONE", "--cmd", "set nomodeline", "-c", "set nobackup nowritebackup noundofile"] : []
-        let onLeaving =
-            "silent! autocmd VimLeavePre * silent! call writefile(getbufline(1, 1, '$'), $TMPDIR . '/buffer')"
-        return Subprocess.shell(command + " \"$@\"", options + (isVim && isEditing ? ["-c", onLeaving] : []) + [path])
+        guard isEditing else { return Subprocess.shell(command + " \"$@\"", options + [path]) }
+        // By the time that vim says it is leaving, a hang-up has emptied its buffer.
+        let onChange =
+            "silent! autocmd TextChanged,TextChangedI * silent! call writefile(getbufline(1, 1, '$'), $TMPDIR . '/buffer')"
+        // On a hang-up the shell must outlast the editor, which is then saving what it can.
+        return Subprocess.shell("trap : HUP; \(command) \"$@\"", options + (isVim ? ["-c", onChange] : []) + [path])
     }
 
-    /// Where an editing vim leaves its text as it ends, saved or not, since it has no swap file.
+    /// Where an editing vim keeps its text, saved or not, since it has no swap file.
     public static func lastBufferOfVim(in view: View) -> String { "\(view.path)/.tmp/buffer" }
 
     /// The arguments that run `command` with "{}" standing for `path`, which is passed and never pasted in.

@@ -6,6 +6,8 @@ import View
 /// Runs the user's editor on a composition, in a view.
 struct DraftEditor {
     private static let draftName = "draft.eml"
+    /// After a hang-up the editor is saving what it can, and a second signal would stop that.
+    private static let graceMilliseconds = 2000
     private let editor: String
     private let readers: Readers
     private let person: any Person
@@ -31,9 +33,11 @@ struct DraftEditor {
         let input = File.standardInput.isTerminal ? nil : Terminal()?.file
         // Followed as it is saved, so that the text outlives a view that `mayfly lock` wipes.
         var saved = before.bytes
+        var deadline = Int.max
         func follow() throws {
             saved = (try? Files.read(path, limit: 1 << 30)).flatMap { $0.contains(0) ? nil : $0 } ?? saved
-            if ThisProcess.isAskedToEnd { throw Failure.cutOff }
+            if ThisProcess.isAskedToEnd { deadline = min(deadline, Clock.uptimeMilliseconds + Self.graceMilliseconds) }
+            if Clock.uptimeMilliseconds >= deadline { throw Failure.cutOff }
         }
         let ending = Result {
             let arguments = ReaderEnvironment.arguments(running: editor, on: path, isEditing: true)
