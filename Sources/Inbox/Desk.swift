@@ -85,8 +85,10 @@ final class Desk: Person, @unchecked Sendable {
     }
 
     /// Shows lines until they are closed.
-    func show(_ lines: [String], title: String) throws {
-        try Menu(self, title: title, hints: "q:Back  Space:Down  -:Up", text: lines).run()
+    /// - Parameter opener: the key that shows them, and so closes them too.
+    func show(_ lines: [String], title: String, by opener: Key = .character("?")) throws {
+        let menu = Menu(self, title: title, hints: "q:Back  Space:Down  -:Up", text: lines)
+        try menu.run { key, _ in key == opener ? .done : .unknown }
     }
 
     func choose(among choices: [String], about lines: [String]) throws -> String? {

@@ -37,6 +37,7 @@ enum Help {
          r g L   reply, to all, to the list     f ^F  forward, as an attachment
          s A d   save, archive, move to Trash   D     shred, for good
          F N     flag, close as unread          a B   add or block the sender
+        R       take up a draft
 
          Closing a burn letter asks whether to burn it, keep it or reply.
         """.lines

@@ -47,7 +47,9 @@ extension Inbox {
             try changeContact(by: key)
             return nil
         }
-        guard try end(reading, of: entry), let key, Self.filingKeys.contains(key) else { return next }
+        guard try end(reading, of: entry), let key else { return next }
+        if key == .character("R") { try resume() }
+        guard Self.filingKeys.contains(key) else { return next }
         let current = list.entry(at: try selectedRow())
         if key != .character("N") || !current.isUnread { try file([current], by: key) }
         return nil
@@ -56,7 +58,7 @@ extension Inbox {
     /// Returns the key that ends the reading, or nil for a plain close.
     private func page(through reading: Reading) throws -> Key? {
         let pager = try Pager(desk, reading, veil: veil)
-        let keys = Self.filingKeys + Self.answeringKeys + Self.nextKeys + Self.previousKeys + "aB".map(Key.character)
+        let keys = Self.filingKeys + Self.answeringKeys + Self.nextKeys + Self.previousKeys + "aBR".map(Key.character)
         while let key = try pager.run(hints: "J:Next  r:Reply  f:Forward  d:Trash  ", closingOn: keys) {
             var isDone = false
             try pager.behindQuestions {

@@ -74,7 +74,7 @@ public final class Pager {
         case .character("w") where veil != nil: veil?.changeGrain()
         case _ where veil != nil: try scroll(key)
         case .character("v"): try AttachmentMenu(desk, reading, rendering.attachments).run()
-        case .character("h"): try desk.show(reading.mail.headerLines, title: verdict)
+        case .character("h"): try desk.show(reading.mail.headerLines, title: verdict, by: key)
         case .character("U"), .control("b"): try LinkMenu(desk: desk, reading: reading).run()
         case .character("/"):
             guard let text = try desk.ask("Find: ") else { return }

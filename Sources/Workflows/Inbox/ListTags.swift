@@ -7,6 +7,9 @@ import Octets
 extension MessageList {
     public func entries(at row: Int) -> [Entry] { places(at: row).map { glances[$0].entry } }
 
+    /// Tags outlast a search, but only those in sight count.
+    public var taggedCount: Int { tagged.count(where: isInSight) }
+
     public var taggedEntries: [Entry] { taggedPlaces.map { glances[$0].entry } }
 
     public mutating func toggleTag(at row: Int) {
@@ -42,9 +45,14 @@ extension MessageList {
     }
 
     private var taggedPlaces: [Int] {
+        let tagged = tagged.filter(isInSight)
         let inodes = Set(tagged.map(\.identity.inode))
         return order.filter {
             inodes.contains(glances[$0].entry.file.inode) && tagged.contains(glances[$0].entry.place)
         }
+    }
+
+    private func isInSight(_ place: MessagePlace) -> Bool {
+        (search?.isEverywhere == true || place.folder == folder.path) && search?.found.contains(place) != false
     }
 }

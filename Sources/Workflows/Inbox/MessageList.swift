@@ -65,7 +65,6 @@ public struct MessageList {
     }
 
     public var count: Int { items.count }
-    public var taggedCount: Int { tagged.count }
 
     public func entry(at row: Int) -> Entry { glances[items[row].place].entry }
 
@@ -111,7 +110,6 @@ public struct MessageList {
     /// - Parameter found: nil ends the search.
     public mutating func narrow(to found: Set<MessagePlace>?, by text: String, everywhere: Bool) {
         search = found.map { Search(text: text, found: $0, isEverywhere: everywhere) }
-        tagged = []
     }
 
     /// For when a contact has changed, and any status may have.
