@@ -69,7 +69,7 @@ import Support
 
     @Test func theInboxOpensMailToANewSubkey() throws {
         let terminal = try Tmux(bob, "mayfly view")
-        try terminal.wait(for: "No mail yet")
+        try terminal.wait(for: "No mail here")
         try bob.receive(letterAfterRotation())
         #expect(try terminal.wait(for: "1 unread").contains("verified"))
     }

@@ -13,10 +13,14 @@ import Workflows
         let (command, lines) = (try #require(allCommands.first { $0.name == name }), try page("mayfly.1"))
         let start = try #require(lines.firstIndex { ($0 + " ").hasPrefix(".It Cm \(name) ") })
         let entry =
-            lines[start...].enumerated().prefix { $0 == 0 || !($1.hasPrefix(".It Cm") || $1.hasPrefix(".Sh")) }.map(
+            lines[start...].enumerated().prefix {
+                $0 == 0 || !(($1.hasPrefix(".It Cm") && !$1.hasPrefix(".It Cm \(name) ")) || $1.hasPrefix(".Sh"))
+            }.map(
                 \.element
             ).joined(separator: " ") + " "
-        #expect(command.options.filter { !entry.contains("Fl \($0.spelling.dropFirst()) ") } == [])
+        let shared = lines.drop { $0 != "All of these take:" }.prefix { $0 != ".El" }.joined(separator: " ") + " "
+        let described = entry + (["write", "reply", "forward"].contains(name) ? shared : "")
+        #expect(command.options.filter { !described.contains("Fl \($0.spelling.dropFirst()) ") } == [])
         let help = try User("Bob", .none).run(name.words + ["--help"]).text
         #expect(command.options.filter { !help.contains("  \($0.usage)") } == [])
         #expect(help.contains(command.example))

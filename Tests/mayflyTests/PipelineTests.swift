@@ -176,14 +176,15 @@ import Support
         }
         #expect(
             try faults("PATH=$HOME/bin MAYFLY_VIEW_DIR=views mayfly doctor --json") == [
-                "backup", "views", "permissions", "maildir", "procmail", "programs", "confine",
+                "backup", "views", "permissions", "maildir", "sent", "procmail", "programs", "confine",
             ])
         #expect(try bob.attempt("doctor").status == 78)
         try bob.shell(
             "chmod 700 $1; mayfly bridge Maildir; mayfly setup procmail >.procmailrc; mayfly backup b --passphrase-file $2",
             bob.state, bob.passphraseFile
         ).checked()
-        try bob.shell("umask 077; mkdir -p .config/mayfly; echo confine = yes >.config/mayfly/config").checked()
+        let settings = "confine = yes\nsent = ~/Maildir/.Sent\n"
+        try bob.shell("umask 077; mkdir -p .config/mayfly; cat >.config/mayfly/config", input: settings.bytes).checked()
         let left = try faults("mayfly doctor --json")
         #expect(left == [])
     }

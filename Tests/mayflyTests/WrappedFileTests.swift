@@ -32,7 +32,7 @@ import Support
     @Test func filesComeOutUnderSafeLongNames() throws {
         let inner = Winmail.stream(Winmail.file("inner.txt".bytes, "nails".bytes))
         let stream = Winmail.stream(
-            Winmail.codePage(1251), Winmail.file("empty".bytes, []),
+            Winmail.codePage(1251), Winmail.file("EMPTY".bytes, [], Winmail.text(0x3707, "empty")),
             Winmail.file("QUOTE~1.TXT".bytes, "slates".bytes, Winmail.text(0x3707, "Quote for the 🏠.txt")),
             Winmail.file([0xCF, 0xF0, 0xE8], "a".bytes), Winmail.file("../../.ssh".bytes, "b".bytes),
             Winmail.file("Fw".bytes, [], Winmail.property(0x3701_000D, Bytes(zeros: 16) + inner)))
