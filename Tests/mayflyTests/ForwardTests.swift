@@ -52,4 +52,34 @@ import Support
         try bob.run("write", "--resume", "--yes")
         #expect(try bob.takeOneSent().mail.text.contains("\nNoon at the bridge.\n"))
     }
+
+    @Test(arguments: ["--keep", "--burn"])
+    func aSentCopyKeepsTheRulesOfWhatItQuotes(kind: String) throws {
+        try bob.configure("sent = ~/Sent\nsent-burn = yes\nallow-clear = *\n")
+        try bob.run("reply", try bob.receive(alice.letter(to: bob, options: kind)), kind, input: "Agreed.".bytes)
+        _ = try bob.takeSent()
+        let copy = try #require(files(under: "\(bob.home)/Sent").first)
+        #expect(try bob.attempt("forward", copy, "kim@example.net").status == (kind == "--keep" ? 64 : 67))
+        #expect(try bob.attempt("reply", copy, "--cc", "kim@example.net", input: "Hello".bytes).status != 0)
+        #expect(try bob.takeSent().isEmpty)
+        try bob.run("reply", copy, input: "And another thing.".bytes)
+        #expect(try bob.attempt("forward", copy, "kim@example.net", "--yes").status == (kind == "--keep" ? 0 : 67))
+    }
+
+    @Test func aDraftRemembersBurnTextThatLostItsMarks() throws {
+        bob.environment["EDITOR"] = "sed -i 's/^> Noon.*/Noon at the bridge.\\n> A proverb./'"
+        try bob.run("reply", try bob.receive(alice.letter(to: bob)), "--edit", "--postpone")
+        let report = try bob.run("export", "\(bob.scratch.memory)/out", "--plaintext", "--yes", "--json").json
+        #expect(report.left_out.items.map(\.reason.string) == ["burn", "burn"])
+        bob.environment["EDITOR"] =
+            "sed -i '/proverb/d; /^X-Mayfly/d; s/^To:.*/To: kim@example.net/; s/^Subject.*/Subject: x/'"
+        #expect(try bob.attempt("write", "--resume", "--edit", "--clear", "--yes").status == 67)
+        #expect(try bob.takeSent().isEmpty)
+    }
+
+    @Test func burningTakesBackTheClearOfADraft() throws {
+        try bob.run("write", "alice", "--clear", "--postpone", input: "Noon.".bytes)
+        try bob.run("write", "--resume", "--burn")
+        #expect(try alice.run("verify", "--json", input: bob.takeOneSent().mail).json.burn.bool == true)
+    }
 }

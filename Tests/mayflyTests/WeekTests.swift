@@ -52,7 +52,7 @@ import Support
             ("Your order", "%"), ("'%' does nothing", "Enter"), ("Line 1.", "K"),
             ("the first message", "/ TRACK Enter"), ("Track it", "h"))
         #expect(try !terminal.wait(for: "X-Mailer: Till 2").contains("verified"))
-        try play(("X-Mailer", "q U"), ("1 link", "Enter"))
+        try play(("X-Mailer", "h U"), ("1 link", "Enter"))
         #expect(
             eventually { (try? contents("\(bob.scratch.memory)/opened").text) == "https://example.net/track?n=1\n" })
         try play(("1 link", "q J"), ("Subject: Newsletter 3", "q"), ("2 unread", "N"), ("3 unread", "= F"), ("!", ""))
@@ -72,7 +72,8 @@ import Support
 
     func fileTheNewsletters() throws {
         try play(
-            ("Shipped", "T subject:newsletter Enter"), ("3 tagged", "\\; s News Enter"), ("Make the folder News?", "y"),
+            ("Shipped", "T subject:newsletter Enter"), ("3 tagged", "l subject:2 Enter"), ("1 tagged", "l C-u Enter"),
+            ("3 tagged", "\\; s News Enter"), ("Make the folder News?", "y"),
             ("moved 3 messages to News", ""))
         #expect(try subjects(in: "News").count == 3)
         try play(
@@ -95,6 +96,9 @@ import Support
             ("is kept", "R"), ("Write in the clear?", "y"), ("Not sent yet", "a ~/wor Tab Enter"),
             ("Attach   words", "y"), ("]\nsent", ""))
         #expect(try bob.takeOneSent().mail.text.contains("filename=words"))
+        #expect(try subjects(in: "Drafts") == [])
+        try bob.run("write", "alice", "--postpone", input: "Never mind.".bytes)
+        try play(("INBOX", "R"), ("Not sent yet", "d"), ("Discard the draft?", "y"), ("it was discarded", ""))
         #expect(try subjects(in: "Drafts") == [])
     }
 

@@ -74,7 +74,7 @@ public struct Export: Sendable {
         throws
     {
         let (outcomes, failures) = MailScanner(account.maildir, Opener(vault)).scan(batch) { entry, mail -> Outcome in
-            if mail.burns, !includesBurnLetters { return .omitted(entry, reason: "burn") }
+            if mail.burns || mail.quotesBurnLetter, !includesBurnLetters { return .omitted(entry, reason: "burn") }
             if mail.problem != nil, try mail.isIntact() { return .omitted(entry, reason: mail.status.rawValue) }
             return .staged(try stage(entry, mail, skipping: present))
         }

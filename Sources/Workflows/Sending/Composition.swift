@@ -31,7 +31,11 @@ public struct Composition {
         attachments.append(Enclosure(name: Files.name(of: path), contents: contents))
     }
 
-    public mutating func apply(_ asked: SealOptions) throws { options = try asked.over(options) }
+    /// Asking for what only a letter can do takes back the `--clear` of a kept draft.
+    public mutating func apply(_ asked: SealOptions) throws {
+        options = try asked.over(options)
+        if asked.burns == true || asked.lifetimeSeconds != nil || asked.requiresTicket { clear.isForAll = false }
+    }
 
     public mutating func sendInClear() { clear.isForAll = true }
     public mutating func setSubject(_ subject: String) { set("Subject", to: subject) }

@@ -107,7 +107,9 @@ struct Draft {
     /// For the sender's own copy. An answer to someone who writes letters may quote one that burns.
     func marks(forCopyTo recipients: [Recipient]) -> ArchiveMarks {
         let answersLetter = typedHeader.has("in-reply-to") && recipients.contains { $0.route == .letter }
-        return options.burns(for: recipients) || options.lifetimeSeconds != nil || answersLetter ? .fleeting : []
+        var marks: ArchiveMarks = recipients.contains { $0.route == .clear } ? [] : .sentEncrypted
+        if options.burns(for: recipients) || options.lifetimeSeconds != nil || answersLetter { marks.insert(.fleeting) }
+        return marks
     }
 
     /// All that was typed, private fields included.

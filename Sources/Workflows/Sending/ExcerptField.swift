@@ -6,13 +6,16 @@ import Policy
 enum ExcerptField {
     static let name = "X-Mayfly-Excerpt"
 
-    static func text(of excerpt: Excerpt, held: Disclosure.Held) -> String {
+    /// - Parameter text: the draft's. If it has the original's words only in quoted lines, its others stay free.
+    static func text(of excerpt: Excerpt, held: Disclosure.Held, in text: String? = nil) -> String {
+        let others = text?.lines.filter { !isQuoted($0) }.joined(separator: "\n")
+        let isUnmarked = others.map { Disclosure.held(of: excerpt, subject: "", text: $0).text } ?? true
         var record = Bytes()
         for flag in [held.text, held.subject, excerpt.isFullyTicketed] { record.append(flag: flag) }
         record.append(string: excerpt.signer ?? "")
         record.append(field: excerpt.burnLetter ?? [])
         record.append(list: excerpt.unvouched) { $0.append(string: $1) }
-        for flag in [excerpt.staysOutOfIndex, excerpt.isForward] { record.append(flag: flag) }
+        for flag in [excerpt.staysOutOfIndex, excerpt.isForward, isUnmarked] { record.append(flag: flag) }
         return "\(name):\n \(record.batches(of: 48).map(Base64.encode).joined(separator: "\n "))\n"
     }
 
@@ -23,7 +26,7 @@ enum ExcerptField {
         guard let value = header.value(name.lowercased()) else { return nil }
         let damaged = Failure(.badInput, "the draft's \(name) field is damaged", hint: "'mayfly view' shows its text")
         var reader = ByteReader(Base64.decode(value[...])[...], shortfall: damaged)
-        let quotation = text.lines.filter { $0.hasPrefix(">") }.joined(separator: "\n")
+        let quotation = text.lines.filter(isQuoted).joined(separator: "\n")
         var excerpt = Excerpt()
         let held = Disclosure.Held(text: try reader.flag(), subject: try reader.flag())
         if held.subject { excerpt.subject = subject }
@@ -34,7 +37,10 @@ enum ExcerptField {
         excerpt.unvouched = try reader.list { try $0.string() }
         // Release 1.0.0 ends here.
         if !reader.isAtEnd { (excerpt.staysOutOfIndex, excerpt.isForward) = (try reader.flag(), try reader.flag()) }
-        if held.text { excerpt.text = quotation.isEmpty || excerpt.isForward ? text : quotation }
+        let isUnmarked = try !reader.isAtEnd && reader.flag()
+        if held.text { excerpt.text = quotation.isEmpty || excerpt.isForward || isUnmarked ? text : quotation }
         return (excerpt, held)
     }
+
+    private static func isQuoted(_ line: String) -> Bool { line.hasPrefix(">") }
 }

@@ -9,11 +9,8 @@ extension Excerpt {
         let subject = mail.header.shown("subject") ?? ""
         let encrypted = sections.filter { $0.content != nil && $0.provenance.isEncrypted }
         guard let first = encrypted.first else {
-            // A kept draft may hold what its own original had.
-            guard let kept = try ExcerptField.read(from: mail.original.header, subject: subject, text: text) else {
-                return nil
-            }
-            self = kept.excerpt
+            guard let own = try Self.ofOwn(mail, subject: subject, text: text) else { return nil }
+            self = own
             return
         }
         self.init()
@@ -25,9 +22,26 @@ extension Excerpt {
         isFullyTicketed = burning.contains(where: \.terms.isFullyTicketed)
         staysOutOfIndex = encrypted.contains { $0.letter?.terms.expires != nil || $0.usedOwnKeyring }
     }
+
+    /// A kept draft or a sent copy holds what its own original had, and that copy went encrypted itself.
+    private static func ofOwn(_ mail: OpenedMail, subject: String, text: String) throws -> Excerpt? {
+        let kept = try ExcerptField.read(from: mail.original.header, subject: subject, text: text)?.excerpt
+        guard mail.marks.contains(.sentEncrypted) else { return kept }
+        var excerpt = kept ?? Excerpt()
+        excerpt.text = text
+        excerpt.subject = subject
+        excerpt.staysOutOfIndex = mail.marks.contains(.fleeting)
+        return excerpt
+    }
 }
 
 extension OpenedMail {
+    /// Whether it is a kept draft or a sent copy that holds text of a burn letter.
+    var quotesBurnLetter: Bool {
+        let kept = try? ExcerptField.read(from: original.header, subject: "", text: "")
+        return isArchived && kept?.excerpt.burnLetter != nil && kept?.held.text == true
+    }
+
     /// What an answer calls it.
     var messageID: String? {
         [header, original.header, outermostHeader].lazy.compactMap { $0.messageIDs("message-id").first }.first

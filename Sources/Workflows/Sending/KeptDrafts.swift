@@ -67,7 +67,7 @@ public struct KeptDrafts {
         let held = composition.held
         let excerpt = held.isAnything ? composition.excerpt : nil
         let message = try Spool.holding { output in
-            if let excerpt { try output.write(ExcerptField.text(of: excerpt, held: held)) }
+            if let excerpt { try output.write(ExcerptField.text(of: excerpt, held: held, in: composition.text)) }
             if composition.needsMending { try output.write("\(Self.mendingField): yes\n") }
             try composition.message(isKept: true).copy(to: output)
         }

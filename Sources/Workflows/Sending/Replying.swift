@@ -22,7 +22,8 @@ extension Writer {
             reply.text = Self.quotation(text, by: mail.author?.name ?? mail.header.shown("from")) + reply.text
         }
         reply.excerpt = try Excerpt(of: mail, sections: mail.primary.map { [$0] } ?? [], text: text)
-        reply.excerpt?.unvouched += addressed.unvouched
+        // Those of a sent copy have had its text already.
+        if !mail.marks.contains(.sentEncrypted) { reply.excerpt?.unvouched += addressed.unvouched }
         return reply
     }
 

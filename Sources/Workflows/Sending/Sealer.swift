@@ -141,7 +141,7 @@ extension SealOptions {
             .noRecipientKey,
             "\(names.joined(separator: ", ")) cannot burn a letter, and this one must burn; nothing was sent",
             hint: mustBurn
-                ? "it holds part of a burn letter: leave them out, or reply with --no-quote"
+                ? "it holds part of a burn letter: leave them out, or take that part out (reply has --no-quote)"
                 : "leave them out, or do not require a ticket")
     }
 

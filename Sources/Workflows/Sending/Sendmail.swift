@@ -75,9 +75,15 @@ public struct Sendmail {
         let copies = try seal(draft, for: recipients, burns: burns)
         let quotesBurnLetter = taken?.excerpt.burnLetter != nil && taken?.held.isAnything == true
         let isFleeting = quotesBurnLetter || (taken?.excerpt.staysOutOfIndex == true && taken?.held.isAnything == true)
-        let marks = isFleeting || mayQuoteFleeting ? .fleeting : draft.marks(forCopyTo: recipients)
-        let record = try stageSentCopy(
-            of: draft, to: recipients, burns: burns, marks: marks, hidesSubject: taken?.held.subject == true)
+        var sentCopy = SentCopy(of: draft, to: recipients)
+        if isFleeting || mayQuoteFleeting { sentCopy.marks.insert(.fleeting) }
+        sentCopy.hidesSubject = taken?.held.subject == true
+        sentCopy.addedFields = try missingFields(of: draft, to: recipients)
+        // So that a forward of the copy burns too.
+        if quotesBurnLetter, let (excerpt, held) = quoted {
+            sentCopy.addedFields += ExcerptField.text(of: excerpt, held: held).utf8
+        }
+        let record = try stage(sentCopy, burns: burns)
         if record != nil, quotesBurnLetter {
             person.tell("the sent copy keeps what this quotes of a letter that burns")
         }
@@ -180,25 +186,14 @@ public struct Sendmail {
         return outer + (draft.leadingSubject?.normalized ?? []) + type.utf8
     }
 
-    private func stageSentCopy(
-        of draft: Draft, to recipients: [Recipient], burns: Bool, marks: ArchiveMarks, hidesSubject: Bool
-    ) throws
-        -> Delivery?
-    {
+    private func stage(_ copy: SentCopy, burns: Bool) throws -> Delivery? {
         guard let folder = settings.sent else { return nil }
         if burns, !settings.keepsSentBurnLetters {
             // Whoever writes only burn letters expects no copy; mail that lasts for someone else is a surprise.
-            if recipients.contains(where: { $0.route != .letter }) { person.tell(Self.noCopy) }
+            if copy.recipients.contains(where: { $0.route != .letter }) { person.tell(Self.noCopy) }
             return nil
         }
-        let copy = try Spool.holding { output in
-            try output.write(try missingFields(of: draft, to: recipients))
-            try draft.original().copy(to: output)
-        }
-        let placement = try Delivery.Placement(flags: "S")
-        return try archiver.stage(
-            try Message(copy), in: Maildir(folder), placement, marks: marks, hidesSubject: hidesSubject,
-            spareID: draft.spareID)
+        return try copy.stage(in: Maildir(folder), with: archiver)
     }
 
     static let noCopy = "no sent copy is kept of a letter that burns; the sent-burn setting keeps one"

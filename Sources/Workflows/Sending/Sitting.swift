@@ -89,8 +89,10 @@ final class Sitting {
         case .attach: try attach()
         case .postpone: return .postponed
         case .discard:
-            guard try person.agrees("Discard what you wrote?") else { return nil }
+            let what = composition.resumed == nil ? "what you wrote" : "the draft"
+            guard try person.agrees("Discard \(what)?") else { return nil }
             isWorthKeeping = false
+            try drafts.dropEarlier(of: composition)
             return giveUp("it was discarded")
         }
         return nil

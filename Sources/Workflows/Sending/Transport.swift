@@ -40,7 +40,7 @@ struct Transport {
     /// The transport's own status is passed on, unless it is the shell's for a missing or killed program.
     private func failure(status: Int32?, served: [String]) -> Failure {
         let outcome = served.isEmpty ? "nothing was sent" : "only \(served.joined(separator: ", ")) got it"
-        let retry = "see its message, and try again"
+        let retry = "see its message, and try again" + (served.isEmpty ? "" : " without them, or they get it twice")
         guard let status else {
             return Failure(
                 .tryAgain, "the transport '\(command)' did not take all of the mail; \(outcome)", hint: retry)
