@@ -44,6 +44,10 @@ char **mf_environment(void) { return environ; }
 int mf_character_width(uint32_t scalar) { return wcwidth((wchar_t)scalar); }
 short mf_spawn_new_session_flag(void) { return POSIX_SPAWN_SETSID; }
 
+int mf_exchange(const char *first, const char *second) {
+    return renameat2(AT_FDCWD, first, AT_FDCWD, second, RENAME_EXCHANGE);
+}
+
 int mf_rename_exclusive(const char *from, const char *to) {
     return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
 }
@@ -54,9 +58,8 @@ int mf_is_in_memory(int fd) {
     return about.f_type == TMPFS_MAGIC || (uint32_t)about.f_type == RAMFS_MAGIC;
 }
 
-int mf_has_writer(int fd) {
-    // The kernel refuses a read lease while anyone has the file open for writing. SIGURG is harmless, should the lease
-    // be broken in the moment that we hold it.
+int mf_refuses_lease(int fd) {
+    // SIGURG is harmless, should the lease be broken in the moment that we hold it.
     if (fcntl(fd, F_SETSIG, SIGURG) != 0) return 0;
     if (fcntl(fd, F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN;
     return fcntl(fd, F_SETLEASE, F_UNLCK) != 0;

@@ -15,9 +15,12 @@ static atomic_int terminal = -1;
 static struct termios terminal_modes;
 static char terminal_reset[128];
 static atomic_int exit_status;  // 0 lets the signal itself end the process.
+static atomic_bool leaves_terminal_signals;
 static char handler_stack[64 << 10];  // The handler must run even when the stack has overflowed.
 
-static void clean_up_and_die(int number) {
+static void clean_up_and_die(int number, siginfo_t *origin, void *context) {
+    (void)context;
+    if (leaves_terminal_signals && (number == SIGINT || number == SIGQUIT) && origin->si_code == SI_KERNEL) return;
     for (int i = 0; i < SOCKET_SLOTS; i++) {
         char ignored;
         if (sockets[i] > 0 && shutdown(sockets[i], SHUT_WR) == 0)
@@ -42,7 +45,7 @@ void mf_handle_fatal_signals(void) {
                                 SIGXCPU, SIGABRT, SIGILL,  SIGTRAP, SIGSEGV, SIGBUS,  SIGFPE, SIGSYS};
     stack_t stack = {.ss_sp = handler_stack, .ss_size = sizeof handler_stack};
     int flags = sigaltstack(&stack, NULL) == 0 ? SA_ONSTACK : 0;
-    struct sigaction action = {.sa_handler = clean_up_and_die, .sa_flags = flags}, before;
+    struct sigaction action = {.sa_sigaction = clean_up_and_die, .sa_flags = flags | SA_SIGINFO}, before;
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
         if (sigaction(fatal[i], &action, &before) == 0 && before.sa_handler == SIG_IGN)
@@ -53,6 +56,8 @@ void mf_handle_fatal_signals(void) {
     // Inherited as ignored, it would make waitpid lose the status of every child.
     signal(SIGCHLD, SIG_DFL);
 }
+
+void mf_leave_terminal_signals(void) { leaves_terminal_signals = 1; }
 
 int mf_hold_end_signals(int holds) {
     static const int ends[] = {SIGHUP, SIGINT, SIGTERM};

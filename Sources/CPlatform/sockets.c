@@ -66,6 +66,17 @@ int mf_send_inherited_descriptors(int socket) {
     return (int)sendmsg(socket, &parcel.message, MSG_NOSIGNAL);
 }
 
+int mf_receive_descriptor(int socket) {
+    struct parcel parcel;
+    prepare(&parcel);
+    if (recvmsg(socket, &parcel.message, MSG_CMSG_CLOEXEC) < 0) return -1;
+    struct cmsghdr *header = CMSG_FIRSTHDR(&parcel.message);
+    int descriptor = -1;
+    errno = EPIPE;
+    if (header && header->cmsg_len == CMSG_LEN(sizeof descriptor)) memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
+    return descriptor;
+}
+
 static int move_out_of_the_way(int descriptor) {
     int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, NUMBER_LIMIT);
     return moved < 0 || close(descriptor) != 0 ? -1 : moved;

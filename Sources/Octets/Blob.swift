@@ -70,6 +70,10 @@ public final class Buffer: BlobWriter, ByteStore {
     public var blob: Blob { Blob(self, count: bytes.count) }
 
     public func write(_ chunk: Chunk) { bytes += chunk }
+
+    public func overwrite(at offset: Int, with new: Bytes) {
+        bytes.replaceSubrange(offset..<offset + new.count, with: new)
+    }
     public func read(_ range: Range<Int>) -> Chunk { bytes[range] }
 }
 

@@ -52,6 +52,10 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
         return (File(descriptor: ends[0], name: "a socket"), File(descriptor: ends[1], name: "a socket"))
     }
 
+    package func duplicate(above number: Int32) throws -> File {
+        File(descriptor: try systemCall("use \(name)") { fcntl(descriptor, F_DUPFD_CLOEXEC, number + 1) }, name: name)
+    }
+
     public func next() throws -> Chunk? {
         let bytes = try Bytes(unsafeUninitializedCapacity: streamChunkSize) { buffer, count in
             count = try read(into: UnsafeMutableRawBufferPointer(buffer))
@@ -134,8 +138,7 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
     }
 
     public func setModified(nanoseconds: Int) throws {
-        let (seconds, rest) = max(nanoseconds, 0).quotientAndRemainder(dividingBy: 1_000_000_000)
-        let time = timespec(tv_sec: seconds, tv_nsec: rest)
+        let time = timespec(nanoseconds: nanoseconds)
         try systemCall("set the time of \(name)") { futimens(descriptor, [time, time]) }
     }
 
@@ -144,8 +147,8 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
     /// Whether the file is on tmpfs or ramfs.
     var isInMemory: Bool { mf_is_in_memory(descriptor) == 1 }
 
-    /// Whether some process has this file, opened here for reading, open for writing. False where that cannot be told.
-    public var hasWriter: Bool { mf_has_writer(descriptor) == 1 }
+    /// The kernel refuses a read lease while any process has the file open for writing, and on NFS always.
+    public var refusesLease: Bool { mf_refuses_lease(descriptor) == 1 }
 
     /// Whether bytes written here would be stored on a disk.
     public func reachesDisk() throws -> Bool {

@@ -14,6 +14,15 @@ public enum Files {
             == 1
     }
 
+    /// Nil if there is nothing at `path`. A failure to look is an error.
+    public static func kind(at path: String) throws -> FileInfo.Kind? {
+        do {
+            return try FileInfo(requiring: path).kind
+        } catch let failure as Failure where failure.isWrongPath {
+            return nil
+        }
+    }
+
     public static func isFolder(_ path: String) -> Bool { FileInfo(path)?.kind == .folder }
 
     public static func name(of path: String) -> String {
@@ -72,6 +81,20 @@ public enum Files {
         return names
     }
 
+    /// A listing can miss a file that is renamed under it, so this one is repeated until it is known to be whole.
+    public static func listSteadily(_ path: String) throws -> [(name: String, inode: UInt64)] {
+        var earlier: [(name: String, inode: UInt64)]?
+        for _ in 0..<50 {
+            let startedAt = Clock.microseconds * 1000
+            let names = try listWithInodes(path)
+            // Some filesystems keep times to two seconds.
+            let hasRested = try FileInfo(requiring: path).changedNanoseconds < startedAt - 2_100_000_000
+            if hasRested || earlier?.elementsEqual(names, by: ==) == true { return names }
+            earlier = names
+        }
+        throw Failure(errno: EAGAIN, "list \(path), which keeps changing")
+    }
+
     /// Makes the folder and its parents, durably.
     public static func makeFolder(_ path: String) throws {
         if isFolder(path) { return }
@@ -102,6 +125,16 @@ public enum Files {
             // NFS has no exclusive rename.
             try systemCall("move \(source) to \(destination)") { link(source.system, destination.system) }
             try remove(source)
+        }
+    }
+
+    /// Swaps two files in one step. Where the filesystem cannot, `source` replaces `destination` and is gone.
+    public static func exchange(_ source: String, with destination: String) throws {
+        do {
+            try systemCall("replace \(destination)") { mf_exchange(source.system, destination.system) }
+        } catch let failure as Failure where failure.kind == .system(EINVAL) || failure.kind == .system(ENOSYS) {
+            _ = try FileInfo(requiring: destination)
+            try replace(destination, with: source)
         }
     }
 

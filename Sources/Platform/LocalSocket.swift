@@ -28,6 +28,11 @@ extension File {
         return File(descriptor: try systemCall("accept at \(name)") { mf_accept(descriptor) }, name: name)
     }
 
+    /// The one descriptor that the peer sends.
+    public func receiveDescriptor(name: String) throws -> File {
+        File(descriptor: try systemCall("receive \(name)") { mf_receive_descriptor(descriptor) }, name: name)
+    }
+
     /// Gives the peer every descriptor that we were started with.
     public func sendInheritedDescriptors() throws {
         try systemCall("write to \(name)") { mf_send_inherited_descriptors(descriptor) }

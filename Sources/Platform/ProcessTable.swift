@@ -24,6 +24,18 @@ public enum ProcessTable {
         ((try? Files.list("/proc")) ?? []).compactMap { Int32($0).flatMap(Row.init) }
     }
 
+    /// Whether this process, or thread, was started by ours or by one that it started.
+    public static func isDescendant(_ id: Int32) -> Bool {
+        let ancestors = sequence(first: id) { Row($0)?.parent }
+        return ancestors.dropFirst().contains(getpid())
+    }
+
+    /// Empty if it has ended.
+    public static func commandLine(of id: Int32) -> [String] {
+        let line = (try? File(reading: "/proc/\(id)/cmdline").next()) ?? []
+        return line.split(separator: 0).map(\.text)
+    }
+
     /// Asks a process and its descendants to end, and after a second kills those that have not.
     public static func end(_ root: Int32) {
         let children = Dictionary(grouping: rows, by: \.parent)

@@ -23,7 +23,12 @@ public final class Subprocess {
         var actions = posix_spawn_file_actions_t()
         try check(posix_spawn_file_actions_init(&actions))
         defer { posix_spawn_file_actions_destroy(&actions) }
-        for (number, file) in descriptors.sorted(by: { $0.key < $1.key }) {
+        // Otherwise giving out one number could replace a file that is still to be given.
+        let highest = descriptors.keys.max() ?? 0
+        let descriptors = try descriptors.mapValues {
+            descriptors[$0.descriptor] == nil ? $0 : try $0.duplicate(above: highest)
+        }
+        for (number, file) in descriptors {
             try check(posix_spawn_file_actions_adddup2(&actions, file.descriptor, number))
         }
         if let folder { try check(mf_spawn_in_folder(&actions, folder.system)) }

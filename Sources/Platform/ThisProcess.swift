@@ -32,6 +32,9 @@ public enum ThisProcess {
     /// From now on a fatal signal, a crash or a failed allocation ends the process with `status`.
     public static func exitOnSignal(with status: Int32) { mf_exit_on_signal(status) }
 
+    /// From now on Ctrl-C is left to the program that we have started, as a shell leaves it.
+    public static func leaveTerminalSignals() { mf_leave_terminal_signals() }
+
     /// Has Ctrl-Z take a moment, in which another process of the group can give the terminal back before the shell takes it.
     public static func stopLate() throws { try systemCall("handle signals", mf_stop_late) }
 

@@ -9,9 +9,10 @@ int mf_lock_on_fault(void *start, size_t length);
 int mf_pipe(int ends[2]);
 int mf_open_unnamed(const char *folder);
 int mf_rename_exclusive(const char *from, const char *to);
+int mf_exchange(const char *first, const char *second);
 int mf_sync_filesystem(int fd);
 int mf_is_in_memory(int fd);
-int mf_has_writer(int fd);
+int mf_refuses_lease(int fd);
 int64_t mf_free_bytes(int fd);
 int mf_core_count(void);
 char **mf_environment(void);
@@ -27,6 +28,8 @@ short mf_spawn_new_session_flag(void);
 int mf_listen_in(int socket, int folder, const char *name);
 int mf_connect_in(int socket, int folder, const char *name);
 int mf_accept(int socket);
+// Returns -1 also if the peer has sent none.
+int mf_receive_descriptor(int socket);
 int mf_send_inherited_descriptors(int socket);
 // Returns the number that the socket has then.
 int mf_adopt_inherited_descriptors(int socket);
@@ -38,6 +41,8 @@ long mf_keyring_read(const char *name, void *key, size_t length);
 int mf_keyring_remove(const char *name);
 
 void mf_handle_fatal_signals(void);
+/// From now on Ctrl-C and Ctrl-\ at the terminal do not end this process.
+void mf_leave_terminal_signals(void);
 /// Blocks the signals that ask a program to end, or lets them through again.
 int mf_hold_end_signals(int holds);
 /// From now on a fatal signal, a crash included, ends the process with this status.
