@@ -10,9 +10,14 @@ let releaseLinking = [
     "-static-libgcc", "-no-toolchain-stdlib-rpath",
 ]
 
-/// It holds ncurses too. pkg-config would put the shared library first.
-let cursesLinking: [LinkerSetting] = ["ncursesw", "tinfo"].flatMap {
-    [.linkedLibrary(":lib\($0).a", .when(configuration: .release)), .linkedLibrary($0, .when(configuration: .debug))]
+/// It holds ncurses and libfuse too. pkg-config would put the shared library first.
+func heldInRelease(_ libraries: String...) -> [LinkerSetting] {
+    libraries.flatMap {
+        [
+            .linkedLibrary(":lib\($0).a", .when(configuration: .release)),
+            .linkedLibrary($0, .when(configuration: .debug)),
+        ]
+    }
 }
 
 /// The toolchain's own linker. Its default is ld.gold, which binutils has dropped.
@@ -44,7 +49,8 @@ func system(_ name: String, pkgConfig: String, debian: String) -> Target {
 }
 
 let recipes = [
-    "procmail", "fetchmail", "getmail", "maildrop", "msmtp", "neomutt", "mblaze", "dovecot", "postfix", "systemd",
+    "mbsync", "offlineimap", "procmail", "fetchmail", "getmail", "maildrop", "msmtp", "neomutt", "aerc", "mblaze",
+    "dovecot", "postfix", "systemd",
 ]
 
 let tested = [
@@ -61,10 +67,12 @@ let package = Package(
             uses:
                 "Inbox Keys Mail Maildir Model Octets Platform Policy QRCode Recipes Settings View Workflows"
         ),
-        module("Inbox", uses: "CCurses Maildir Model Octets Platform Policy Workflows", linking: cursesLinking),
+        module(
+            "Inbox", uses: "CCurses Maildir Model Octets Platform Policy Workflows",
+            linking: heldInRelease("ncursesw", "tinfo")),
         module(
             "Workflows",
-            uses: "Index KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings View"),
+            uses: "Fuse Index KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings View"),
         module("Keys", uses: "Crypto Envelope KeyBlock Model Octets OpenPGP Platform Store View"),
         module("Index", uses: "Maildir Model Octets Platform Store"),
         module("Store", uses: "CSQLite Crypto Octets Platform"),
@@ -88,6 +96,7 @@ let package = Package(
         module("Maildir", uses: "Model Octets Platform Policy"),
         // Swift 6.3 crashes in the modules that import this one if it may inline from it.
         module("View", uses: "Octets Platform", flags: ["-disable-cmo"]),
+        module("Fuse", uses: "CFuse Octets Platform", linking: heldInRelease("fuse3")),
         module("Settings", uses: "Octets Platform"),
         module("Recipes", uses: "Octets", resources: recipes.map { .embedInCode("setup/\($0)") }),
         module("Platform", uses: "CPlatform Octets"),
@@ -96,10 +105,12 @@ let package = Package(
         module("Octets", uses: "CPlatform"),
 
         .executableTarget(name: "mayfly-confine", linkerSettings: linking + [.linkedLibrary("seccomp")]),
+        .executableTarget(name: "mayfly-mount", linkerSettings: linking + [.linkedLibrary("fuse3")]),
         .target(name: "CPlatform"),
         system("CCMS", pkgConfig: "libcrypto", debian: "libssl-dev"),
         system("CCrypto", pkgConfig: "libcrypto", debian: "libssl-dev"),
         .systemLibrary(name: "CCurses", providers: [.apt(["libncurses-dev"])]),
+        .systemLibrary(name: "CFuse", providers: [.apt(["libfuse3-dev"])]),
         system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
         system("CGumbo", pkgConfig: "gumbo", debian: "libgumbo-dev"),

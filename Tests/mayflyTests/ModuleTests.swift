@@ -43,7 +43,7 @@ import Support
     @Test func noParserIsLinkedWithTheKeysAndNoKeyWithAParser() {
         let linked = { (program: String) in closure(of: program) { declared[$0] ?? [] } }
         let libraries = linked("mayfly").filter { declared[$0] == nil }
-        #expect(libraries == ["CCrypto", "CCurses", "CPlatform", "CSQLite"])
+        #expect(libraries == ["CCrypto", "CCurses", "CFuse", "CPlatform", "CSQLite"])
         #expect(linked("mayfly-parser").contains("CGMime"))
         #expect(linked("mayfly-parser").intersection(["Keys", "Crypto", "Store"]) == [])
     }
