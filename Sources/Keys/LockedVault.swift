@@ -20,10 +20,13 @@ public final class LockedVault: Sendable {
     let locations: Locations
     let database: Database
     let id: Bytes
+    /// False on a machine that leaves the tickets to another.
+    public let keepsTickets: Bool
     private let archivePoint: Bytes
 
     /// Nil if there is no vault.
-    public init?(at locations: Locations) throws {
+    public init?(at locations: Locations, keepsTickets: Bool = true) throws {
+        self.keepsTickets = keepsTickets
         self.locations = locations
         database = Database(vaultPath: locations.vaultFile)
         guard let header = try database.value(for: Row.header) else { return nil }

@@ -8,6 +8,9 @@ public enum Carrier {
     public static let armor: Armor = Armor("MAYFLY MESSAGE")
     public static let statusField: String = "X-Mayfly-Status"
 
+    /// Follows the status on an archive that may have the provider's mark, so that a locked vault can pass all others.
+    public static let syncedField: String = "X-Mayfly-Synced"
+
     // Base64 has no underscore, so one boundary serves for all.
     private static let contentType = "multipart/mixed; boundary=\"=_mayfly\"".bytes
     private static let closing = "--=_mayfly--".bytes

@@ -10,6 +10,22 @@ public final class Delivery: ByteSink {
         /// Nil puts it in new.
         public var flags: String?
         public var modifiedNanoseconds: Int?
+        /// Set for a name that another program has chosen, which `name` then holds with its flags.
+        fileprivate var isNew: Bool?
+        public var clash = Clash.refuse
+
+        /// What becomes of a file that has the name already.
+        public enum Clash: Sendable {
+            case refuse, replace
+            /// It must be there, and ends up at `displacedPath`.
+            case exchange
+        }
+
+        public init(fileName: String, isNew: Bool, clash: Clash) {
+            name = fileName
+            self.isNew = isNew
+            self.clash = clash
+        }
 
         /// A name that sorts by `arrival` and is told from others by `token`, which is random if not given.
         public init(arrival: Int = Clock.microseconds, token: Bytes? = nil, flags: String? = nil) throws {
@@ -31,6 +47,7 @@ public final class Delivery: ByteSink {
     private let file: File
     private let writer: BufferedWriter
     private let modifiedNanoseconds: Int?
+    private let clash: Placement.Clash
 
     public init(to maildir: Maildir, _ placement: Placement? = nil) throws {
         let placement = try placement ?? Placement()
@@ -38,7 +55,9 @@ public final class Delivery: ByteSink {
         try maildir.create()
         let (file, inode) = try Self.makeLockedFile(in: maildir)
         self.file = file
-        entry = Entry(MessageFile(folder: maildir, isNew: placement.flags == nil, name: fileName, inode: inode))
+        let isNew = placement.isNew ?? (placement.flags == nil)
+        clash = placement.clash
+        entry = Entry(MessageFile(folder: maildir, isNew: isNew, name: fileName, inode: inode))
         writer = BufferedWriter(file)
         modifiedNanoseconds = placement.modifiedNanoseconds
     }
@@ -59,6 +78,9 @@ public final class Delivery: ByteSink {
     /// Whether it has appeared under its name.
     public private(set) var isPublished = false
 
+    /// Where the file is that it was exchanged with.
+    public var displacedPath: String { file.name }
+
     public func write(_ chunk: Chunk) throws { try writer.write(chunk) }
 
     /// Hands everything to the kernel, so that a full disk shows now.
@@ -76,25 +98,32 @@ public final class Delivery: ByteSink {
             try Files.syncFolder(Files.parent(of: entry.path))
         } catch {
             // The sender is told to try again, so this copy would become a duplicate.
-            try? Files.remove(entry.path)
+            if clash == .refuse { try? Files.remove(entry.path) }
             throw error
         }
     }
 
     /// Commits many finished deliveries to one filesystem with two syncs in all. One whose name is taken is
-    /// dropped: its name is derived from its source, so another process has delivered the same message.
+    /// dropped: its name is derived from its source, so another process has delivered the same message. So is one
+    /// that finds nothing to be exchanged with.
     public static func commit(_ deliveries: [Delivery]) throws {
         let files = try deliveries.map { (device: try $0.file.info().device, file: $0.file) }.distinct(by: \.device)
         for (_, file) in files { try file.syncFilesystem() }
         for delivery in deliveries {
-            do { try delivery.publish() } catch let failure as Failure where failure.isExistingFile {}
+            do { try delivery.publish() } catch let failure as Failure
+                where delivery.clash == .exchange ? failure.isMissingFile : failure.isExistingFile
+            {}
         }
         for (_, file) in files { try file.syncFilesystem() }
     }
 
     /// Makes the message appear, without syncing: enough on tmpfs.
     public func publish() throws {
-        try Files.move(file.name, to: entry.path)
+        switch clash {
+        case .refuse: try Files.move(file.name, to: entry.path)
+        case .replace: try Files.replace(entry.path, with: file.name)
+        case .exchange: try Files.exchange(file.name, with: entry.path)
+        }
         isPublished = true
     }
 

@@ -70,7 +70,7 @@ public struct FolderTree {
     private mutating func enter(_ path: String) throws {
         let info = try FileInfo(requiring: path)
         guard seen.insert(Node(device: info.device, inode: info.inode)).inserted else { return }
-        let names = try Files.list(path).sorted()
+        let names = try Files.list(path).filter { !SyncNames.isOurs($0) }.sorted()
         entered.append(path)
         let folder = Maildir(path)
         let isMaildir = Self.isMaildir(folder, isRoot: folder == root)

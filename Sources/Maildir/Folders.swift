@@ -85,7 +85,7 @@ public struct Folders {
     }
 
     /// By the majority, since earlier releases put a .Drafts into either.
-    private var isNested: Bool {
+    public var isNested: Bool {
         let below = all.filter { $0 != root }
         let dotted = below.count { $0.path.utf8.dropFirst(root.path.utf8.count).starts(with: "/.".utf8) }
         return 2 * dotted < below.count || (!below.isEmpty && !all.contains(root) && dotted < below.count)

@@ -21,6 +21,7 @@ public struct Maildir: Hashable, Sendable {
     public func holdsMaildirs() throws -> Bool { try exists || !folders().isEmpty }
 
     public func create() throws {
+        if !exists { try SyncGuards.installIfSynced(in: self) }
         for part in ["tmp", "new", "cur"] { try Files.makeFolder("\(path)/\(part)") }
     }
 

@@ -9,4 +9,7 @@ public struct ArchiveMarks: OptionSet, Sendable {
 
     /// It is the sent copy of mail that nobody got in the clear.
     public static let sentEncrypted: ArchiveMarks = ArchiveMarks(rawValue: 2)
+
+    /// The provider has had exactly this mail in the clear, so `sync` may give it back.
+    public static let seenByProvider: ArchiveMarks = ArchiveMarks(rawValue: 4)
 }

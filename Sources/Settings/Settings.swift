@@ -61,6 +61,14 @@ public struct Settings: Sendable {
         }
     }
 
+    /// Adds a line to the file, which overrules any earlier one of that name.
+    public static func append(_ name: Name, _ value: String, to path: String) throws {
+        let saved = try Files.isPresent(path) ? Bytes(try Files.read(path)[...].asSavedText) : []
+        let gap = saved.isEmpty || saved.last == ASCII.lineFeed ? "" : "\n"
+        try Files.makeFolder(Files.parent(of: path))
+        try Files.write(saved + "\(gap)\(name.rawValue) = \(value)\n".utf8, to: Files.resolved(path), replacing: true)
+    }
+
     private static func spelled(_ key: String) -> String { String(key.lowercased().map { $0 == "_" ? "-" : $0 }) }
 
     /// The patterns, in lower case, of the header fields that stay readable on archived mail.
