@@ -3,6 +3,8 @@ import Platform
 
 /// One run of a pager, editor or mail reader, with its own files kept in a view.
 public struct ReaderRun {
+    public typealias Launcher = ([String]) throws -> (command: [String], descriptors: [Int32: File])
+
     private static let tickMilliseconds = 200
     /// How long the end of a confined reader can go unnoticed.
     private static let hatchMilliseconds = 10
@@ -16,6 +18,10 @@ public struct ReaderRun {
     public var input: File?
     /// Where it may write besides the view. Nil leaves it unconfined.
     public var writable: [String]?
+    /// Puts another program before its command line, which gets these descriptors.
+    public var launcher: Launcher = { ($0, [:]) }
+    /// A sync tool keeps its real home and its output, and every mayfly that it runs is run outside.
+    public var isSyncTool = false
 
     public init(_ arguments: [String], in view: View) {
         self.view = view
@@ -30,9 +36,8 @@ public struct ReaderRun {
     }
 
     private func supervise(_ meanwhile: () throws -> Void) throws -> Int32 {
-        let hatch = try writable.map { _ in
-            try Hatch(in: view, environment: Environment.all.merging(inheritance) { $1 })
-        }
+        let outside = Environment.all.merging(passedOn) { $1 }
+        let hatch = writable == nil && !isSyncTool ? nil : try Hatch(in: view, environment: outside)
         // It waits at a gate until the guardian knows of it, so that it can never outlive us.
         let gate = try File.pipe()
         let reader = try start(behind: gate.reading, hatch: hatch)
@@ -51,16 +56,19 @@ public struct ReaderRun {
     }
 
     private func start(behind gate: File, hatch: Hatch?) throws -> Subprocess {
-        var environment = try ReaderEnvironment.make(in: view).merging(variables) { $1 }.merging(inheritance) { $1 }
+        let base = try isSyncTool ? ReaderEnvironment.makeForSyncTool(in: view) : ReaderEnvironment.make(in: view)
+        var environment = base.merging(variables) { $1 }.merging(passedOn) { $1 }
         environment[Errand.hatchVariable] = hatch?.path
-        let command =
-            try writable.map { try Confinement.reader(writing: [view.path] + $0).command(arguments) } ?? arguments
-        var descriptors = try standardDescriptors()
+        let confined = try writable.map { try Confinement.reader(writing: [view.path] + $0).command(arguments) }
+        var (command, descriptors) = try launcher(confined ?? arguments)
+        if !isSyncTool { descriptors.merge(try standardDescriptors()) { $1 } }
         descriptors[9] = gate
         return try Subprocess(
             Subprocess.shell("read -r go <&9 && exec \"$@\" 9<&-", command), environment: environment,
             descriptors: descriptors)
     }
+
+    private var passedOn: [String: String] { inheritance.merging([Errand.syncVariable: isSyncTool ? "1" : ""]) { $1 } }
 
     private func waitOneTick(for reader: Subprocess, serving hatch: Hatch?) throws -> Int32? {
         guard let hatch else { return try reader.wait(milliseconds: Self.tickMilliseconds) }

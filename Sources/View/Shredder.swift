@@ -35,7 +35,7 @@ public enum Shredder {
         return file
     }
 
-    /// Overwrites and removes everything at and below `path`. It follows no link.
+    /// Overwrites and removes everything at and below `path`. It follows no link, and enters no mount.
     public static func wipe(_ path: String) throws {
         // A reader that is still ending may add files while we remove them.
         for _ in 0..<5 where (try? wipeOnce(path)) != nil { return }
@@ -46,15 +46,34 @@ public enum Shredder {
         guard let info = FileInfo(path, followingLinks: false) else { return }
         if info.kind == .folder {
             try? Files.setPermissions(path, 0o700)
-            for name in (try? Files.list(path)) ?? [] { try? wipeOnce("\(path)/\(name)") }
+            for name in (try? Files.list(path)) ?? [] {
+                let child = "\(path)/\(name)"
+                try? isMountPoint(child, in: info) ? unmount(child) : wipeOnce(child)
+            }
             // Whatever lies deeper than a path can name was missed above.
             if (try? Files.remove(path)) != nil { return }
-            _ = try Subprocess(["rm", "-rf", "--", path], descriptors: try Subprocess.silence()).wait()
+            _ = try Subprocess(["rm", "-rf", "--one-file-system", "--", path], descriptors: try Subprocess.silence())
+                .wait()
         } else if let file = openForOverwriting(path) {
             // Holes cannot be filled on a full tmpfs; the file must go all the same.
             try? overwrite(file)
         }
         try Files.remove(path)
+    }
+
+    /// One whose file system has died cannot even be examined.
+    private static func isMountPoint(_ path: String, in parent: FileInfo) -> Bool {
+        do {
+            let info = try FileInfo(requiring: path, followingLinks: false)
+            return info.kind == .folder && info.device != parent.device
+        } catch {
+            return !Failure(error).isWrongPath
+        }
+    }
+
+    private static func unmount(_ path: String) throws {
+        try Subprocess(["fusermount3", "-uzq", "--", path], descriptors: try Subprocess.silence()).wait()
+        try BareCalls.removeFolder(path)
     }
 
     private static func openForOverwriting(_ path: String) -> File? {

@@ -21,6 +21,11 @@ public final class View {
         try self.init(root, name: ViewRoot.keyPrefix + name) { _ in [] }
     }
 
+    /// A folder for a mount and its command, which holds no mail itself, and so outlasts `mayfly lock`.
+    public static func forMount() throws -> View {
+        try View(.configured, name: ViewRoot.mountPrefix + (try Bytes.random(nameSize).hex)) { _ in [] }
+    }
+
     private init(_ root: ViewRoot, name: String, epilogue: (String) -> [String]) throws {
         path = "\(root.path)/\(name)"
         folder = try Self.makeLocked(path, in: root)

@@ -8,6 +8,8 @@ public struct ViewRoot: Sendable {
     static let viewPrefix = "view-"
     /// Like a view, but left alone when every view is wiped.
     static let keyPrefix = "key-"
+    /// So is a folder that a maildir is mounted in.
+    static let mountPrefix = "mount-"
 
     public static var configured: ViewRoot {
         (Environment["MAYFLY_VIEW_DIR"] ?? Environment["XDG_RUNTIME_DIR"].map { "\($0)/mayfly" })
@@ -56,7 +58,7 @@ public struct ViewRoot: Sendable {
     @discardableResult
     public static func sweep() throws -> [String] {
         try known.flatMap { root -> [String] in
-            let paths = root.folders(startingWith: [viewPrefix, keyPrefix])
+            let paths = root.folders(startingWith: [viewPrefix, keyPrefix, mountPrefix])
             guard !paths.isEmpty else { return [] }
             let lock = try File(folder: root.path)
             // Waits out anyone who has made a folder and not yet locked it.
@@ -69,6 +71,11 @@ public struct ViewRoot: Sendable {
 
     /// The views that are open now.
     public static var views: [String] { known.flatMap { $0.folders(startingWith: [viewPrefix]) } }
+
+    /// Whether a file is in a maildir that is mounted in a view.
+    public static func isMounted(_ path: String) -> Bool {
+        Files.remainder(of: path, below: configured.path)?.hasPrefix("/\(mountPrefix)") == true
+    }
 
     /// Wipes every view, in use or not, and returns how many there were.
     @discardableResult

@@ -28,7 +28,7 @@ public struct Account: Sendable {
     }
 
     public func lockedVault() throws -> LockedVault {
-        guard let vault = try LockedVault(at: locations) else {
+        guard let vault = try LockedVault(at: locations, keepsTickets: settings.usesTickets) else {
             throw Failure(
                 .notSetUp, "there is no vault in \(locations.data)",
                 hint: "run 'mayfly init', or 'mayfly restore FILE' if you have a backup")

@@ -1,5 +1,6 @@
 import Keys
 import Octets
+import Platform
 import Policy
 import View
 
@@ -8,9 +9,12 @@ import View
 final class LastingVault {
     private static let locked = Failure(.locked, "the vault has been locked", hint: "run 'mayfly unlock'")
 
+    private static let recentMilliseconds = 500
+
     private let account: Account
     private let wasGivenPassphrase: Bool
     private var vault: Vault?
+    private var checkedAt = Clock.uptimeMilliseconds
     /// `lock` wipes every view, which is how a command that has its own passphrase learns of it. Nil where no view can
     /// be made.
     private var sentinel: View?
@@ -18,15 +22,16 @@ final class LastingVault {
     private(set) var hasSeenLock = false
 
     /// - Parameter view: one that the command has anyway, which saves making another.
-    init(_ account: Account, _ vault: Vault, watching view: View? = nil) {
+    init(_ account: Account, _ vault: Vault?, watching view: View? = nil) {
         self.account = account
         self.vault = vault
-        wasGivenPassphrase = vault.wasGivenPassphrase
+        wasGivenPassphrase = vault?.wasGivenPassphrase ?? false
         sentinel = view ?? (try? View())
     }
 
     /// The vault to use now: the same object as before, unless something has changed. Throws while locked.
     func current() throws -> Vault {
+        checkedAt = Clock.uptimeMilliseconds
         if sentinel?.isOpen == false {
             hasSeenLock = true
             // Its GnuPG home was a view too.
@@ -40,6 +45,13 @@ final class LastingVault {
         if let vault, vault.hasSameKeys(as: renewed) { return vault }
         vault = renewed
         return renewed
+    }
+
+    /// `current`, for one who asks very often. `lock` still shows at once.
+    func recent() throws -> Vault {
+        let isRecent = Clock.uptimeMilliseconds - checkedAt < Self.recentMilliseconds && sentinel?.isOpen == true
+        guard isRecent, let vault else { return try current() }
+        return vault
     }
 
     private func openVault() throws -> Vault? {

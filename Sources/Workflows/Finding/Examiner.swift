@@ -111,7 +111,9 @@ final class Examiner {
 
     private static func open(_ job: Job, with opener: Opener, _ filer: Filer, by matcher: Matcher) throws -> Opened {
         let earlierFailures = Parser.shared.failureCount
-        let isFiled = job.imprint != nil && (try? File(withoutWaiting: job.row.entry.path))?.hasWriter == false
+        let isFiled =
+            job.imprint != nil
+            && (try? File(withoutWaiting: job.row.entry.path)).map(job.row.entry.isBeingWritten) == false
         let file = try MailFile(job.row.entry)
         let entry = file.entry ?? job.row.entry
         let mail = try opener.open(file.bytes)

@@ -1,7 +1,9 @@
+import Mail
 import Maildir
 import Model
 import Octets
 import Platform
+import View
 
 /// Finds the file that an argument names, and follows it when it is renamed.
 public struct Locator: Sendable {
@@ -20,7 +22,7 @@ public struct Locator: Sendable {
     public func locate(all arguments: [String]) throws -> [MailFile] {
         var names: MessageNames?
         return try arguments.map { argument in
-            if let file = try file(at: argument) { return file }
+            if let file = try file(at: argument) { return try original(of: file) ?? file }
             let known = try names ?? MessageNames(in: maildir, wanted: arguments)
             names = known
             return try MailFile(try known.entry(named: argument))
@@ -58,6 +60,14 @@ public struct Locator: Sendable {
             throw MessageNames.missing(path)
         }
         return current
+    }
+
+    /// What a reader has from `mount` stands for the sealed message.
+    private func original(of file: MailFile) throws -> MailFile? {
+        guard file.path.map(ViewRoot.isMounted) ?? true else { return nil }
+        let copy = try Message(file.bytes)
+        guard let token = CopyToken(in: copy.header) else { return nil }
+        return try token.findOriginal(of: copy, in: maildir)
     }
 
     private func file(at argument: String) throws -> MailFile? {

@@ -35,9 +35,12 @@ public struct MailFile {
         stamp = FileStamp(info)
         wasListed = listed != nil
         entry = (listed ?? self.path.flatMap(Entry.init(path:)))?.stamped(info)
+        bytes = try self.path == nil ? Spool.take(file) : Self.unpacked(file)
+    }
+
+    static func unpacked(_ file: File) throws -> Blob {
         let stored = try Spool.take(file)
-        let compression = self.path == nil ? nil : Compression(start: try stored.prefix(Compression.markSize))
-        bytes = try compression?.unpack(file) ?? stored
+        return try Compression(start: try stored.prefix(Compression.markSize))?.unpack(file) ?? stored
     }
 
     /// False once other mail has been saved over it or added to it.

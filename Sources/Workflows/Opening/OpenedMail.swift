@@ -23,6 +23,8 @@ public struct OpenedMail {
     var keyIDs: [String] = []
     /// Whether it holds OpenPGP data that did not open, and that only a notice tells of.
     var leftSomeClosed = false
+    /// Whether `original` has an envelope in it, be that one which does not open.
+    var holdsEnvelope = false
 
     var readable: [Section] { sections.filter { $0.content != nil } }
 
@@ -47,6 +49,12 @@ public struct OpenedMail {
     public var burns: Bool { !burnLetters.isEmpty }
 
     var holdsFleetingLetter: Bool { letters.contains { $0.terms.burns || $0.terms.expires != nil } }
+
+    /// The provider has not seen what a reader has made of it.
+    var marksOfEditedCopy: ArchiveMarks {
+        let isFleeting = holdsFleetingLetter || sections.contains(where: \.usedOwnKeyring)
+        return marks.subtracting(.seenByProvider).union(isFleeting ? .fleeting : [])
+    }
 
     /// Whose keys have had a say in how it opened.
     var signers: Set<Grounds.Signer> { Set(letters.map { .point($0.sender) } + keyIDs.map(Grounds.Signer.keyID)) }

@@ -27,6 +27,7 @@ struct Opener: Sendable {
     private let addressBook: AddressBook
     private let carriedKeys: CarriedKeys
     private let scope: Scope
+    private let keepsTickets: Bool
 
     init(_ vault: Vault, _ scope: Scope = .everything) {
         envelopes = vault.envelopes
@@ -34,6 +35,7 @@ struct Opener: Sendable {
         addressBook = vault.addressBook
         carriedKeys = CarriedKeys(vault)
         self.scope = scope
+        keepsTickets = vault.locked.keepsTickets
     }
 
     func open(_ bytes: Blob) throws -> OpenedMail { try open(try EnvelopeSearch(try Message(bytes))) }
@@ -62,7 +64,7 @@ struct Opener: Sendable {
             original: search.message, isArchived: headers.count > 1, sections: found.found, rest: found.rest,
             notices: notices.distinct, isIntact: search.isIntact, outermostHeader: headers[0],
             marks: found.found.reduce(marks) { $0.union($1.marks) }, keyIDs: layers.keyIDs,
-            leftSomeClosed: layers.leftSomeClosed)
+            leftSomeClosed: layers.leftSomeClosed, holdsEnvelope: !search.envelopes.isEmpty)
     }
 
     /// Nil unless this mail is an archive and nothing else.
@@ -156,9 +158,15 @@ struct Opener: Sendable {
         case .ticketLost(let sender):
             let contact = try addressBook.contact(id: sender)
             let name = contact?.mailbox?.address ?? contact?.fingerprint
-            var section = Section(
-                .noKey, "the letter's ticket is not here, as happens after a restore or on a second machine",
-                hint: "run 'mayfly contact sync \(name?.shellQuoted ?? "CONTACT")' and ask for it again")
+            let renewal = "run 'mayfly contact sync \(name?.shellQuoted ?? "CONTACT")' and ask for it again"
+            var section =
+                keepsTickets
+                ? Section(
+                    .noKey, "the letter's ticket is not here, as happens after a restore or on a second machine",
+                    hint: renewal)
+                : Section(
+                    .noKey, "the letter waits on the machine that keeps your tickets",
+                    hint: "read it there, and do not delete it here; if no machine keeps them, \(renewal)")
             section.claimedSender = contact
             return section
         }

@@ -7,16 +7,13 @@ import View
 
 /// Runs another mail reader on the maildir in the clear, in a view.
 public final class Browser {
-    /// How long mail that could not be sealed stays in the view.
-    private static let rescueSeconds = 3600
-
     private let account: Account
     private var vault: Vault
     private let lasting: LastingVault
     private let selection: Selection
     private let view: View
     private let lent: LentMail
-    private let sent: Maildir?
+    private let loose: LooseMail
     private var skipped: [Failure] = []
 
     public init(_ account: Account, _ vault: Vault, _ selection: Selection) throws {
@@ -28,7 +25,7 @@ public final class Browser {
         view = try View()
         lasting = LastingVault(account, vault, watching: view)
         lent = try LentMail(account, in: view)
-        sent = account.settings.sent.map(Maildir.init)
+        loose = LooseMail(account, view: view, plain: lent.plain)
     }
 
     /// Runs the reader, with "{}" for the maildir.
@@ -37,8 +34,11 @@ public final class Browser {
         try lent.sealed.createIfMissing()
         let watcher = try MaildirWatcher(lent.sealed)
         skipped = try lent.copyNewMail(selection, with: vault)
-        try ReaderEnvironment.makeHome(in: view, standIns: try standIns())
-        let reader = try MailReader(command, maildir: lent.plain, view: view)
+        try loose.makeHome()
+        let setting = MailReader.Setting(
+            maildir: lent.plain, inbox: lent.plain, index: lent.plain.path,
+            muttCommands: ["set folder=$MAILDIR postponed=+.Drafts move=no", "unset record trash"])
+        let reader = try MailReader(command, setting, view: view)
         let ending = Result {
             try Readers(account).run(command, arguments: reader.arguments, in: view, variables: reader.variables) {
                 try keepUp(with: watcher)
@@ -69,34 +69,13 @@ public final class Browser {
         do { skipped += try lent.copyNewMail(arrivals, with: vault) } catch { skipped.append(Failure(error)) }
     }
 
-    /// For each real place that holds mail, the place in the view that the reader gets under its name.
-    private func standIns() throws -> [String: String] {
-        var standIns = [lent.sealed.path: lent.plain.path]
-        let tree = try FolderTree(lent.sealed)
-        for link in tree.links {
-            standIns[Files.resolved(link)] = Maildir(link).rebased(from: lent.sealed, onto: lent.plain).path
-        }
-        if let sent, !tree.contains(sent.path) {
-            let standIn = Maildir(try view.makeFolder(LooseMail.sentFolder))
-            try standIn.create()
-            standIns[Files.resolved(sent.path)] = standIn.path
-        }
-        return standIns
-    }
-
     /// Seals what the reader saved, notes where the copies are, and wipes the view.
     private func takeBack() throws -> ReaderChanges {
         var changes = ReaderChanges(account, vault, lent)
         guard view.isOpen else { throw Failure.viewWiped }
-        let unsaved = LooseMail(view: view, lent: lent, sent: sent).walk { try changes.take($0, at: $1) }
+        let unsaved = loose.walk(knownLength: lent.bodySize) { try changes.take($0, at: $1) }
         guard view.isOpen else { throw Failure.viewWiped }
-        if let failure = unsaved.first {
-            try view.linger(seconds: Self.rescueSeconds)
-            throw Failure(
-                failure.kind,
-                "\(unsaved.count.counting("message")) saved in the reader could not be sealed: \(failure.what)",
-                hint: "they stay in \(view.path) for an hour; give each to 'mayfly deliver'")
-        }
+        try loose.requireNone(unsaved: unsaved)
         try view.close()
         return changes
     }

@@ -156,7 +156,7 @@ final class LentMail {
             excerpt: excerpt, unshown: plainCopy.unshown,
             isOnlyBurnLetters: try mail.burns && mail.holdsOnlyBurnLetters(),
             description: entry.handle + details + note,
-            marks: mail.holdsFleetingLetter || mail.sections.contains(where: \.usedOwnKeyring) ? .fleeting : mail.marks)
+            marks: mail.marksOfEditedCopy)
         return (original, path)
     }
 

@@ -10,14 +10,24 @@ struct PlainCopy {
 
     private let mail: OpenedMail
     private let message: Message
+    private let isSealed: Bool
     /// What of a burn letter the reader does not get.
     let unshown: Burning.Unshown?
 
     static func token(of header: HeaderBlock) -> String? { header.value(tokenField.lowercased())?.text }
 
-    init(_ mail: OpenedMail) throws {
+    /// For a token that depends on the copy. The two are of one length.
+    static func replacingToken(_ old: String, with new: String, in copy: Buffer) -> Blob {
+        guard let start = copy.bytes[...].find("\n\(tokenField): \(old)\n".bytes) else { return copy.blob }
+        copy.overwrite(at: start, with: "\n\(tokenField): \(new)\n".bytes)
+        return copy.blob
+    }
+
+    /// - Parameter opensLetters: if not, a mail that holds one is given as it came.
+    init(_ mail: OpenedMail, opensLetters: Bool = true) throws {
         self.mail = mail
-        if let message = Self.single(mail) {
+        isSealed = mail.holdsEnvelope && !opensLetters
+        if let message = isSealed ? mail.original : Self.single(mail) {
             self.message = message
             unshown = nil
             return
@@ -45,7 +55,8 @@ struct PlainCopy {
     }
 
     private func ourFields(token: String) -> String {
-        let unsigned = mail.primary?.unsignedFields ?? []
+        // Nobody signs the header of a carrier.
+        let unsigned = isSealed && mail.author != nil ? HeaderTrust.relied : mail.primary?.unsignedFields ?? []
         let caveat = unsigned.isEmpty ? "" : " (of the text, not the header)"
         let fields: KeyValuePairs<String, String?> = [
             Carrier.statusField: mail.status.rawValue,

@@ -12,21 +12,25 @@ struct Readers {
     /// Nil if they are not confined.
     private let writable: [String]?
     private let locations: Locations
+    private let isConfinedBySetting: Bool
 
-    init(_ account: Account) {
+    /// - Parameter alwaysConfined: whatever the settings say.
+    init(_ account: Account, alwaysConfined: Bool = false) {
+        isConfinedBySetting = !alwaysConfined
         locations = account.locations
         inheritance = locations.home.map { ["MAYFLY_HOME": $0] } ?? [:]
-        writable = account.settings.confinesReaders ? account.settings.writableForReaders : nil
+        writable = alwaysConfined || account.settings.confinesReaders ? account.settings.writableForReaders : nil
     }
 
     /// Throws if the settings ask for a confinement that cannot be had.
     func requireWalls() throws {
         guard let writable else { return }
         guard try Walls.probe().canConfineReaders else {
+            let (cause, way) =
+                isConfinedBySetting ? ("confine = yes", "set 'confine = no'") : ("mount", "use 'mayfly browse'")
             throw Failure(
-                .notSetUp,
-                "'confine = yes' needs version 2 of Landlock, which this kernel lacks; no reader was started",
-                hint: "\(Walls.Wall.landlock.remedy), or set 'confine = no'")
+                .notSetUp, "'\(cause)' needs version 2 of Landlock, which this kernel lacks; no reader was started",
+                hint: "\(Walls.Wall.landlock.remedy), or \(way)")
         }
         for path in writable {
             let ours = [locations.config, locations.data, locations.state]
@@ -39,6 +43,14 @@ struct Readers {
         }
     }
 
+    func prepare(_ arguments: [String], in view: View) throws -> ReaderRun {
+        try requireWalls()
+        var reader = ReaderRun(arguments, in: view)
+        reader.inheritance = inheritance
+        reader.writable = writable
+        return reader
+    }
+
     /// Returns its status.
     /// - Parameters:
     ///   - command: as the user wrote it, for messages.
@@ -47,12 +59,9 @@ struct Readers {
         _ command: String, arguments: [String], in view: View, variables: [String: String] = [:], input: File? = nil,
         meanwhile: () throws -> Void = {}
     ) throws -> Int32 {
-        try requireWalls()
-        var reader = ReaderRun(arguments, in: view)
+        var reader = try prepare(arguments, in: view)
         reader.variables = variables
-        reader.inheritance = inheritance
         reader.input = input
-        reader.writable = writable
         let status = try reader.run(meanwhile: meanwhile)
         guard status != 126, status != 127 else {
             throw Failure(.programMissing, "cannot run '\(command)'", hint: "install it, or name another program")

@@ -19,13 +19,20 @@ struct SentCopy {
         marks = draft.marks(forCopyTo: recipients)
     }
 
+    /// Then the copy holds no more than the provider has had, and so none of our own fields.
+    private var isClear: Bool { recipients.allSatisfy { $0.route == .clear } }
+
     func stage(in folder: Maildir, with archiver: Archiver) throws -> Delivery {
         let copy = try Spool.holding { output in
-            try output.write(addedFields)
-            try draft.original().copy(to: output)
+            guard isClear else {
+                return try Producer(joining: [Blob(addedFields).source(), draft.original()]).copy(to: output)
+            }
+            try output.write(addedFields + draft.typedHeader.fields("bcc").flatMap(\.normalized))
+            try draft.content().copy(to: output)
         }
         let placement = try Delivery.Placement(flags: "S")
         return try archiver.stage(
-            try Message(copy), in: folder, placement, marks: marks, hidesSubject: hidesSubject, spareID: draft.spareID)
+            try Message(copy), in: folder, placement, marks: isClear ? marks.union(.seenByProvider) : marks,
+            hidesSubject: hidesSubject, spareID: draft.spareID)
     }
 }
