@@ -117,4 +117,38 @@ import Support
         #expect(try bob.receive(alice.seal(to: bob)).usesTicket)
         #expect(try alice.receive(bob.seal(to: alice)).usesTicket)
     }
+
+    /// Bob's two machines share one mailbox, and only the first keeps tickets.
+    @Test(arguments: 0..<(isLongRun ? 400 : 8))
+    func simulationWithASecondMachine(seed: Int) throws {
+        var random = Seeded(seed)
+        let laptop = try Party(bob.key, subkey: bob.subkey)
+        laptop.usesTickets = false
+        laptop.store.records = [:]
+        var unread: [(envelope: Bytes, isForAlice: Bool)] = []
+        for _ in 0..<200 {
+            let roll = random.below(100)
+            guard roll >= 45, !unread.isEmpty else {
+                let writer = roll < 22 ? alice : roll < 40 ? bob : laptop
+                unread.append((try writer.seal(to: writer === alice ? bob : alice), writer !== alice))
+                continue
+            }
+            let index = random.below(unread.count)
+            let reader = unread[index].isForAlice ? alice : roll % 2 == 0 ? bob : laptop
+            guard try reader !== laptop || reader.outcome(unread[index].envelope) == "ok" else { continue }
+            let letter = try reader.receive(unread[index].envelope)
+            if roll < 85 {
+                try reader.tickets.burn(letter)
+                unread.remove(at: index)
+            }
+        }
+        for (envelope, isForAlice) in unread { try (isForAlice ? alice : bob).receive(envelope) }
+        for _ in 0..<2 {
+            try bob.receive(alice.seal(to: bob))
+            try alice.receive(bob.seal(to: alice))
+        }
+        let ticketed = try alice.seal(to: bob)
+        #expect(try laptop.outcome(ticketed) == "no-key")
+        #expect(try bob.receive(ticketed).usesTicket)
+    }
 }

@@ -182,4 +182,32 @@ import Support
             #expect(files(under: bob.home, holding: "lantern").count == left)
         }
     }
+
+    @Test func whereNoLeaseIsGrantedARestingFileIsWhole() throws {
+        let kim = try User("Kim")
+        try put(ordinary(), at: "\(kim.maildir)/cur/1:2,S")
+        let shim = """
+            #include <errno.h>
+            long syscall(long, ...);
+            int fcntl(int file, int command, long value) {
+                if (command != 1024) return syscall(SYS_fcntl, file, command, value);
+                errno = EAGAIN;
+                return -1;
+            }
+            """
+        let script =
+            "cc -shared -fPIC -include sys/syscall.h -xc -o nfs.so - && LD_PRELOAD=./nfs.so mayfly bridge Maildir"
+        #expect(try kim.shell(script, input: shim.bytes).checked().text.hasPrefix("1 sealed"))
+    }
+
+    @Test(arguments: [
+        (".offlineimaprc", "localfolders = ~/Maildir", "offlineimap"),
+        (".notmuch-config", "mail_root=Maildir", "notmuch"),
+    ])
+    func aProgramIsKnownByItsSettings(file: String, line: String, program: String) throws {
+        let kim = try User("Kim")
+        try put(ordinary(), at: "\(kim.maildir)/INBOX/cur/1:2,S")
+        try put("[x]\r\n\(line)\r\n", at: "\(kim.home)/\(file)")
+        #expect(try kim.run("bridge", "Maildir/INBOX").errors.contains(program))
+    }
 }

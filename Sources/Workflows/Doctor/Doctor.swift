@@ -96,7 +96,8 @@ public struct Doctor {
         let unchecked = skipped.map { Finding("maildir", .problem, $0.what, remedy: $0.hint) }
         guard let first = plain.first else { return unchecked }
         let message = "plaintext is in the maildir: \(plain.count.counting("message")), such as \(first.path)"
-        let remedy = "run 'mayfly bridge \(account.maildir.path.shellQuoted)'"
+        let option = try OtherPrograms(using: account.maildir).hasSyncTool ? "--for-sync " : ""
+        let remedy = "run 'mayfly bridge \(option)\(account.maildir.path.shellQuoted)'"
         return unchecked + [Finding("maildir", .problem, message, remedy: remedy)]
     }
 

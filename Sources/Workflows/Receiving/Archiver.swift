@@ -12,9 +12,9 @@ struct Archiver: Sendable {
     let settings: Settings
 
     /// Mail that came.
-    func write(_ message: Message, as status: Status, to output: any ByteSink) throws {
+    func write(_ message: Message, as status: Status, marks: ArchiveMarks = [], to output: any ByteSink) throws {
         let header = MailOrText.startsLikeMail(message.header) ? message.header : HeaderBlock([])
-        try write(message, showing: header, as: status, marks: [], to: output)
+        try write(message, showing: header, as: status, marks: marks, to: output)
     }
 
     private func write(
@@ -23,7 +23,9 @@ struct Archiver: Sendable {
         throws
     {
         let readable = OuterHeader.forArchive(header, keeping: settings.outerHeaders)
-        try Carrier.write(fields: "\(Carrier.statusField): \(status.rawValue)\n".bytes + readable, to: output) {
+        let synced = marks.contains(.seenByProvider) ? "\(Carrier.syncedField): yes\n" : ""
+        try Carrier.write(fields: "\(Carrier.statusField): \(status.rawValue)\n\(synced)".bytes + readable, to: output)
+        {
             try key.seal(message.bytes, marks: marks, to: $0)
         }
     }

@@ -29,6 +29,8 @@ public final class Bridge {
     private static let rounds = 3
     /// How long a file that another program has open for writing is waited for.
     private static let writerMilliseconds = 2000
+    private static let changedMeanwhile = Failure(
+        .tryAgain, "it changed while it was being sealed, so it stays", hint: "run it again")
 
     let account: Account
     let route: BridgeRoute
@@ -37,24 +39,35 @@ public final class Bridge {
     /// The messages that need no second look while watching.
     private var settled: Set<MessagePlace> = []
 
-    /// - Parameter sender: seals letters to their recipients; without it, mail is taken as incoming.
-    public init(_ account: Account, source: String, destination: String?, moves: Bool, isDryRun: Bool, sender: Vault?)
+    public enum Purpose {
+        case incoming
+        /// In place and under the same names, so that a sync tool finds nothing changed.
+        case movingIn
+        /// Seals letters to their recipients.
+        case outgoing(Vault)
+    }
+
+    public init(
+        _ account: Account, source: String, destination: String?, moves: Bool, isDryRun: Bool, _ purpose: Purpose
+    )
         throws
     {
         self.account = account
         self.isDryRun = isDryRun
-        route = try BridgeRoute(source: source, destination: destination, moves: moves, isOutgoing: sender != nil)
+        let isOutgoing = if case .outgoing = purpose { true } else { false }
+        route = try BridgeRoute(source: source, destination: destination, moves: moves, isOutgoing: isOutgoing)
         _ = try account.lockedVault()
-        if let sender {
-            crossing = OutgoingCrossing(account, sender, route, isDryRun: isDryRun)
-        } else {
-            crossing = IncomingCrossing(account, route, isDryRun: isDryRun)
-        }
+        crossing =
+            switch purpose {
+            case .incoming: IncomingCrossing(account, route, isDryRun: isDryRun)
+            case .movingIn: try MovingIn(account, route.source, isDryRun: isDryRun)
+            case .outgoing(let sender): OutgoingCrossing(account, sender, route, isDryRun: isDryRun)
+            }
     }
 
     /// Says what sealing cannot take back, and asks before sealing in place.
     public func confirm() throws {
-        for warning in try route.warnings() { account.person.tell(warning) }
+        for warning in try crossing.warnings() { account.person.tell(warning) }
         guard route.isInPlace, !isDryRun, account.person.isPresent else { return }
         let advice = hasCurrentBackup ? "" : "run 'mayfly backup FILE' first, and "
         account.person.tell("this mail will open only with your vault; \(advice)copy the maildir if in doubt")
@@ -97,6 +110,7 @@ public final class Bridge {
 
     private func prepare(for tree: FolderTree) throws {
         for folder in tree.folders { try route.target(for: folder).create() }
+        try crossing.prepare()
         for maildir in crossing.outputs { try Delivery.removeAbandoned(in: maildir) }
     }
 
@@ -136,7 +150,7 @@ public final class Bridge {
     private static func stampedOnceWritten(_ listed: Entry) throws -> Entry {
         let (entry, file) = try listed.open()
         let deadline = Clock.milliseconds + Self.writerMilliseconds
-        while file.hasWriter {
+        while entry.isBeingWritten(file) {
             guard Clock.milliseconds < deadline else {
                 throw Failure(.tryAgain, "it is still being written", hint: "run it again later")
             }
@@ -153,8 +167,8 @@ public final class Bridge {
     /// The source under its present name, if it still holds what was read.
     private func unchanged(_ source: Entry) throws -> Entry {
         let (entry, file) = try source.open()
-        guard entry.isUnchanged, !file.hasWriter else {
-            throw Failure(.tryAgain, "it changed while it was being sealed, so it stays", hint: "run it again")
+        guard entry.isUnchanged, !entry.isBeingWritten(file) else {
+            throw Self.changedMeanwhile
         }
         return entry
     }
@@ -178,12 +192,19 @@ public final class Bridge {
         }
         var sources = Shredder.Batch()
         for item in staged {
+            if item.passage.kind == .exchanged, let delivery = item.passage.deliveries.first {
+                guard delivery.isPublished else {
+                    tally.failures.append((item.source.path, Self.changedMeanwhile))
+                    continue
+                }
+                try sources.shred(delivery.displacedPath)
+            }
             switch item.passage.kind {
-            case .sealed: tally.sealed += 1
+            case .sealed, .exchanged: tally.sealed += 1
             case .left, .copied: tally.alreadySealed += 1
             case .doneBefore: tally.alreadyDone += 1
             }
-            guard removes, item.passage.kind != .left else {
+            guard removes, ![.left, .exchanged].contains(item.passage.kind) else {
                 settled.insert(item.source.place)
                 continue
             }

@@ -33,25 +33,4 @@ struct BridgeRoute: Sendable {
             .usage, "DEST must be a maildir outside SOURCE",
             hint: "name another folder; only incoming mail is sealed in place")
     }
-
-    /// Where the plaintext of incoming mail stays all the same.
-    func warnings() throws -> [String] {
-        guard !isOutgoing else { return [] }
-        let folders = try source.folders().map(\.path)
-        func has(_ name: String, in folders: [String]) -> Bool { folders.contains { Files.exists("\($0)/\(name)") } }
-        var warnings: [String] = []
-        if !removesSources { warnings.append("the plaintext stays in \(source.path); --move removes it") }
-        if has(".mbsyncstate", in: folders) || has(".uidvalidity", in: folders) {
-            warnings.append("mbsync uses this maildir: the server keeps the plaintext until 'mbsync --expunge'")
-        }
-        if has("dovecot-uidlist", in: folders) {
-            warnings.append(
-                "Dovecot uses this maildir: old Subjects stay in each dovecot.index.cache until you delete it")
-        }
-        if has(".notmuch", in: [source.path, Files.parent(of: source.path)]) {
-            let remedy = "notmuch new; notmuch reindex \"*\"; notmuch compact"
-            warnings.append("notmuch indexes this maildir: the words stay in its database until '\(remedy)'")
-        }
-        return warnings
-    }
 }

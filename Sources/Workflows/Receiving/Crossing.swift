@@ -8,6 +8,8 @@ import Platform
 struct Passage {
     enum Kind {
         case sealed
+        /// Sealed, and swapped with its source.
+        case exchanged
         /// It is sealed already, and goes over as it is.
         case copied
         /// It is sealed already, and stays where it is.
@@ -25,6 +27,12 @@ struct Passage {
 protocol Crossing: AnyObject {
     /// The maildirs that it writes to.
     var outputs: [Maildir] { get }
+    /// What the person should know before it starts.
+    func warnings() throws -> [String]
+
+    /// Before the first change of each run.
+    func prepare() throws
+
     /// Throws while it could seal nothing.
     func requireReady() throws
     /// Looks up what earlier runs have made.
@@ -32,6 +40,11 @@ protocol Crossing: AnyObject {
     /// Takes the keys as they are now. Threads may share the function, which is given stamped entries.
     func startBatch() throws -> @Sendable (Entry) throws -> Passage
     func commit(_ deliveries: [Delivery]) throws
+}
+
+extension Crossing {
+    func warnings() -> [String] { [] }
+    func prepare() {}
 }
 
 extension Entry {

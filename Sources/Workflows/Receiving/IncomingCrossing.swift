@@ -17,6 +17,12 @@ final class IncomingCrossing: Crossing {
 
     var outputs: [Maildir] { [route.destination] }
 
+    func warnings() throws -> [String] {
+        let staying = route.removesSources ? [] : ["the plaintext stays in \(route.source.path); --move removes it"]
+        let others = try OtherPrograms(using: route.source)
+        return staying + (route.removesSources ? others.syncWarnings : []) + others.indexWarnings
+    }
+
     /// Archiving needs no secret.
     func requireReady() {}
 

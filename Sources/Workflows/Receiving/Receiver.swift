@@ -34,6 +34,15 @@ public final class Receiver: Sendable {
         }
     }
 
+    /// For a command that keeps its own vault current.
+    init(_ settings: Settings, archiveKey: ArchiveKey, vault: Vault?) {
+        self.settings = settings
+        self.archiveKey = archiveKey
+        leavesPlain = false
+        locked = nil
+        self.vault.withLock { $0 = .some(vault) }
+    }
+
     public func filter(_ input: File, to output: File) throws {
         let writer = BufferedWriter(output)
         try admit(try Self.search(try Spool.take(input)), to: writer, keepingMboxLine: true)
@@ -73,6 +82,14 @@ public final class Receiver: Sendable {
             try output.write(field + [ASCII.lineFeed] + kept + [ASCII.lineFeed])
             try search.message.body.copy(to: output)
         }
+        return status
+    }
+
+    /// Seals a mail that the provider has, a carrier too, so that `sync` can give it back byte for byte.
+    func admitFromProvider(_ search: EnvelopeSearch, to output: any ByteSink) throws -> Status {
+        let status = search.envelopes.isEmpty ? .archived : try status(ofSealed: search, opened: takeUp(search))
+        try Archiver(key: archiveKey, settings: settings).write(
+            search.message, as: status, marks: .seenByProvider, to: output)
         return status
     }
 

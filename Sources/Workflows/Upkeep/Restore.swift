@@ -9,7 +9,10 @@ import Settings
 extension Account {
     /// Makes a vault from a backup. Over an existing vault, it first says what would be lost, and asks.
     /// - Parameter newPassphrase: given the backup's passphrase, returns the vault's.
-    public func restore(from path: String, passphrase: () throws -> Secret, newPassphrase: (Secret) throws -> Secret?)
+    public func restore(
+        from path: String, turnsTicketsOff: Bool, passphrase: () throws -> Secret,
+        newPassphrase: (Secret) throws -> Secret?
+    )
         throws -> Vault
     {
         var given: Secret?
@@ -24,6 +27,8 @@ extension Account {
             restoration = try agreeToReplaceVault(with: backup, madeAt: madeAt)
             try? LockedVault(at: locations)?.cache().clear()
         }
+        // First, so that this vault never issues a ticket.
+        if turnsTicketsOff, settings.usesTickets { try Settings.append(.tickets, "off", to: locations.settingsFile) }
         let vault = try Vault.restore(backup, restoration, passphrase: vaultPassphrase, at: locations)
         if restoration.setsAside {
             person.tell("the old files are set aside in \(locations.data) and \(locations.state); see 'mayfly doctor'")

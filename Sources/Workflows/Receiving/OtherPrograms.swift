@@ -1,0 +1,70 @@
+import Maildir
+import Model
+import Octets
+import Platform
+
+/// The programs that keep something of a maildir elsewhere, by the traces that they leave.
+struct OtherPrograms {
+    let hasDovecot: Bool
+    private let hasMbsync: Bool
+    private let hasOfflineimap: Bool
+    private let hasNotmuch: Bool
+
+    init(using maildir: Maildir) throws {
+        let survey = try Survey(maildir) { SyncNames.isByOfflineimap($0.name) }
+        let folders = survey.tree.folders
+        let has = { (name: String) in folders.contains { Files.exists("\($0.path)/\(name)") } }
+        let overlaps = { (path: String) in Files.isInside(path, maildir.path) || Files.isInside(maildir.path, path) }
+        hasDovecot = has("dovecot-uidlist")
+        hasMbsync = has(".mbsyncstate") || folders.contains(where: SyncGuards.isKnownToMbsync)
+        hasOfflineimap = !survey.entries.isEmpty || Self.offlineimapFolders.contains(where: overlaps)
+        let isBesideIndex = [maildir.path, Files.parent(of: maildir.path)].contains { Files.exists("\($0)/.notmuch") }
+        hasNotmuch = isBesideIndex || Self.notmuchFolders.contains(where: overlaps)
+    }
+
+    var hasSyncTool: Bool { hasMbsync || hasOfflineimap }
+
+    /// For a bridge that gives the messages new names.
+    var syncWarnings: [String] {
+        let tools = [hasMbsync ? "mbsync" : nil, hasOfflineimap ? "offlineimap" : nil].compactMap { $0 }
+        return tools.map {
+            "\($0) uses this maildir: its next run replaces the server's copies with sealed ones, which no phone or "
+                + "webmail can read\($0 == "mbsync" ? " (the old ones stay until 'mbsync --expunge')" : ""); "
+                + "'mayfly bridge --for-sync' leaves the server as it is"
+        }
+    }
+
+    var indexWarnings: [String] {
+        let dovecot = "Dovecot uses this maildir: old Subjects stay in each dovecot.index.cache until you delete it"
+        let remedy = "notmuch new; notmuch reindex \"*\"; notmuch compact"
+        let notmuch = "notmuch indexes this maildir: the words stay in its database until '\(remedy)'"
+        return (hasDovecot ? [dovecot] : []) + (hasNotmuch ? [notmuch] : [])
+    }
+
+    private static var settingsFolder: String { Environment["XDG_CONFIG_HOME"] ?? "\(Environment.home)/.config" }
+
+    private static var offlineimapFolders: [String] {
+        paths(
+            named: ["localfolders"], in: ["\(Environment.home)/.offlineimaprc", "\(settingsFolder)/offlineimap/config"])
+    }
+
+    private static var notmuchFolders: [String] {
+        let profile = Environment["NOTMUCH_PROFILE"] ?? "default"
+        let files = ["\(Environment.home)/.notmuch-config", "\(settingsFolder)/notmuch/\(profile)/config"]
+        let named = paths(named: ["path", "mail_root"], in: Environment["NOTMUCH_CONFIG"].map { [$0] } ?? files)
+        let data = Environment["XDG_DATA_HOME"] ?? "\(Environment.home)/.local/share"
+        let usual = Environment["MAILDIR"] ?? "\(Environment.home)/mail"
+        return named.isEmpty && Files.isFolder("\(data)/notmuch/\(profile)") ? [usual] : named
+    }
+
+    /// From "name = path" lines. One that is not absolute starts at the home folder.
+    private static func paths(named names: [String], in files: [String]) -> [String] {
+        let lines = files.flatMap { ((try? Files.read($0)) ?? []).text.lines }
+        return lines.compactMap { line in
+            let halves = line.split(maxSplits: 1) { $0 == "=" || $0 == ":" }.map(\.trimmed)
+            guard halves.count == 2, names.contains(halves[0]), !halves[1].isEmpty else { return nil }
+            let path = Environment.expand(halves[1].replacing("$HOME", with: "~"))
+            return path.hasPrefix("/") ? path : "\(Environment.home)/\(path)"
+        }
+    }
+}
