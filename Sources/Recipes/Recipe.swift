@@ -4,7 +4,9 @@ import Octets
 public struct Recipe {
     private static var sources: KeyValuePairs<String, Bytes> {
         [
-            "procmail": PackageResources.procmail, "fetchmail": PackageResources.fetchmail,
+            "mbsync": PackageResources.mbsync, "offlineimap": PackageResources.offlineimap,
+            "aerc": PackageResources.aerc, "procmail": PackageResources.procmail,
+            "fetchmail": PackageResources.fetchmail,
             "getmail": PackageResources.getmail,
             "maildrop": PackageResources.maildrop, "msmtp": PackageResources.msmtp, "neomutt": PackageResources.neomutt,
             "mblaze": PackageResources.mblaze, "dovecot": PackageResources.dovecot, "postfix": PackageResources.postfix,

@@ -94,7 +94,7 @@ extension Option {
 let commandTable: [(heading: String, commands: [Command])] = [
     ("Setting up", vaultCommands + recoveryCommands + upkeepCommands),
     ("Keys and contacts", keyCommands + contactCommands + groupCommands),
-    ("Mail in and out", pipelineCommands),
+    ("Mail in and out", [syncCommand] + pipelineCommands),
     (
         "Reading and writing",
         listingCommands + folderCommands + mailboxCommands + readingCommands + writingCommands + textCommands

@@ -7,12 +7,13 @@ import View
 import Workflows
 
 extension Option {
-    fileprivate static let reader = Option("with", .one("CMD"), "the mail reader; {} stands for the maildir")
+    static let reader = Option("with", .one("CMD"), "the mail reader; {} stands for the maildir")
     fileprivate static let plaintext = Option("plaintext", "required, to show that you mean it")
     fileprivate static let burnLettersToo = Option("all", "burn letters too")
 }
 
 let mailboxCommands: [Command] = [
+    mountCommand,
     Command(
         name: "browse", summary: "lend the mail, on tmpfs, to another mail reader", options: [.reader] + Option.filters,
         example: "browse --with 'neomutt -f {}'", run: browse),
@@ -34,9 +35,7 @@ let mailboxCommands: [Command] = [
 ]
 
 private func browse(_ call: Invocation) throws {
-    guard let command = call.arguments[.reader], !command.trimmed.isEmpty else {
-        throw call.arguments.misuse("'browse' needs --with CMD")
-    }
+    let command = try call.program(.reader)
     try Output.requireNoDisk()
     let selection = try call.selection()
     let vault = try call.vault()

@@ -5,6 +5,7 @@ import Workflows
 
 extension Option {
     fileprivate static let sync = Option("sync", "then write to every contact, to renew the tickets")
+    fileprivate static let secondMachine = Option("second-machine", "leave the tickets to the machine that has them")
 }
 
 let recoveryCommands: [Command] = [
@@ -13,7 +14,8 @@ let recoveryCommands: [Command] = [
         example: "backup /media/stick/mayfly.backup", needsPieces: false, run: backUp),
     Command(
         name: "restore", operands: "FILE", summary: "make the vault again from a backup",
-        options: [.newPassphraseFile, .noPassphrase, .sync], example: "restore /media/stick/mayfly.backup", run: restore
+        options: [.newPassphraseFile, .noPassphrase, .sync, .secondMachine],
+        example: "restore /media/stick/mayfly.backup", run: restore
     ),
     Command(
         name: "wipe", summary: "destroy keys, contacts, ticket state and views", example: "wipe", needsPieces: false
@@ -37,7 +39,8 @@ private func backUp(_ call: Invocation) throws {
 private func restore(_ call: Invocation) throws {
     let arguments = call.arguments
     _ = try arguments.choice(.newPassphraseFile, or: .noPassphrase)
-    let vault = try call.account().restore(from: call.operands[0]) {
+    let isSecond = try arguments.choice(.secondMachine, or: .sync) == true
+    let vault = try call.account().restore(from: call.operands[0], turnsTicketsOff: isSecond) {
         try call.passphrase(for: "the backup")
     } newPassphrase: { backups in
         guard !arguments.has(.noPassphrase) else { return nil }
@@ -53,10 +56,15 @@ private func restore(_ call: Invocation) throws {
     if !arguments.has(.noPassphrase), !arguments.has(.newPassphraseFile) {
         call.console.tell("the vault now has the backup's passphrase")
     }
+    guard !isSecond else {
+        return call.console.tell(
+            "\(call.locations.settingsFile) now has 'tickets = off'; letters that use a ticket open only on the first machine"
+        )
+    }
     call.console.tell(leftOut)
     call.console.tell("every text pairing has ended; pair again with 'mayfly text pair CONTACT'")
     call.console.tell(
-        "if another machine still uses this identity, set 'tickets = off' on both, or each will get letters that only the other can open"
+        "if another machine still uses this identity, set 'tickets = off' here, or each will get letters that only the other can open"
     )
     guard !contacts.isEmpty else { return }
     // --yes agrees to overwriting; it does not send mail.

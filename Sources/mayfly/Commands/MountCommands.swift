@@ -1,0 +1,34 @@
+import Octets
+import Workflows
+
+extension Option {
+    fileprivate static let syncTool = Option("with", .one("CMD"), "the sync tool; {} stands for the maildir")
+}
+
+let syncCommand = Command(
+    name: "sync", summary: "run mbsync or offlineimap on the maildir, with no plaintext on the disk",
+    options: [.syncTool], example: "sync --with 'mbsync -a'"
+) { call in
+    let syncing = try Syncing(try call.account(), command: try call.program(.syncTool))
+    throw Exit(status: try call.withVaultIfNeeded(syncing.run))
+}
+
+let mountCommand = Command(
+    name: "mount", summary: "run another mail reader on the maildir, decrypted as it reads", options: [.reader],
+    example: "mount --with neomutt"
+) { call in
+    let command = try call.program(.reader)
+    try Output.requireNoDisk()
+    _ = try call.existingMaildir()
+    throw Exit(status: try Mounting(try call.account(), try call.vault()).run(command))
+}
+
+extension Invocation {
+    /// The value of an option that names a command, and is required.
+    func program(_ option: Option) throws -> String {
+        guard let command = arguments[option], !command.trimmed.isEmpty else {
+            throw arguments.misuse("'\(arguments.command.name)' needs \(option.usage)")
+        }
+        return command
+    }
+}
