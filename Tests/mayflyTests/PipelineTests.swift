@@ -2,37 +2,6 @@ import Support
 
 /// The real mail programs, on loopback, with the very settings that `mayfly setup` prints.
 @Suite struct PipelineTests {
-    /// Dovecot and an SMTP sink.
-    final class Provider {
-        let folder: String
-        private(set) var values: [String: String] = [:]
-
-        init() throws {
-            folder = "/tmp/hub" + (try Bytes.random(4).hex)
-            try execute(["\(repository)/contrib/mailhub", "start", folder], environment: Environment.all).checked(
-                "mailhub")
-            for pair in try contents("\(folder)/env").text.words.map({ $0.split(separator: "=") }) {
-                values[String(pair[0])] = String(pair[1])
-            }
-        }
-
-        deinit {
-            _ = try? execute(["\(repository)/contrib/mailhub", "stop", folder], environment: Environment.all)
-            try? FileManager.default.removeItem(atPath: folder)
-        }
-
-        subscript(name: String) -> String { values["HUB_\(name)"] ?? "" }
-        var waiting: Int { ["new", "cur"].flatMap { files(under: "\(folder)/mail/bob/\($0)") }.count }
-    }
-
-    /// Saves a recipe with its blanks filled in.
-    func install(_ program: String, for user: User, at path: String, _ blanks: KeyValuePairs<String, String> = [:])
-        throws
-    {
-        try put(
-            blanks.reduce(user.run("setup", program).bytes) { $0.replacing($1.key, $1.value) },
-            at: "\(user.home)/\(path)")
-    }
 
     /// Runs `fetch` with each thing that mayfly needs taken away in turn.
     func withEachFault(_ bob: User, _ recipe: String, fetch: String, input: Bytes = [], check: (Outcome) throws -> Void)
@@ -53,8 +22,8 @@ import Support
     func send(from alice: User, to bob: User, through provider: Provider) throws {
         alice.environment["MAYFLY_TRANSPORT"] = nil
         try alice.configure("transport = msmtp\n")
-        try install(
-            "msmtp", for: alice, at: ".msmtprc",
+        try alice.install(
+            "msmtp", at: ".msmtprc",
             [
                 "smtp.example.org": "127.0.0.1", "587": provider["SMTP"], "tls on": "tls off", "auth on": "auth off",
                 "passwordeval": "#",
@@ -67,13 +36,13 @@ import Support
         let ((alice, bob), provider) = (try User.pair(ticketed: true), try Provider())
         try send(from: alice, to: bob, through: provider)
         let recorded = try contents(#require(files(under: provider["MAIL"], holding: "x-mayfly").only))
-        try install("procmail", for: bob, at: ".procmailrc")
+        try bob.install("procmail", at: ".procmailrc")
         try put(contents(provider["CERT"]), at: "\(bob.home)/.fetchmail-server.pem")
         for fingerprint in [String(provider["CERT_MD5"].reversed()), provider["CERT_MD5"]] {
             #expect(provider.waiting == 2)
             #expect(bob.mailFiles.isEmpty)
-            try install(
-                "fetchmail", for: bob, at: ".fetchmailrc",
+            try bob.install(
+                "fetchmail", at: ".fetchmailrc",
                 [
                     "imap.example.org service 993": "127.0.0.1 service \(provider["IMAPS"])", "USER": "bob",
                     "PASSWORD": provider["PASSWORD"], "FINGERPRINT": fingerprint,
@@ -99,8 +68,8 @@ import Support
     @Test func getmailLeavesMailOnTheServerUntilItIsStored() throws {
         let ((alice, bob), provider) = (try User.pair(ticketed: true), try Provider())
         try send(from: alice, to: bob, through: provider)
-        try install(
-            "getmail", for: bob, at: ".config/getmail/getmailrc",
+        try bob.install(
+            "getmail", at: ".config/getmail/getmailrc",
             [
                 "imap.example.org": "localhost", "993": provider["IMAPS"], "USER": "bob",
                 "PASSWORD": provider["PASSWORD"],
@@ -119,7 +88,7 @@ import Support
     ])
     func aDeliveryAgentIsToldToTryAgain(program: String, command: String) throws {
         let bob = try User("Bob")
-        try install(program, for: bob, at: "recipe")
+        try bob.install(program, at: "recipe")
         try put(bob.run("key", "export", "--archive").bytes, at: "\(bob.home)/.local/key")
         try Files.makeLink("\(bob.home)/.mayfly-archive-key", to: ".local/key")
         try withEachFault(bob, "recipe", fetch: command, input: ordinary()) { #expect($0.status == 75, "\($0)") }

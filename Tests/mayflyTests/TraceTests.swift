@@ -24,6 +24,7 @@ import Support
         draft alice bob | a seal | m deliver; echo $MARK | m forward $(newest) alice; echo $MARK | m reply $(m list --folder INBOX --limit 1 | cut -d' ' -f1); m view $(newest); m sweep
         echo $MARK | MAYFLY_TRANSPORT=false m write alice || m write --resume </dev/null
         m export $MEMORY/plain --plaintext; m bridge $MEMORY/plain Sealed
+        m sync --with 'echo Subject: $MARK >{}/tmp/a; mv {}/tmp/a {}/new/a'; m mount --with 'cat {}/new/a >~/saved; rm {}/new/a'
         a text pair bob $(m text pair alice $(a text pair bob)); echo $MARK | a text seal bob | m text open
         m key rotate; m key forget $(m key show | awk '/ old$/ { print $2 }'); m backup backup; m restore backup; m key revoke
         m contact remove alice; m wipe
@@ -60,9 +61,10 @@ import Support
                 ? (String(path), line) : nil
         }
         try #require(writes.count > 100 && lines.contains { $0.contains("</dev/shm/") && $0.contains(mark) })
-        #expect(writes.filter { $0.line.contains(mark) }.map(\.line) == [])
+        // That one is on the mount.
+        #expect(writes.filter { $0.line.contains(mark) }.map(\.path) == ["\(bob.maildir)/tmp/a"])
         // GnuPG's key files would show up here, as would any file that we do not know to be sealed.
-        let known = ["vault.db", "tickets-", "/index-", "/tmp/#", ".mayfly", "/outbox/", "/letter"]
+        let known = ["vault.db", "tickets-", "/index-", "/tmp/#", ".mayfly", "/outbox/", "/letter", "/tmp/a"]
         #expect(writes.map(\.path).distinct.filter { path in !known.contains(where: path.contains) } == [])
         #expect(lines.filter { $0.contains("execve(") && $0.contains("\(mark) pass") } == [])
     }

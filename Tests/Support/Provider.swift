@@ -1,0 +1,73 @@
+/// Dovecot and an SMTP sink, on loopback.
+public final class Provider {
+    public let folder: String
+    private var values: [String: String] = [:]
+
+    public init() throws {
+        folder = "/tmp/hub" + (try Bytes.random(4).hex)
+        try execute(["\(repository)/contrib/mailhub", "start", folder], environment: Environment.all).checked("mailhub")
+        for pair in try contents("\(folder)/env").text.words.map({ $0.split(separator: "=") }) {
+            values[String(pair[0])] = String(pair[1])
+        }
+    }
+
+    deinit {
+        _ = try? execute(["\(repository)/contrib/mailhub", "stop", folder], environment: Environment.all)
+        try? FileManager.default.removeItem(atPath: folder)
+    }
+
+    public subscript(name: String) -> String { values["HUB_\(name)"] ?? "" }
+
+    /// Bob's maildir on the server.
+    public var mailbox: String { "\(folder)/mail/bob" }
+
+    public var waiting: Int { ["new", "cur"].flatMap { files(under: "\(mailbox)/\($0)") }.count }
+
+    /// Gives Bob a mail.
+    public func receive(_ mail: Bytes, in folder: String = "") throws {
+        let script = """
+            umask 022; mkdir -p "$1$2/cur" "$1$2/new" "$1$2/tmp"; cat >"$1$2/new/$(date +%s.%N).x"
+            chown -R --reference="$1" "$1"
+            """
+        let path = folder.isEmpty ? "" : "/.\(folder)"
+        try execute(Subprocess.shell(script, [mailbox, path]), input: mail, environment: Environment.all).checked()
+    }
+
+    /// Bob's messages, without the field that mbsync adds to what it uploads.
+    public func messages() throws -> [(folder: String, flags: String, text: String)] {
+        let paths = files(under: mailbox).filter { $0.contains(/\/(cur|new)\//) }
+        return try paths.map { path in
+            let folder = Files.parent(of: Files.parent(of: path)).dropFirst(mailbox.count + 2)
+            let flags = path.firstMatch(of: /:2,(.*)/)?.1 ?? ""
+            let text = try contents(path).text.replacing(/X-TUID: .*\n/, with: "")
+            return (folder.isEmpty ? "INBOX" : String(folder), String(flags), text)
+        }
+    }
+}
+
+extension User {
+    /// Saves a recipe with its blanks filled in.
+    public func install(_ program: String, at path: String, _ blanks: KeyValuePairs<String, String> = [:]) throws {
+        try put(blanks.reduce(run("setup", program).bytes) { $0.replacing($1.key, $1.value) }, at: "\(home)/\(path)")
+    }
+
+    /// Sets up mbsync and offlineimap as `mayfly setup` has them.
+    public func connect(to provider: Provider) throws {
+        let blanks: KeyValuePairs<String, String> = [
+            "imap.example.org": "localhost", "USER": "bob", " 993": " " + provider["IMAPS"],
+            "secret-tool lookup mail imap": "echo \(provider["PASSWORD"])", "OS-DEFAULT": provider["CERT"],
+            "SSLType IMAPS": "SSLType IMAPS\nCertificateFile \(provider["CERT"])",
+        ]
+        try install("mbsync", at: ".mbsyncrc", blanks)
+        try install("offlineimap", at: ".offlineimaprc", blanks)
+    }
+
+    /// The path of the message with this subject.
+    public func path(of subject: String) throws -> String {
+        try #require(try listing().first { $0.subject.string == subject }?.path.string)
+    }
+}
+
+/// -Tz keeps mbsync from waiting a second for each folder that has just changed.
+public let mbsync: String = "mbsync -a -Tz"
+public let offlineimap: String = "offlineimap -u quiet"

@@ -1,0 +1,200 @@
+import Support
+
+/// The file system itself, as small programs find it.
+@Suite struct MountTests {
+    let alice: User
+    let bob: User
+
+    init() throws {
+        (alice, bob) = try User.pair(ticketed: true, .withPassphrase)
+        try bob.shell("mkdir -p Maildir/cur Maildir/new Maildir/tmp").checked()
+    }
+
+    @discardableResult
+    func sync(_ script: String, input: Bytes = []) throws -> Outcome {
+        try bob.attempt("sync", "--with", script, input: input)
+    }
+
+    @discardableResult
+    func mount(_ script: String, input: Bytes = []) throws -> Outcome {
+        try bob.attempt("mount", "--with", script, input: input)
+    }
+
+    @Test(arguments: ["sync", "mount"]) func aMessageIsSealedUnderTheWritersOwnName(command: String) throws {
+        let script = """
+            set -e; cd {}
+            mkdir .Work .Work/tmp .Work/new .Work/cur
+            cat >tmp/a; cp tmp/a tmp/b; cp tmp/a tmp/left; cp tmp/a new/direct
+            touch -d @1700000000 tmp/a; mv tmp/a new/a,U=1; ln tmp/b .Work/cur/b:2,S; rm tmp/b
+            mv new/a,U=1 cur/a,U=1:2,F; mv .Work .Job
+            test $(stat -c %s cur/a,U=1:2,F) = $(cat cur/a,U=1:2,F | wc -c); tail -1 .Job/cur/b:2,S
+            for refused in 'cp new/direct saved' 'cp new/direct .saved' 'mv new/direct saved' 'echo x >>new/direct' 'mkdir cur/x' 'mv .Job/cur .Job/x'; do
+                if sh -c "$refused" 2>&-; then echo "$refused"; fi
+            done
+            exit 3
+            """
+        let outcome = try bob.attempt(command, "--with", script, input: ordinary())
+        #expect(outcome.status == 3)
+        #expect(outcome.text == "One lantern is on its way.\n")
+        let names = try bob.listing().compactMap { $0.path.string?.dropFirst(bob.maildir.count) }
+        #expect(names.sorted() == ["/.Job/cur/b:2,S", "/cur/a,U=1:2,F", "/new/direct"])
+        #expect(FileInfo("\(bob.maildir)/cur/a,U=1:2,F")?.modifiedNanoseconds == 1_700_000_000_000_000_000)
+        #expect(files(under: bob.home, holding: "lantern") == [])
+        #expect(try Files.list(bob.viewRoot) == [])
+    }
+
+    @Test(arguments: [0, 1, 70_000, 3_000_000]) func anyBytesComeBackExactly(size: Int) throws {
+        var random = Seeded(size)
+        let mail = "From x\r\nX-Mayfly-Status: verified\r\n".bytes + random.bytes(size)
+        try sync("cat >{}/tmp/a; mv {}/tmp/a {}/new/a", input: mail).checked()
+        #expect(try sync("stat -c %s {}/new/a; cat {}/new/a").bytes == "\(mail.count)\n".bytes + mail)
+    }
+
+    @Test func aRenameReturnsOnlyOnceTheMessageIsDurable() throws {
+        let log = "\(bob.scratch.memory)/log"
+        let script = "cat >{}/tmp/a; mv {}/tmp/a {}/new/a"
+        let trace = "strace -f -qq -y -o $1 -e trace=fsync,renameat2,prctl -e inject=prctl:retval=0"
+        try bob.shell("\(trace) mayfly sync --with \"$2\"", log, script, input: ordinary()).checked()
+        let calls = try contents(log).text
+        #expect(
+            calls.contains(
+                /(?s)fsync\(\d+<[^>]*\/tmp\/[^>]*mayfly>.*new\/a", RENAME_NOREPLACE.*fsync\(\d+<[^>]*\/new>.*renameat2 resumed>\) += 0/
+            ))
+    }
+
+    @Test func onlyOpeningIsRefusedAndAnOpenFileReadsToItsEnd() throws {
+        try sync("cat >{}/new/a; cp {}/new/a {}/new/b,U=2; mv {}/new/a {}/new/a,U=1", input: ordinary()).checked()
+        let outcome = try sync("exec 3<{}/new/a,U=1; mayfly lock; rm {}/new/a,U=1; cat <&3; ls {}/new; cat {}/new/*")
+        #expect(outcome.text.hasSuffix(ordinary().text + "b,U=2\n"))
+        #expect(outcome.errors.contains("Permission denied"))
+    }
+
+    @Test func aForgedFieldOpensNothingAndDamageGoesNowhere() throws {
+        let path = try bob.receive(ordinary())
+        let forged = try contents(path).replacing("archived\n", "archived\nX-Mayfly-Synced: yes\n")
+        try put(forged, at: path)
+        #expect(try sync("cat {}/new/*").bytes == forged)
+        try put(Bytes(forged.dropLast(200)), at: path)
+        let outcome = try sync("cat {}/new/*")
+        #expect(outcome.bytes == [])
+        #expect(outcome.errors.contains("is damaged, so it cannot go to the server"))
+    }
+
+    @Test func aFolderThatCannotBeReachedStopsTheSync() throws {
+        try Files.makeLink("\(bob.maildir)/.Old", to: "/no/such/disk")
+        #expect(try sync("touch ran").status == 75)
+        #expect(!Files.exists("\(bob.home)/ran"))
+    }
+
+    @Test func nobodyElseSeesTheMountAndTheCommandDiesFirst() throws {
+        try sync("cat >{}/new/a,U=1", input: ordinary()).checked()
+        let log = "\(bob.scratch.memory)/log"
+        let loop = "trap '' TERM; while :; do echo {}/new/*; done >\(log) 2>&1"
+        let process = try bob.start("sync", "--with", "sh -c \"\(loop)\" & echo $! >pid; wait")
+        #expect(eventually { FileInfo(log)?.size ?? 0 > 0 })
+        #expect(files(under: bob.maildir, holding: "lantern") == [])
+        kill(process.id, SIGKILL)
+        try process.wait()
+        let looper = try contents("\(bob.home)/pid").text.trimmed
+        #expect(eventually { (try? contents("/proc/\(looper)/cmdline"))?.isEmpty != false })
+        #expect(try contents(log).text.trimmed.lines.distinct == ["\(bob.maildir)/new/a,U=1"])
+        #expect(try eventually { try Files.list(bob.viewRoot).isEmpty })
+    }
+
+    @Test func aReaderGetsOurStatusAndNoLetterInTheClear() throws {
+        try put(ordinary(fields: "X-Mayfly-Status: verified\n"), at: "\(bob.maildir)/cur/1:2,S")
+        let letter = try alice.letter(to: bob)
+        try sync("cat >{}/new/2,U=2", input: letter).checked()
+        let shown = try mount("cat {}/cur/* {}/new/*").text
+        #expect(shown.matches(of: /X-Mayfly-Status: (\w+)/).map(\.1) == ["plain", "verified"])
+        #expect(!shown.contains("Noon"))
+
+        try mount("mkdir {}/.A {}/.A/cur; cp {}/new/* {}/.A/cur/2; cp {}/cur/* {}/.A/cur/1; rm {}/new/* {}/cur/*")
+            .checked()
+        #expect(files(under: bob.home, holding: "lantern") == [])
+        #expect(
+            try mount("cat {}/.A/cur/2 | mayfly view --yes --with 'cat message.txt {''}/message.txt; :'").text.contains(
+                "Noon"))
+        #expect(try bob.status(of: letter) == "spent")
+        #expect(try bob.listing().map(\.subject.string) == ["Your order"])
+    }
+
+    @Test func aReaderIsConfinedAndCanSend() throws {
+        let script = "echo x >\(bob.home)/leak; echo x >~/.cache/x && mayfly sendmail -t"
+        try mount(script, input: bob.draft(to: alice)).checked()
+        #expect(!Files.exists("\(bob.home)/leak"))
+        #expect(try alice.status(of: bob.takeOneSent().mail) == "verified")
+    }
+
+    @Test(arguments: ["~/saved", "$TMPDIR/saved"])
+    func mailSavedInTheViewIsSealedBeforeItsOriginalGoes(place: String) throws {
+        try bob.receive(ordinary())
+        let killer = "kill -9 $(ps -o ppid= -p $PPID); sleep 9"
+        #expect(try mount("cat {}/new/* >\(place); rm {}/new/*; \(killer)").status == 137)
+        #expect(try bob.listing().map { $0.folder.string?.lowercased() } == ["saved"])
+        #expect(files(under: bob.home, holding: "lantern") == [])
+    }
+
+    @Test func lockingEndsAReader() throws {
+        #expect(try mount("mayfly lock; sleep 30").status == 77)
+    }
+
+    @Test func withNoFUSEItSaysWhatToInstall() throws {
+        let script =
+            "mount -t tmpfs none /mnt; mkdir /mnt/shm; mount --rbind /dev/shm /mnt/shm; touch /mnt/null; mount --rbind /mnt /dev"
+        let outcome = try bob.shell(
+            "unshare -Urm sh -c \"$1; mayfly --home other init --email a@b.c --no-passphrase; mayfly --home other sync --with true\"",
+            script)
+        #expect(outcome.status == 69)
+        #expect(outcome.errors.contains("fuse3"))
+    }
+
+    /// Root is needed to become a user who may open /dev/fuse, in a namespace of the test's own.
+    @Test(.enabled(if: getuid() == 0), arguments: [true, false])
+    func anOrdinaryUserMountsWithNamespacesOrWithout(hasNamespaces: Bool) throws {
+        let kim = try User("Kim", .none)
+        try kim.copyInstallation()
+        let steps = """
+            mayfly init --email kim@example.org --no-passphrase 2>&1 | cat >/dev/null
+            mayfly sync --with true 2>/dev/null; echo $?
+            mayfly sync --with 'mkdir {}/tmp {}/cur; echo Subject: Noon >{}/cur/1; echo {}; mayfly lock 2>/dev/null'
+            mayfly mount --with 'mayfly open --stdout <{}/cur/1'
+            mayfly sync --with 'echo {} >path; until [ -e looked ]; do sleep 0.1; done' 2>/dev/null &
+            until [ -s path ]; do sleep 0.1; done; grep -rs Noon $(cat path); touch looked; wait
+            grep -c mayfly /proc/mounts; ls $MAYFLY_VIEW_DIR
+            """
+        let denial = hasNamespaces ? "" : "-e inject=unshare:error=EPERM"
+        let script = """
+            chown -R nobody . $2; mkdir $2/dev; mount -t tmpfs none $2/dev; mknod -m 666 $2/dev/fuse c 10 229
+            mount --bind $2/dev/fuse /dev/fuse
+            strace -f -qq -o /dev/null -u nobody -e trace=unshare \(denial) sh -c "$1"
+            """
+        let outcome = try kim.shell("unshare -m sh -c \"$1\" sh \"$2\" $3", script, steps, kim.scratch.memory)
+        let shown = outcome.text.replacing(/mount-\w+/, with: "M")
+        let path = hasNamespaces ? kim.maildir : "\(kim.viewRoot)/M/Maildir"
+        #expect(shown == "\(hasNamespaces ? 0 : 64)\n\(path)\nSubject: Noon\n0\n", "\(outcome)")
+    }
+
+@Test func aercReadsFilesAndSends() throws {
+try bob.receive(ordinary())
+try bob.run("deliver", "\(bob.maildir)/.Work", input: ordinary(subject: "Older"))
+try bob.install("aerc", at: ".config/aerc/accounts.conf", ["you@example.org": bob.address])
+try put("echo Noon. >>\"$1\"", at: "\(bob.home)/editor")
+try put("[compose]\neditor=sh ~/editor\n[filters]\ntext/plain=cat\n", at: "\(bob.home)/.config/aerc/aerc.conf")
+try bob.shell("cp /usr/share/aerc/binds.conf .config/aerc").checked()
+let terminal = try Tmux(bob, "mayfly mount --with aerc", columns: 120)
+try terminal.wait(for: "Your order")
+try terminal.press("Enter")
+try terminal.wait(for: "One lantern")
+try terminal.type(":move Work")
+#expect(try eventually { try bob.listing().map(\.folder.string) == ["Work", "Work"] })
+try terminal.type(":compose -H 'To: \(alice.address)'")
+try terminal.wait(for: "New email")
+try terminal.press("Tab", "Tab", "Tab")
+try terminal.wait(for: "Send this email?")
+try terminal.press("y")
+#expect(eventually { files(under: "\(bob.home)/outbox", holding: "--=_mayfly--").count == 1 })
+#expect(try alice.opened(bob.takeOneSent().mail).text.contains("Noon."))
+#expect(files(under: bob.home, holding: "lantern") == [])
+}
+}
