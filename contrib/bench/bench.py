@@ -11,11 +11,14 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import madeup
+from provider import Provider
 from terminal import Terminal
 
 CORES = len(os.sched_getaffinity(0))
@@ -234,6 +237,35 @@ class Bench:
         terminal.quit()
         return opening, changing, moving
 
+    def sync(self) -> None:
+        self.made_up(10_000)
+        with closing(Provider("plain10000")) as provider:
+            jobs = self.syncs(provider)
+            for job, name in zip(jobs, ("synced", "bare")):
+                job.prepare = partial(shutil.rmtree, name, ignore_errors=True)
+            ours, theirs = medians(jobs, 3)
+            report("a first `sync` of 10,000 messages", ours, "mbsync alone", theirs, 2)
+        self.made_up(100_000)
+        with closing(Provider("plain100000")) as provider:
+            for name in ("synced", "bare"):
+                shutil.rmtree(name)
+            jobs = self.syncs(provider)
+            jobs[1].seconds()
+            shutil.copytree("bare", "synced")
+            run(self.mayfly("bob", "bridge", "--for-sync", "synced"))
+            time.sleep(3)
+            ours, theirs = medians(jobs, 7)
+            report("`sync` of 100,000, with nothing new", ours, "mbsync alone", theirs, 1.5)
+        mount = self.mayfly("bob", "--maildir", "synced", "mount", "--with")
+        report("`mount` of 100,000, up and down", medians([Job([*mount, "ls {}"])], 30)[0], "the limit", 0.1, 1)
+        seconds = Job(["/usr/bin/time", "-f", "%M", "-o", "peak", *mount, "grep -r absent {} || true"]).seconds()
+        print(f"`mount`, reading all 100,000: {seconds:.0f} s, {peak_megabytes():.0f} MB resident")
+
+    def syncs(self, provider: Provider) -> list[Job]:
+        """Through mayfly, and on a plaintext maildir."""
+        command = " ".join(provider.mbsync("synced"))
+        return [Job(self.mayfly("bob", "--maildir", "synced", "sync", "--with", command)), Job(provider.mbsync("bare"))]
+
     def release(self) -> None:
         """Beside an earlier release, on the same vaults and mail, and with no index."""
         if self.earlier is None:
@@ -288,7 +320,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["small", "large", "bridge", "index", "inbox", "release", "growth", "memory"]
+    parts = ["small", "large", "bridge", "index", "inbox", "sync", "release", "growth", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mayfly", required=True)
     parser.add_argument("--filler", required=True)
