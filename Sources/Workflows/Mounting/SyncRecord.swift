@@ -20,8 +20,8 @@ struct SyncRecord {
     struct Findings {
         /// The messages with no UID that need the vault to go up.
         var waitingCount = 0
-/// Before the first sync, the others with no UID.
-var strangeCount = 0
+        /// Before the first sync, the others with no UID.
+        var strangeCount = 0
         /// Whether a sync tool has used a folder without `sync`.
         var wasUnguarded = false
     }
@@ -54,8 +54,8 @@ var strangeCount = 0
             return (synced.contains(folder) || isNew()) && SyncLens.mayBeMarked(at: path)
         }
         if since == 0 { findings.strangeCount = unpaired.count - findings.waitingCount }
-return findings
-}
+        return findings
+    }
 
     /// Whether a move was noted that no sync has been seen to finish. Its message may have a UID by now.
     var hasUnfinishedMove: Bool { Files.exists(moved) }

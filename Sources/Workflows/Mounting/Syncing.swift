@@ -36,10 +36,11 @@ public struct Syncing {
         let findings = try record.guardFolders(againstOfflineimap: command.contains("offlineimap"))
         waitingCount = findings.waitingCount
         if findings.strangeCount > 0, !findings.wasUnguarded, account.person.isPresent {
-let mail = findings.strangeCount.counting("message")
-try account.person.mustAgree("\(mail) here did not come through a sync, and may go to the server sealed. Go on?")
-}
-guard findings.wasUnguarded else { return }
+            let mail = findings.strangeCount.counting("message")
+            try account.person.mustAgree(
+                "\(mail) here did not come through a sync, and may go to the server sealed. Go on?")
+        }
+        guard findings.wasUnguarded else { return }
         account.person.tell(
             "mail that was synced without mayfly is still in plaintext; "
                 + "'mayfly bridge --for-sync \(maildir.path.shellQuoted)' seals it")
