@@ -89,7 +89,8 @@ final class ReaderLens: Lens {
     func sealLooseMail(isEnding: Bool) -> [Failure] {
         var seen = walked
         let isChanged = { (info: FileInfo) in seen.updateValue(FileStamp(info), forKey: info.inode) != FileStamp(info) }
-        let failures = loose.walk(only: { isChanged($0) || isEnding }) { try take($0, at: $1, isEnding: isEnding) }
+        let isDue = { (info: FileInfo) in isChanged(info) || isEnding }
+        let failures = loose.walk(only: isDue) { try take($0, at: $1, isEnding: isEnding) }
         if failures.isEmpty { walked = seen }
         return failures
     }
