@@ -29,6 +29,28 @@ import Support
             "Filename Type\n"
             + ["dm-0", "dm-1", "dm-2", "zram0", "sdz9"].map { "/dev/\($0) partition 1 0 -2\n" }.joined()
             + "/swapfile file 1 0 -3\n"
-        #expect(Swap.unencrypted(table: table, sysfs: scratch.disk) == ["/dev/dm-2", "/dev/sdz9", "/swapfile"])
+        #expect(
+            Swap(mounts: "", sysfs: scratch.disk).unencrypted(in: table) == ["/dev/dm-2", "/dev/sdz9", "/swapfile"])
+    }
+
+    @Test func aSwapFileIsAsSafeAsEveryDeviceOfItsFilesystem() throws {
+        let scratch = try Scratch()
+        for (device, uuid) in [
+            ("fs/btrfs/a/devices/dm-0", "CRYPT-LUKS2"), ("fs/btrfs/b/devices/dm-1", "CRYPT-LUKS2"),
+            ("fs/btrfs/b/devices/sdb", ""),
+            ("dev/block/254:2", "CRYPT-PLAIN"), ("dev/block/254:3", "CRYPT-INTEGRITY"),
+        ] { try put(uuid, at: "\(scratch.disk)/\(device)/dm/uuid") }
+        let mounts = """
+            1 0 8:1 / / rw - ext4 /dev/sda1 rw
+            2 1 0:31 /@swap /my\\040swap rw shared:1 - btrfs /dev/dm-0 rw
+            3 1 0:32 / /mixed rw - btrfs /dev/dm-1 rw
+            4 1 254:2 / /crypt rw - ext4 /dev/dm-2 rw
+            5 1 254:2 / /covered rw - ext4 /dev/dm-2 rw
+            6 5 254:3 / /covered rw - ext4 /dev/dm-3 rw
+            """
+        let unsafe = ["/mixed/file", "/crypto/file", "/covered/file"]
+        let table =
+            "Filename Type\n" + (["/my\\040swap/file", "/crypt/file"] + unsafe).map { "\($0) file 1 0 -2\n" }.joined()
+        #expect(Swap(mounts: mounts, sysfs: scratch.disk).unencrypted(in: table) == unsafe)
     }
 }

@@ -38,10 +38,7 @@ public struct Doctor {
         }
         let checks: [Check] = [
             ("views", "views are on tmpfs, in \(ViewRoot.configured.path)", views),
-            (
-                "swap", "no swap is unencrypted",
-                { Swap.unencrypted(table: try Files.read("/proc/swaps").text).map(Self.swapFinding) }
-            ),
+            ("swap", "no swap is unencrypted", swap),
             ("permissions", "your files are private", permissions),
             ("maildir", "no plaintext is in \(account.maildir.path)", maildir),
             ("sent", "a copy of what you send is kept", sent),
@@ -69,10 +66,13 @@ public struct Doctor {
         return []
     }
 
-    private static func swapFinding(_ device: String) -> Finding {
-        Finding(
-            "swap", .problem, "the swap on \(device) is not encrypted, and views can be paged out to it",
-            remedy: "encrypt it (see crypttab(5)), use zram, or run 'swapoff \(device.shellQuoted)'")
+    private func swap() throws -> [Finding] {
+        let swap = Swap(mounts: try Files.read("/proc/self/mountinfo", limit: 16 << 20).text)
+        return swap.unencrypted(in: try Files.read("/proc/swaps").text).map { area in
+            Finding(
+                "swap", .problem, "the swap on \(area) is not encrypted, and views can be paged out to it",
+                remedy: "encrypt it (see crypttab(5)), use zram, or run 'swapoff \(area.shellQuoted)'")
+        }
     }
 
     private func permissions() throws -> [Finding] {
