@@ -27,6 +27,7 @@ Host localhost
 Port {self.values["HUB_IMAPS"]}
 User bob
 Pass {self.values["HUB_PASSWORD"]}
+AuthMechs LOGIN
 SSLType IMAPS
 CertificateFile {self.values["HUB_CERT"]}
 
