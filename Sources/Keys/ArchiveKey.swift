@@ -14,8 +14,12 @@ public struct ArchiveKey: Sendable {
     init(key: PublicKey) { self.key = key }
 
     /// From a file that holds `fileText`.
-    public init(path: String) throws {
-        let bytes = Self.armor.blocks(in: try Files.read(path)[...].asSavedText).first?.bytes ?? []
+    public init(path: String) throws { try self.init(try Files.read(path), from: path) }
+
+    public init(reading file: File) throws { try self.init(try file.readAll(limit: 1 << 20) ?? [], from: file.name) }
+
+    private init(_ text: Bytes, from path: String) throws {
+        let bytes = Self.armor.blocks(in: text[...].asSavedText).first?.bytes ?? []
         guard bytes.first == Self.fileVersion, let key = try PublicKey(point: Bytes(bytes.dropFirst())) else {
             throw Failure(.badInput, "\(path) holds no archive key", hint: "make it with 'mayfly key export --archive'")
         }

@@ -2,6 +2,7 @@ import Mail
 import Octets
 import Platform
 import View
+import Workflows
 
 @main
 enum Mayfly {
@@ -17,6 +18,7 @@ enum Mayfly {
             try ThisProcess.harden()
             switch words.first {
             case Guardian.command: try Guardian.main(Array(words.dropFirst()))
+            case SealingService.command: try SealingService.run()
             case Errand.command: try Errand.serve { run($0.words, for: $0) }
             default: return run(words, for: nil)
             }
