@@ -9,6 +9,7 @@ import shutil
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -19,6 +20,7 @@ from pathlib import Path
 
 import madeup
 from provider import Provider
+from servers import Server
 from terminal import Terminal
 
 CORES = len(os.sched_getaffinity(0))
@@ -266,6 +268,32 @@ class Bench:
         command = " ".join(provider.mbsync("synced"))
         return [Job(self.mayfly("bob", "--maildir", "synced", "sync", "--with", command)), Job(provider.mbsync("bare"))]
 
+    def servers(self) -> None:
+        key = run(self.mayfly("bob", "key", "export", "--archive"))
+        mails = [mail(4096, number) for number in range(10_000)]
+        for program, share_uid in (("dovecot", True), ("dovecot", False), ("postfix", False)):
+            kind = f"{program}, {'virtual' if share_uid else 'system'} users"
+            times = []
+            for sealing_key in (key, None):
+                with closing(Server(program, self.binary, sealing_key, share_uid)) as server:
+                    times.append(server.seconds_to_deliver(mails))
+            report(f"{len(mails):,} deliveries to 100 users, {kind}", times[0], "plain delivery", times[1], 2)
+            with closing(Server(program, self.binary, key, share_uid)) as server:
+                done = threading.Event()
+                threading.Thread(target=server.kill_filters, args=[done], daemon=True).start()
+                server.seconds_to_deliver(mails)
+                done.set()
+                copies = server.copies()
+                opened = run(self.mayfly("bob", "--maildir", self.gather(server.stored()), "search", "number")).splitlines()
+                print(f"{kind}, {server.kills} filters killed: {len(mails) - len(copies)} lost, ", end="")
+                print(f"{copies.total() - len(copies)} doubled, {copies.total() - len(opened)} that do not open")
+
+    def gather(self, paths: list[Path]) -> str:
+        folder = tempfile.mkdtemp(dir=".")
+        for number, path in enumerate(paths):
+            write(f"{folder}/cur/{number}:2,", path.read_bytes())
+        return folder
+
     def release(self) -> None:
         """Beside an earlier release, on the same vaults and mail, and with no index."""
         if self.earlier is None:
@@ -320,7 +348,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["small", "large", "bridge", "index", "inbox", "sync", "release", "growth", "memory"]
+    parts = ["small", "large", "bridge", "index", "inbox", "sync", "servers", "release", "growth", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mayfly", required=True)
     parser.add_argument("--filler", required=True)
