@@ -25,8 +25,9 @@ import Support
         try alice.install(
             "msmtp", at: ".msmtprc",
             [
-                "smtp.example.org": "127.0.0.1", "587": provider["SMTP"], "tls on": "tls off", "auth on": "auth off",
-                "passwordeval": "#",
+                "smtp.example.org": "localhost", "587": provider["SUBMISSION"], "USER": "alice",
+                "tls_trust_file system": "tls_trust_file \(provider["CERT"])",
+                "secret-tool lookup mail imap": "echo \(provider["PASSWORD"])",
             ])
         try alice.run("sendmail", "-t", input: alice.draft(to: bob))
         try alice.shell("msmtp -t", input: ordinary()).checked()
@@ -37,49 +38,50 @@ import Support
         try send(from: alice, to: bob, through: provider)
         let recorded = try contents(#require(files(under: provider["MAIL"], holding: "x-mayfly").only))
         try bob.install("procmail", at: ".procmailrc")
-        try put(contents(provider["CERT"]), at: "\(bob.home)/.fetchmail-server.pem")
-        for fingerprint in [String(provider["CERT_MD5"].reversed()), provider["CERT_MD5"]] {
-            #expect(provider.waiting == 2)
-            #expect(bob.mailFiles.isEmpty)
-            try bob.install(
-                "fetchmail", at: ".fetchmailrc",
-                [
-                    "imap.example.org service 993": "127.0.0.1 service \(provider["IMAPS"])", "USER": "bob",
-                    "PASSWORD": provider["PASSWORD"], "FINGERPRINT": fingerprint,
-                ])
-            guard fingerprint != provider["CERT_MD5"] else { break }
-            #expect(try bob.shell("fetchmail --nosyslog --pidfile $HOME/pid").status == 2)
-        }
         let fetch = "fetchmail --nosyslog --pidfile $HOME/pid"
+        try bob.installFetchmail(for: provider, pin: nil)
+        #expect(try bob.shell(fetch).status == 2, "the authority is not trusted yet")
+        bob.environment["SSL_CERT_FILE"] = provider["CERT"]
+        try bob.installFetchmail(for: provider, pin: String(provider["CERT_MD5"].reversed()))
+        #expect(try bob.shell(fetch).status == 2)
+        #expect(bob.mailFiles.isEmpty)
+
+        try bob.installFetchmail(for: provider, pin: nil)
         try withEachFault(bob, ".procmailrc", fetch: fetch) {
             #expect(provider.waiting == 2, "\($0)")
             #expect($0.errors.contains("75"), "\($0)")
         }
         try bob.shell(fetch).checked()
-        #expect(provider.waiting == 0)
+        try bob.installFetchmail(for: provider, pin: provider["CERT_MD5"])
+        #expect(try bob.shell(fetch).status == 1, "nothing comes twice")
+        #expect(provider.waiting == 2)
         #expect(try bob.listing().compactMap(\.status.string).sorted() == ["archived", "verified"])
         let letter = try #require(bob.listing("--from", "alice").first?.path.string)
         #expect(try bob.run("view", "--yes", letter).text.contains("Noon at the bridge."))
         #expect(try bob.status(of: recorded) == "spent")
         #expect(files(under: bob.home, holding: "lantern").isEmpty)
         #expect(try !bob.attempt("doctor").text.contains("fails open:"))
+        try bob.shell("sed -i 's/^  keep$/  no keep fetchall/' .fetchmailrc; \(fetch)").checked()
+        #expect(provider.waiting == 0)
     }
 
-    @Test func getmailLeavesMailOnTheServerUntilItIsStored() throws {
+    @Test(arguments: [false, true]) func getmailFetchesEachMailUntilItIsStored(withToken: Bool) throws {
         let ((alice, bob), provider) = (try User.pair(ticketed: true), try Provider())
         try send(from: alice, to: bob, through: provider)
         try bob.install(
             "getmail", at: ".config/getmail/getmailrc",
             [
                 "imap.example.org": "localhost", "993": provider["IMAPS"], "USER": "bob",
-                "PASSWORD": provider["PASSWORD"],
-                "/etc/ssl/certs/ca-certificates.crt": provider["CERT"],
+                "secret-tool lookup mail imap": "echo " + provider[withToken ? "TOKEN" : "PASSWORD"],
+                "#use_xoauth2": withToken ? "use_xoauth2" : "#", "/etc/ssl/certs/ca-certificates.crt": provider["CERT"],
                 "MDA_external": "MDA_external\nallow_root_commands = true",
             ])
         let fetch = "TMPDIR=\(bob.scratch.memory) getmail"
-        try withEachFault(bob, ".config/getmail/getmailrc", fetch: fetch) { _ in #expect(provider.waiting == 2) }
-        try bob.shell(fetch).checked()
-        #expect(provider.waiting == 0)
+        if !withToken {
+            try withEachFault(bob, ".config/getmail/getmailrc", fetch: fetch) { _ in #expect(provider.waiting == 2) }
+        }
+        try bob.shell("\(fetch) && \(fetch)").checked()
+        #expect(provider.waiting == 2)
         #expect(try bob.listing().count == 2)
     }
 
@@ -96,7 +98,7 @@ import Support
         #expect(try bob.opened(contents(#require(bob.mailFiles.only))) == ordinary())
     }
 
-    @Test func dovecotSieveSealsForUsersWithAKeyAndDefersWhatItCannotSeal() throws {
+    @Test func dovecotLDASealsForUsersWithAKeyAndDefersWhatItCannotSeal() throws {
         let (bob, server) = (try User("Bob"), try User("Server", .none))
         let conf = "\(server.home)/dovecot"
         try server.copyInstallation()
@@ -113,7 +115,7 @@ import Support
             (isRoot ? "setpriv --reuid nobody --regid nogroup --clear-groups " : "")
             + "env USER=$1 /usr/lib/dovecot/dovecot-lda -c $2/dovecot.conf -f shop@example.net"
         var outcomes = try ["bob", "carol"].map { try server.shell(deliver, $0, conf, input: ordinary()) }
-        for missing in ["\(server.home)/bin/mayfly", "\(conf)/mayfly/bin/mayfly-filter"] {
+        for missing in ["\(server.home)/bin/mayfly", "\(conf)/mayfly/modules/lib98_mayfly_plugin.so"] {
             try Files.remove(missing)
             outcomes.append(try server.shell(deliver, "bob", conf, input: ordinary()))
         }
@@ -156,5 +158,17 @@ import Support
         try bob.shell("umask 077; mkdir -p .config/mayfly; cat >.config/mayfly/config", input: settings.bytes).checked()
         let left = try faults("mayfly doctor --json")
         #expect(left == [])
+    }
+}
+
+extension User {
+    fileprivate func installFetchmail(for provider: Provider, pin: String?) throws {
+        try install(
+            "fetchmail", at: ".fetchmailrc",
+            [
+                "imap.example.org service 993": "localhost service \(provider["IMAPS"])", "USER": "bob",
+                "PASSWORD": provider["PASSWORD"],
+                "#sslfingerprint": pin == nil ? "#" : "sslfingerprint", "FINGERPRINT": pin ?? "",
+            ])
     }
 }
