@@ -50,7 +50,7 @@ func system(_ name: String, pkgConfig: String, debian: String) -> Target {
 
 let recipes = [
     "mbsync", "offlineimap", "procmail", "fetchmail", "getmail", "maildrop", "msmtp", "neomutt", "aerc", "mblaze",
-    "dovecot", "postfix", "systemd",
+    "dovecot", "dovecot-plugin.c", "postfix", "systemd", "sync.service", "sync.timer",
 ]
 
 let tested = [
@@ -72,7 +72,7 @@ let package = Package(
             linking: heldInRelease("ncursesw", "tinfo")),
         module(
             "Workflows",
-            uses: "Fuse Index KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings View"),
+            uses: "Fuse Index KeyBlock Keys Mail Maildir Model Octets Platform Policy Recipes Settings View"),
         module("Keys", uses: "Crypto Envelope KeyBlock Model Octets OpenPGP Platform Store View"),
         module("Index", uses: "Maildir Model Octets Platform Store"),
         module("Store", uses: "CSQLite Crypto Octets Platform"),

@@ -12,15 +12,18 @@ public struct Locations: Sendable {
 
     public init(home: String?) {
         self.home = (home ?? Environment["MAYFLY_HOME"]).map(Files.resolved)
-        func folder(_ variable: String, _ fallback: String) -> String {
-            // The XDG specification says to ignore a relative path.
-            let base = Environment[variable].flatMap { $0.hasPrefix("/") ? $0 : nil }
-            return (base ?? "\(Environment.home)/\(fallback)") + "/mayfly"
-        }
-        config = self.home ?? folder("XDG_CONFIG_HOME", ".config")
-        data = self.home.map { "\($0)/vault" } ?? folder("XDG_DATA_HOME", ".local/share")
-        state = self.home.map { "\($0)/state" } ?? folder("XDG_STATE_HOME", ".local/state")
-        cache = self.home.map { "\($0)/cache" } ?? folder("XDG_CACHE_HOME", ".cache")
+        config = self.home ?? Self.usualConfig
+        data = self.home.map { "\($0)/vault" } ?? Self.folder("XDG_DATA_HOME", ".local/share")
+        state = self.home.map { "\($0)/state" } ?? Self.folder("XDG_STATE_HOME", ".local/state")
+        cache = self.home.map { "\($0)/cache" } ?? Self.folder("XDG_CACHE_HOME", ".cache")
+    }
+
+    public static var usualConfig: String { folder("XDG_CONFIG_HOME", ".config") }
+
+    private static func folder(_ variable: String, _ fallback: String) -> String {
+        // The XDG specification says to ignore a relative path.
+        let base = Environment[variable].flatMap { $0.hasPrefix("/") ? $0 : nil }
+        return (base ?? "\(Environment.home)/\(fallback)") + "/mayfly"
     }
 
     public var settingsFile: String { "\(config)/config" }

@@ -6,8 +6,7 @@ public struct Recipe {
         [
             "mbsync": PackageResources.mbsync, "offlineimap": PackageResources.offlineimap,
             "aerc": PackageResources.aerc, "procmail": PackageResources.procmail,
-            "fetchmail": PackageResources.fetchmail,
-            "getmail": PackageResources.getmail,
+            "fetchmail": PackageResources.fetchmail, "getmail": PackageResources.getmail,
             "maildrop": PackageResources.maildrop, "msmtp": PackageResources.msmtp, "neomutt": PackageResources.neomutt,
             "mblaze": PackageResources.mblaze, "dovecot": PackageResources.dovecot, "postfix": PackageResources.postfix,
             "systemd": PackageResources.systemd,
@@ -15,16 +14,33 @@ public struct Recipe {
     }
 
     public static var names: [String] { sources.map(\.key) }
+    public static var mbsync: Recipe { Recipe(PackageResources.mbsync) }
+    public static var msmtp: Recipe { Recipe(PackageResources.msmtp) }
+    public static var syncService: Recipe { Recipe(PackageResources.sync_service) }
+    public static var syncTimer: Recipe { Recipe(PackageResources.sync_timer) }
 
     private let template: String
 
+    private init(_ source: Bytes) { template = source.text }
+
     public init?(named name: String) {
         guard let source = Self.sources.first(where: { $0.key == name }) else { return nil }
-        template = source.value.text
+        self.init(source.value)
     }
 
-    /// With each "@NAME@" replaced by its value.
-    public func filled(with values: [String: String]) -> String {
-        values.reduce(template) { $0.replacing("@\($1.key)@", with: $1.value) }
+    /// With each "@NAME@" replaced, in one pass, so that no value is taken for a blank.
+    public func filled(for site: Site, _ mailbox: ProviderAccount = .example) -> String {
+        var values = site.blanks.merging(mailbox.blanks) { $1 }
+        values["PLUGIN"] = PackageResources.dovecot_plugin_c.text.trimmed
+        var pieces = template.split(separator: "@", omittingEmptySubsequences: false)[...]
+        var text = String(pieces.popFirst() ?? "")
+        while let piece = pieces.popFirst() {
+            if let value = values[String(piece)], let following = pieces.popFirst() {
+                text += value + following
+            } else {
+                text += "@" + piece
+            }
+        }
+        return text
     }
 }

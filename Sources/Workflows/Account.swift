@@ -16,10 +16,12 @@ public struct Account: Sendable {
     public init(locations: Locations, settings: Settings, maildir: String?, person: any Person) {
         self.locations = locations
         self.settings = settings
-        self.maildir = Maildir(Files.resolved(maildir ?? settings.maildir ?? "\(Environment.home)/Maildir"))
+        self.maildir = Maildir(Self.maildirPath(chosen: maildir ?? settings.maildir))
         self.person = person
         locator = Locator(self.maildir)
     }
+
+    static func maildirPath(chosen: String?) -> String { Files.resolved(chosen ?? "\(Environment.home)/Maildir") }
 
     func speaking(to other: any Person) -> Account {
         var account = self

@@ -23,7 +23,7 @@ struct Arguments {
             throw Failure(.usage, "no command was given", hint: "see 'mayfly help'")
         }
         let second = nextOperand(from: first + 1)
-        for places in [[first]] + (second.map { [[first, $0]] } ?? []) {
+        for places in (second.map { [[first, $0]] } ?? []) + [[first]] {
             let name = places.map { words[$0] }.joined(separator: " ")
             guard let command = allCommands.first(where: { $0.name == name }) else { continue }
             return (command, words.indices.filter { !places.contains($0) }.map { words[$0] })

@@ -92,7 +92,7 @@ extension Option {
 
 /// Every command, under the headings that help shows.
 let commandTable: [(heading: String, commands: [Command])] = [
-    ("Setting up", vaultCommands + recoveryCommands + upkeepCommands),
+    ("Setting up", vaultCommands + recoveryCommands + setupCommands + upkeepCommands),
     ("Keys and contacts", keyCommands + contactCommands + groupCommands),
     ("Mail in and out", [syncCommand] + pipelineCommands),
     (

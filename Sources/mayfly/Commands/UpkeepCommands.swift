@@ -2,8 +2,6 @@ import Keys
 import Maildir
 import Octets
 import Platform
-import Recipes
-import View
 import Workflows
 
 extension Option {
@@ -14,9 +12,6 @@ let upkeepCommands: [Command] = [
     Command(
         name: "doctor", summary: "find what is wrong, and say how to mend it", options: [.procmailrc, .json],
         example: "doctor", needsPieces: false, run: doctor),
-    Command(
-        name: "setup", operands: "[PROGRAM]", summary: "print settings for procmail, fetchmail and the rest",
-        example: "setup procmail > ~/.procmailrc", inReader: .runsInside, needsPieces: false, run: printRecipe),
     Command(
         name: "completions", operands: "SHELL", summary: "print completions for bash, zsh or fish",
         example: "source <(mayfly completions bash)", inReader: .runsInside, needsPieces: false
@@ -52,30 +47,4 @@ private func doctor(_ call: Invocation) throws {
             })
     }
     if findings.contains(where: { $0.level == .problem }) { throw Exit(.notSetUp) }
-}
-
-private func printRecipe(_ call: Invocation) throws {
-    guard let program = call.operands.first else { return try Output.print(Recipe.names) }
-    guard let recipe = Recipe(named: program.lowercased()) else {
-        let hint =
-            program.closest(among: Recipe.names).map { "did you mean '\($0)'?" }
-            ?? "use one of: \(Recipe.names.joined(separator: ", "))"
-        throw Failure(.usage, "there are no settings for '\(program)'", hint: hint)
-    }
-    // Delivery agents clear the environment, so folders that it chose are named in the command.
-    let unusualHome = Environment.home == Environment.accountHome ? [] : ["HOME"]
-    let variables =
-        call.locations.home == nil ? unusualHome + ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"] : []
-    let assignments = variables.compactMap { name in Environment[name].map { "\(name)=\($0.shellQuoted)" } }
-    let home = call.locations.home.map { ["--home", $0.shellQuoted] } ?? []
-    let binary = Files.resolved(ThisProcess.executable).shellQuoted
-    let command = ((assignments.isEmpty ? [] : ["/usr/bin/env"] + assignments) + [binary] + home).joined(separator: " ")
-    let values = [
-        "MAYFLY": command, "BINARY": binary, "MAILDIR": try call.account().maildir.path.shellQuoted,
-        "HOME": Environment.home.shellQuoted, "VIEWS": ViewRoot.configured.path.shellQuoted,
-    ]
-    try File.standardOutput.write(recipe.filled(with: values))
-    if values.values.contains(where: { $0.contains("'") }) {
-        call.console.tell("a path needed quoting, which not every program understands; check the result")
-    }
 }

@@ -1,0 +1,41 @@
+import Octets
+
+/// Where mayfly and its folders are on this machine.
+public struct Site {
+    /// For a shell, with all that makes it use the same vault.
+    public let command: String
+    private let binary: String
+    private let maildir: String
+    private let home: String
+    private let views: String
+
+    public init(command: String, binary: String, maildir: String, home: String, views: String) {
+        self.command = command
+        self.binary = binary
+        self.maildir = maildir
+        self.home = home
+        self.views = views
+    }
+
+    /// Not every program understands a shell's quotes.
+    public var needsQuotes: Bool {
+        [command, binary.shellQuoted, maildir.shellQuoted, home.shellQuoted, views.shellQuoted].contains {
+            $0.contains("'")
+        }
+    }
+
+    var blanks: [String: String] {
+        [
+            "MAYFLY": command, "BINARY": binary.shellQuoted, "MAILDIR": maildir.shellQuoted, "HOME": home.shellQuoted,
+            "VIEWS": views.shellQuoted, "MBSYNC_INBOX": maildir.mbsyncQuoted,
+        ]
+    }
+}
+
+extension String {
+    var mbsyncQuoted: String {
+        guard shellQuoted != self else { return self }
+        let escaped = utf8.flatMap { "\"\\".utf8.contains($0) ? [UInt8(ascii: "\\"), $0] : [$0] }
+        return "\"\(escaped.text)\""
+    }
+}
