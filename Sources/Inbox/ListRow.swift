@@ -11,15 +11,16 @@ extension Row {
             self.init()
             return
         }
-        let card = summary.card
+        let synopsis = summary.synopsis
         let marks = [
-            line.isTagged ? "+" : " ", line.isUnread ? "N" : line.entry.mark ?? " ", card.burns ? "*" : " ",
+            line.isTagged ? "+" : " ", line.isUnread ? "N" : line.entry.mark ?? " ", synopsis.burns ? "*" : " ",
             line.entry.hasFlag(Entry.flaggedFlag) ? "!" : " ",
         ]
-        let start = "\(marks.joined()) \(Self.date(card.date, isWide: width >= 120))  "
-        let status = card.status.rawValue.fitted(to: 9)
+        let start = "\(marks.joined()) \(Self.date(synopsis.date, isWide: width >= 120))  "
+        let status = synopsis.status.rawValue.fitted(to: 9)
         let isWide = width >= 160
-        let name = line.isOwn ? "To \(isWide ? card.to : summary.shortTo)" : isWide ? card.from : card.shortFrom
+        let name =
+            line.isOwn ? "To \(isWide ? synopsis.to : summary.shortTo)" : isWide ? synopsis.from : synopsis.shortFrom
         let sender = " \(name.fitted(to: isWide ? 44 : max(width / 4 - 2, 8)))  "
         let folder = line.folder.map { " \($0.text.safeLine.suffix(max(width / 8, 4)))" } ?? ""
         let branch = line.count > 1 ? "(\(line.count)) " : line.branch
@@ -28,7 +29,7 @@ extension Row {
         let look = Look(isBold: line.isUnread, isReversed: isSelected)
         var (statusLook, ours) = (look, look)
         if !isSelected {
-            statusLook.foreground = Rendering.style(card.status).color ?? -1
+            statusLook.foreground = Rendering.style(synopsis.status).color ?? -1
             ours.foreground = Rendering.Line.Style.remark.color ?? -1
         }
         let subject = summary.markedSubject.fitted(to: room)

@@ -123,6 +123,6 @@ extension MailIndex {
         guard state != .live else { return .live }
         guard state != .pending, let imprint = Imprint(decoding: row.bytes(12)) else { return .pending }
         let record = try Record(decoding: row.bytes(13), date: row.integer(4), links: links(in: row, from: 5))
-        return .held(imprint, record.card, record.grounds)
+        return .held(imprint, record.synopsis, record.grounds)
     }
 }

@@ -50,7 +50,7 @@ public struct IndexRow: Sendable {
         case pending
         /// It may not be held, and is opened each time.
         case live
-        case held(Imprint, Card, Grounds)
+        case held(Imprint, Synopsis, Grounds)
     }
 
     /// Nil for a file that was only listed, with no index.
@@ -74,8 +74,8 @@ public struct IndexRow: Sendable {
         if case .live = knowledge { true } else { false }
     }
 
-    public var card: Card? {
-        if case .held(_, let card, _) = knowledge { card } else { nil }
+    public var synopsis: Synopsis? {
+        if case .held(_, let synopsis, _) = knowledge { synopsis } else { nil }
     }
 }
 
@@ -119,7 +119,7 @@ public struct Finding {
         }
     }
 
-    public typealias Contents = (card: Card, grounds: Grounds, text: Text)
+    public typealias Contents = (synopsis: Synopsis, grounds: Grounds, text: Text)
 
     let id: Int
     let path: String

@@ -25,8 +25,8 @@ public final class MailIndex {
         case heldOnGrounds
     }
 
-    /// Changes with the tables, and with whatever goes into a card or a searchable text.
-    private static let version = 2
+    /// Changes with the tables, and with whatever goes into a synopsis or a searchable text.
+    private static let version = 3
     /// A build's turns at writing are far shorter.
     private static let patienceMilliseconds: Int32 = 3000
     /// In the order of `ThreadLinks`.

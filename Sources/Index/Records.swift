@@ -6,22 +6,25 @@ internal import Store
 struct Record {
     private static let damaged = Connection.Fault.damaged("a row is malformed")
 
-    var card: Card
+    var synopsis: Synopsis
     var grounds: Grounds
 
-    init(card: Card, grounds: Grounds) {
-        self.card = card
+    init(synopsis: Synopsis, grounds: Grounds) {
+        self.synopsis = synopsis
         self.grounds = grounds
     }
 
     var encoded: Bytes {
         var bytes = Bytes()
-        for text in [card.status.rawValue, card.from, card.shortFrom, card.to, card.subject, card.author ?? ""] {
+        for text in [
+            synopsis.status.rawValue, synopsis.from, synopsis.shortFrom, synopsis.to, synopsis.subject,
+            synopsis.author ?? "",
+        ] {
             bytes.append(string: text)
         }
-        bytes.append(flag: card.isSubjectSigned)
-        bytes += card.size.bigEndianBytes
-        bytes.append(list: card.fromAddresses) { $0.append(string: $1) }
+        bytes.append(flag: synopsis.isSubjectSigned)
+        bytes += synopsis.size.bigEndianBytes
+        bytes.append(list: synopsis.fromAddresses) { $0.append(string: $1) }
         bytes.append(list: grounds.letters) { $0.append(field: $1) }
         bytes.append(list: Array(grounds.signers)) { bytes, ground in
             switch ground.key {
@@ -36,16 +39,16 @@ struct Record {
     init(decoding bytes: Bytes, date: Seconds, links: ThreadLinks) throws {
         var reader = ByteReader(bytes[...], shortfall: Self.damaged)
         guard let status = Status(rawValue: try reader.string()) else { throw Self.damaged }
-        card = Card(status: status, date: date, links: links)
-        card.from = try reader.string()
-        card.shortFrom = try reader.string()
-        card.to = try reader.string()
-        card.subject = try reader.string()
+        synopsis = Synopsis(status: status, date: date, links: links)
+        synopsis.from = try reader.string()
+        synopsis.shortFrom = try reader.string()
+        synopsis.to = try reader.string()
+        synopsis.subject = try reader.string()
         let author = try reader.string()
-        card.author = author.isEmpty ? nil : author
-        card.isSubjectSigned = try reader.flag()
-        card.size = Int(clamping: try reader.number(UInt64.self))
-        card.fromAddresses = try reader.list { try $0.string() }
+        synopsis.author = author.isEmpty ? nil : author
+        synopsis.isSubjectSigned = try reader.flag()
+        synopsis.size = Int(clamping: try reader.number(UInt64.self))
+        synopsis.fromAddresses = try reader.list { try $0.string() }
         grounds = Grounds()
         grounds.letters = try reader.list { try $0.field() }
         for (name, digest) in try reader.list({ (try $0.field(), try $0.field()) }) {

@@ -167,7 +167,7 @@ extension MailIndex {
             """, [.integer(id)])
     }
 
-    /// Forgets the cards whose grounds have given way, unless the vault is as it was when that was last done.
+    /// Forgets the synopses whose grounds have given way, unless the vault is as it was when that was last done.
     public func reconsider(forEdition edition: Bytes, stillHold: (Grounds) throws -> Bool) throws {
         var stored: Bytes?
         try reading { try connection.run("SELECT vault FROM edition") { stored = $0.bytes(0) } }

@@ -52,9 +52,9 @@ extension MailIndex {
     private func storeRow(_ finding: Finding) throws -> Bool {
         let contents = finding.contents
         let state: State = contents.map { $0.grounds.isEmpty ? .held : .heldOnGrounds } ?? .live
-        let links = contents?.card.links
+        let links = contents?.synopsis.links
         let middle = links?.between.flatMap(\.bigEndianBytes) ?? []
-        let record = contents.map { Connection.Value.blob(Record(card: $0.card, grounds: $0.grounds).encoded) }
+        let record = contents.map { Connection.Value.blob(Record(synopsis: $0.synopsis, grounds: $0.grounds).encoded) }
         if contents == nil { try connection.run("DELETE FROM texts WHERE id = ?", [.integer(finding.id)]) }
         try connection.run(
             """
@@ -62,7 +62,7 @@ extension MailIndex {
                 = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?
             """,
             [
-                .integer(state.rawValue), .init(contents?.card.date), .init(links?.name), .init(links?.alias),
+                .integer(state.rawValue), .init(contents?.synopsis.date), .init(links?.name), .init(links?.alias),
                 .init(links?.parent), .init(links?.origin), middle.isEmpty ? .null : .blob(middle),
                 .init(links?.topic.bits), .blob(finding.imprint.encoded), record ?? .null,
                 .integer(finding.id),

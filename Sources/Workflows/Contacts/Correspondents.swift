@@ -51,8 +51,8 @@ struct Correspondents {
         do { _ = try finder.find(selection) { found += $0 } } catch is Enough {}
         let sent = Set(folders.sent(by: account.settings))
         let lists =
-            found.filter { sent.contains($0.entry.folder) }.map(\.card.to) + found.map(\.card.from)
-            + found.map(\.card.to)
+            found.filter { sent.contains($0.entry.folder) }.map(\.synopsis.to) + found.map(\.synopsis.from)
+            + found.map(\.synopsis.to)
         return lists.distinct.flatMap { AddressEntry.received($0.bytes) }.compactMap(\.mailbox)
     }
 

@@ -25,7 +25,9 @@ extension Finder {
             own.queries = [.any(sent.map { .term(.folder($0.name(in: account.maildir))) })]
             skipped += try find(own) { found += $0.filter { !selected.contains($0.entry.place) } }
         }
-        let forest = ThreadForest(found.map(\.card.links), dates: found.map(\.card.date)) { $0 >= selectedCount }
+        let forest = ThreadForest(found.map(\.synopsis.links), dates: found.map(\.synopsis.date)) {
+            $0 >= selectedCount
+        }
         return Conversations(
             forest: forest, summaries: forest.nodes.map { found[$0.place] }, skipped: skipped.distinct(by: \.what))
     }

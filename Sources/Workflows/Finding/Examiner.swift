@@ -71,16 +71,16 @@ final class Examiner {
         return outcomes
     }
 
-    /// Nil unless the index has a card that still counts.
+    /// Nil unless the index has a synopsis that still counts.
     private func recall(_ row: IndexRow, by matcher: Matcher, _ standing: Standing) throws -> Outcome? {
-        guard case .held(let imprint, let card, let grounds) = row.knowledge, let id = row.id else { return nil }
+        guard case .held(let imprint, let synopsis, let grounds) = row.knowledge, let id = row.id else { return nil }
         guard Imprint(path: row.entry.path) == imprint, standing.hold(grounds) else { return nil }
-        var isMatch = matcher.matches(row.entry, card: card)
+        var isMatch = matcher.matches(row.entry, synopsis: synopsis)
         if isMatch == nil {
             guard let text = try index?.text(of: id) else { return nil }
-            isMatch = matcher.matches(row.entry, card: card, found: matcher.words(in: text))
+            isMatch = matcher.matches(row.entry, synopsis: synopsis, found: matcher.words(in: text))
         }
-        return .success(isMatch == true ? Summary(row.entry, card: card) : nil)
+        return .success(isMatch == true ? Summary(row.entry, synopsis: synopsis) : nil)
     }
 
     private func takeJobs(from waiting: inout ArraySlice<Int>, of rows: [IndexRow]) -> [Job] {
@@ -126,7 +126,7 @@ final class Examiner {
         guard isFiled || matcher.matches(entry, found: found) != false else { return opened }
         let summary = try Summary(entry, mail)
         opened.summary = summary
-        opened.isMatch = matcher.matches(entry, card: summary.card, found: found) == true
+        opened.isMatch = matcher.matches(entry, synopsis: summary.synopsis, found: found) == true
         opened.isSound = isFiled && filing.failure == nil && Parser.shared.failureCount == earlierFailures
         opened.signers = mail.signers
         opened.letters = mail.letters.map(\.id)
@@ -136,9 +136,11 @@ final class Examiner {
     private func store(_ results: [(Job, Result<Opened, Failure>)], _ standing: Standing, edition: Bytes) throws {
         var findings: [Finding] = []
         for case (let job, .success(let opened)) in results where opened.isSound {
-            guard let id = job.row.id, let imprint = job.imprint, let card = opened.summary?.card else { continue }
+            guard let id = job.row.id, let imprint = job.imprint, let synopsis = opened.summary?.synopsis else {
+                continue
+            }
             let contents = try opened.text.map {
-                (card, try standing.grounds(signers: opened.signers, letters: opened.letters), $0)
+                (synopsis, try standing.grounds(signers: opened.signers, letters: opened.letters), $0)
             }
             findings.append(Finding(id: id, path: job.row.entry.path, imprint: imprint, contents: contents))
         }

@@ -67,8 +67,8 @@ public struct Finder {
 
     /// The conversation of each.
     public func threads(of summaries: [Summary]) throws -> [ThreadID] {
-        guard summaries.contains(where: { $0.card.links.parent != nil }) else {
-            return summaries.map { ThreadID($0.card.links.origin) }
+        guard summaries.contains(where: { $0.synopsis.links.parent != nil }) else {
+            return summaries.map { ThreadID($0.synopsis.links.origin) }
         }
         return try Inventory.using(account, vault) {
             try Threader($0, Examiner(account, vault, $0)).threads(of: summaries)

@@ -24,15 +24,15 @@ struct Matcher: Sendable {
 
     /// Nil if that depends on what is not given.
     /// - Parameter found: those of the query's words that the message has.
-    func matches(_ entry: Entry, card: Card? = nil, found: Set<Query.Words>? = nil) -> Bool? {
+    func matches(_ entry: Entry, synopsis: Synopsis? = nil, found: Set<Query.Words>? = nil) -> Bool? {
         query.holds { term in
             switch term {
             case .flag(let flag): entry.hasFlag(flag)
             case .folder(let name): entry.folder.name(in: maildir) == name
             case .thread(let thread): threads[thread]?.contains(entry.path) ?? false
-            case .date(let range): card.map { range.contains($0.date) }
-            case .status(let status): card.map { $0.status == status }
-            case .sender(let sender): card.map { Self.isFrom(sender, $0) }
+            case .date(let range): synopsis.map { range.contains($0.date) }
+            case .status(let status): synopsis.map { $0.status == status }
+            case .sender(let sender): synopsis.map { Self.isFrom(sender, $0) }
             case .words(let words): found?.contains(words)
             }
         }
@@ -72,10 +72,10 @@ struct Matcher: Sendable {
     }
 
     /// A From that names a contact counts only where nobody has signed.
-    private static func isFrom(_ sender: Query.Sender, _ card: Card) -> Bool {
-        let isNamed = card.fromAddresses.contains(where: sender.addresses.contains)
+    private static func isFrom(_ sender: Query.Sender, _ synopsis: Synopsis) -> Bool {
+        let isNamed = synopsis.fromAddresses.contains(where: sender.addresses.contains)
         guard let fingerprint = sender.fingerprint else { return isNamed }
-        return (card.author ?? card.claimedSender) == fingerprint
-            || (isNamed && [.plain, .archived, .unsigned].contains(card.status))
+        return (synopsis.author ?? synopsis.claimedSender) == fingerprint
+            || (isNamed && [.plain, .archived, .unsigned].contains(synopsis.status))
     }
 }

@@ -52,7 +52,7 @@ struct Pages {
     }
 
     private static func key(of row: IndexRow, by order: Order) -> Int {
-        order == .arrival ? row.entry.arrival : row.card?.date ?? .max
+        order == .arrival ? row.entry.arrival : row.synopsis?.date ?? .max
     }
 
     /// Of the held rows. Nil stands for all.

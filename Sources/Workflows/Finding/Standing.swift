@@ -3,11 +3,11 @@ import Model
 import Octets
 import Platform
 
-/// How signers and letters stand now. A card from the index counts only if it was made on the same grounds.
+/// How signers and letters stand now. A synopsis from the index counts only if it was made on the same grounds.
 final class Standing {
     private let addressBook: AddressBook
     private let tickets: TicketState
-    /// Taken before any mail is opened, so that a key which expires meanwhile leaves no card that counts.
+    /// Taken before any mail is opened, so that a key which expires meanwhile leaves no synopsis that counts.
     private let now = Clock.now
     private var digests: [Grounds.Signer: Bytes] = [:]
 

@@ -11,38 +11,39 @@ public struct Summary: Sendable {
     private static let longestRecipients = 400
 
     public let entry: Entry
-    public let card: Card
+    public let synopsis: Synopsis
 
-    init(_ entry: Entry, card: Card) {
+    init(_ entry: Entry, synopsis: Synopsis) {
         self.entry = entry
-        self.card = card
+        self.synopsis = synopsis
     }
 
     init(_ entry: Entry, _ mail: OpenedMail) throws {
         let header = mail.header
         let date = mail.primary?.letter.map { $0.terms.sent / 1000 } ?? header.date ?? entry.arrival / 1_000_000
-        var card = Card(status: mail.status, date: date, links: try ThreadLinks(of: mail, at: entry))
-        card.from = mail.author?.label.safeLine ?? header.shown("from") ?? mail.original.header.shown("from") ?? ""
-        let name = card.from.utf8.prefix { $0 != UInt8(ascii: "<") }.filter { $0 != UInt8(ascii: "\"") }[...].trimmed
-        card.shortFrom = mail.author?.name.safeLine ?? (name.isEmpty ? card.from : name.text)
-        card.to = Self.recipients(in: header)
-        card.subject = header.shown("subject") ?? ""
-        card.isSubjectSigned = mail.isSubjectSigned
-        card.burns = mail.burns
-        card.size = mail.exactBytes.reduce(0) { $0 + $1.count }
-        card.author = mail.author?.fingerprint
-        card.claimedSender = mail.primary?.claimedSender?.fingerprint
-        card.fromAddresses = mail.unsignedFromAddresses
-        self.init(entry, card: card)
+        var synopsis = Synopsis(status: mail.status, date: date, links: try ThreadLinks(of: mail, at: entry))
+        synopsis.from = mail.author?.label.safeLine ?? header.shown("from") ?? mail.original.header.shown("from") ?? ""
+        let name = synopsis.from.utf8.prefix { $0 != UInt8(ascii: "<") }.filter { $0 != UInt8(ascii: "\"") }[...]
+            .trimmed
+        synopsis.shortFrom = mail.author?.name.safeLine ?? (name.isEmpty ? synopsis.from : name.text)
+        synopsis.to = Self.recipients(in: header)
+        synopsis.subject = header.shown("subject") ?? ""
+        synopsis.isSubjectSigned = mail.isSubjectSigned
+        synopsis.burns = mail.burns
+        synopsis.size = mail.exactBytes.reduce(0) { $0 + $1.count }
+        synopsis.author = mail.author?.fingerprint
+        synopsis.claimedSender = mail.primary?.claimedSender?.fingerprint
+        synopsis.fromAddresses = mail.unsignedFromAddresses
+        self.init(entry, synopsis: synopsis)
     }
 
     /// For a file that could not be read at all.
     init(_ entry: Entry, failure: Failure) {
         let links = ThreadLinks(
             name: nil, alias: nil, parent: nil, origin: Int(truncatingIfNeeded: entry.identity.inode))
-        var card = Card(status: .damaged, date: entry.arrival / 1_000_000, links: links)
-        card.subject = failure.what.safeLine
-        self.init(entry, card: card)
+        var synopsis = Synopsis(status: .damaged, date: entry.arrival / 1_000_000, links: links)
+        synopsis.subject = failure.what.safeLine
+        self.init(entry, synopsis: synopsis)
     }
 
     /// A long list is cut after an entry.
@@ -55,21 +56,23 @@ public struct Summary: Sendable {
 
     /// Their names, or else their addresses.
     public var shortTo: String {
-        AddressEntry.received(card.to.bytes).map { $0.mailbox.flatMap { $0.name.isEmpty ? nil : $0.name } ?? $0.text }
-            .joined(separator: ", ").safeLine
+        AddressEntry.received(synopsis.to.bytes).map {
+            $0.mailbox.flatMap { $0.name.isEmpty ? nil : $0.name } ?? $0.text
+        }
+        .joined(separator: ", ").safeLine
     }
 
     /// The subject for a person to read beside the status.
     public var markedSubject: String {
-        let needsMark = card.author != nil && !card.isSubjectSigned && !card.subject.isEmpty
-        return needsMark ? HeaderTrust.unsignedMark + card.subject : card.subject
+        let needsMark = synopsis.author != nil && !synopsis.isSubjectSigned && !synopsis.subject.isEmpty
+        return needsMark ? HeaderTrust.unsignedMark + synopsis.subject : synopsis.subject
     }
 
-    func key(by order: Order) -> Int { order == .arrival ? entry.arrival : card.date }
+    func key(by order: Order) -> Int { order == .arrival ? entry.arrival : synopsis.date }
 
     func precedes(_ other: Summary, by order: Order) -> Bool {
         guard key(by: order) == other.key(by: order) else { return key(by: order) > other.key(by: order) }
-        return entry.precedes(other.entry, dates: (card.date, other.card.date))
+        return entry.precedes(other.entry, dates: (synopsis.date, other.synopsis.date))
     }
 }
 

@@ -22,7 +22,7 @@ final class Threader {
     func threads(of summaries: [Summary]) throws -> [ThreadID] {
         try nameUnheld(knowing: summaries)
         var threading = Threading(lookUp: links(named:))
-        func all() throws -> [ThreadID] { try summaries.map { try threading.thread(of: $0.card.links) } }
+        func all() throws -> [ThreadID] { try summaries.map { try threading.thread(of: $0.synopsis.links) } }
         // With nothing to open, nothing is written meanwhile.
         return try (unopened.isEmpty ? inventory.index?.atOnce(all) : nil) ?? all()
     }
@@ -35,7 +35,7 @@ final class Threader {
         var glances = try inventory.glances()
         let unknown = glances.indices.filter { glances[$0].links == nil }
         let outcomes = try examiner.examine(try inventory.rows(of: unknown.map { glances[$0] }))
-        for (place, outcome) in zip(unknown, outcomes) { glances[place].links = try? outcome.get()?.card.links }
+        for (place, outcome) in zip(unknown, outcomes) { glances[place].links = try? outcome.get()?.synopsis.links }
         var threading = Threading(among: glances.compactMap(\.links))
         for glance in glances {
             if let links = glance.links { members[try threading.thread(of: links)]?.append(glance) }
@@ -47,7 +47,7 @@ final class Threader {
     private func nameUnheld(knowing summaries: [Summary]) throws {
         let rows = try inventory.unheldRows()
         guard !rows.isEmpty else { return }
-        let known = Dictionary(summaries.map { ($0.entry.path, $0.card.links) }) { first, _ in first }
+        let known = Dictionary(summaries.map { ($0.entry.path, $0.synopsis.links) }) { first, _ in first }
         var unknown: [IndexRow] = []
         for row in rows {
             if let links = known[row.entry.path] { note(links) } else { unknown.append(row) }
@@ -69,7 +69,7 @@ final class Threader {
     }
 
     private func open(_ rows: [IndexRow]) throws {
-        for case .success(let summary?) in try examiner.examine(rows) { note(summary.card.links) }
+        for case .success(let summary?) in try examiner.examine(rows) { note(summary.synopsis.links) }
     }
 
     private func note(_ links: ThreadLinks) {

@@ -125,7 +125,7 @@ public final class Mailbox {
 
     /// The contact who signed it.
     public func author(of summary: Summary) throws -> Contact? {
-        try summary.card.author.flatMap(vault.addressBook.contact(fingerprint:))
+        try summary.synopsis.author.flatMap(vault.addressBook.contact(fingerprint:))
     }
 
     public func block(_ contact: Contact) throws { try ContactEditor(account, vault).setBlocked(contact, true) }

@@ -125,7 +125,9 @@ public struct MessageList {
             undated.isEmpty
             ? [] : order.filter { glances[$0].date == nil && undated.contains(glances[$0].entry.arrival) }
         let loaded = load(places: (wanted + tied).distinct)
-        guard tied.count > undated.count || loaded.contains(where: { $0.card.status == .blocked }) else { return false }
+        guard tied.count > undated.count || loaded.contains(where: { $0.synopsis.status == .blocked }) else {
+            return false
+        }
         sort()
         arrange(threaded: isThreaded)
         return true
@@ -149,7 +151,7 @@ public struct MessageList {
     /// Makes the rows. For trees, nothing may be `unthreaded`.
     public mutating func arrange(threaded: Bool) {
         isThreaded = threaded
-        let blocked = Set(summaries.filter { $0.value.card.status == .blocked }.keys)
+        let blocked = Set(summaries.filter { $0.value.synopsis.status == .blocked }.keys)
         let visible = blocked.isEmpty ? order : order.filter { !blocked.contains(glances[$0].entry.identity) }
         var (chosen, guests) = ([Int](), [Int]())
         for place in visible {
@@ -181,8 +183,8 @@ public struct MessageList {
     }
 
     private mutating func learn(_ summary: Summary, at place: Int) {
-        glances[place].date = summary.card.date
-        glances[place].links = summary.card.links
+        glances[place].date = summary.synopsis.date
+        glances[place].links = summary.synopsis.links
     }
 
     private mutating func sort() {

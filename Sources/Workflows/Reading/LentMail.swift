@@ -146,7 +146,7 @@ final class LentMail {
         try plainCopy.write(token: token, to: try File(creating: path))
         let copy = try Message(try Spool.take(try File(reading: path)))
         let summary = try Summary(entry, mail)
-        let details = try File.standardError.reachesDisk() ? "" : "  \(summary.card.from)  \(summary.markedSubject)"
+        let details = try File.standardError.reachesDisk() ? "" : "  \(summary.synopsis.from)  \(summary.markedSubject)"
         let excerpt = try mail.burns ? Self.excerpt(of: mail) : nil
         let attachments = try mail.burns ? Layout(try copy.structureOrBytes().root).attachments.count : 0
         let note = attachments > 0 ? " (with \(attachments.counting("attachment")))" : ""

@@ -88,11 +88,12 @@ private func index(_ call: Invocation) throws {
 }
 
 private func fields(of summary: Summary, thread: ThreadID, in maildir: Maildir) -> [String: any JSONValue] {
-    let card = summary.card
+    let synopsis = summary.synopsis
     let opened: [String: any JSONValue] = [
-        "thread": thread.text, "status": card.status.rawValue, "from": card.from, "fingerprint": card.author,
-        "subject": card.subject, "subject_signed": card.isSubjectSigned, "date": Clock.iso8601(card.date),
-        "burn": card.burns,
+        "thread": thread.text, "status": synopsis.status.rawValue, "from": synopsis.from,
+        "fingerprint": synopsis.author,
+        "subject": synopsis.subject, "subject_signed": synopsis.isSubjectSigned, "date": Clock.iso8601(synopsis.date),
+        "burn": synopsis.burns,
     ]
     return opened.merging(summary.entry.fields(in: maildir)) { $1 }
 }
@@ -109,13 +110,13 @@ extension Entry {
 
 /// - Parameter width: nil for a pipe, where nothing is cut.
 private func row(_ summary: Summary, branch: String = "", width: Int?) -> String {
-    let card = summary.card
+    let synopsis = summary.synopsis
     let subject = branch + summary.markedSubject
-    let marks = (summary.entry.mark ?? "-") + (card.burns ? "*" : "-")
-    let start = "\(summary.entry.handle) \(marks) \(Clock.day(card.date)) "
-    let status = card.status.rawValue.fitted(to: max(8, card.status.rawValue.utf8.count))
-    guard let width else { return "\(start)\(status)  \(card.from)  \(subject)" }
-    let sender = width >= 140 ? card.from.fitted(to: 40) : card.shortFrom.fitted(to: max(width / 5, 8))
+    let marks = (summary.entry.mark ?? "-") + (synopsis.burns ? "*" : "-")
+    let start = "\(summary.entry.handle) \(marks) \(Clock.day(synopsis.date)) "
+    let status = synopsis.status.rawValue.fitted(to: max(8, synopsis.status.rawValue.utf8.count))
+    guard let width else { return "\(start)\(status)  \(synopsis.from)  \(subject)" }
+    let sender = width >= 140 ? synopsis.from.fitted(to: 40) : synopsis.shortFrom.fitted(to: max(width / 5, 8))
     let rest = " \(sender) \(subject)".fitted(to: width - start.count - status.count)
-    return start + Output.styled(status, Rendering.style(card.status)) + " " + rest.trimmed
+    return start + Output.styled(status, Rendering.style(synopsis.status)) + " " + rest.trimmed
 }

@@ -1,7 +1,7 @@
 import Octets
 
 /// What a listing knows of a message once it has been opened. Its text is safe to show.
-public struct Card: Equatable, Sendable {
+public struct Synopsis: Equatable, Sendable {
     public var status: Status
     public var date: Seconds
     public var links: ThreadLinks
@@ -30,7 +30,7 @@ public struct Card: Equatable, Sendable {
     }
 }
 
-/// What a card depends on besides its file. It counts only while all of this is unchanged.
+/// What a synopsis depends on besides its file. It counts only while all of this is unchanged.
 public struct Grounds: Equatable, Sendable {
     /// How a signature names its maker.
     public enum Signer: Hashable, Sendable {
