@@ -29,7 +29,7 @@ public enum SyncGuards {
     }
 
     /// Whether `sync` serves a maildir at or above this folder.
-    private static func isSynced(_ folder: Maildir) throws -> Bool {
+    public static func isSynced(_ folder: Maildir) throws -> Bool {
         let ancestors = sequence(first: folder.path) { Files.parent(of: $0) == $0 ? nil : Files.parent(of: $0) }
         return try ancestors.contains { try Files.kind(at: "\($0)/\(SyncNames.record)") == .folder }
     }
@@ -40,7 +40,7 @@ public enum SyncGuards {
     /// Whether mbsync keeps its UIDs in a database, and not in the names.
     public static func hasUIDMap(_ folder: Maildir) -> Bool { has(SyncNames.guards[1], in: folder) }
 
-    /// - Returns: whether any was missing.
+    /// - Returns: whether the one at the top was missing.
     @discardableResult
     public static func installDecoys(in root: Maildir, folders: [Maildir]) throws -> Bool {
         // Any of these may be the top of an account.
@@ -48,7 +48,7 @@ public enum SyncGuards {
         let decoys = ([root] + parents).distinct.map { "\($0.path)/\(SyncNames.decoy)" }
         let parts = decoys.flatMap { ["\($0)/tmp", "\($0)/new", "\($0)/cur"] }.filter { !Files.isFolder($0) }
         try parts.forEach(Files.makeFolder)
-        return !parts.isEmpty
+        return parts.contains { $0.hasPrefix(decoys[0]) }
     }
 
     /// Removes the guards of a folder that holds nothing else, and mbsync's state with them.

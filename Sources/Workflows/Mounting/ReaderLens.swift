@@ -56,6 +56,9 @@ final class ReaderLens: Lens {
         let isIntact = try search.isIntact()
         guard isIntact || original != nil else {
             let token = CopyToken(in: message.header)
+            if token != nil, try SyncGuards.isSynced(folder) {
+                notes.append("the reader saved a changed copy of a message, which goes to the server sealed")
+            }
             return try archiver.stage(
                 message, in: folder, placement, marks: token?.marks ?? [], hidesSubject: token != nil
             ).commit()

@@ -51,6 +51,17 @@ final class SyncLens: Lens {
         }
     }
 
+    /// For a message that is to go up. The tool would delete it at its old place first, and find the damage afterwards.
+    func requireServable(_ path: String) throws {
+        do { _ = try contents(of: try File(withoutWaiting: path)) } catch let failure as Failure
+            where failure.isMissingFile
+        {} catch let failure as Failure where failure.liesInInput {
+            let hint =
+                "restore it from a backup; or, if it was moved, move it on the server too and 'mayfly shred' it here"
+            throw Failure(.badInput, "\(failure.what); nothing was synced", hint: hint)
+        }
+    }
+
     func requireKeys() throws { _ = try keys.recent() }
 
     func store(_ mail: Blob, in folder: Maildir, _ placement: Delivery.Placement) throws {

@@ -19,7 +19,7 @@ struct SyncRecord {
     /// What one listing of the maildir shows.
     struct Findings {
         /// The messages with no UID that need the vault to go up.
-        var waitingCount = 0
+        var waiting: [String] = []
         /// Before the first sync, the others with no UID.
         var strangeCount = 0
         /// Whether a sync tool has used a folder without `sync`.
@@ -44,16 +44,16 @@ struct SyncRecord {
             unpaired += files.filter { !SyncNames.hasUID($0.name) }.map { (part.folder, $0.path) }
         }
         if hasOfflineimap || againstOfflineimap {
-            let wereMissing = try SyncGuards.installDecoys(in: maildir, folders: tree.folders)
-            findings.wasUnguarded = findings.wasUnguarded || (wereMissing && hasOfflineimap)
+            let wasMissing = try SyncGuards.installDecoys(in: maildir, folders: tree.folders)
+            findings.wasUnguarded = findings.wasUnguarded || (wasMissing && hasOfflineimap)
         }
         // What an earlier sync has left in a folder that no tool knows is meant to stay here.
         let since = time(in: ended) ?? 0
-        findings.waitingCount = unpaired.count { folder, path in
+        findings.waiting = unpaired.filter { folder, path in
             let isNew = { (FileInfo(path)?.changedNanoseconds ?? 0) / 1000 >= since }
             return (synced.contains(folder) || isNew()) && SyncLens.mayBeMarked(at: path)
-        }
-        if since == 0 { findings.strangeCount = unpaired.count - findings.waitingCount }
+        }.map(\.path)
+        if since == 0 { findings.strangeCount = unpaired.count - findings.waiting.count }
         return findings
     }
 

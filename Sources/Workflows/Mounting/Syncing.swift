@@ -14,7 +14,7 @@ public struct Syncing {
     private let mountPoint: MountPoint
     /// Locks do not reach from one mount to another, so syncs and bridges take turns.
     private let turn: File
-    private let waitingCount: Int
+    private let waiting: [String]
 
     /// - Parameter command: with "{}" for the maildir.
     public init(_ account: Account, command: String) throws {
@@ -34,7 +34,7 @@ public struct Syncing {
         }
         record = SyncRecord(maildir)
         let findings = try record.guardFolders(againstOfflineimap: command.contains("offlineimap"))
-        waitingCount = findings.waitingCount
+        waiting = findings.waiting
         if findings.strangeCount > 0, !findings.wasUnguarded, account.person.isPresent {
             let mail = findings.strangeCount.counting("message")
             try account.person.mustAgree(
@@ -49,21 +49,32 @@ public struct Syncing {
     /// Returns the tool's status.
     /// - Parameter vault: nil while it is locked. It then throws, before the tool starts, if a move is waiting.
     public func run(with vault: Vault?) throws -> Int32 {
-        guard vault != nil || (waitingCount == 0 && !record.hasUnfinishedMove) else {
+        guard vault != nil || (waiting.isEmpty && !record.hasUnfinishedMove) else {
             account.person.tell("mail that was moved or sent here is waiting to go up, and only the vault can open it")
             throw Failure(.locked, "the vault is locked; nothing was synced", hint: "run 'mayfly unlock'")
         }
-        if waitingCount > 0 { try record.noteMove() }
+        if !waiting.isEmpty { try record.noteMove() }
         let startedAt = Clock.microseconds
         let keys = LastingVault(account, vault)
-        let system = MountedMaildir(account.maildir, try SyncLens(account, keys))
+        let lens = try SyncLens(account, keys)
+        try waiting.forEach(lens.requireServable)
+        let system = MountedMaildir(account.maildir, lens)
         var tool = ReaderRun(ReaderEnvironment.arguments(filling: command, with: mountPoint.mount.path), in: view)
         tool.isSyncTool = true
         tool.inheritance = account.locations.home.map { ["MAYFLY_HOME": $0] } ?? [:]
         // So that it lets go of the keys once the vault is locked.
         let status = try mountPoint.run(tool, on: system) { _ = try? keys.recent() }
         account.person.tell(system.failures)
-        guard status == 0, system.failures.isEmpty else { return status }
+        if let refused = system.failures.first {
+            // The tool may have given a UID to a message that it could not send, which no later listing would show.
+            try? record.noteMove()
+            // mbsync reports success all the same, and a timer must not.
+            if status == 0 {
+                throw Failure(
+                    refused.kind == .locked ? .locked : .tryAgain, "not all mail was synced", hint: refused.hint)
+            }
+        }
+        guard status == 0 else { return status }
         guard system.wasUsed else {
             account.person.tell(
                 "the command did not use \(account.maildir.path); mail that it keeps elsewhere is not sealed")

@@ -24,10 +24,7 @@ final class MovingIn: Crossing {
     var outputs: [Maildir] { [maildir] }
 
     func warnings() throws -> [String] {
-        let survey = try Survey(maildir)
-        let synced = Set(survey.entries.filter(Self.isOnServer).map(\.folder))
-        let waiting = survey.entries.filter { synced.contains($0.folder) && !Self.isOnServer($0) }
-        let plain = waiting.count { (try? Receiver.search(try MailFile($0).bytes).isIntact()) != true }
+        let plain = try unsyncedCount()
         let unsynced =
             "the server has not had \(plain.counting("message")) yet, and would get only a sealed copy; "
             + "to send the plaintext, run your sync tool once more first"
@@ -37,7 +34,19 @@ final class MovingIn: Crossing {
     }
 
     /// The guards come first, so that the tool never meets a sealed file.
-    func prepare() throws { _ = try SyncRecord(maildir).guardFolders() }
+    func prepare() throws {
+        // On a terminal the warning has been confirmed already.
+        let plain = account.person.isPresent ? 0 : try unsyncedCount()
+        if plain > 0 { try account.person.mustAgree("Seal \(plain.counting("message")) that the server has not had?") }
+        _ = try SyncRecord(maildir).guardFolders()
+    }
+
+    private func unsyncedCount() throws -> Int {
+        let survey = try Survey(maildir)
+        let synced = Set(survey.entries.filter(Self.isOnServer).map(\.folder))
+        let waiting = survey.entries.filter { synced.contains($0.folder) && !Self.isOnServer($0) }
+        return waiting.count { (try? Receiver.search(try MailFile($0).bytes).isIntact()) != true }
+    }
 
     func requireReady() {}
 

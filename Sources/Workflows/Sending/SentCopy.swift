@@ -22,6 +22,14 @@ struct SentCopy {
     /// Then the copy holds no more than the provider has had, and so none of our own fields.
     private var isClear: Bool { recipients.allSatisfy { $0.route == .clear } }
 
+    /// Mail for root or root@localhost never reaches a provider.
+    private var leavesMachine: Bool {
+        recipients.contains { recipient in
+            let domain = recipient.mailbox?.address.lowercased().split(separator: "@").dropFirst().last ?? ""
+            return domain.contains(".") && !domain.hasPrefix("localhost.")
+        }
+    }
+
     func stage(in folder: Maildir, with archiver: Archiver) throws -> Delivery {
         let copy = try Spool.holding { output in
             guard isClear else {
@@ -32,7 +40,8 @@ struct SentCopy {
         }
         let placement = try Delivery.Placement(flags: "S")
         return try archiver.stage(
-            try Message(copy), in: folder, placement, marks: isClear ? marks.union(.seenByProvider) : marks,
+            try Message(copy), in: folder, placement,
+            marks: isClear && leavesMachine ? marks.union(.seenByProvider) : marks,
             hidesSubject: hidesSubject, spareID: draft.spareID)
     }
 }
