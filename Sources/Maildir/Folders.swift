@@ -55,7 +55,34 @@ public struct Folders {
         guard isSound, typed == typed.safeLine, typed.utf8.count <= Self.longestName, !typed.hasPrefix("~") else {
             throw Failure(.usage, "'\(typed)' cannot name a folder", hint: "use a name such as Receipts or Work/2025")
         }
-        return isNested ? Maildir("\(root.path)/\(typed)") : root.folder(steps.joined(separator: "."))
+        let name = try SyncGuards.isSynced(root) ? spelledForSync(typed) : typed
+        guard name.utf8.count <= Self.longestName else {
+            throw Failure(.usage, "'\(typed)' is too long for a folder", hint: "use a shorter name")
+        }
+        return isNested ? Maildir("\(root.path)/\(name)") : root.folder(name.replacing("/", with: "."))
+    }
+
+    /// Mail in a folder that the sync tool cannot make there would vanish from the server. The folders that it has made
+    /// show how it spells.
+    private func spelledForSync(_ typed: String) throws -> String {
+        let made = all.compactMap { Files.remainder(of: $0.path, below: account(of: $0).path)?.dropFirst() }
+        let keepsUnicode = made.contains { !$0.allSatisfy(\.isASCII) }
+        let name = keepsUnicode ? typed : ModifiedUTF7.encode(typed)
+        guard isNested else { return name }
+
+        let top = account(of: Maildir("\(root.path)/\(name)")).path
+        let inner = String(Files.remainder(of: "\(root.path)/\(name)", below: top)?.dropFirst() ?? "")
+        let (nests, dots) = (
+            made.contains { $0.contains("/") }, made.contains { !$0.hasPrefix(".") && $0.contains(".") }
+        )
+        if dots, !nests { return name.dropLast(inner.count) + inner.replacing("/", with: ".") }
+        let isByOfflineimap = Files.exists("\(root.path)/\(SyncNames.decoy)")
+        guard !inner.contains(".") || dots, !inner.contains("/") || nests || !isByOfflineimap else {
+            throw Failure(
+                .usage, "the sync tool may be unable to make a folder '\(typed)' on the server",
+                hint: "use a name with no dot or slash, or make the folder on the server and sync")
+        }
+        return name
     }
 
     /// The one that is there, or else where it would be.

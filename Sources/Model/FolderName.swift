@@ -11,7 +11,7 @@ public struct FolderName: Hashable, Sendable {
     public init(below path: String) {
         let steps = path.utf8.split(separator: UInt8(ascii: "/")).map { $0.drop { $0 == UInt8(ascii: ".") }.text }
         let name = steps.filter { !$0.isEmpty }.joined(separator: "/")
-        text = name.isEmpty || name.uppercased() == Self.top ? Self.top : name
+        text = name.isEmpty || name.uppercased() == Self.top ? Self.top : ModifiedUTF7.decode(name)
     }
 
     public static func == (left: FolderName, right: FolderName) -> Bool { left.steps == right.steps }

@@ -68,13 +68,15 @@ import Support
             try bob.run("move", message.path.string ?? "", "New", "--create")
         }
         try bob.receive(ordinary("Delivered secret."))
+        try bob.run("sendmail", "--clear", "root", "root@localhost", input: "Subject: cron\n\nA local secret.\n".bytes)
+
         try bob.run("write", "alice", input: "Sealed secret.".bytes)
         try bob.run("write", "alice", "--postpone", input: "Drafted secret.".bytes)
         try bob.run("write", "kim@example.net", "--clear", "--bcc", "lee@example.net", input: "Open words.".bytes)
         try sync()
         let messages = try provider.messages()
         #expect(messages.filter { $0.folder == "New" }.map(\.text).sorted() == carriers.map(\.text).sorted())
-        #expect(messages.count == 7)
+        #expect(messages.count == 8)
         #expect(files(under: provider.mailbox, holding: "secret") == [])
         #expect(
             messages.filter { $0.text.contains("Open words.") && $0.text.contains("Bcc: lee") }.map(\.folder) == [
@@ -83,7 +85,7 @@ import Support
 
         try bob.run("view", "--yes", try bob.path(of: "Plans"), "--with", "cat {}/message.txt")
         try sync()
-        #expect(try provider.messages().count == 6)
+        #expect(try provider.messages().count == 7)
     }
 
     @Test(arguments: [mbsync, offlineimap])
@@ -174,6 +176,40 @@ import Support
         #expect(try ["Edited", "Filed", "Refiled"].map(server) == [["INBOX:"], ["Work:"], ["Work:"]])
         #expect(try provider.messages().count == 5)
         #expect(files(under: provider.mailbox, holding: "secret") == [])
+    }
+
+    @Test func aMoveThatCannotGoUpIsNeverTakenForDone() throws {
+        for subject in ["Damaged", "Late"] { try provider.receive(mail(subject)) }
+        try sync()
+        try bob.run("move", try bob.path(of: "Damaged"), "Größe", "--create")
+        let (moved, late) = (try bob.path(of: "Damaged"), try bob.path(of: "Late"))
+        let sound = try contents(moved)
+        try put(Bytes(sound.dropLast(200)), at: moved)
+        #expect(try bob.attempt("sync", "--with", mbsync).status == 65)
+        #expect(try server("Damaged") == ["INBOX:"])
+        try put(sound, at: moved)
+        try sync()
+        #expect(try server("Damaged") == ["Gr&APYA3w-e:"])
+
+        try bob.run("lock")
+        #expect(try bob.attempt("sync", "--with", "mayfly move '\(late)' Größe && \(mbsync)").status == 77)
+        #expect(try bob.attempt("sync", "--with", "true").status == 77)
+        try bob.run("sync", "--passphrase-file", bob.passphraseFile, "--with", mbsync)
+        #expect(try server("Late") == ["Gr&APYA3w-e:"])
+    }
+
+    @Test(arguments: [
+        ("A.B/cur/1,U=1,FMD5=0", "X/Y", "X.Y"), ("A/B/cur/1,U=1,FMD5=0", "X/Y", "X/Y"),
+        ("A/cur/1,U=1,FMD5=0", "X/Y", nil),
+        ("A/cur/1,U=1", "X/Y", "X/Y"), ("A/cur/1,U=1", "v1.2", nil), ("Öl/cur/1,U=1", "Größe", "Größe"),
+    ])
+    func aNewFolderIsOneThatTheToolCanSync(synced: String, typed: String, made: String?) throws {
+        try bob.shell("mkdir -p Maildir/INBOX/cur Maildir/INBOX/new \"Maildir/${1%/cur/*}\"/new", synced).checked()
+        let path = try put(ordinary(), at: "\(bob.maildir)/\(synced)")
+        try bob.run("bridge", "--for-sync", "Maildir")
+        #expect(try bob.attempt("move", path, typed, "--create").status == (made == nil ? 64 : 0))
+        #expect(Files.exists(made.map { "\(bob.maildir)/\($0)/cur" } ?? path))
+        #expect(try !bob.run("sync", "--with", "ls {}").errors.contains("plaintext"))
     }
 
     @Test func aSecondMachineLeavesLettersToTheFirst() throws {
