@@ -1,48 +1,44 @@
 import Octets
 import Platform
 
-/// One context of HPKE (RFC 9180) in base mode, with DHKEM(P-256, HKDF-SHA256), HKDF-SHA256 and AES-256-GCM.
+/// One context of HPKE (RFC 9180) in base mode, with HKDF-SHA256 and AES-256-GCM.
 public struct HPKE {
-    private static let kemSuite = "KEM".bytes + [0, 0x10]
-    private static let suite = "HPKE".bytes + [0, 0x10, 0, 1, 0, 2]
-    private static let version = "HPKE-v1".bytes
-
-    /// The part of the key schedule that depends only on `info`, to compute once for many messages.
+    /// The part of the key schedule that depends only on the KEM and `info`, to compute once for many messages.
     public struct Info: Sendable {
+        fileprivate let kem: KEM
+        fileprivate let kdf: LabelledKDF
         fileprivate let context: Bytes
 
-        public init(_ info: Bytes) throws {
+        public init(_ info: Bytes, kem: KEM = .p256) throws {
+            self.kem = kem
+            kdf = LabelledKDF(suite: "HPKE".bytes + kem.rawValue.bigEndianBytes + [0, 1, 0, 2])
             let hashes = [
-                try extract(Bytes(), "psk_id_hash", Bytes(), suite), try extract(Bytes(), "info_hash", info, suite),
+                try kdf.extract(Bytes(), "psk_id_hash", Bytes()), try kdf.extract(Bytes(), "info_hash", info),
             ]
             context = [0] + hashes.flatMap { $0.reveal(0..<32) }
         }
     }
 
-    /// The sender's ephemeral point.
+    /// What the recipient needs to make the same context.
     public let enc: Bytes
     private let secret: Secret
     private let info: Info
 
-    public init(to recipient: PublicKey, info: Info) throws {
-        try self.init(to: recipient, info: info, ephemeral: try PrivateKey())
+    public init(to recipient: any KEMPublicKey, info: Info) throws {
+        precondition(recipient.kem == info.kem)
+        try self.init(try recipient.encapsulate(), info)
     }
 
-    init(to recipient: PublicKey, info: Info, ephemeral: PrivateKey) throws {
-        try self.init(try ephemeral.agree(with: recipient), ephemeral.publicKey.point, recipient, info)
+    /// Nil if `enc` is malformed.
+    public init?(from enc: Bytes, to recipient: any KEMPrivateKey, info: Info) throws {
+        precondition(recipient.kem == info.kem)
+        guard let shared = try recipient.decapsulate(enc) else { return nil }
+        try self.init((enc, shared), info)
     }
 
-    /// Nil unless `enc` is a point on the curve.
-    public init?(from enc: Bytes, to recipient: PrivateKey, info: Info) throws {
-        guard let agreed = try recipient.agreement.agree(with: enc) else { return nil }
-        try self.init(agreed, enc, recipient.publicKey, info)
-    }
-
-    private init(_ agreed: Secret, _ enc: Bytes, _ recipient: PublicKey, _ info: Info) throws {
-        let key = try Self.extract(Bytes(), "eae_prk", agreed, Self.kemSuite)
-        let shared = try Self.expand(key, "shared_secret", enc + recipient.point, 32, Self.kemSuite)
-        secret = try Self.extract(shared, "secret", Bytes(), Self.suite)
-        self.enc = enc
+    init(_ encapsulation: (enc: Bytes, shared: Secret), _ info: Info) throws {
+        secret = try info.kdf.extract(encapsulation.shared, "secret", Bytes())
+        enc = encapsulation.enc
         self.info = info
     }
 
@@ -56,29 +52,37 @@ public struct HPKE {
 
     /// Exports 32 bytes.
     public func export(_ context: Bytes) throws -> Secret {
-        try Self.expand(try Self.expand(secret, "exp", info.context, 32, Self.suite), "sec", context, 32, Self.suite)
+        try info.kdf.expand(try derive("exp", 32), "sec", context, 32)
     }
 
-    private func cipher() throws -> AEAD { try AEAD(key: try Self.expand(secret, "key", info.context, 32, Self.suite)) }
+    private func cipher() throws -> AEAD { try AEAD(key: try derive("key", 32)) }
 
     private func nonce(_ sequence: UInt64) throws -> Bytes {
-        let base = try Self.expand(secret, "base_nonce", info.context, 12, Self.suite).reveal(0..<12)
-        return zip(base, Bytes(zeros: 4) + sequence.bigEndianBytes).map(^)
+        zip(try derive("base_nonce", 12).reveal(0..<12), Bytes(zeros: 4) + sequence.bigEndianBytes).map(^)
     }
 
-    private static func extract(_ salt: any SecretPiece, _ label: String, _ input: any SecretPiece, _ suite: Bytes)
-        throws -> Secret
-    {
-        try hmac(salt, version + suite + label.utf8, input)
+    private func derive(_ label: String, _ length: UInt8) throws -> Secret {
+        try info.kdf.expand(secret, label, info.context, length)
+    }
+}
+
+/// RFC 9180's LabeledExtract and LabeledExpand.
+struct LabelledKDF: Sendable {
+    static let dhkem = LabelledKDF(suite: "KEM".bytes + KEM.p256.rawValue.bigEndianBytes)
+
+    private let prefix: Bytes
+
+    init(suite: Bytes) { prefix = "HPKE-v1".bytes + suite }
+
+    func extract(_ salt: any SecretPiece, _ label: String, _ input: any SecretPiece) throws -> Secret {
+        try hmac(salt, prefix + label.utf8, input)
     }
 
     /// One whole block, of which the caller takes `length` bytes.
-    private static func expand(_ key: Secret, _ label: String, _ info: Bytes, _ length: UInt8, _ suite: Bytes) throws
-        -> Secret
-    {
+    func expand(_ key: Secret, _ label: String, _ info: Bytes, _ length: UInt8) throws -> Secret {
         var input: Bytes = [0, length]
         input.reserveCapacity(64 + info.count)
-        for piece in [version, suite, label.bytes, info] { input += piece }
+        for piece in [prefix, label.bytes, info] { input += piece }
         input.append(1)
         return try hmac(key, input)
     }

@@ -41,6 +41,28 @@ public func openPGPFingerprintHash(_ bytes: Bytes) throws -> Bytes {
     return try hasher.finish()
 }
 
+/// The two functions of FIPS 202 that the hybrid KEM needs.
+enum Keccak {
+    static func sha3(_ pieces: [any SecretPiece]) throws -> Secret {
+        try digest(pieces, by: Library.sha3, count: 32) { EVP_DigestFinal_ex($0, $1.start, nil) }
+    }
+
+    static func shake256(_ input: Secret, count: Int) throws -> Secret {
+        try digest([input], by: Library.shake256, count: count) { EVP_DigestFinalXOF($0, $1.start, $1.count) }
+    }
+
+    private static func digest(
+        _ pieces: [any SecretPiece], by algorithm: OpaquePointer?, count: Int,
+        finish: (OpaquePointer, UnsafeMutableRawBufferPointer) -> Int32
+    ) throws -> Secret {
+        let context = try require(EVP_MD_CTX_new())
+        defer { EVP_MD_CTX_free(context) }
+        try check(EVP_DigestInit_ex2(context, try require(algorithm), nil))
+        for piece in pieces { try piece.withRawBytes { try check(EVP_DigestUpdate(context, $0.start, $0.count)) } }
+        return try Secret(count: count) { try check(finish(context, $0)) }
+    }
+}
+
 /// HMAC-SHA256 over the pieces joined.
 public func hmac(_ key: any SecretPiece, _ pieces: any SecretPiece...) throws -> Secret {
     let context = try require(EVP_MAC_CTX_dup(try require(Library.hmac)))

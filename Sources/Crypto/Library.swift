@@ -12,6 +12,8 @@ enum Library {
 
     nonisolated(unsafe) static let sha256 = isStarted ? EVP_MD_fetch(nil, "SHA256", nil) : nil
     nonisolated(unsafe) static let sha1 = isStarted ? EVP_MD_fetch(nil, "SHA1", nil) : nil
+    nonisolated(unsafe) static let sha3 = isStarted ? EVP_MD_fetch(nil, "SHA3-256", nil) : nil
+    nonisolated(unsafe) static let shake256 = isStarted ? EVP_MD_fetch(nil, "SHAKE256", nil) : nil
     nonisolated(unsafe) static let aesGCM = isStarted ? EVP_CIPHER_fetch(nil, "AES-256-GCM", nil) : nil
     nonisolated(unsafe) static let aesCTR = isStarted ? EVP_CIPHER_fetch(nil, "AES-256-CTR", nil) : nil
 

@@ -16,7 +16,7 @@ import Support
             let recipient = try #require(try PrivateKey(scalar: Secret(vector.skRm.hex)))
             let ephemeral = try #require(try PrivateKey(scalar: Secret(vector.skEm.hex)))
             let info = try HPKE.Info(vector.info.hex)
-            let sender = try HPKE(to: recipient.publicKey, info: info, ephemeral: ephemeral)
+            let sender = try HPKE(recipient.publicKey.encapsulate(ephemeral: ephemeral), info)
             let receiver = try #require(try HPKE(from: sender.enc, to: recipient, info: info))
             #expect(sender.enc == vector.enc.hex)
             try #require(!vector.encryptions.items.isEmpty)
