@@ -12,17 +12,18 @@ public struct EnvelopeReader: Sendable {
         public let marks: ArchiveMarks
     }
 
-    private let subkeys: [PrivateKey]
+    /// The subkeys, and the hybrid keys of those that have one.
+    private let letterKeys: [any KEMPrivateKey]
     private let archiveKey: PrivateKey
     private let tickets: Tickets
-    private let letterInfo: HPKE.Info
+
     private let archiveInfo: HPKE.Info
 
-    public init(subkeys: [PrivateKey], archiveKey: PrivateKey, tickets: Tickets) throws {
-        self.subkeys = subkeys
+    public init(letterKeys: [any KEMPrivateKey], archiveKey: PrivateKey, tickets: Tickets) throws {
+        self.letterKeys = letterKeys
         self.archiveKey = archiveKey
         self.tickets = tickets
-        letterInfo = try Format.letterInfo(recipient: tickets.ownID)
+
         archiveInfo = try Format.archiveInfo()
     }
 
@@ -66,13 +67,16 @@ public struct EnvelopeReader: Sendable {
     }
 
     private func unlock(_ header: Header) throws -> (fileKey: Secret, signer: PayloadReader.Signer?) {
-        let (keys, info) = header.kind == .letter ? (subkeys, letterInfo) : ([archiveKey], archiveInfo)
+        let (suite, isLetter) = (header.suite, header.kind == .letter)
+        let keys = isLetter ? letterKeys.filter { $0.kem == suite.kem } : [archiveKey]
+        let info = isLetter ? try suite.letterInfo(recipient: tickets.ownID) : archiveInfo
         for stanza in header.stanzas {
-            let enc = Bytes(stanza.prefix(PublicKey.size))
+            let enc = Bytes(stanza.prefix(suite.kem.encSize))
             for key in keys {
-                guard let plaintext = try HPKE(from: enc, to: key, info: info)?.open(stanza.dropFirst(PublicKey.size))
-                else { continue }
-                guard header.kind == .letter else { return (plaintext, nil) }
+                guard let plaintext = try HPKE(from: enc, to: key, info: info)?.open(stanza.dropFirst(enc.count)) else {
+                    continue
+                }
+                guard isLetter else { return (plaintext, nil) }
                 let (slip, key) = try Slip.decode(plaintext)
                 let fileKey = try tickets.leaf(for: slip).map { try Format.mask(key, leaf: $0, stanzaEnc: enc) }
                 return (fileKey ?? key, PayloadReader.Signer(slip: slip, key: try slip.validatedSender()))
@@ -84,6 +88,7 @@ public struct EnvelopeReader: Sendable {
 
 /// Every byte of an envelope up to and including its mac.
 struct Header {
+    let suite: Suite
     let kind: Kind
     let bytes: Bytes
     let id: Bytes
@@ -93,15 +98,17 @@ struct Header {
         let start = try input.read(Format.magic.count + 4)
         var reader = ByteReader(start, shortfall: Unopenable.damaged)
         guard try reader.bytes(Format.magic.count) == Format.magic else { throw Unopenable.damaged }
-        guard try reader.number() == Format.version, let kind = Kind(rawValue: try reader.number())
+        guard let suite = Suite(rawValue: try reader.number()), let kind = Kind(rawValue: try reader.number()),
+            kind == .letter || suite == .classical
         else { throw Unopenable.unsupported }
+        guard suite.kem.isAvailable else { throw Unopenable.needsMLKEM }
         let count = Int(try reader.number(UInt16.self))
         guard (1...kind.maximumStanzas).contains(count) else { throw Unopenable.damaged }
-        let rest = try input.read(count * kind.stanzaSize + 32)
+        let rest = try input.read(count * suite.stanzaSize(of: kind) + 32)
         reader = ByteReader(rest, shortfall: Unopenable.damaged)
-        stanzas = try (0..<count).map { _ in try reader.take(kind.stanzaSize) }
+        stanzas = try (0..<count).map { _ in try reader.take(suite.stanzaSize(of: kind)) }
         _ = try reader.take(32)
-        self.kind = kind
+        (self.suite, self.kind) = (suite, kind)
         bytes = Bytes(start) + rest
         id = try SHA256.hash(bytes)
     }

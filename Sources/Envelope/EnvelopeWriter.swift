@@ -18,28 +18,32 @@ public final class EnvelopeWriter: ByteSink {
         let fileKey = try Secret.random()
         let context = try HPKE(to: key, info: try Format.archiveInfo())
         let stanza = context.enc + (try context.seal(fileKey))
-        try self.init(.archive, stanzas: [stanza], fileKey: fileKey, signingKey: nil, output: output)
-        if !marks.isEmpty { try record(.marks, [marks.rawValue]) }
+        try self.init(.classical, .archive, stanzas: [stanza], fileKey: fileKey, signingKey: nil, output: output)
+        if !marks.isEmpty { try record(.extra, [marks.rawValue]) }
     }
 
     /// `addressees` come from `Tickets.use`, which has already made their tickets durable.
     public convenience init(
-        letterFrom sender: PrivateKey, to addressees: [Addressee], terms: Terms, keyBlock: Bytes?,
+        letterFrom sender: PrivateKey, to addressees: [Addressee], terms: Terms, keyBlock: Bytes?, card: KeyCard? = nil,
         output: any ByteSink
     ) throws {
         let fileKey = try Secret.random()
         let stanzas = try addressees.shuffled().map { try $0.stanza(fileKey: fileKey) }
-        try self.init(.letter, stanzas: stanzas, fileKey: fileKey, signingKey: sender, output: output)
+        let suite = addressees.first?.suite ?? .classical
+        precondition(addressees.allSatisfy { $0.suite == suite })
+        try self.init(suite, .letter, stanzas: stanzas, fileKey: fileKey, signingKey: sender, output: output)
         var terms = terms
         terms.isFullyTicketed = addressees.allSatisfy(\.usesTicket)
         try record(.terms, terms.encoded[...])
         if let keyBlock, keyBlock.count <= Format.maximumKeyBlockSize { try record(.keyBlock, keyBlock[...]) }
+        if let card { try record(.extra, card.bytes[...]) }
     }
 
-    private init(_ kind: Kind, stanzas: [Bytes], fileKey: Secret, signingKey: PrivateKey?, output: any ByteSink) throws
-    {
+    private init(
+        _ suite: Suite, _ kind: Kind, stanzas: [Bytes], fileKey: Secret, signingKey: PrivateKey?, output: any ByteSink
+    ) throws {
         precondition((1...kind.maximumStanzas).contains(stanzas.count))
-        var header = Format.magic + [Format.version, kind.rawValue] + UInt16(stanzas.count).bigEndianBytes
+        var header = Format.magic + [suite.rawValue, kind.rawValue] + UInt16(stanzas.count).bigEndianBytes
         header += stanzas.joined()
         header += try Format.mac(fileKey: fileKey, over: header).reveal(0..<32)
         let cipher = try Format.payloadCipher(fileKey: fileKey, id: try SHA256.hash(header))
@@ -110,15 +114,18 @@ public final class EnvelopeWriter: ByteSink {
 public struct Addressee {
     /// The point of the recipient's identity.
     public let id: Bytes
-    let subkey: PublicKey
+    /// Their subkey, or the hybrid key on its card.
+    let key: any KEMPublicKey
     let slip: Slip
     let leaf: Secret?
 
     public var usesTicket: Bool { leaf != nil }
 
+    var suite: Suite { Suite(key.kem) }
+
     func stanza(fileKey: Secret) throws -> Bytes {
-        let context = try HPKE(to: subkey, info: try Format.letterInfo(recipient: id))
-        let key = try leaf.map { try Format.mask(fileKey, leaf: $0, stanzaEnc: context.enc) } ?? fileKey
-        return context.enc + (try context.seal(try slip.encoded(key: key)))
+        let context = try HPKE(to: key, info: try suite.letterInfo(recipient: id))
+        let masked = try leaf.map { try Format.mask(fileKey, leaf: $0, stanzaEnc: context.enc) } ?? fileKey
+        return context.enc + (try context.seal(try slip.encoded(key: masked)))
     }
 }

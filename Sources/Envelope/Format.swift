@@ -3,9 +3,9 @@ import Model
 import Octets
 import Platform
 
-/// The fixed parts of envelope format 1, which mayfly-envelope(5) describes.
+/// The fixed parts of the envelope, which mayfly-envelope(5) describes.
 public enum Format {
-    public static let version: UInt8 = 1
+
     public static let maximumRecipients: Int = 1000
     public static let maximumKeyBlockSize: Int = 64 << 10
 
@@ -24,7 +24,6 @@ public enum Format {
         return (length + step - 1) / step * step
     }
 
-    static func letterInfo(recipient: Bytes) throws -> HPKE.Info { try HPKE.Info("mayfly/1 letter".bytes + recipient) }
     static func archiveInfo() throws -> HPKE.Info { try HPKE.Info("mayfly/1 archive".bytes) }
 
     static func mac(fileKey: Secret, over header: Bytes) throws -> Secret {
@@ -47,11 +46,32 @@ public enum Format {
     }
 }
 
+/// What differs between the formats, by their version.
+public enum Suite: UInt8, Sendable {
+    case classical = 1
+    case postQuantum = 2
+
+    init(_ kem: KEM) { self = kem == .hybrid ? .postQuantum : .classical }
+
+    var kem: KEM { self == .postQuantum ? .hybrid : .p256 }
+
+    func stanzaSize(of kind: Kind) -> Int {
+        kem.encSize + (kind == .letter ? Slip.size(in: self) : Format.keySize) + AEAD.tagSize
+    }
+
+    func letterInfo(recipient: Bytes) throws -> HPKE.Info {
+        try HPKE.Info("mayfly/\(rawValue) letter".bytes + recipient, kem: kem)
+    }
+
+    func ticketInfo(holder: Bytes, issuer: Bytes) throws -> HPKE.Info {
+        try HPKE.Info("mayfly/\(rawValue) ticket".bytes + holder + issuer, kem: kem)
+    }
+}
+
 enum Kind: UInt8 {
     case letter = 1
     case archive = 2
 
-    var stanzaSize: Int { PublicKey.size + (self == .letter ? Slip.size : Format.keySize) + AEAD.tagSize }
     var maximumStanzas: Int { self == .letter ? Format.maximumRecipients : 1 }
 }
 
@@ -59,7 +79,8 @@ enum Kind: UInt8 {
 enum RecordType: UInt8 {
     case terms = 1
     case keyBlock, mail, padding, signature
-    case marks = 128
+    /// An archive's marks, or a letter's card.
+    case extra = 128
 
     static let firstSkippable: UInt8 = 128
 }

@@ -25,20 +25,33 @@ extension Terms {
 }
 
 extension Slip {
-    static let size = 248
+    private static let classicalSize = 248
+    static let ticketCiphertextSize = KEM.hybrid.encSize - PublicKey.size
 
-    func encoded(key: Secret) throws -> Secret {
-        try Secret(sender, replyTicket, [reset], ticketID, ticketEnc, slot.bigEndianBytes, key)
+    static func size(in suite: Suite) -> Int {
+        classicalSize + (suite == .classical ? 0 : HybridPublicKey.size + ticketCiphertextSize)
     }
 
+    func encoded(key: Secret) throws -> Secret {
+        let added = hybrid.map { $0.replyTicket + $0.ticketCiphertext } ?? []
+        return try Secret(sender, replyTicket, [reset], ticketID, ticketEnc, slot.bigEndianBytes, key, added)
+    }
+
+    /// - Parameter plaintext: of the size of either suite.
     static func decode(_ plaintext: Secret) throws -> (slip: Slip, key: Secret) {
-        let keyStart = size - Format.keySize
+        let keyStart = classicalSize - Format.keySize
         var reader = ByteReader(plaintext.reveal(0..<keyStart)[...], shortfall: Unopenable.damaged)
-        let slip = Slip(
+        var slip = Slip(
             sender: try reader.bytes(PublicKey.size), replyTicket: try reader.bytes(PublicKey.size),
             reset: try reader.number(), ticketID: try reader.bytes(Format.ticketIDSize),
             ticketEnc: try reader.bytes(PublicKey.size), slot: try reader.number())
-        return (slip, try plaintext.slice(keyStart..<size))
+        if plaintext.count > classicalSize {
+            reader = ByteReader(plaintext.reveal(classicalSize..<plaintext.count)[...], shortfall: Unopenable.damaged)
+            slip.hybrid = Hybrid(
+                replyTicket: try reader.bytes(HybridPublicKey.size),
+                ticketCiphertext: try reader.bytes(ticketCiphertextSize))
+        }
+        return (slip, try plaintext.slice(keyStart..<classicalSize))
     }
 
     /// The sender's key, once every field is found to be in range.
@@ -46,6 +59,25 @@ extension Slip {
         guard ticket == nil ? slot == 0 && reset <= 1 : reset == 0, try PublicKey(point: replyTicket) != nil,
             let sender = try PublicKey(point: sender)
         else { throw Unopenable.damaged }
+        guard let hybrid else { return sender }
+        guard ticket != nil || hybrid.ticketCiphertext.isAllZero, try HybridPublicKey(hybrid.replyTicket) != nil else {
+            throw Unopenable.damaged
+        }
         return sender
     }
+
+    /// The valid ones, the P-256 one first.
+    func replyTickets() throws -> [any KEMPublicKey] {
+        let tickets: [(any KEMPublicKey)?] = [
+            try PublicKey(point: replyTicket), try hybrid.flatMap { try HybridPublicKey($0.replyTicket) },
+        ]
+        return tickets.compactMap(\.self)
+    }
+}
+
+extension Slip.Ticket {
+    var kem: KEM { isHybrid ? .hybrid : .p256 }
+
+    /// What the issuer keeps of the holder's setup. Its size tells the two kinds apart.
+    func binding() throws -> Bytes { isHybrid ? try SHA256.hash(enc) : enc }
 }

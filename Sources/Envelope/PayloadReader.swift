@@ -17,6 +17,8 @@ struct PayloadReader {
     private var latest: RecordType?
     private var terms: Terms?
     private var keyBlock: Bytes?
+    private var card: KeyCard?
+    private var hasPassedExtra = false
     private(set) var marks: ArchiveMarks = []
 
     init(_ payload: any ByteSource, header: Header, signer: Signer?) throws {
@@ -42,7 +44,8 @@ struct PayloadReader {
             case .keyBlock: keyBlock = try body(length)
             case .mail: try stream(length, to: mail)
             case .padding: try stream(length) { if !$0.isAllZero { throw Unopenable.damaged } }
-            case .marks: marks.formUnion(ArchiveMarks(rawValue: try body(length).first ?? 0))
+            case .extra where signer != nil: card = KeyCard(try body(length))
+            case .extra: marks.formUnion(ArchiveMarks(rawValue: try body(length).first ?? 0))
             case .signature, nil: try stream(length) { _ in }
             }
         }
@@ -51,8 +54,11 @@ struct PayloadReader {
     }
 
     /// Nil for one that we pass over.
-    private func skippable(_ code: UInt8, length: Int) -> RecordType? {
-        code == RecordType.marks.rawValue && length == 1 && signer == nil ? .marks : nil
+    private mutating func skippable(_ code: UInt8, length: Int) -> RecordType? {
+        guard code == RecordType.extra.rawValue else { return nil }
+        defer { hasPassedExtra = true }
+        let counts = signer == nil ? length == 1 : length == KeyCard.size && !hasPassedExtra
+        return counts ? .extra : nil
     }
 
     private mutating func admit(_ code: UInt8, length: Int) throws -> RecordType {
@@ -64,7 +70,7 @@ struct PayloadReader {
             case .terms: length == Terms.size
             case .keyBlock: length <= Format.maximumKeyBlockSize
             case .mail: length <= Format.maximumMailRecordSize
-            case .padding, .marks: true
+            case .padding, .extra: true
             case .signature: length == PublicKey.signatureSize
             }
         guard isInOrder, belongs, fits else { throw Unopenable.damaged }
@@ -77,7 +83,7 @@ struct PayloadReader {
         guard let signer, let hasher, let terms, try input.isAtEnd(),
             try signer.key.verifies(signature, over: Format.signedBytes(digest: try hasher.finish()))
         else { throw Unopenable.damaged }
-        return Letter(id: id, terms: terms, keyBlock: keyBlock, slip: signer.slip)
+        return Letter(id: id, terms: terms, keyBlock: keyBlock, card: card, slip: signer.slip)
     }
 
     private func body(_ length: Int) throws -> Bytes {

@@ -7,13 +7,20 @@ struct Peer {
     /// A ticket that we issued.
     struct Issued {
         enum Half {
-            case unused(PrivateKey)
+            case unused(any KEMPrivateKey)
             /// A letter has verified under it: the private half is gone, and the tree is stored.
-            case bound(enc: Bytes)
+            case bound(to: Bytes)
         }
 
         let epoch: UInt64
         let half: Half
+    }
+
+    /// A ticket that they issued, and our setup to it.
+    struct Held {
+        let kem: KEM
+        let id: Bytes
+        let enc: Bytes
     }
 
     private let store: any RecordStore
@@ -25,7 +32,8 @@ struct Peer {
     var isWary = false
     var owesReset = false
     var lastConsideredTicketID = Bytes(zeros: Format.ticketIDSize)
-    private(set) var held: (id: Bytes, enc: Bytes)?
+    /// What one slip offered: none, a P-256 ticket, or that and a hybrid one.
+    private(set) var held: [Held] = []
 
     /// Present in state that is as old as its identity. Without it, state has been lost.
     static let unbrokenKey = RecordKey(group: "state", name: "unbroken")
@@ -37,7 +45,10 @@ struct Peer {
             (epoch, epochOfLastRestart) = (try reader.number(), try reader.number())
             (isWary, owesReset) = (try reader.flag(), try reader.flag())
             lastConsideredTicketID = try reader.bytes(Format.ticketIDSize)
-            held = reader.isAtEnd ? nil : (try reader.bytes(Format.ticketIDSize), try reader.bytes(PublicKey.size))
+            for kem in [KEM.p256, .hybrid] where !reader.isAtEnd {
+                held.append(
+                    Held(kem: kem, id: try reader.bytes(Format.ticketIDSize), enc: try reader.bytes(kem.encSize)))
+            }
         }
         if found == nil, try !store.contains(Self.unbrokenKey) { (isWary, owesReset) = (true, true) }
     }
@@ -47,28 +58,32 @@ struct Peer {
         record.append(flag: isWary)
         record.append(flag: owesReset)
         record += lastConsideredTicketID
-        if let held { record += held.id + held.enc }
+        for ticket in held { record += ticket.id + ticket.enc }
         try store.write(record, at: key("peer"))
     }
 
-    /// The group of everything about a contact but the held tree.
+    /// The group of everything about a contact but the held trees.
     static func group(_ id: Bytes) -> Bytes { "peer".bytes + id }
 
     func key(_ kind: String, _ name: Bytes = []) -> RecordKey {
         RecordKey(group: Self.group(id), name: kind.bytes + name)
     }
 
-    var heldTree: PuncturableTree { PuncturableTree(store: store, group: "held".bytes + id, name: []) }
+    private var heldGroup: Bytes { "held".bytes + id }
 
-    mutating func hold(id: Bytes, enc: Bytes, root: Secret) throws {
-        try dropHeld()
-        try heldTree.plant(root: root)
-        held = (id, enc)
+    func tree(of ticket: Held) -> PuncturableTree {
+        PuncturableTree(store: store, group: heldGroup, name: ticket.kem == .hybrid ? "hybrid".bytes : [])
+    }
+
+    mutating func hold(_ ticket: Held, root: Secret) throws {
+        if ticket.kem == .hybrid { try store.setVersion(.postQuantum) }
+        try tree(of: ticket).plant(root: root)
+        held.append(ticket)
     }
 
     mutating func dropHeld() throws {
-        try store.removeGroup(heldTree.group)
-        held = nil
+        try store.removeGroup(heldGroup)
+        held = []
     }
 
     /// What a reset from them and a restart of ours have in common.
@@ -85,18 +100,26 @@ struct Peer {
     func issued(_ ticketID: Bytes) throws -> Issued? {
         guard let record = try store.read(key("ticket", ticketID)) else { return nil }
         var reader = SecretReader(record)
-        let (epoch, isBound) = (try reader.number(UInt64.self), try reader.number(UInt8.self) == 1)
+        let epoch: UInt64 = try reader.number()
         let half: Issued.Half =
-            isBound ? .bound(enc: try reader.bytes(PublicKey.size)) : .unused(try PrivateKey(stored: try reader.rest()))
+            switch try reader.number(UInt8.self) {
+            case 0: .unused(try PrivateKey(stored: try reader.rest()))
+            case 1: .bound(to: try reader.rest().decoded { Bytes($0.rest) })
+            case 2: .unused(try HybridPrivateKey(seed: try reader.rest()))
+            default: throw Failure.damagedRecord
+            }
         return Issued(epoch: epoch, half: half)
     }
 
     func save(_ ticket: Issued, as ticketID: Bytes) throws {
-        let record =
-            switch ticket.half {
-            case .unused(let key): try Secret(ticket.epoch.bigEndianBytes + [0], try key.stored())
-            case .bound(let enc): try Secret(ticket.epoch.bigEndianBytes + [1], enc)
-            }
+        let epoch = ticket.epoch.bigEndianBytes
+        let record: Secret
+        switch ticket.half {
+        case .bound(let binding): record = try Secret(epoch + [1], binding)
+        case .unused(let key):
+            if key.kem == .hybrid { try store.setVersion(.postQuantum) }
+            record = try Secret(epoch + [key.kem == .hybrid ? 2 : 0], try key.stored())
+        }
         try store.write(record, at: key("ticket", ticketID))
     }
 }

@@ -20,6 +20,8 @@ public protocol RecordStore: AnyObject, Sendable {
     func write(_ value: any SecretPiece, at key: RecordKey) throws
     func remove(_ key: RecordKey) throws
     func removeGroup(_ group: Bytes) throws
+    /// Keeps out releases that would misread the records, as part of the transaction that writes them.
+    func setVersion(_ suite: Suite) throws
     /// Runs `body` under an exclusive lock. Its changes are durable when it returns, and undone if it throws.
     /// A transaction inside another is part of it.
     func transaction<Result>(_ body: () throws -> Result) throws -> Result

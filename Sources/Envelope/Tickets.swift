@@ -22,41 +22,55 @@ public struct Tickets: Sendable {
     // MARK: Writing
 
     /// Issues a reply ticket to each recipient and, for a burn letter, uses up a slot of the ticket held from them.
-    /// If `approve` throws, nothing has changed.
+    /// If `approve` throws, nothing has changed. The keys are all of one kind, which chooses the format.
     public func use(
-        for recipients: [(id: Bytes, subkey: PublicKey)], burns: Bool,
+        for recipients: [(id: Bytes, key: any KEMPublicKey)], burns: Bool,
         approve: ([Addressee]) throws -> Void = { _ in }
     ) throws -> [Addressee] {
         try store.transaction {
             // A second stanza for the same person would survive their burning the first.
-            let addressees = try recipients.distinct(by: \.id).map { try addressee($0.id, $0.subkey, burns: burns) }
+            let addressees = try recipients.distinct(by: \.id).map { try addressee($0.id, $0.key, burns: burns) }
             try approve(addressees)
             return addressees
         }
     }
 
-    private func addressee(_ id: Bytes, _ subkey: PublicKey, burns: Bool) throws -> Addressee {
+    private func addressee(_ id: Bytes, _ key: any KEMPublicKey, burns: Bool) throws -> Addressee {
         let peer = try Peer(id, in: store)
-        let reply = try PrivateKey()
         let isStranded = !isEnabled || (id != ownID && peer.owesReset)
-        if isEnabled, id != ownID {
-            try peer.save(
-                Peer.Issued(epoch: peer.epoch, half: .unused(reply)), as: try Self.ticketID(reply.publicKey.point))
+        let held = burns && !isStranded ? peer.held.last { $0.kem == .p256 || key.kem == .hybrid } : nil
+        let taken = try held.map { try takeSlot(in: peer.tree(of: $0)) }
+        let enc = held?.enc ?? []
+
+        // A second machine must not answer a reset that the machine with the tickets may never have seen.
+        let named = isEnabled ? peer.lastConsideredTicketID : Bytes(zeros: Format.ticketIDSize)
+        let reply = try PrivateKey()
+        try issue(reply, as: reply.publicKey, to: peer)
+        var slip = Slip(
+            sender: ownID, replyTicket: reply.publicKey.point, reset: isStranded ? 1 : 0,
+            ticketID: held?.id ?? named,
+            ticketEnc: held == nil ? Bytes(zeros: PublicKey.size) : enc.suffix(PublicKey.size), slot: taken?.slot ?? 0)
+        if key.kem == .hybrid {
+            let hybridReply = try HybridPrivateKey()
+            let offered = try hybridReply.publicKey()
+            try issue(hybridReply, as: offered, to: peer)
+            let ciphertext =
+                held?.kem == .hybrid ? enc.dropLast(PublicKey.size) : Bytes(zeros: Slip.ticketCiphertextSize)
+            slip.hybrid = Slip.Hybrid(replyTicket: offered.encoded, ticketCiphertext: ciphertext)
         }
-        guard burns, !isStranded, let held = peer.held else {
-            let slip = Slip(
-                sender: ownID, replyTicket: reply.publicKey.point, reset: isStranded ? 1 : 0,
-                ticketID: peer.lastConsideredTicketID, ticketEnc: Bytes(zeros: PublicKey.size), slot: 0)
-            return Addressee(id: id, subkey: subkey, slip: slip, leaf: nil)
-        }
-        // A random slot, so that a holder restored from a copy does not repeat one. Nearly all are free.
+        return Addressee(id: id, key: key, slip: slip, leaf: taken?.leaf)
+    }
+
+    private func issue(_ secret: any KEMPrivateKey, as ticket: any KEMPublicKey, to peer: Peer) throws {
+        guard isEnabled, peer.id != ownID else { return }
+        try peer.save(Peer.Issued(epoch: peer.epoch, half: .unused(secret)), as: try Self.ticketID(ticket.encoded))
+    }
+
+    /// A random slot, so that a holder restored from a copy does not repeat one. Nearly all are free.
+    private func takeSlot(in tree: PuncturableTree) throws -> (slot: UInt32, leaf: Secret) {
         for _ in 0..<64 {
             let slot = UInt32.random(in: .min ... .max)
-            guard let leaf = try peer.heldTree.puncture(slot) else { continue }
-            let slip = Slip(
-                sender: ownID, replyTicket: reply.publicKey.point, reset: 0, ticketID: held.id, ticketEnc: held.enc,
-                slot: slot)
-            return Addressee(id: id, subkey: subkey, slip: slip, leaf: leaf)
+            if let leaf = try tree.puncture(slot) { return (slot, leaf) }
         }
         throw Failure.damagedRecord
     }
@@ -64,7 +78,7 @@ public struct Tickets: Sendable {
     /// Whether the next burn letter to this contact will use a ticket.
     public func canUseTicket(to id: Bytes) throws -> Bool {
         let peer = try Peer(id, in: store)
-        return isEnabled && peer.held != nil && !peer.owesReset
+        return isEnabled && !peer.held.isEmpty && !peer.owesReset
     }
 
     // MARK: Reading
@@ -79,23 +93,28 @@ public struct Tickets: Sendable {
         let peer = try Peer(slip.sender, in: store)
         let leaf: Secret? =
             switch try peer.issued(slip.ticketID)?.half {
-            case .unused(let key): try PuncturableTree.leaf(ticket.slot, under: try root(key, ticket, holder: peer.id))
-            case .bound(ticket.enc): try peer.tree(ofIssued: slip.ticketID).leaf(ticket.slot)
-            case .bound, nil: nil
+            case .unused(let key) where key.kem == ticket.kem:
+                try PuncturableTree.leaf(ticket.slot, under: try root(key, ticket, holder: peer.id))
+            case .bound(try ticket.binding()): try peer.tree(ofIssued: slip.ticketID).leaf(ticket.slot)
+            case .unused, .bound, nil: nil
             }
         guard let leaf else { throw Unopenable.ticketLost(sender: slip.sender) }
         return leaf
     }
 
-    /// Takes note of a contact's letter, once, and adopts its reply ticket where the rules allow.
+    /// False for one's own letters too.
+    public func isToBeConsidered(_ letter: Letter) throws -> Bool {
+        try letter.sender != ownID && !store.contains(Self.consideredKey(letter))
+    }
+
+    /// Takes note of a contact's letter, once, and adopts its reply tickets where the rules allow.
     public func consider(_ letter: Letter) throws {
         let slip = letter.slip
-        let consideredKey = RecordKey(group: Peer.group(slip.sender), name: "considered".bytes + letter.id)
         // Asked first without the lock, since most letters are read long after they were considered.
-        guard slip.sender != ownID, try !store.contains(consideredKey) else { return }
+        guard try isToBeConsidered(letter) else { return }
         try store.transaction {
-            guard try !store.contains(consideredKey) else { return }
-            try store.write(Bytes(), at: consideredKey)
+            guard try isToBeConsidered(letter) else { return }
+            try store.write(Bytes(), at: Self.consideredKey(letter))
             var peer = try Peer(slip.sender, in: store)
             _ = try boundTree(of: slip, peer)
             peer.lastConsideredTicketID = try Self.ticketID(slip.replyTicket)
@@ -103,13 +122,18 @@ public struct Tickets: Sendable {
             if let named, named.epoch >= peer.epochOfLastRestart { peer.owesReset = false }
             if slip.reset == 1 {
                 try peer.startNewEpoch()
-            } else if !peer.isWary || named?.epoch == peer.epoch, let ticket = try PublicKey(point: slip.replyTicket) {
-                let context = try HPKE(to: ticket, info: try Self.info(holder: ownID, issuer: peer.id))
-                try peer.hold(
-                    id: peer.lastConsideredTicketID, enc: context.enc, root: try context.export(Self.rootLabel))
+            } else if !peer.isWary || named?.epoch == peer.epoch {
+                try peer.dropHeld()
+                for ticket in try slip.replyTickets() { try adopt(ticket, from: &peer) }
             }
             try peer.save()
         }
+    }
+
+    private func adopt(_ ticket: any KEMPublicKey, from peer: inout Peer) throws {
+        let context = try HPKE(to: ticket, info: try Suite(ticket.kem).ticketInfo(holder: ownID, issuer: peer.id))
+        let held = Peer.Held(kem: ticket.kem, id: try Self.ticketID(ticket.encoded), enc: context.enc)
+        try peer.hold(held, root: try context.export(Self.rootLabel))
     }
 
     /// Destroys a letter's key and records it as spent. Doing so twice is harmless.
@@ -127,10 +151,11 @@ public struct Tickets: Sendable {
         guard let ticket = slip.ticket, let issued = try peer.issued(slip.ticketID) else { return nil }
         let tree = peer.tree(ofIssued: slip.ticketID)
         switch issued.half {
-        case .bound(let enc): return enc == ticket.enc ? tree : nil
+        case .bound(let binding): return try binding == ticket.binding() ? tree : nil
         case .unused(let key):
+            guard key.kem == ticket.kem else { return nil }
             try tree.plant(root: try root(key, ticket, holder: peer.id))
-            try peer.save(Peer.Issued(epoch: issued.epoch, half: .bound(enc: ticket.enc)), as: slip.ticketID)
+            try peer.save(Peer.Issued(epoch: issued.epoch, half: .bound(to: try ticket.binding())), as: slip.ticketID)
             return tree
         }
     }
@@ -158,18 +183,19 @@ public struct Tickets: Sendable {
 
     private static let rootLabel = "mayfly/1 tree".bytes
 
-    private func root(_ key: PrivateKey, _ ticket: Slip.Ticket, holder: Bytes) throws -> Secret {
-        guard let context = try HPKE(from: ticket.enc, to: key, info: try Self.info(holder: holder, issuer: ownID))
+    private func root(_ key: any KEMPrivateKey, _ ticket: Slip.Ticket, holder: Bytes) throws -> Secret {
+        let info = try Suite(key.kem).ticketInfo(holder: holder, issuer: ownID)
+        guard let context = try HPKE(from: ticket.enc, to: key, info: info)
         else { throw Unopenable.damaged }
         return try context.export(Self.rootLabel)
     }
 
-    private static func info(holder: Bytes, issuer: Bytes) throws -> HPKE.Info {
-        try HPKE.Info("mayfly/1 ticket".bytes + holder + issuer)
+    private static func consideredKey(_ letter: Letter) -> RecordKey {
+        RecordKey(group: Peer.group(letter.sender), name: "considered".bytes + letter.id)
     }
 
-    private static func ticketID(_ point: Bytes) throws -> Bytes {
-        Bytes(try SHA256.hash(point).prefix(Format.ticketIDSize))
+    private static func ticketID(_ key: Bytes) throws -> Bytes {
+        Bytes(try SHA256.hash(key).prefix(Format.ticketIDSize))
     }
     private static func spentKey(_ id: Bytes) -> RecordKey { RecordKey(group: "spent".bytes, name: id) }
 }

@@ -14,6 +14,8 @@ public struct Contact: Equatable, Sendable {
     /// Whether letters to them burn unless told otherwise.
     public var burnsByDefault = true
     public var requiresTicket = false
+    /// At most one for each subkey, each signed by `id`.
+    public var cards: [KeyCard] = []
 
     public init(key: CheckedKey, name: String, addresses: [String]) {
         self.key = key
@@ -33,6 +35,8 @@ public struct Contact: Equatable, Sendable {
         let spelled = spellings.last { $0.lowercased() == address } ?? address
         return Address(name: name.lowercased() == address.lowercased() ? "" : name, address: spelled)
     }
+
+    public func card(for subkey: CheckedKey.Part) -> KeyCard? { cards.first { $0.subkey == subkey.point } }
 
     /// The name and the first address.
     public var label: String {

@@ -14,4 +14,6 @@ public enum EnvelopeStart {
     }
 
     public static func isArchive(_ bytes: Chunk) -> Bool { bytes.starts(with: archive) }
+
+    public static func isPostQuantum(_ bytes: Chunk) -> Bool { bytes.starts(with: magic + [2, 1]) }
 }

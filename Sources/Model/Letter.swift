@@ -23,9 +23,13 @@ public struct Letter: Sendable {
     public let terms: Terms
     /// The sender's OpenPGP key as the letter carried it; not yet checked.
     public let keyBlock: Bytes?
+    /// The sender's card, likewise.
+    public let card: KeyCard?
     package let slip: Slip
 
-    package init(id: Bytes, terms: Terms, keyBlock: Bytes?, slip: Slip) {
+    package init(id: Bytes, terms: Terms, keyBlock: Bytes?, card: KeyCard? = nil, slip: Slip) {
+        self.card = card
+
         self.id = id
         self.terms = terms
         self.keyBlock = keyBlock
@@ -36,13 +40,32 @@ public struct Letter: Sendable {
     public var sender: Bytes { slip.sender }
     /// Whether our own stanza uses a ticket.
     public var usesTicket: Bool { slip.ticket != nil }
+
+    /// Whether it is in format 2.
+    public var isPostQuantum: Bool { slip.hybrid != nil }
+
+    /// Whether its burning would hold against a quantum computer too.
+    public var usesHybridTicket: Bool { slip.ticket?.isHybrid == true }
 }
 
 /// The plaintext of a letter's stanza, less the key that ends it.
 package struct Slip: Sendable {
     package struct Ticket: Sendable {
+        /// Of the holder's setup, which for a hybrid ticket is ticket ct ‖ ticket enc.
         package let enc: Bytes
         package let slot: UInt32
+        package let isHybrid: Bool
+    }
+
+    /// What format 2 adds.
+    package struct Hybrid: Sendable {
+        package let replyTicket: Bytes
+        package let ticketCiphertext: Bytes
+
+        package init(replyTicket: Bytes, ticketCiphertext: Bytes) {
+            self.replyTicket = replyTicket
+            self.ticketCiphertext = ticketCiphertext
+        }
     }
 
     package let sender: Bytes
@@ -51,6 +74,8 @@ package struct Slip: Sendable {
     package let ticketID: Bytes
     package let ticketEnc: Bytes
     package let slot: UInt32
+
+    package var hybrid: Hybrid?
 
     package init(sender: Bytes, replyTicket: Bytes, reset: UInt8, ticketID: Bytes, ticketEnc: Bytes, slot: UInt32) {
         self.sender = sender
@@ -61,12 +86,18 @@ package struct Slip: Sendable {
         self.slot = slot
     }
 
-    package var ticket: Ticket? { ticketEnc.isAllZero ? nil : Ticket(enc: ticketEnc, slot: slot) }
+    package var ticket: Ticket? {
+        guard !ticketEnc.isAllZero else { return nil }
+        let ciphertext = hybrid.flatMap { $0.ticketCiphertext.isAllZero ? nil : $0.ticketCiphertext }
+        return Ticket(enc: (ciphertext ?? []) + ticketEnc, slot: slot, isHybrid: ciphertext != nil)
+    }
 }
 
 /// Why an envelope does not open.
 public enum Unopenable: Error, Equatable, Sendable {
     case unsupported
+    /// It is in format 2, and this system's libcrypto has no ML-KEM.
+    case needsMLKEM
     case damaged
     /// The letter was burned here.
     case spent(sender: Bytes)

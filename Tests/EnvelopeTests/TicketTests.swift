@@ -56,6 +56,20 @@ import Support
         #expect(try !bob.receive(alice.seal(to: bob)).usesTicket)
     }
 
+    /// The model found this one.
+    @Test func aResetThatOnlyASecondMachineHasSeenIsStillOwed() throws {
+        let laptop = try Party(bob.key, subkey: bob.subkey)
+        laptop.usesTickets = false
+        try bob.tickets.restart(alice.id)
+        try alice.receive(bob.seal(to: alice))
+        try bob.receive(alice.seal(to: bob))
+        alice.store.records = [:]
+        try laptop.receive(alice.seal(to: bob))
+        try alice.receive(laptop.seal(to: alice))
+        #expect(try bob.receive(alice.seal(to: bob)).slip.reset == 1)
+        #expect(try alice.outcome(bob.seal(to: alice)) == "ok")
+    }
+
     @Test func aForgottenContactStartsRestarted() throws {
         try alice.receive(bob.seal(to: alice))
         let unread = try alice.seal(to: bob)
@@ -92,7 +106,7 @@ import Support
         for _ in 0..<120 {
             let (who, roll) = (random.below(2), random.below(100))
             if roll < 40 || sent.isEmpty {
-                let envelope = try parties[who].seal(to: parties[1 - who], burns: roll % 5 != 0)
+                let envelope = try parties[who].seal(to: parties[1 - who], burns: roll % 5 != 0, suite: random.suite())
                 sent.append(Sent(to: 1 - who, envelope: envelope, isExcused: heardOf[1 - who] < losses[1 - who]))
                 lossesAtSending.append(losses[who])
             } else if roll < 95 {
@@ -110,7 +124,7 @@ import Support
         for index in sent.indices.shuffled(using: &random) { try deliver(index, burning: false) }
         for _ in 0..<4 {
             for (from, to) in [(alice, bob), (bob, alice)] {
-                let envelope = try from.seal(to: to)
+                let envelope = try from.seal(to: to, suite: random.suite())
                 if try to.outcome(envelope) == "ok" { try to.receive(envelope) }
             }
         }
@@ -123,6 +137,7 @@ import Support
     func simulationWithASecondMachine(seed: Int) throws {
         var random = Seeded(seed)
         let laptop = try Party(bob.key, subkey: bob.subkey)
+        laptop.hybridKey = bob.hybridKey
         laptop.usesTickets = false
         laptop.store.records = [:]
         var unread: [(envelope: Bytes, isForAlice: Bool)] = []
@@ -130,7 +145,8 @@ import Support
             let roll = random.below(100)
             guard roll >= 45, !unread.isEmpty else {
                 let writer = roll < 22 ? alice : roll < 40 ? bob : laptop
-                unread.append((try writer.seal(to: writer === alice ? bob : alice), writer !== alice))
+                unread.append(
+                    (try writer.seal(to: writer === alice ? bob : alice, suite: random.suite()), writer !== alice))
                 continue
             }
             let index = random.below(unread.count)

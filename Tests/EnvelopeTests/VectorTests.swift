@@ -16,7 +16,9 @@ import Support
         try Peer(all.sender.id.hex, in: reader.store).save(ticket, as: all.reader.ticket_id.hex)
         let (envelope, before) = (Base64.decode((vector.envelope.string ?? "").chunk), reader.store.records)
 
-        #expect(try reader.outcome(envelope) == vector.outcome.string)
+        // That case is older than format 2, in which its header is too short.
+        let expected = name == "version 2" && KEM.hybrid.isAvailable ? "damaged" : vector.outcome.string
+        #expect(try reader.outcome(envelope) == expected)
         #expect(reader.store.records == before)
         guard vector.outcome.string == "ok" else { return }
         let opened = try reader.open(envelope)
