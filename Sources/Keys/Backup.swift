@@ -5,7 +5,7 @@ import Platform
 
 /// All that a vault holds. As a file: `"mayfly backup" ‖ version u8 ‖ time u64`, then a `PassphraseBox`.
 public struct Backup {
-    public static let formatVersion: UInt8 = 1
+
     /// Room for 100,000 contacts.
     public static let maximumFileSize: Int = 256 << 20
     private static let magic = "mayfly backup".bytes
@@ -22,8 +22,11 @@ public struct Backup {
 
     public var fingerprint: String { identity.fingerprint }
 
+    /// Whether contacts may have sealed post-quantum letters to it.
+    public var holdsSeed: Bool { identity.suite == .postQuantum }
+
     func sealed(passphrase: Secret) throws -> Bytes {
-        let header = Self.magic + [Self.formatVersion] + Clock.now.bigEndianBytes
+        let header = Self.magic + [identity.suite.rawValue] + Clock.now.bigEndianBytes
         return header + (try PassphraseBox(try encoded(), passphrase: passphrase, label: header).bytes)
     }
 
@@ -35,7 +38,7 @@ public struct Backup {
         var reader = ByteReader(file[...], shortfall: notABackup)
         guard try reader.bytes(magic.count) == magic else { throw notABackup }
         let version: UInt8 = try reader.number()
-        guard version == formatVersion else {
+        guard Suite(rawValue: version) != nil else {
             throw Failure(
                 .badInput, "the backup is in format \(version), which this mayfly cannot read", hint: "upgrade mayfly")
         }

@@ -1,3 +1,4 @@
+internal import Envelope
 import Model
 import Octets
 
@@ -20,8 +21,9 @@ extension Contact {
         (isBlocked, burnsByDefault, requiresTicket) = (try reader.flag(), try reader.flag(), try reader.flag())
         let verified = try time(&reader)
         verifiedAt = verified == 0 ? nil : verified
-        // Release 1.0.0 neither writes this nor reads so far.
+        // Release 1.0.0 neither writes these nor reads so far.
         if !reader.isAtEnd { spellings = try reader.list { try $0.string() } }
+        if !reader.isAtEnd { cards = try reader.list(KeyCard.init(reading:)) }
     }
 
     var encoded: Bytes {
@@ -41,8 +43,17 @@ extension Contact {
         }
         for flag in [isBlocked, burnsByDefault, requiresTicket] { record.append(flag: flag) }
         record += (verifiedAt ?? 0).bigEndianBytes
-        if !spellings.isEmpty { record.append(list: spellings) { $0.append(string: $1) } }
+        if !spellings.isEmpty || !cards.isEmpty { record.append(list: spellings) { $0.append(string: $1) } }
+        if !cards.isEmpty { record.append(list: cards) { $0 += $1.bytes + [$1.isSuspended ? 1 : 0] } }
         return record
+    }
+}
+
+extension KeyCard {
+    fileprivate init(reading reader: inout ByteReader) throws {
+        guard let card = KeyCard(try reader.bytes(Self.size)) else { throw Failure.damagedRecord }
+        self = card
+        isSuspended = try reader.flag()
     }
 }
 

@@ -73,7 +73,7 @@ extension Vault {
 
     private static func fill(_ records: SealedRecords, with contents: Backup, from origin: Origin) throws {
         let book = AddressBook(records: records, ownFingerprint: contents.fingerprint)
-        try records.write(try contents.identity.encoded(), at: identityKey)
+        try save(contents.identity, in: records)
         for contact in contents.contacts { try book.save(contact) }
         for group in contents.groups { try book.save(group) }
         guard case .backup(let restoration) = origin else { return try records.write(Bytes(), at: firstVaultKey) }

@@ -39,12 +39,12 @@ extension Vault {
     }
 }
 
-/// The versions of the formats that this build reads and writes.
+/// The latest versions of the formats that this build reads.
 public enum FormatVersion {
-    public static let envelope: Int = Int(Format.version)
+    public static let envelope: Int = Int(Suite.postQuantum.rawValue)
     /// Of the vault and of the ticket state.
     public static let database: Int = Database.formatVersion
-    public static let backup: Int = Int(Backup.formatVersion)
+    public static let backup: Int = Int(Suite.postQuantum.rawValue)
 }
 
 extension Failure {

@@ -15,7 +15,12 @@ struct Identity: Sendable {
     /// Newest first.
     var subkeys: [PrivateKey]
 
+    /// By the points of the subkeys that have one. A seed lasts only as long as its subkey.
+    private var seeds: [Bytes: HybridPrivateKey] = [:]
+
     private static let fingerprintLength = 40
+    /// Starts a record with seeds. One without starts with a digit.
+    private static let seedsMark: UInt8 = 2
 
     init(fingerprint: String, signingKey: PrivateKey, archiveKey: PrivateKey, subkeys: [PrivateKey]) {
         precondition(fingerprint.utf8.count == Self.fingerprintLength)
@@ -27,6 +32,13 @@ struct Identity: Sendable {
 
     init(decoding record: Secret) throws {
         var reader = SecretReader(record)
+        if record.count > 0, record[0] == Self.seedsMark {
+            _ = try reader.bytes(1)
+            for _ in 0..<(try reader.number(UInt32.self)) {
+                let point = try reader.bytes(PublicKey.size)
+                seeds[point] = try HybridPrivateKey(seed: try reader.secret(HybridPrivateKey.seedSize))
+            }
+        }
         fingerprint = try reader.bytes(Self.fingerprintLength).text
         var keys: [PrivateKey] = []
         while !reader.isAtEnd { keys.append(try PrivateKey(stored: try reader.secret(PrivateKey.storedSize))) }
@@ -35,7 +47,31 @@ struct Identity: Sendable {
     }
 
     func encoded() throws -> Secret {
-        try Secret(joining: [fingerprint.bytes] + (try ([signingKey, archiveKey] + subkeys).map { try $0.stored() }))
+        let held = heldSeeds
+        var pieces: [any SecretPiece] = held.isEmpty ? [] : [[Self.seedsMark] + UInt32(held.count).bigEndianBytes]
+        for (point, seed) in held { pieces += [point, seed.stored()] }
+        pieces.append(fingerprint.bytes)
+        pieces += try ([signingKey, archiveKey] + subkeys).map { try $0.stored() }
+        return try Secret(joining: pieces)
+    }
+
+    /// The version that a vault or a backup of it must have.
+    var suite: Suite { heldSeeds.isEmpty ? .classical : .postQuantum }
+
+    var letterKeys: [any KEMPrivateKey] { subkeys + heldSeeds.map(\.seed) }
+
+    func holdsSeed(of subkey: Bytes) -> Bool { heldSeeds.contains { $0.point == subkey } }
+
+    /// Only for a subkey that has just been made, so that no backup holds it without its seed. Nil without ML-KEM.
+    mutating func drawSeed(for subkey: PrivateKey) throws -> KeyCard? {
+        guard KEM.hybrid.isAvailable else { return nil }
+        let seed = try HybridPrivateKey()
+        seeds[subkey.publicKey.point] = seed
+        return try KeyCard(for: subkey.publicKey, hybridKey: try seed.publicKey(), signedBy: signingKey)
+    }
+
+    private var heldSeeds: [(point: Bytes, seed: HybridPrivateKey)] {
+        subkeys.map(\.publicKey.point).compactMap { point in seeds[point].map { (point, $0) } }
     }
 
     var id: Bytes { signingKey.publicKey.point }

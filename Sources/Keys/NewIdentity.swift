@@ -17,7 +17,7 @@ public struct NewIdentity {
         for userID in userIDs.dropFirst() { try gnupg.addUserID(userID, to: fingerprint) }
         if addresses.count > 1 { try gnupg.putFirst(address: addresses[0], in: fingerprint) }
         try gnupg.addSubkey(to: fingerprint)
-        try self.init(gnupg, fingerprint, name: name, addresses: addresses)
+        try self.init(gnupg, fingerprint, name: name, addresses: addresses, adopted: [])
     }
 
     /// Adopts the user's own GnuPG secret key. It gets a subkey that reads envelopes, if it has none.
@@ -61,16 +61,19 @@ public struct NewIdentity {
         let all = (known + addresses).distinct
         let missing = all.filter { !known.contains($0) }
         if !missing.isEmpty { try gnupg.publish(missing, first: all.first, name: name ?? key.name, in: key) }
-        try self.init(gnupg, key.fingerprint, name: name, addresses: all)
+        try self.init(gnupg, key.fingerprint, name: name, addresses: all, adopted: points)
     }
 
-    private init(_ gnupg: GnuPG, _ fingerprint: String, name: String?, addresses: [String]) throws {
+    /// - Parameter adopted: the points of the keys that mayfly did not make.
+    private init(_ gnupg: GnuPG, _ fingerprint: String, name: String?, addresses: [String], adopted: [Bytes]) throws {
         let (key, secrets) = try gnupg.ownKey(fingerprint)
-        let identity = Identity(
+        var identity = Identity(
             fingerprint: fingerprint, signingKey: secrets.primary, archiveKey: try PrivateKey(),
             subkeys: secrets.subkeys)
-        contents = Backup(
-            identity: identity, contacts: [Contact(key: key, name: name ?? key.name, addresses: addresses)])
+        var own = Contact(key: key, name: name ?? key.name, addresses: addresses)
+        let made = secrets.subkeys.filter { !adopted.contains($0.publicKey.point) }
+        own.cards = try made.compactMap { try identity.drawSeed(for: $0) }
+        contents = Backup(identity: identity, contacts: [own])
     }
 
     public func makeVault(at locations: Locations, passphrase: Secret?) throws -> Vault {

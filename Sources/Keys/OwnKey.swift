@@ -17,35 +17,43 @@ public struct OwnKey {
     /// Makes a new subkey. The secrets of earlier ones stay, so old mail still opens.
     /// - Parameter retiring: given the key as it is under the vault's lock, returns the subkeys to revoke.
     public func addSubkey(retiring: (CheckedKey) throws -> [CheckedKey.Part]) throws {
-        try change { gnupg, identity, key in
+        try change { gnupg, identity, own in
+            let key = own.key
             let retired = try retiring(key)
             try gnupg.addSubkey(to: key.fingerprint)
             for subkey in retired { try gnupg.retire(subkey, of: key) }
             let held = try gnupg.ownKey(key.fingerprint).secrets.subkeys
+            let known = Set(identity.subkeys.map(\.publicKey))
+            for made in held where !known.contains(made.publicKey) {
+                own.cards += try identity.drawSeed(for: made).map { [$0] } ?? []
+            }
             identity.subkeys = (held + identity.subkeys).distinct(by: \.publicKey)
         }
     }
 
     public func retire(_ subkey: CheckedKey.Part) throws {
-        try change { gnupg, _, key in try gnupg.retire(subkey, of: key) }
+        try change { gnupg, _, own in try gnupg.retire(subkey, of: own.key) }
     }
 
     public func destroySecret(of subkey: CheckedKey.Part) throws {
-        try vault.updateIdentity { identity, _ in identity.subkeys.removeAll { $0.publicKey.point == subkey.point } }
+        try vault.updateIdentity { identity, own in
+            identity.subkeys.removeAll { $0.publicKey.point == subkey.point }
+            own.cards.removeAll { $0.subkey == subkey.point }
+        }
     }
 
     public func revoke() throws {
-        try change { gnupg, _, key in try gnupg.revoke(subkey: nil, of: key.fingerprint, isSuperseded: false) }
+        try change { gnupg, _, own in try gnupg.revoke(subkey: nil, of: own.key.fingerprint, isSuperseded: false) }
     }
 
     /// Gives the key a user ID for each of these addresses.
     /// - Parameter first: the address that contacts are to write to.
     public func publish(_ addresses: [String], first: String?, name: String) throws {
-        try change { gnupg, _, key in try gnupg.publish(addresses, first: first, name: name, in: key) }
+        try change { gnupg, _, own in try gnupg.publish(addresses, first: first, name: name, in: own.key) }
     }
 
     /// Under the vault's lock throughout, so that two changes at once cannot undo each other.
-    private func change(_ change: (GnuPG, inout Identity, CheckedKey) throws -> Void) throws {
+    private func change(_ change: (GnuPG, inout Identity, inout Contact) throws -> Void) throws {
         try vault.updateIdentity { identity, own in
             guard own.key.primary.created <= Clock.now else {
                 throw Failure(
@@ -54,7 +62,7 @@ public struct OwnKey {
             }
             let gnupg = try GnuPG()
             try gnupg.add(secret: try identity.secretBlock(of: own.key))
-            try change(gnupg, &identity, own.key)
+            try change(gnupg, &identity, &own)
             guard let changed = try gnupg.examine(own.fingerprint), changed != own.key else {
                 throw Failure(.tryAgain, "GnuPG did not change the key", hint: "check the clock, and try again")
             }

@@ -44,6 +44,8 @@ final class SealedRecords: RecordStore {
         try database.remove(from: low, through: high)
     }
 
+    func setVersion(_ suite: Suite) throws { try database.setVersion(Int(suite.rawValue)) }
+
     func transaction<Result>(_ body: () throws -> Result) throws -> Result {
         try beforeWriting()
         return try database.transaction(body)

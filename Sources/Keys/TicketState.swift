@@ -12,18 +12,22 @@ public struct TicketState: Sendable {
     }
 
     let state: any RecordStore
-    let ownID: Bytes
+    let cards: CardKeeping
 
-    private var tickets: Tickets { Tickets(store: state, ownID: ownID) }
+    private var tickets: Tickets { Tickets(store: state, ownID: cards.identity.id) }
 
     /// Makes several changes one.
     public func transaction<Result>(_ body: () throws -> Result) throws -> Result { try state.transaction(body) }
 
     /// Issues a reply ticket to each recipient and, for a burn letter, uses up a slot of the ticket held from them.
     /// - Parameters:
+    ///   - isPostQuantum: only if each of them has a card.
     ///   - isEnabled: false for an identity that is used on several machines.
     ///   - approve: given those who go without a ticket. If it throws, nothing has changed.
-    public func use(for keys: [Recipient.Key], burns: Bool, isEnabled: Bool, approve: ([Contact]) throws -> Void) throws
+    public func use(
+        for keys: [Recipient.Key], burns: Bool, isPostQuantum: Bool, isEnabled: Bool,
+        approve: ([Contact]) throws -> Void
+    ) throws
         -> Used
     {
         guard keys.count <= Format.maximumRecipients else {
@@ -31,12 +35,14 @@ public struct TicketState: Sendable {
                 .pastLimit, "a letter is limited to \(Format.maximumRecipients) recipients", hint: "send it in several")
         }
         let points = try keys.map { key in
-            guard let id = key.contact.id, let subkey = try key.subkey.point.flatMap(PublicKey.init(point:)) else {
-                throw Failure.damagedRecord
-            }
-            return (id: id, subkey: subkey)
+            let publicKey: (any KEMPublicKey)? =
+                isPostQuantum
+                ? try cards.hybridKey(for: key.subkey, of: key.contact)
+                : try key.subkey.point.flatMap(PublicKey.init(point:))
+            guard let id = key.contact.id, let publicKey else { throw Failure.damagedRecord }
+            return (id: id, key: publicKey)
         }
-        let tickets = Tickets(store: state, ownID: ownID, isEnabled: isEnabled)
+        let tickets = Tickets(store: state, ownID: cards.identity.id, isEnabled: isEnabled)
         let addressees = try tickets.use(for: points, burns: burns) { addressees in
             let ticketed = Set(addressees.filter(\.usesTicket).map(\.id))
             try approve(keys.map(\.contact).filter { !ticketed.contains($0.id ?? []) })
@@ -46,6 +52,8 @@ public struct TicketState: Sendable {
 
     /// Whether the next burn letter to them can use a ticket.
     public func holdsTicket(from contact: Contact) throws -> Bool { try contact.id.map(tickets.canUseTicket) ?? false }
+
+    public func isToBeConsidered(_ letter: Letter) throws -> Bool { try tickets.isToBeConsidered(letter) }
 
     /// Takes note of a contact's letter, once, and adopts its reply ticket where the rules allow.
     public func consider(_ letter: Letter) throws { try tickets.consider(letter) }
@@ -66,14 +74,16 @@ public struct TicketState: Sendable {
 }
 
 extension Vault {
-    /// Writes the envelope of a letter, signed, with the user's public key in it.
+    /// Writes the envelope of a letter, signed, with the user's public key and card in it.
     public func writeLetter(
         _ mail: any ByteSource, using tickets: TicketState.Used, terms: Terms, to output: any ByteSink
     ) throws {
-        let own = try addressBook.ownContact().key
+        let contact = try addressBook.ownContact()
+        let own = contact.key
         let block = own.block.count <= Format.maximumKeyBlockSize ? own.block : try own.compactBlock().bytes
         let envelope = try EnvelopeWriter(
-            letterFrom: identity.signingKey, to: tickets.addressees, terms: terms, keyBlock: block, output: output)
+            letterFrom: identity.signingKey, to: tickets.addressees, terms: terms, keyBlock: block,
+            card: cards.currentCard(of: contact), output: output)
         try mail.copy(to: envelope)
         try envelope.finish()
     }

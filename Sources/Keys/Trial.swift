@@ -25,6 +25,13 @@ public struct Trial {
     /// To the subkey that a contact would choose.
     public func letter(to subkey: CheckedKey.Part) throws {
         guard let key = try subkey.point.flatMap({ try PublicKey(point: $0) }) else { throw Failure.damagedRecord }
+        try letter(to: key)
+        if let hybridKey = try vault.cards.hybridKey(for: subkey, of: try vault.addressBook.ownContact()) {
+            try letter(to: hybridKey)
+        }
+    }
+
+    private func letter(to key: any KEMPublicKey) throws {
         let addressees = try tickets.use(for: [(vault.identity.id, key)], burns: false)
         let terms = Terms(sent: Clock.milliseconds, burns: false)
         try roundTrip("a letter to you") {
@@ -52,7 +59,8 @@ public struct Trial {
         try writer.write(Self.sample)
         try writer.finish()
         let identity = vault.identity
-        let reader = try EnvelopeReader(subkeys: identity.subkeys, archiveKey: identity.archiveKey, tickets: tickets)
+        let reader = try EnvelopeReader(
+            letterKeys: identity.letterKeys, archiveKey: identity.archiveKey, tickets: tickets)
         let opened = try? reader.open(sealed.blob.source(), keeping: Self.sample.count).mail.read()
         guard opened == Self.sample[...] else {
             throw Self.failure(kind, hint: "run 'mayfly key rotate', or else 'mayfly restore FILE'")
@@ -70,5 +78,6 @@ private final class NoRecords: RecordStore {
     func write(_ value: any SecretPiece, at key: RecordKey) {}
     func remove(_ key: RecordKey) {}
     func removeGroup(_ group: Bytes) {}
+    func setVersion(_ suite: Suite) {}
     func transaction<Result>(_ body: () throws -> Result) throws -> Result { try body() }
 }

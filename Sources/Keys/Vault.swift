@@ -48,7 +48,7 @@ public final class Vault: Sendable {
         pgp = PGPKeys(keys, addressBook)
     }
 
-    public var tickets: TicketState { TicketState(state: state, ownID: identity.id) }
+    public var tickets: TicketState { TicketState(state: state, cards: cards) }
     public var archiveKey: ArchiveKey { ArchiveKey(key: identity.archiveKey.publicKey) }
 
     /// Keeps the vault unlocked for other commands.
@@ -67,7 +67,7 @@ public final class Vault: Sendable {
         try records.transaction {
             var (identity, contact) = (try Self.identity(in: records), try addressBook.ownContact())
             try change(&identity, &contact)
-            try records.write(try identity.encoded(), at: Self.identityKey)
+            try Self.save(identity, in: records)
             try addressBook.save(contact)
         }
     }
@@ -105,6 +105,11 @@ public final class Vault: Sendable {
         var record = time.bigEndianBytes
         record.append(field: identity.subkeys.first?.publicKey.point ?? [])
         return record + changes.bigEndianBytes
+    }
+
+    static func save(_ identity: Identity, in records: SealedRecords) throws {
+        try records.setVersion(identity.suite)
+        try records.write(try identity.encoded(), at: identityKey)
     }
 
     private static func identity(in records: SealedRecords) throws -> Identity {

@@ -25,6 +25,9 @@ public enum Restoring {
             }
             var amended = past
             amended.isBlocked = past.isBlocked || present.isBlocked
+            if present.fingerprint != ownFingerprint {
+                amended.cards = Cards.restoring(past.cards, over: present.cards)
+            }
             if present.fingerprint == ownFingerprint, !present.key.primary.isRevoked {
                 // Merged, the key would have contacts write to a subkey whose secret the backup lacks.
                 plan.setbacks += unrevoked(in: past.key, since: present.key)

@@ -3,8 +3,8 @@ import Platform
 
 /// One SQLite file as a table of byte keys and values. Threads may share it.
 public final class Database: @unchecked Sendable {
-    /// The version of the table and of the records in it. A change to either needs a new one, and a migration here.
-    public static let formatVersion: Int = 1
+    /// The latest version of the table and of the records in it. A file stays at 1 until a record needs more.
+    public static let formatVersion: Int = 2
     /// Longer than any queue of writers; a holder that is stopped ends in "try again", not in a hang.
     private static let patienceMilliseconds: Int32 = 120_000
 
@@ -85,7 +85,15 @@ public final class Database: @unchecked Sendable {
     private func makeTableIfMissing() throws {
         guard try !findTable() else { return }
         try run("CREATE TABLE records (key BLOB PRIMARY KEY, value BLOB NOT NULL) WITHOUT ROWID")
-        try run("PRAGMA user_version = \(Self.formatVersion)")
+        try run("PRAGMA user_version = 1")
+    }
+
+    public func setVersion(_ version: Int) throws {
+        try transaction {
+            var present = 0
+            try run("PRAGMA user_version") { present = $0.integer(0) }
+            if present != version { try run("PRAGMA user_version = \(version)") }
+        }
     }
 
     /// Keeps writers out while `body` reads, and changes nothing.

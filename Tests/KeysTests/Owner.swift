@@ -14,9 +14,10 @@ struct Owner {
 
     init() throws {
         scratch = try Scratch()
-        let identity = Identity(
+        var identity = Identity(
             fingerprint: try Bytes.random(20).hex, signingKey: try PrivateKey(), archiveKey: try PrivateKey(),
             subkeys: [try PrivateKey()])
+        _ = try identity.drawSeed(for: identity.subkeys[0])
         vault = try Vault.create(
             Backup(identity: identity, contacts: []), from: .newIdentity, passphrase: nil,
             at: Locations(home: scratch.disk))
@@ -25,9 +26,12 @@ struct Owner {
     var tickets: Tickets { Tickets(store: vault.state, ownID: vault.identity.id) }
     var stateFile: String { vault.locked.locations.stateFile(vault: vault.locked.id) }
 
-    func seal(_ text: String, to other: Owner) throws -> Bytes {
+    func seal(_ text: String, to other: Owner, suite: Suite = .classical) throws -> Bytes {
         let (output, them) = (Buffer(), other.vault.identity)
-        let addressees = try tickets.use(for: [(them.id, them.subkeys[0].publicKey)], burns: true)
+        let key: any KEMPublicKey =
+            suite == .classical
+            ? them.subkeys[0].publicKey : try #require(them.letterKeys.last as? HybridPrivateKey).publicKey()
+        let addressees = try tickets.use(for: [(them.id, key)], burns: true)
         let writer = try EnvelopeWriter(
             letterFrom: vault.identity.signingKey, to: addressees, terms: Terms(sent: 1, burns: true), keyBlock: nil,
             output: output)
@@ -39,7 +43,7 @@ struct Owner {
     @discardableResult
     func receive(_ envelope: Bytes) throws -> Letter {
         let reader = try EnvelopeReader(
-            subkeys: vault.identity.subkeys, archiveKey: vault.identity.archiveKey, tickets: tickets)
+            letterKeys: vault.identity.letterKeys, archiveKey: vault.identity.archiveKey, tickets: tickets)
         let letter = try #require(try reader.open(Blob(envelope).source(), keeping: 0).letter)
         try tickets.consider(letter)
         return letter

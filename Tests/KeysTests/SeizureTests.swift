@@ -8,28 +8,31 @@ import Support
 
 @Suite struct SeizureTests {
     /// Tries to open a recorded letter with nothing but seized records. It consults no spent list and trusts no
-    /// record's layout: any 32 bytes may be a private key, or a node at any depth of a tree.
+    /// record's layout: any 32 bytes may be a private key, a seed, or a node at any depth of a tree.
     func attack(_ envelope: Bytes, recipient: Bytes, records: [Bytes]) throws -> String? {
         let input = BufferedSource(Blob(envelope).source())
         let header = try Header(reading: input)
         let stanza = header.stanzas[0]
-        let enc = Bytes(stanza.prefix(65))
+        let enc = Bytes(stanza.prefix(header.suite.kem.encSize))
         let windows = records.flatMap { record in
-            // Long records hold nothing but a slot and nodes.
+            // Long records hold nothing but a slot and nodes, or else a public ciphertext.
             stride(from: record.count > 500 ? 4 : 0, to: record.count - 31, by: record.count > 500 ? 32 : 1).map {
                 record[$0..<$0 + 32]
             }
         }
         let secrets = try windows.distinct.map { try Secret($0) }
-        let keys = try secrets.compactMap(PrivateKey.init(scalar:))
-        let info = try Format.letterInfo(recipient: recipient)
-        let (slip, masked) = try Slip.decode(
-            try #require(
-                try keys.compactMap { try HPKE(from: enc, to: $0, info: info)?.open(stanza.dropFirst(65)) }.first))
-        let ticketInfo = try HPKE.Info("mayfly/1 ticket".bytes + slip.sender + recipient)
-        let roots = try keys.compactMap {
-            try HPKE(from: slip.ticketEnc, to: $0, info: ticketInfo)?.export("mayfly/1 tree".bytes)
+        func contexts(_ enc: Bytes, _ info: HPKE.Info, _ kem: KEM) throws -> [HPKE] {
+            let keys: [any KEMPrivateKey] =
+                kem == .p256
+                ? try secrets.compactMap(PrivateKey.init(scalar:)) : try secrets.map(HybridPrivateKey.init(seed:))
+            return try keys.compactMap { try HPKE(from: enc, to: $0, info: info) }
         }
+        let openers = try contexts(enc, header.suite.letterInfo(recipient: recipient), header.suite.kem)
+        let (slip, masked) = try Slip.decode(
+            try #require(try openers.compactMap { try $0.open(stanza.dropFirst(enc.count)) }.first))
+        let ticket = try #require(slip.ticket)
+        let ticketInfo = try Suite(ticket.kem).ticketInfo(holder: slip.sender, issuer: recipient)
+        let roots = try contexts(ticket.enc, ticketInfo, ticket.kem).map { try $0.export("mayfly/1 tree".bytes) }
         for (node, depth) in roots.map({ ($0, 0) }) + secrets.flatMap({ node in (0...32).map { (node, $0) } }) {
             let fileKey = try Format.mask(
                 masked, leaf: PuncturableTree.leaf(slip.slot, under: node, at: depth), stanzaEnc: enc)
@@ -41,11 +44,22 @@ import Support
         return nil
     }
 
-    @Test func bothVaultsTogetherDoNotOpenALetterThatWasRead() throws {
+    /// The format of the letter that brings the tickets, and that of the letters which use them.
+    static let formats: [(Suite, Suite)] =
+        !KEM.hybrid.isAvailable
+        ? [(.classical, .classical)]
+        : [(.postQuantum, .postQuantum), (.postQuantum, .classical)]
+            + (isLongRun ? [(.classical, .postQuantum), (.classical, .classical)] : [])
+
+    /// One at a time, since libcrypto's locked heap has room for only so many keys.
+    @Test(.serialized, arguments: formats) func bothVaultsTogetherDoNotOpenALetterThatWasRead(
+        offered: Suite, used: Suite
+    ) throws {
         let (alice, bob) = (try Owner(), try Owner())
-        try alice.receive(bob.seal("first", to: alice))
+        try alice.receive(bob.seal("first", to: alice, suite: offered))
         let (recorded, unread) = (
-            try alice.seal("Noon at the bridge.", to: bob), try alice.seal("still unread", to: bob)
+            try alice.seal("Noon at the bridge.", to: bob, suite: used),
+            try alice.seal("still unread", to: bob, suite: used)
         )
         func seized(_ envelope: Bytes) throws -> String? {
             try attack(envelope, recipient: bob.vault.identity.id, records: bob.seize() + alice.seize())

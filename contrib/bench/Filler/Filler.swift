@@ -44,7 +44,7 @@ enum Filler {
     private static func write(_ sender: Vault, to recipient: Vault) throws {
         let them = try recipient.addressBook.ownContact()
         let key = Recipient.Key(contact: them, subkey: them.key.subkeys[0], readsLetters: true)
-        let used = try sender.tickets.use(for: [key], burns: true, isEnabled: true) { _ in }
+        let used = try sender.tickets.use(for: [key], burns: true, isPostQuantum: false, isEnabled: true) { _ in }
         let envelope = Buffer()
         try sender.writeLetter(Blob([]).source(), using: used, terms: Terms(sent: 0, burns: true), to: envelope)
         guard let letter = try recipient.envelopes.open(envelope.blob.source(), keeping: 0).letter else { return }
