@@ -32,6 +32,12 @@ public struct ContactRemoval {
                     : (entry: entry, letters: letters, isAll: letters.count == mail.sections.count && mail.rest == nil)
             }
         }
+        let unsupported = try scanner.scanAll { $1.isPartlyUnsupported ? $0 : nil }
+        if !unsupported.isEmpty {
+            person.tell(
+                "\(unsupported.count.counting("unsupported letter")) cannot be burned here; any of theirs that uses a ticket will be lost unread"
+            )
+        }
         let theirs = try find()
         let loss = "\(theirs.count.counting("letter")) (\(theirs.count { $0.entry.isUnread }) unread)"
         try person.mustAgree("Remove \(contact.label) and burn their \(loss)?")

@@ -28,7 +28,7 @@ public final class KeyImport {
     private let opener: Opener
     private let book: AddressBook
     private let merger: KeyMerger
-    private let tickets: TicketState
+    private let carriedCards: CarriedCards
     private let person: any Person
     private let name: String?
     private let addresses: [String]
@@ -42,7 +42,7 @@ public final class KeyImport {
         opener = Opener(vault)
         book = vault.addressBook
         merger = vault.merger
-        tickets = vault.tickets
+        carriedCards = CarriedCards(vault)
         person = account.person
         self.name = try name.map(checkedName)
         self.addresses = try addresses.map(checkedAddress)
@@ -72,10 +72,24 @@ public final class KeyImport {
                     kind: .refused, fingerprint: fingerprint, label: nil, detail: failure.what, hint: failure.hint)
             }
         }
-        for letter in search.letters where try book.contact(id: letter.sender)?.isBlocked == false {
-            try tickets.consider(letter)
+        for letter in search.letters {
+            guard let sender = try book.contact(id: letter.sender), !sender.isBlocked else { continue }
+            try carriedCards.consider(letter, from: sender)
         }
-        return outcomes
+        let cards = Dictionary(grouping: search.cards.distinct(by: \.bytes), by: \.subkey)
+        let withCards = try outcomes.map { try take(cards, after: $0) }
+        if !search.letters.isEmpty || !cards.isEmpty { roster = try book.roster() }
+        return withCards
+    }
+
+    /// - Parameter cards: by their subkeys, any of which several keys may have.
+    private func take(_ cards: [Bytes: [KeyCard]], after outcome: Outcome) throws -> Outcome {
+        guard !cards.isEmpty, outcome.kind != .refused,
+            let contact = try outcome.fingerprint.flatMap(book.contact(fingerprint:))
+        else { return outcome }
+        let offered = contact.key.subkeys.compactMap(\.point).flatMap { cards[$0] ?? [] }
+        guard try carriedCards.take(offered, for: contact), outcome.kind == .unchanged else { return outcome }
+        return Outcome(.updated, contact, "it has a card for post-quantum letters now")
     }
 
     private func take(_ block: KeyBlock) throws -> Outcome {

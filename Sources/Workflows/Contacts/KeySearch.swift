@@ -11,6 +11,8 @@ struct KeySearch {
     static let maximumFileSize = 32 << 20
 
     private(set) var keys: [Result<KeyBlock, Failure>] = []
+    /// Not yet checked.
+    private(set) var cards: [KeyCard] = []
     /// The letters that the file holds, to take up once their senders are contacts.
     private(set) var letters: [Letter] = []
 
@@ -35,6 +37,7 @@ struct KeySearch {
 
     private mutating func add(_ bytes: Chunk, mayBeBinary: Bool) {
         let text = bytes.asSavedText
+        cards += KeyCard.armor.blocks(in: text).compactMap { KeyCard($0.bytes) }
         let blocks = (KeyBlock.armor.blocks(in: text) + KeyBlock.secretArmor.blocks(in: text)).sorted {
             $0.range.lowerBound < $1.range.lowerBound
         }
@@ -47,6 +50,7 @@ struct KeySearch {
 
     private mutating func add(_ mail: OpenedMail) throws {
         letters = mail.letters
+        cards += letters.compactMap(\.card)
         keys += letters.compactMap { $0.ownKeyBlock().map { .success($0) } }
         // A stranger's letter asks for them to be accepted, not for whatever else they have put in it.
         let trusted = mail.readable.filter { $0.letter == nil || $0.author != nil }

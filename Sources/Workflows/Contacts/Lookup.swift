@@ -87,6 +87,14 @@ extension Contact {
     public var readsEnvelopes: Bool { key.readsEnvelopes(at: Clock.now) }
 }
 
+extension Vault {
+    /// Their key blocks, and then their cards: some programs read no key after a card.
+    public func export(_ contacts: [Contact]) throws -> String {
+        try contacts.map { try $0.exportedKey() }.joined()
+            + contacts.compactMap(cards.currentCard).map(\.armored).joined()
+    }
+}
+
 /// Checks an address that the user typed.
 func checkedAddress(_ text: String) throws -> String {
     guard let address = Address.normalized(text) else {

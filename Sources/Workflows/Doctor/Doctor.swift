@@ -35,6 +35,7 @@ public struct Doctor {
         var findings = Self.run(("vault", "the vault is sound", { try soundness(of: try vault.get()) }))
         if let vault = try? vault.get() {
             findings += Self.run(("keys", "mail that is sealed to you opens", { try keys(in: vault) }))
+            findings += Self.run(("post-quantum", "no letter can be sealed to you", { try postQuantum(in: vault) }))
         }
         let checks: [Check] = [
             ("views", "views are on tmpfs, in \(ViewRoot.configured.path)", views),

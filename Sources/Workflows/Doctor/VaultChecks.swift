@@ -78,6 +78,30 @@ extension Doctor {
         return findings
     }
 
+    func postQuantum(in vault: Vault) throws -> [Finding] {
+        let own = try vault.addressBook.ownContact()
+        guard let subkey = own.key.envelopeSubkey(at: Clock.now) else { return [] }
+        let hasCard = own.card(for: subkey) != nil
+        switch (hasCard, CardKeeping.isPostQuantumAvailable) {
+        case (true, true): return [Finding("post-quantum", .ok, "letters to you can be post-quantum")]
+        case (false, false):
+            return [Finding("post-quantum", .ok, "letters are classical; post-quantum ones need OpenSSL 3.5 or later")]
+        case (false, true):
+            let message = "your subkey has no card, so letters to you are not post-quantum"
+            return [
+                Finding(
+                    "post-quantum", .advice, message, remedy: "run 'mayfly key rotate', and then 'mayfly backup FILE'")
+            ]
+        case (true, false):
+            let message = "this system's OpenSSL has no ML-KEM, so post-quantum letters to you do not open"
+            return [
+                Finding(
+                    "post-quantum", .advice, message,
+                    remedy: "use OpenSSL 3.5 or later, or run 'mayfly contact sync --all' to get classical ones")
+            ]
+        }
+    }
+
     private func dates(in vault: Vault) throws -> [Finding] {
         try vault.addressBook.allContacts().compactMap { contact in
             guard let part = Subkeys.datedInFuture(in: contact.key, now: Clock.now).first else { return nil }

@@ -2,14 +2,14 @@ import Keys
 import Model
 import Octets
 
-/// Takes up the tickets and the keys that contacts' letters bring.
+/// Takes up the tickets, keys and cards that contacts' letters bring.
 struct Intake: Sendable {
-    private let tickets: TicketState
+    private let carriedCards: CarriedCards
     private let carriedKeys: CarriedKeys
     private let person: any Person
 
     init(_ vault: Vault, telling person: any Person) {
-        tickets = vault.tickets
+        carriedCards = CarriedCards(vault)
         carriedKeys = CarriedKeys(vault)
         self.person = person
     }
@@ -19,8 +19,9 @@ struct Intake: Sendable {
         for section in mail.sections {
             guard let letter = section.letter, let author = section.author, !author.isBlocked else { continue }
             do {
-                try tickets.consider(letter)
+                try carriedCards.consider(letter, from: author)
                 try carriedKeys.store(from: letter, in: author, telling: person)
+                if let card = letter.card { try carriedCards.take([card], for: author) }
             } catch {
                 person.tell("could not take up the letter's ticket and key: \(Failure(error).what)")
             }

@@ -124,3 +124,8 @@ public struct OpenedMail {
             rest: nil, notices: [], isIntact: isIntact)
     }
 }
+
+extension OpenedMail {
+    /// Whether it holds a letter that a later mayfly, or a later OpenSSL, may open.
+    var isPartlyUnsupported: Bool { sections.contains { $0.status == .unsupported } }
+}

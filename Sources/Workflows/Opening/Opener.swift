@@ -144,6 +144,12 @@ struct Opener: Sendable {
         switch fault {
         case .unsupported:
             return Section(.unsupported, "the envelope is in a later format", hint: "keep it, and upgrade mayfly")
+        case .needsMLKEM:
+            return Section(
+                .unsupported, "the letter is post-quantum, and this system's OpenSSL has no ML-KEM",
+                hint:
+                    "keep it, and read it with OpenSSL 3.5 or later; a sender who has read a letter from here writes format 1"
+            )
         case .damaged:
             return Section(
                 .damaged, "the envelope was cut short or altered", hint: "look for a whole copy, or ask for it again")

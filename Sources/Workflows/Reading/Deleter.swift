@@ -4,6 +4,7 @@ import Model
 import Octets
 import Platform
 import Policy
+import Settings
 import View
 
 /// A message that the person has agreed to delete.
@@ -24,6 +25,7 @@ public struct Deleter {
     private let locator: Locator
     private let burner: Burner
     private let person: any Person
+    private let keepsTickets: Bool
 
     public init(_ account: Account, _ vault: Vault) {
         opener = Opener(vault, .letters)
@@ -31,6 +33,7 @@ public struct Deleter {
         locator = account.locator
         burner = Burner(account, vault)
         person = account.person
+        keepsTickets = account.settings.usesTickets
     }
 
     /// Deletes messages after asking about those that cannot be read here.
@@ -48,6 +51,13 @@ public struct Deleter {
             }
             deletions.append(Deletion(letters: mail.letters) { [locator] in try locator.path(of: file) })
             unreadable += mail.sections.map(\.status).filter(Self.unreadableStatuses.contains).prefix(1)
+        }
+        if unreadable.contains(.unsupported) {
+            person.tell(
+                "an unsupported letter cannot be burned here: its file goes, but a recorded copy stays readable")
+        }
+        if unreadable.contains(.noKey), !keepsTickets {
+            person.tell("a letter that waits on the machine with your tickets goes there too, at the next sync")
         }
         if !isAgreed, person.isPresent || !unreadable.isEmpty {
             let doubt = unreadable.first.map { " (\(unreadable.count) cannot be read here: \($0.rawValue))" } ?? ""

@@ -114,11 +114,15 @@ public struct Rendering {
         guard let letter = section.letter else { return }
         if section.status == .stranger { say("to accept them, run 'mayfly contact import' on this message", .remark) }
         if let expires = letter.terms.expires { say("expires on \(Clock.minute(expires / 1000))", .remark) }
+        say(Self.describeFormat(of: letter), .remark)
         guard letter.terms.burns else { return }
-        let gap =
-            letter.usesTicket
-            ? "another recipient had no ticket" : "with no ticket, your key still opens a recorded copy"
-        say(letter.terms.isFullyTicketed ? "burns after reading" : "burns after reading; \(gap)", .remark)
+        let gap: String? =
+            if !letter.usesTicket {
+                "with no ticket, your key still opens a recorded copy"
+            } else if !letter.terms.isFullyTicketed {
+                "another recipient had no ticket"
+            } else if letter.isPostQuantum, !letter.usesHybridTicket { "its ticket is classical" } else { nil }
+        say("burns after reading" + (gap.map { "; \($0)" } ?? ""), .remark)
     }
 
     private mutating func add(_ header: TracedHeader, isBesideSigner: Bool = false) {

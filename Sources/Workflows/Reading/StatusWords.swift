@@ -22,6 +22,10 @@ extension Rendering {
         return "\(status.rawValue): \(meaning)"
     }
 
+    public static func describeFormat(of letter: Letter) -> String {
+        letter.isPostQuantum ? "post-quantum" : "classical: a quantum computer could open a recorded copy"
+    }
+
     public static func style(_ status: Status) -> Line.Style {
         switch status {
         case .verified: .good

@@ -34,7 +34,9 @@ public struct Composition {
     /// Asking for what only a letter can do takes back the `--clear` of a kept draft.
     public mutating func apply(_ asked: SealOptions) throws {
         options = try asked.over(options)
-        if asked.burns == true || asked.lifetimeSeconds != nil || asked.requiresTicket { clear.isForAll = false }
+        if asked.burns == true || asked.lifetimeSeconds != nil || asked.requiresTicket || asked.isPostQuantum == true {
+            clear.isForAll = false
+        }
     }
 
     public mutating func sendInClear() { clear.isForAll = true }

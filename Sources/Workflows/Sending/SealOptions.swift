@@ -7,6 +7,8 @@ public struct SealOptions: Equatable, Sendable {
     public var burns: Bool?
     public var lifetimeSeconds: Int?
     public var requiresTicket = false
+    /// True refuses anyone who cannot get format 2, and false writes format 1. Nil goes by the cards.
+    public var isPostQuantum: Bool?
     /// Refuses anyone who cannot burn it.
     var mustBurn = false
 
@@ -23,11 +25,15 @@ public struct SealOptions: Equatable, Sendable {
             case "burn": burns = true
             case "must-burn": mustBurn = true
             case "require-ticket": requiresTicket = true
+            case "require-post-quantum": isPostQuantum = true
+            case "classical": isPostQuantum = isPostQuantum ?? false
             default:
                 guard word.hasPrefix("expire="), let seconds = Clock.parseSpan(String(word.dropFirst(7))) else {
                     throw Failure(
                         .badInput, "the draft's \(Self.field) field has a word that is no option; nothing was sent",
-                        hint: "it takes keep, burn, must-burn, require-ticket and expire=7d")
+                        hint:
+                            "it takes keep, burn, must-burn, require-ticket, require-post-quantum, classical and expire=7d"
+                    )
                 }
                 lifetimeSeconds = seconds
             }
@@ -39,6 +45,7 @@ public struct SealOptions: Equatable, Sendable {
         [
             burns.map { $0 ? "burn" : "keep" }, lifetimeSeconds.map { "expire=\($0)s" },
             requiresTicket ? "require-ticket" : nil, mustBurn ? "must-burn" : nil,
+            isPostQuantum.map { $0 ? "require-post-quantum" : "classical" },
         ].compactMap { $0 }
     }
 
@@ -48,6 +55,7 @@ public struct SealOptions: Equatable, Sendable {
         merged.burns = burns ?? other.burns
         merged.lifetimeSeconds = lifetimeSeconds ?? other.lifetimeSeconds
         merged.requiresTicket = requiresTicket || other.requiresTicket
+        merged.isPostQuantum = isPostQuantum ?? other.isPostQuantum
         merged.mustBurn = mustBurn || other.mustBurn
         guard merged.insistsOnBurning else { return merged }
         guard merged.burns != false else {

@@ -38,6 +38,7 @@ public struct Sealer {
             return try writeLetter(draft, to: try takeTickets(for: recipients, draft.options), output: output)
         }
         try draft.options.requireNoBurning(for: recipients)
+        try draft.options.requireNoPostQuantum(for: recipients.filter { $0.route != .letter })
         if recipients.contains(where: { $0.route == .letter }) {
             person.tell(
                 "all recipients get PGP/MIME, since some cannot read letters; 'mayfly sendmail' sends each their own kind"
@@ -83,8 +84,12 @@ public struct Sealer {
         -> AddressedLetter
     {
         let burns = decided ?? options.burns(for: recipients)
+        let classical = try recipients.filter { try !isPostQuantum($0, options) }
+        try options.requireNoPostQuantum(for: classical)
         var without: [Contact] = []
-        let used = try vault.tickets.use(for: recipients.keys, burns: burns, isEnabled: usesTickets) {
+        let used = try vault.tickets.use(
+            for: recipients.keys, burns: burns, isPostQuantum: classical.isEmpty, isEnabled: usesTickets
+        ) {
             without = burns ? $0 : []
             guard let refused = without.first(where: { options.requiresTicket || $0.requiresTicket }) else { return }
             throw Failure(
@@ -99,6 +104,11 @@ public struct Sealer {
             )
         }
         return AddressedLetter(recipients: recipients, tickets: used, burns: burns)
+    }
+
+    /// Whether a letter to them alone would be.
+    func isPostQuantum(_ recipient: Recipient, _ options: SealOptions) throws -> Bool {
+        try options.isPostQuantum != false && recipient.key.map { try vault.cards.isPostQuantum($0.contact) } == true
     }
 
     func writeLetter(_ draft: Draft, to letter: AddressedLetter, output: any ByteSink) throws {
@@ -143,6 +153,23 @@ extension SealOptions {
             hint: mustBurn
                 ? "it holds part of a burn letter: leave them out, or take that part out (reply has --no-quote)"
                 : "leave them out, or do not require a ticket")
+    }
+
+    /// Throws if mail to these recipients, which cannot be post-quantum, was meant to be.
+    func requireNoPostQuantum(for recipients: [Recipient]) throws {
+        guard isPostQuantum == true, !recipients.isEmpty else { return }
+        guard CardKeeping.isPostQuantumAvailable else {
+            throw Failure(
+                .noRecipientKey,
+                "this system's OpenSSL has no ML-KEM, so no letter can be post-quantum; nothing was sent",
+                hint: "it needs OpenSSL 3.5 or later")
+        }
+        throw Failure(
+            .noRecipientKey,
+            "mail to \(recipients.map(\.label).joined(separator: ", ")) cannot be post-quantum; nothing was sent",
+            hint:
+                "they need mayfly on OpenSSL 3.5 or later and perhaps 'mayfly key rotate'; their next letter then brings a card"
+        )
     }
 
     /// Each recipient, after how the mail goes to them.

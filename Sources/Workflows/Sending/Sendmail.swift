@@ -22,6 +22,8 @@ public struct Sendmail {
     /// Besides those of the header, if `readsHeader`.
     public var addresses: [String] = []
     public var readsHeader = false
+    /// Besides those of the draft.
+    public var options = SealOptions()
     /// Whether the person is told how it goes to each.
     public var showsWays = false
     /// What a reply has taken from mail that came encrypted.
@@ -43,12 +45,19 @@ public struct Sendmail {
 
     public func send(_ bytes: Blob) throws {
         let transport = try Transport(settings)
-        let draft = try Draft(try Message(bytes)).withoutMboxLine()
+        let draft = try Draft(try Message(bytes), options: options).withoutMboxLine()
         let addressees = try addressees(of: draft)
         guard sealer != nil, try isSealedAlready(bytes) else {
             let recipients = try planner.plan(addressees, for: .relaying)
             let mayQuoteFleeting = try settings.sent != nil && sources.mayBeFleeting(draft)
             return try send(draft, to: recipients, through: transport, mayQuoteFleeting: mayQuoteFleeting)
+        }
+        if draft.options.isPostQuantum == true,
+            !EnvelopeStart.isPostQuantum(try Receiver.search(bytes).envelopes[0].part.prefix(8)[...])
+        {
+            throw Failure(
+                .noRecipientKey, "it is sealed already, and not post-quantum; nothing was sent",
+                hint: "give the draft itself")
         }
         let addresses = try (addressees.open + addressees.blind).map { entry in
             if case .unreadable = entry { _ = try planner.plan(Addressees(open: [[entry]], blind: []), for: .relaying) }
@@ -67,6 +76,7 @@ public struct Sendmail {
         }
         let burns = draft.options.burns(for: recipients)
         try draft.options.requireNoBurning(for: recipients.filter { $0.route != .letter })
+        try draft.options.requireNoPostQuantum(for: recipients.filter { $0.route != .letter })
         if showsWays { draft.options.ways(to: recipients).forEach(person.tell) }
         let taken = try quoted ?? ExcerptField.read(from: draft.typedHeader, subject: "", text: "")
         if let taken, taken.held.isAnything {
@@ -149,7 +159,11 @@ public struct Sendmail {
         if !inClear.isEmpty, draft.options.burns == true || draft.options.lifetimeSeconds != nil {
             person.tell("\(inClear.joined(separator: ", ")) will get plaintext, which cannot burn or expire")
         }
-        let open = Recipient.Route.allCases.map { route in recipients.filter { $0.route == route && !$0.isBlind } }
+        let named = recipients.filter { !$0.isBlind }
+        let postQuantum = try named.filter { try sealer?.isPostQuantum($0, draft.options) == true }
+        let open =
+            [postQuantum]
+            + Recipient.Route.allCases.map { route in named.filter { $0.route == route && !postQuantum.contains($0) } }
         let groups = (open + recipients.filter(\.isBlind).map { [$0] }).filter { !$0.isEmpty }
         // One transaction, so that a refusal for one group uses up nobody's ticket.
         let letters = try sealer?.vault.tickets.transaction {

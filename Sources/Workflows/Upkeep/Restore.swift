@@ -21,6 +21,11 @@ extension Account {
             given = asked
             return asked
         }
+        if backup.holdsSeed, !CardKeeping.isPostQuantumAvailable {
+            person.tell(
+                "this system's OpenSSL has no ML-KEM, so your post-quantum letters will not open here; they need 3.5 or later"
+            )
+        }
         let vaultPassphrase = try given.flatMap(newPassphrase)
         var restoration = Vault.Restoration(madeAt: madeAt)
         if locations.hasVaultFile {

@@ -12,10 +12,12 @@ struct SealedMail {
         self.maildir = maildir
     }
 
-    /// The mail that can be read now, and could not be with only the keys of `reduced`.
+    /// The mail that can or might be read now, and could not be with only the keys of `reduced`.
     func lost(from vault: Vault, keeping reduced: Vault, tickets keepsTickets: Bool) throws -> [Entry] {
         let after = Opener(reduced)
         return try MailScanner(maildir, Opener(vault)).scanAll { entry, now in
+            // Nothing tells which key it needs.
+            if now.isPartlyUnsupported { return entry }
             if !keepsTickets, now.readable.contains(where: { $0.letter?.usesTicket == true }) { return entry }
             let then = try after.open(try MailFile(entry).bytes)
             if then.leftSomeClosed, !now.leftSomeClosed { return entry }

@@ -39,7 +39,7 @@ let contactCommands: [Command] = [
         let contacts =
             try call.operands.isEmpty
             ? vault.addressBook.otherContacts() : vault.addressBook.contacts(named: call.operands)
-        try File.standardOutput.write(try contacts.map { try $0.exportedKey() }.joined())
+        try File.standardOutput.write(try vault.export(contacts))
     },
     Command(
         name: "contact edit", operands: "CONTACT", summary: "change a contact's name, addresses or defaults",
@@ -145,8 +145,10 @@ private func fields(of contact: Contact) -> [String: any JSONValue] {
 
 private func show(_ contact: Contact, _ call: Invocation, _ vault: Vault) throws {
     let hasTicket = try call.account().settings.usesTickets && vault.tickets.holdsTicket(from: contact)
+    let isPostQuantum = try vault.cards.isPostQuantum(contact)
     guard !call.wantsJSON else {
-        return try Output.print(json: JSON(fields(of: contact).merging(["ticket": hasTicket]) { $1 }))
+        return try Output.print(
+            json: JSON(fields(of: contact).merging(["ticket": hasTicket, "post_quantum": isPostQuantum]) { $1 }))
     }
     let letters =
         (contact.burnsByDefault ? "burn" : "are kept") + " by default"
@@ -156,7 +158,8 @@ private func show(_ contact: Contact, _ call: Invocation, _ vault: Vault) throws
         "addresses": contact.addresses.isEmpty ? "none" : contact.addresses.joined(separator: ", "),
         "fingerprint": contact.fingerprint,
         "compared": contact.verifiedAt.map(Clock.day) ?? "not yet; see 'mayfly contact verify'",
-        "format": contact.format, "the key": contact.key.obstacle(at: Clock.now)?.description,
+        "format": contact.format, "sealing": isPostQuantum ? "post-quantum" : "not post-quantum",
+        "the key": contact.key.obstacle(at: Clock.now)?.description,
         "expires": contact.key.primary.expires.map(Clock.day),
         "letters": contact.readsEnvelopes ? letters : nil, "blocked": contact.isBlocked ? "yes" : nil,
         "ticket": !contact.readsEnvelopes ? nil : hasTicket ? "held" : "none; their next letter brings one",

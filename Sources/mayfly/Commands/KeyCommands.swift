@@ -55,7 +55,8 @@ private func exportKey(_ call: Invocation) throws {
         block = try call.account().lockedVault().archiveKey().fileText
     } else {
         let vault = try call.vault()
-        block = try vault.addressBook.ownContact().exportedKey(compact: isQR)
+        let own = try vault.addressBook.ownContact()
+        block = try isQR ? own.exportedKey(compact: true) : vault.export([own])
     }
     guard isQR else { return try File.standardOutput.write(block) }
     let code = try QRCode(block)

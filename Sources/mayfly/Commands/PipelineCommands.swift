@@ -11,7 +11,10 @@ extension Option {
     static let expire = Option("expire", .one("TIME"), "it is not shown after this long, such as 7d")
     static let requireTicket = Option("require-ticket", "refuse unless every recipient's copy uses a ticket")
     static let clear = Option("clear", "send this one mail in plaintext, to contacts too")
-    static let sealing: [Option] = [.keep, .burn, .expire, .requireTicket]
+    static let requirePostQuantum = Option(
+        "require-post-quantum", "refuse unless every recipient's copy is post-quantum")
+    static let classical = Option("classical", "write format 1, which is shorter and not post-quantum")
+    static let sealing: [Option] = [.keep, .burn, .expire, .requireTicket, .requirePostQuantum, .classical]
 
     fileprivate static let to = Option("to", .many("CONTACT"), "a contact or group, in place of To, Cc and Bcc")
     fileprivate static let armor = Option("armor", "take any bytes, and print a block to paste")
@@ -29,7 +32,8 @@ let pipelineCommands: [Command] = [
         example: "echo 'Noon at the bridge.' | mayfly seal --armor --to Bob", inReader: .runsOutside, run: seal),
     Command(
         name: "sendmail", operands: "[ADDRESS]...", summary: "seal a mail and hand it to the transport",
-        options: [.readsHeader, .ignoresDots, .sender, .clear], example: "sendmail -t < /dev/shm/draft.eml",
+        options: [.readsHeader, .ignoresDots, .sender, .clear, .requirePostQuantum, .classical],
+        example: "sendmail -t < /dev/shm/draft.eml",
         manner: .sendmail,
         inReader: .runsOutside, run: sendmail),
     Command(
@@ -58,6 +62,7 @@ extension Arguments {
         var options = SealOptions()
         (options.burns, options.lifetimeSeconds) = (try choice(.burn, or: .keep), try span(.expire))
         options.requiresTicket = has(.requireTicket)
+        options.isPostQuantum = try choice(.requirePostQuantum, or: .classical)
         return options
     }
 }
@@ -77,6 +82,7 @@ private func sendmail(_ call: Invocation) throws {
     try call.withVaultIfNeeded { vault in
         var sendmail = try Sendmail(try call.account(), vault, isClear: call.arguments.has(.clear))
         sendmail.addresses = call.operands
+        sendmail.options = try call.arguments.sealOptions()
         sendmail.sender = call.arguments[.sender]
         sendmail.readsHeader = call.arguments.has(.readsHeader)
         sendmail.showsWays = File.standardError.isTerminal
@@ -103,7 +109,8 @@ private func verify(_ call: Invocation) throws {
             json: JSON([
                 "status": status.rawValue, "sender": author?.label, "fingerprint": author?.fingerprint,
                 "burn": letter?.terms.burns ?? false, "ticketed": letter?.usesTicket ?? false,
-                "all_ticketed": letter?.terms.isFullyTicketed ?? false, "compared": author?.verifiedAt != nil,
+                "all_ticketed": letter?.terms.isFullyTicketed ?? false, "post_quantum": letter?.isPostQuantum ?? false,
+                "compared": author?.verifiedAt != nil,
                 "header_signed": mail?.isHeaderSigned ?? false, "subject_signed": mail?.isSubjectSigned ?? false,
                 "sent": letter.map { Clock.iso8601($0.terms.sent / 1000) },
                 "expires": letter?.terms.expires.map { Clock.iso8601($0 / 1000) },
@@ -112,6 +119,10 @@ private func verify(_ call: Invocation) throws {
     } else {
         let signer = author.map { " \($0.label.safeLine) \($0.fingerprint)" } ?? ""
         try Output.print(Output.styled(status.rawValue, Rendering.style(status)) + signer)
+        // Scripts read the line above, so it stays as it is.
+        if let letter, letter.isPostQuantum || Output.isTerminal {
+            call.console.tell(Rendering.describeFormat(of: letter))
+        }
     }
     if let problem = mail?.problem { throw problem }
     if status == .locked { throw Failure(.locked, "the vault is locked", hint: "run 'mayfly unlock'") }

@@ -15,6 +15,7 @@ func showStatus(_ call: Invocation) throws {
     let hasPassphrase = try locked.hasPassphrase()
     let own = try vault?.addressBook.ownContact()
     let contacts = try vault?.addressBook.otherContacts().count
+    let isPostQuantum = try own.flatMap { try vault?.cards.isPostQuantum($0) }
     let walls = Result(catching: Walls.probe)
     let backup: (word: String, time: Seconds?)? =
         switch try vault?.backupState() {
@@ -30,7 +31,8 @@ func showStatus(_ call: Invocation) throws {
                 "locked": vault == nil,
                 "passphrase": hasPassphrase, "unlocked_until": cached.map { Clock.iso8601($0.expires) },
                 "key_store": cached?.place.rawValue, "contacts": contacts, "backup": backup?.word,
-                "tickets": account.settings.usesTickets, "vault": call.locations.data, "state": call.locations.state,
+                "tickets": account.settings.usesTickets, "post_quantum": isPostQuantum, "vault": call.locations.data,
+                "state": call.locations.state,
                 "settings": call.locations.settingsFile, "maildir": account.maildir.path,
                 "view_dir": ViewRoot.configured.path, "confine": account.settings.confinesReaders,
                 "missing_walls": try? walls.get().missing.map(\.rawValue),
@@ -45,7 +47,8 @@ func showStatus(_ call: Invocation) throws {
     try Output.print(fields: [
         "identity": own?.label, "key": own?.fingerprint, "vault": state, "contacts": contacts.map { String($0) },
         "backup": backup.map { $0.word + ($0.time.map { ", from \(Clock.day($0))" } ?? "") + advice },
-        "tickets": account.settings.usesTickets ? "on" : "off", "maildir": account.maildir.path,
+        "tickets": account.settings.usesTickets ? "on" : "off", "letters": isPostQuantum.map(describeLetters),
+        "maildir": account.maildir.path,
         "views": ViewRoot.configured.path, "settings": call.locations.settingsFile,
         "walls": describe(walls), "readers": describeReaders(account.settings, try? walls.get()),
     ])
@@ -55,6 +58,12 @@ private func describe(_ probed: Result<Walls, any Error>) -> String {
     guard let walls = try? probed.get() else { return "none: \(probed.failure?.what ?? "")" }
     guard walls.missing.isEmpty else { return walls.missing.map(\.consequence).joined(separator: "; ") }
     return "Landlock \(walls.landlockVersion) and seccomp"
+}
+
+private func describeLetters(isPostQuantum: Bool) -> String {
+    if isPostQuantum { return "post-quantum, with contacts who have a card" }
+    return "not post-quantum; "
+        + (CardKeeping.isPostQuantumAvailable ? "run 'mayfly key rotate'" : "that needs OpenSSL 3.5")
 }
 
 private func describeReaders(_ settings: Settings, _ walls: Walls?) -> String {
