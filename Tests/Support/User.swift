@@ -28,6 +28,7 @@ public final class User {
             "LANG": "C.UTF-8", "TMPDIR": "\(scratch.disk)/tmp", "MAYFLY_VIEW_DIR": "\(scratch.memory)/v",
             "MAYFLY_TRANSPORT": transport, "OUTBOX": "\(scratch.disk)/outbox",
         ]
+        environment["LD_LIBRARY_PATH"] = Environment["LD_LIBRARY_PATH"]
         try put("correct horse\n", at: passphraseFile)
         try linkChosenGnuPG()
         guard setup != .none else { return }
@@ -51,6 +52,14 @@ public final class User {
             try bob.run("filter", input: try alice.letter(to: bob))
         }
         return (alice, bob)
+    }
+
+    /// Bob, with a copy of the files that a release wrote.
+    public static func fromRelease(_ release: String) throws -> User {
+        let bob = try User("Bob", .none)
+        try bob.shell("cp -r \"$1\"/. .; chmod -R go= .", "\(repository)/Tests/Data/releases/\(release)").checked()
+        bob.environment["MAYFLY_HOME"] = "\(bob.home)/home"
+        return bob
     }
 
     public func meet(_ other: User) throws {

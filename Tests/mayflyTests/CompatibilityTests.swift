@@ -4,9 +4,14 @@ import Support
 @Suite struct CompatibilityTests {
     @Test(arguments: try Files.list("\(repository)/Tests/Data/releases").filter { !$0.hasSuffix(".md") })
     func everythingThatAReleaseWroteStillOpens(release: String) throws {
-        let bob = try User("Bob", .none)
-        try bob.shell("cp -r \"$1\"/. .; chmod -R go= .", "\(repository)/Tests/Data/releases/\(release)").checked()
-        bob.environment["MAYFLY_HOME"] = "\(bob.home)/home"
+        let bob = try User.fromRelease(release)
+        // Later ones hold post-quantum letters, and a system without ML-KEM must keep those.
+        guard release == "1.0.0" || systemHasMLKEM || laterOpenSSL != nil else {
+            return #expect(
+                try bob.listing("--passphrase-file", bob.passphraseFile).count { $0.status.string == "unsupported" }
+                    == 4)
+        }
+        if release != "1.0.0" { bob.useMLKEM(true) }
         try bob.run("unlock", "--passphrase-file", bob.passphraseFile)
         let statuses = { try bob.listing().map { "\($0.subject.string ?? ""): \($0.status.string ?? "")" }.sorted() }
         let lasting = ["archived: archived", "kept, to an old subkey: verified"]

@@ -156,6 +156,33 @@ import Support
         }
     }
 
+    /// The vault migrates with its first seed, and the ticket state with its first hybrid ticket.
+    @Test(needsMLKEM, arguments: [["key", "rotate"], ["seal", "--to", "carol"], ["deliver"]])
+    func migratingTheFilesOfRelease1(command: [String]) throws {
+        let (user, carol) = (try User.fromRelease("1.0.0"), try User.postQuantum("Carol"))
+        try user.run("passwd", "--passphrase-file", user.passphraseFile, "--no-passphrase")
+        user.useMLKEM(true)
+        if command == ["deliver"] { try user.run("key", "rotate") }
+        try user.meet(carol)
+        let before = try user.listing().map(\.status.string)
+        let input = command == ["deliver"] ? try carol.letter(to: user, options: "--require-post-quantum") : [65]
+        let versions = {
+            try files(under: "\(user.home)/home").filter { $0.hasSuffix(".db") && !$0.contains("/cache/") }.map {
+                try contents($0)[63]
+            }
+        }
+        let earlier = try versions()
+        try inject(into: command, as: user, input: input, sample: 3) { _ in
+            try demand(
+                user.listing().filter { $0.subject.string != "Plans" }.map(\.status.string) == before,
+                "all mail opens as before")
+            try user.run(command, input: input)
+            try demand(versions().reduce(0, +) == earlier.reduce(0, +) + 1, "one file has version 2 now")
+            try demand(
+                carol.status(of: user.letter(to: carol, options: "--require-post-quantum")) == "verified", "letters go")
+        }
+    }
+
     @Test func restore() throws {
         let archived = try bob.run("filter", input: ordinary()).bytes
         try bob.run("backup", "backup", "--passphrase-file", bob.passphraseFile)
