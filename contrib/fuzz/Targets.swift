@@ -5,10 +5,14 @@ import Glibc
 enum Target: String, CaseIterable {
     case envelope, records, armor, header, packets, texts, backup, addresses, drafts, mbox, frames, answers
     case calendar, winmail, rtf, smime, words, openpgp, entries, queries, replies
+    case hybrid, slips, cards, folders
 
     func run(_ input: Bytes) throws {
         switch self {
-        case .envelope: _ = try Fixed.shared.reader.open(Blob(input).source(chunkSize: 999), keeping: 1000)
+        case .slips: try Self.readSlip(input)
+        case .cards: try Self.readCards(input)
+        case .folders: Self.readFolderName(input.text)
+        case .envelope, .hybrid: _ = try Fixed.shared.reader.open(Blob(input).source(chunkSize: 999), keeping: 1000)
         case .records: try Self.readRecords(input)
         case .armor: try Self.readArmor(input)
         case .header: try Self.readMail(input)
@@ -37,6 +41,10 @@ enum Target: String, CaseIterable {
         let fixed = Fixed.shared
         switch self {
         case .envelope: return fixed.letter
+        case .hybrid: return try fixed.sealed(to: fixed.hybridKey.publicKey(), card: fixed.card())
+        case .slips: return try Self.slipSeed()
+        case .cards: return try fixed.card().armored.bytes
+        case .folders: return "Entw&APw-rfe/R&-D".bytes
         case .records:
             return [1, 1, 0, 0, 0, 17] + Bytes(zeros: 17) + [3, 0, 0, 0, 1, 65, 4, 0, 0, 0, 0, 5, 0, 0, 0, 64]
                 + Bytes(zeros: 64)
@@ -74,11 +82,12 @@ enum Target: String, CaseIterable {
             let part = CheckedKey.Part(
                 fingerprint: "F", created: 1, expires: 2, isRevoked: false, canEncrypt: true, point: [4],
                 readsEnvelopes: true)
-            let contact = Contact(
+            var contact = Contact(
                 key: CheckedKey(block: [1], primary: part, subkeys: [part], name: "N", addresses: ["a"]), name: "N",
                 addresses: ["a"])
-            let identity = Identity(
+            var identity = Identity(
                 fingerprint: Bytes(zeros: 20).hex, signingKey: fixed.key, archiveKey: fixed.key, subkeys: [fixed.key])
+            contact.cards = try identity.drawSeed(for: fixed.key).map { [$0] } ?? []
             let contents = try Backup(
                 identity: identity, contacts: [contact], groups: [Group(name: "g", fingerprints: ["F"])]
             ).encoded()
@@ -90,10 +99,15 @@ enum Target: String, CaseIterable {
     private static func readRecords(_ input: Bytes) throws {
         let fixed = Fixed.shared
         let header = try Header(reading: BufferedSource(Blob(fixed.letter).source()))
-        let slip = try Slip.decode(Secret(Bytes(zeros: Slip.size))).slip
+        let slip = try Slip.decode(Secret(Bytes(zeros: Slip.size(in: .classical)))).slip
         let signer = input.first == 0 ? nil : PayloadReader.Signer(slip: slip, key: fixed.key.publicKey)
         var reader = try PayloadReader(Blob(input).slice(from: 1).source(chunkSize: 7), header: header, signer: signer)
         _ = try reader.read { _ in }
+    }
+
+    private static func readFolderName(_ spelled: String) {
+        let name = ModifiedUTF7.decode(spelled)
+        precondition(name == spelled || ModifiedUTF7.encode(name) == spelled)
     }
 
     private static func readArmor(_ input: Bytes) throws {
@@ -228,6 +242,7 @@ final class MemoryStore: RecordStore, @unchecked Sendable {
     func read(_ key: RecordKey) -> Secret? { records[key] }
     func write(_ value: any SecretPiece, at key: RecordKey) throws { records[key] = try Secret(value) }
     func remove(_ key: RecordKey) { records[key] = nil }
+    func setVersion(_ suite: Suite) {}
     func removeGroup(_ group: Bytes) { records = records.filter { $0.key.group != group } }
     func transaction<Result>(_ body: () throws -> Result) rethrows -> Result { try body() }
 }
@@ -240,17 +255,27 @@ struct Fixed {
 
     let key: PrivateKey
     let reader: EnvelopeReader
-    let letter: Bytes
+    let hybridKey: HybridPrivateKey
+    let tickets: Tickets
+    private(set) var letter = Bytes()
 
     private init() throws {
         key = try require(try PrivateKey(scalar: Secret(Bytes(repeating: 7, count: 32))))
-        let (tickets, output) = (Tickets(store: MemoryStore(), ownID: key.publicKey.point), Buffer())
-        reader = try EnvelopeReader(subkeys: [key], archiveKey: key, tickets: tickets)
-        let addressees = try tickets.use(for: [(key.publicKey.point, key.publicKey)], burns: true)
+        hybridKey = try HybridPrivateKey(seed: try key.scalar())
+        tickets = Tickets(store: MemoryStore(), ownID: key.publicKey.point)
+        reader = try EnvelopeReader(letterKeys: [key, hybridKey], archiveKey: key, tickets: tickets)
+        letter = try sealed(to: key.publicKey, card: nil)
+    }
+
+    func card() throws -> KeyCard { try KeyCard(for: key.publicKey, hybridKey: hybridKey.publicKey(), signedBy: key) }
+
+    func sealed(to recipient: any KEMPublicKey, card: KeyCard?) throws -> Bytes {
+        let (addressees, output) = (try tickets.use(for: [(key.publicKey.point, recipient)], burns: true), Buffer())
         try EnvelopeWriter(
-            letterFrom: key, to: addressees, terms: Terms(sent: 1, burns: true), keyBlock: [1], output: output
+            letterFrom: key, to: addressees, terms: Terms(sent: 1, burns: true), keyBlock: [1], card: card,
+            output: output
         ).finish()
-        letter = output.bytes
+        return output.bytes
     }
 }
 
