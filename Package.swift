@@ -25,6 +25,10 @@ let linking: [LinkerSetting] = [
     .unsafeFlags(["-use-ld=lld", "-Xlinker", "--as-needed", "-Xlinker", "-z", "-Xlinker", "now"])
 ]
 
+/// swiftc links the C programs too. Without this they would need Swift's runtime to be installed, and load it.
+let linkingC: [LinkerSetting] =
+    linking + [.unsafeFlags(releaseLinking + ["-nostartfiles"], .when(configuration: .release))]
+
 /// `uses` names every module that it imports, with spaces between.
 func dependencies(_ uses: String) -> [Target.Dependency] {
     uses.split(separator: " ").map { .target(name: String($0)) }
@@ -104,8 +108,8 @@ let package = Package(
         module("Model", uses: "Octets"),
         module("Octets", uses: "CPlatform"),
 
-        .executableTarget(name: "mayfly-confine", linkerSettings: linking + [.linkedLibrary("seccomp")]),
-        .executableTarget(name: "mayfly-mount", linkerSettings: linking + [.linkedLibrary("fuse3")]),
+        .executableTarget(name: "mayfly-confine", linkerSettings: linkingC + [.linkedLibrary("seccomp")]),
+        .executableTarget(name: "mayfly-mount", linkerSettings: linkingC + [.linkedLibrary("fuse3")]),
         .target(name: "CPlatform"),
         system("CCMS", pkgConfig: "libcrypto", debian: "libssl-dev"),
         system("CCrypto", pkgConfig: "libcrypto", debian: "libssl-dev"),

@@ -58,4 +58,12 @@ import Support
         ).text.words
         #expect(loadedAtStart == ["c", "crypto", "m", "sqlite3"])
     }
+
+    @Test(.enabled(if: Environment["MAYFLY_BINARY"] != nil, "only a release holds its runtime"))
+    func noPieceNeedsSwift() throws {
+        let needed = try User("Bob", .none).shell(
+            "for piece in '' -confine -parser -formats -gnupg -mount; do ldd \"$1$piece\"; done", binary
+        ).checked().text
+        #expect(needed.contains("libseccomp") && !needed.contains("libswift"), "\(needed)")
+    }
 }
