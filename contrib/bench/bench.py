@@ -151,6 +151,21 @@ class Bench:
         ours, theirs = medians([opening, Job(["age", "-d", "-i", "age.key"], "large.age")], 15)
         report("25 MB `open --stdout`", ours, "`age -d`", theirs, 0.7)
 
+    def quantum(self) -> None:
+        """Format 2 beside format 1, between the same two people and on the same libcrypto."""
+        os.environ["LD_LIBRARY_PATH"] = os.environ.get("MAYFLY_TEST_OPENSSL", "")
+        self.make_pair("quantum")
+        write("large", mail(25_000_000))
+        seal = self.mayfly("alicequantum", "seal", "--require-ticket")
+        commands = [[*seal, option] for option in ("--require-post-quantum", "--classical")]
+        for size, source, rounds, goal in (("4 KB", "small", 300, 1.15), ("25 MB", "large", 30, 1)):
+            ours, theirs = medians([Job(command, source) for command in commands], rounds)
+            report(f"{size} `seal`, format 2", ours, "format 1", theirs, goal)
+            letters = [write(f"letter{command[-1]}", run([*command, source])) for command in commands]
+            ours, theirs = medians([Job(self.mayfly("bobquantum", "open", "--stdout"), letter) for letter in letters], rounds)
+            report(f"{size} `open --stdout`, format 2", ours, "format 1", theirs, goal)
+        del os.environ["LD_LIBRARY_PATH"]
+
     def bridge(self) -> None:
         self.plain_maildir("plain", 1000)
         names = [str(path) for path in Path("plain/cur").iterdir()]
@@ -348,7 +363,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["small", "large", "bridge", "index", "inbox", "sync", "servers", "release", "growth", "memory"]
+    parts = ["small", "large", "quantum", "bridge", "index", "inbox", "sync", "servers", "release", "growth", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mayfly", required=True)
     parser.add_argument("--filler", required=True)
