@@ -18,7 +18,7 @@ import Support
 
     @Test func installedItRunsCompletesAndCanBeRemoved() throws {
         try user.shell("PATH=$TOOLS \"$1\"/contrib/install --prefix 'my prefix'", repository).checked()
-        #expect(try user.shell(Self.mainJob, "my prefix/bin/mayfly").checked().text.contains("envelope 1"))
+        #expect(try user.shell(Self.mainJob, "my prefix/bin/mayfly").checked().text.contains("envelope 2"))
         #expect(files(under: "\(user.home)/my prefix").count == 15)
         let shells = [
             "bash -c '. \"$0\"/bash-completion/completions/mayfly; COMP_WORDS=(mayfly --home x contact imp); COMP_CWORD=4; _mayfly; echo $COMPREPLY' \"$1\"",

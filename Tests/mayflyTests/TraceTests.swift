@@ -40,7 +40,7 @@ import Support
         let (bob, carol) = (try User("Bob", .none), try User("Carol", .none))
         try carol.makeGPGKey()
         try put(carol.gpgKey(), at: "\(bob.home)/carol.asc")
-        try bob.configure("sent = ~/Sent\nsent-burn = yes\n")
+        try bob.configure("sent = ~/Sent\nsent-burn = yes\ntransport = msmtp\n")
         let (mark, log) = ("Xyzzy", "\(bob.scratch.memory)/log")
         bob.environment.merge([
             "MARK": mark, "PASS": try put("\(mark) pass", at: bob.passphraseFile), "MEMORY": bob.scratch.memory,
@@ -64,7 +64,10 @@ import Support
         // That one is on the mount.
         #expect(writes.filter { $0.line.contains(mark) }.map(\.path) == ["\(bob.maildir)/tmp/a"])
         // GnuPG's key files would show up here, as would any file that we do not know to be sealed.
-        let known = ["vault.db", "tickets-", "/index-", "/tmp/#", ".mayfly", "/outbox/", "/letter", "/tmp/a"]
+        let known = [
+            "vault.db", "tickets-", "/index-", "/tmp/#", ".mayfly", "/outbox/", "/letter", "/tmp/a", "/.mbsyncrc",
+            "/.msmtprc", "/mayfly-sync.",
+        ]
         #expect(writes.map(\.path).distinct.filter { path in !known.contains(where: path.contains) } == [])
         #expect(lines.filter { $0.contains("execve(") && $0.contains("\(mark) pass") } == [])
     }
