@@ -8,6 +8,8 @@ extension AddressBook {
     /// Of all that a status could take from the contacts who have this key.
     public func digest(of signer: Grounds.Signer, at now: Seconds) throws -> Bytes {
         var facts = Bytes()
+        // A post-quantum letter stops opening when the system's OpenSSL goes back.
+        facts.append(flag: KEM.hybrid.isAvailable)
         facts.append(list: try holders(of: signer)) { facts, contact in
             facts.append(field: contact.key.block)
             facts.append(string: contact.label)
@@ -30,9 +32,10 @@ extension AddressBook {
 }
 
 extension Vault {
-    /// Differs after any change to the contacts. Release 1.0.0 does not count its changes, so the file's time is in it.
+    /// Differs after any change to what `digest` covers, but for the time.
+    /// Release 1.0.0 does not count its changes, so the file's time is in it.
     public func edition() throws -> Bytes {
         let changed = FileInfo(locked.locations.vaultFile)?.changedNanoseconds ?? 0
-        return try addressBook.changeCount().bigEndianBytes + changed.bigEndianBytes
+        return try addressBook.changeCount().bigEndianBytes + changed.bigEndianBytes + [KEM.hybrid.isAvailable ? 1 : 0]
     }
 }

@@ -42,9 +42,11 @@ import Support
         )
         var forged = Base64.decode(card.lines.filter { !$0.hasPrefix("-") }.joined().chunk)
         forged[1300] ^= 1
-        try alice.run(
+        #expect(try alice.attempt("contact", "import", input: card.bytes).errors.contains("not the key"))
+        let importing = try alice.run(
             "contact", "import",
             input: "\(key)-----BEGIN MAYFLY CARD-----\n\(Base64.encode(forged))\n-----END MAYFLY CARD-----\n".bytes)
+        #expect(importing.errors.contains("was left out"))
         #expect(try sendsPostQuantum(alice, to: "carol") == false)
         #expect(try alice.attempt("seal", "--require-post-quantum", input: alice.draft(to: carol)).status == 67)
 
@@ -83,6 +85,33 @@ import Support
         #expect(try alice.takeSent().isEmpty)
     }
 
+    @Test func whatADraftRequiresOutranksAnOptionAndAFormatTakesBackClear() throws {
+        let draft = alice.draft(to: bob, fields: "X-Mayfly: require-post-quantum\n")
+        #expect(try alice.run("seal", "--classical", input: draft).bytes.envelopeVersion == 2)
+        #expect(try alice.attempt("write", "bob", "--clear", "--require-post-quantum", input: [65]).status == 64)
+        try alice.run("write", "bob", "--clear", "--postpone", "--subject", "Noon", input: [65])
+        try alice.run("write", "--resume", "--classical", "--yes")
+        #expect(try alice.takeOneSent().mail.envelopeVersion == 1)
+    }
+
+    @Test func aClassicalPartOrSentCopyIsNotPassedOffAsPostQuantum() throws {
+        let blocks = try ["--require-post-quantum", "--classical"].flatMap {
+            try alice.run("seal", "--to", "bob", "--armor", "--keep", $0, input: [65]).bytes
+        }
+        #expect(try bob.attempt("verify", "--json", input: blocks).json.post_quantum.bool == false)
+        try alice.configure("sent = \(alice.home)/Maildir/.Sent\n")
+        let sending = try alice.run("write", "bob", "--keep", "--require-post-quantum", input: [65])
+        #expect(sending.errors.contains("the sent copy is not post-quantum"))
+    }
+
+    @Test(needsBothLibraries) func theIndexDoesNotVouchForALetterThatNoLongerOpens() throws {
+        _ = try bob.receive(alice.letter(to: bob, options: "--keep"))
+        try bob.run("index")
+        #expect(try bob.listing().map(\.status.string) == ["verified"])
+        bob.useMLKEM(false)
+        #expect(try bob.listing().map(\.status.string) == ["unsupported"])
+    }
+
     @Test func aSeedLivesInBackupsAndDiesWithItsSubkey() throws {
         let old = try alice.letter(to: bob)
         let subkey = try #require(bob.run("key", "show", "--json").json.subkeys.items.first?.fingerprint.string)
@@ -117,6 +146,7 @@ import Support
         try alice.run("filter", input: bob.letter(to: alice))
         // Neither an old letter nor an old key file brings the card back.
         try alice.run("contact", "import", input: earlier)
+        #expect(try alice.run("contact", "show", "bob").text.contains("without their card"))
         let readable = try alice.letter(to: bob, options: "--require-ticket")
         #expect(try bob.status(of: readable) == "verified")
 

@@ -52,6 +52,11 @@ public final class KeyImport {
     /// One outcome for each key in the file. One bad key does not stop the rest.
     public func run(on file: MailFile) throws -> [Outcome] {
         let search = try KeySearch(file.bytes, opener: opener)
+        guard !search.keys.isEmpty || search.cards.isEmpty else {
+            throw Failure(
+                .badInput, "it holds a card, but not the key that the card belongs to",
+                hint: "give all that 'mayfly key export' printed")
+        }
         guard !search.keys.isEmpty else {
             throw Failure(
                 .badInput, "it holds no OpenPGP key",
@@ -88,6 +93,9 @@ public final class KeyImport {
             let contact = try outcome.fingerprint.flatMap(book.contact(fingerprint:))
         else { return outcome }
         let offered = contact.key.subkeys.compactMap(\.point).flatMap { cards[$0] ?? [] }
+        if try offered.contains(where: { try !CardKeeping.isSound($0, from: contact) }) {
+            person.tell("a card for \(contact.label) is damaged or not theirs, and was left out")
+        }
         guard try carriedCards.take(offered, for: contact), outcome.kind == .unchanged else { return outcome }
         return Outcome(.updated, contact, "it has a card for post-quantum letters now")
     }

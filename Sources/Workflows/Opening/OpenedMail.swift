@@ -48,6 +48,12 @@ public struct OpenedMail {
     var burnLetters: [Letter] { readable.filter(\.provenance.burns).compactMap(\.letter) }
     public var burns: Bool { !burnLetters.isEmpty }
 
+    /// Whether all that is sealed in it came in post-quantum letters.
+    public var isPostQuantum: Bool {
+        let sealed = sections.filter { $0.isSealed || $0.content == nil }
+        return !sealed.isEmpty && sealed.allSatisfy { $0.letter?.isPostQuantum == true }
+    }
+
     var holdsFleetingLetter: Bool { letters.contains { $0.terms.burns || $0.terms.expires != nil } }
 
     /// The provider has not seen what a reader has made of it.

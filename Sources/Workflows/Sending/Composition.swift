@@ -34,7 +34,7 @@ public struct Composition {
     /// Asking for what only a letter can do takes back the `--clear` of a kept draft.
     public mutating func apply(_ asked: SealOptions) throws {
         options = try asked.over(options)
-        if asked.burns == true || asked.lifetimeSeconds != nil || asked.requiresTicket || asked.isPostQuantum == true {
+        if asked.burns == true || asked.lifetimeSeconds != nil || asked.requiresTicket || asked.isPostQuantum != nil {
             clear.isForAll = false
         }
     }

@@ -49,13 +49,13 @@ public struct SealOptions: Equatable, Sendable {
         ].compactMap { $0 }
     }
 
-    /// These options, with `other` for whatever they leave open.
+    /// These options, with `other` for whatever they leave open. What either requires stays required.
     func over(_ other: SealOptions) throws -> SealOptions {
         var merged = self
         merged.burns = burns ?? other.burns
         merged.lifetimeSeconds = lifetimeSeconds ?? other.lifetimeSeconds
         merged.requiresTicket = requiresTicket || other.requiresTicket
-        merged.isPostQuantum = isPostQuantum ?? other.isPostQuantum
+        merged.isPostQuantum = other.isPostQuantum == true ? true : isPostQuantum ?? other.isPostQuantum
         merged.mustBurn = mustBurn || other.mustBurn
         guard merged.insistsOnBurning else { return merged }
         guard merged.burns != false else {

@@ -76,7 +76,10 @@ public struct Sendmail {
         }
         let burns = draft.options.burns(for: recipients)
         try draft.options.requireNoBurning(for: recipients.filter { $0.route != .letter })
-        try draft.options.requireNoPostQuantum(for: recipients.filter { $0.route != .letter })
+        let classical = try recipients.filter {
+            try $0.route != .letter || sealer?.isPostQuantum($0, draft.options) != true
+        }
+        try draft.options.requireNoPostQuantum(for: classical)
         if showsWays { draft.options.ways(to: recipients).forEach(person.tell) }
         let taken = try quoted ?? ExcerptField.read(from: draft.typedHeader, subject: "", text: "")
         if let taken, taken.held.isAnything {
@@ -96,6 +99,9 @@ public struct Sendmail {
         let record = try stage(sentCopy, burns: burns)
         if record != nil, quotesBurnLetter {
             person.tell("the sent copy keeps what this quotes of a letter that burns")
+        }
+        if record != nil, draft.options.isPostQuantum == true {
+            person.tell("the sent copy is not post-quantum, and a provider gets it if the sent folder is synced")
         }
         let sender = try envelopeSender(of: draft)
         try person.lendingTerminal {

@@ -158,7 +158,8 @@ private func show(_ contact: Contact, _ call: Invocation, _ vault: Vault) throws
         "addresses": contact.addresses.isEmpty ? "none" : contact.addresses.joined(separator: ", "),
         "fingerprint": contact.fingerprint,
         "compared": contact.verifiedAt.map(Clock.day) ?? "not yet; see 'mayfly contact verify'",
-        "format": contact.format, "sealing": isPostQuantum ? "post-quantum" : "not post-quantum",
+        "format": contact.format,
+        "sealing": isPostQuantum ? "post-quantum" : "not post-quantum" + whyClassical(contact),
         "the key": contact.key.obstacle(at: Clock.now)?.description,
         "expires": contact.key.primary.expires.map(Clock.day),
         "letters": contact.readsEnvelopes ? letters : nil, "blocked": contact.isBlocked ? "yes" : nil,
@@ -214,4 +215,12 @@ func sync(_ contacts: [Contact], by renewal: ContactSync) throws {
 
 extension Contact {
     fileprivate var format: String { readsEnvelopes ? "envelope" : "pgp" }
+}
+
+/// With the remedy. Empty for a contact who does not use mayfly.
+private func whyClassical(_ contact: Contact) -> String {
+    guard contact.readsEnvelopes else { return "" }
+    guard CardKeeping.isPostQuantumAvailable else { return "; that needs OpenSSL 3.5 or later here" }
+    guard contact.cards.contains(where: \.isSuspended) else { return "; their key has no card" }
+    return "; their last letter came without their card, and the next one with it brings it back"
 }

@@ -109,7 +109,7 @@ private func verify(_ call: Invocation) throws {
             json: JSON([
                 "status": status.rawValue, "sender": author?.label, "fingerprint": author?.fingerprint,
                 "burn": letter?.terms.burns ?? false, "ticketed": letter?.usesTicket ?? false,
-                "all_ticketed": letter?.terms.isFullyTicketed ?? false, "post_quantum": letter?.isPostQuantum ?? false,
+                "all_ticketed": letter?.terms.isFullyTicketed ?? false, "post_quantum": mail?.isPostQuantum ?? false,
                 "compared": author?.verifiedAt != nil,
                 "header_signed": mail?.isHeaderSigned ?? false, "subject_signed": mail?.isSubjectSigned ?? false,
                 "sent": letter.map { Clock.iso8601($0.terms.sent / 1000) },
@@ -121,7 +121,8 @@ private func verify(_ call: Invocation) throws {
         try Output.print(Output.styled(status.rawValue, Rendering.style(status)) + signer)
         // Scripts read the line above, so it stays as it is.
         if let letter, letter.isPostQuantum || Output.isTerminal {
-            call.console.tell(Rendering.describeFormat(of: letter))
+            let isMixed = letter.isPostQuantum && mail?.isPostQuantum == false
+            call.console.tell(isMixed ? "only part of it is post-quantum" : Rendering.describeFormat(of: letter))
         }
     }
     if let problem = mail?.problem { throw problem }

@@ -90,7 +90,9 @@ private func addressed(_ composition: Composition, to names: [String], _ call: I
 {
     let arguments = call.arguments
     var composition = composition
-    for option in [Option.burn, .expire, .requireTicket] { _ = try arguments.choice(.clear, or: option) }
+    for option in [Option.burn, .expire, .requireTicket, .requirePostQuantum] {
+        _ = try arguments.choice(.clear, or: option)
+    }
     try composition.apply(try arguments.sealOptions())
     if arguments.has(.clear) { composition.sendInClear() }
     var addressing = Writer.Addressing()
