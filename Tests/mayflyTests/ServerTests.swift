@@ -79,6 +79,14 @@ import Support
         #expect(files(under: server.folder + "/home", holding: "Your order") == [])
     }
 
+    @Test func theRecipeFailsIfALaterSettingLeavesItsPluginOut() throws {
+        let run = { try bob.shell("mayfly setup dovecot | DOVECOT_CONF=$HOME sh") }
+        try put("ssl = no\n!include conf.d/*.conf\n!include_try local.conf\n", at: "\(bob.home)/dovecot.conf")
+        #expect(try run().status == 0)
+        try put("protocol lmtp {\n mail_plugins = sieve\n}\n", at: "\(bob.home)/local.conf")
+        #expect(try run().errors.contains("lmtp WOULD STORE PLAINTEXT"))
+    }
+
     @Test func mailThatFitsTheQuotaOnlyInPlaintextIsRefused() throws {
         try put(
             #"require ["fileinto", "mailbox"]; fileinto :create "Work";"#,
