@@ -182,7 +182,7 @@ enum Target: String, CaseIterable {
     private static func readDraft(_ input: Bytes) throws {
         let header = HeaderBlock(input)
         _ = MailOrText.outgoing(header, start: input[...])
-        let outer = try OuterHeader.forLetter(header, sender: { nil }, recipients: [])
+        let outer = try OuterHeader.forLetter(header, messageID: "<1@example.org>", sender: { nil }, recipients: [])
         precondition(HeaderBlock(outer).isWellFormed)
         var excerpt = Excerpt()
         excerpt.text = input.text
