@@ -27,12 +27,16 @@ public struct Site {
     var blanks: [String: String] {
         [
             "MAYFLY": command, "BINARY": binary.shellQuoted, "MAILDIR": maildir.shellQuoted, "HOME": home.shellQuoted,
+            "UNIT_MAYFLY": command.unitEscaped, "UNIT_MAILDIR": maildir.shellQuoted.unitEscaped,
             "VIEWS": views.shellQuoted, "MBSYNC_INBOX": maildir.mbsyncQuoted,
         ]
     }
 }
 
 extension String {
+    /// systemd expands these even inside quotes.
+    fileprivate var unitEscaped: String { replacing("%", with: "%%").replacing("${", with: "$${") }
+
     var mbsyncQuoted: String {
         guard shellQuoted != self else { return self }
         let escaped = utf8.flatMap { "\"\\".utf8.contains($0) ? [UInt8(ascii: "\\"), $0] : [$0] }

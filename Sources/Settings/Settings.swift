@@ -25,7 +25,9 @@ public struct Settings: Sendable {
     public private(set) var pager: String?
     public private(set) var editor: String?
     public private(set) var opener: String = "xdg-open"
-    public private(set) var confinesReaders = false
+    /// Nil if the person has not said.
+    public private(set) var confine: Bool?
+    public var confinesReaders: Bool { confine == true }
     public private(set) var writableForReaders: [String] = []
     public private(set) var keepsSentBurnLetters = false
     public private(set) var confirmsBurn = true
@@ -89,7 +91,7 @@ public struct Settings: Sendable {
         case .pager: pager = value.command
         case .editor: editor = value.command
         case .opener: opener = value.command ?? opener
-        case .confine: confinesReaders = try value.flag()
+        case .confine: confine = try value.flag()
         case .confineWritable: writableForReaders += value.paths
         case .index: usesIndex = try value.flag()
         case .tickets: usesTickets = try value.flag()

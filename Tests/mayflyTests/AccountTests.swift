@@ -28,6 +28,7 @@ import Support
         }
         try terminal.wait(for: "ended with 0")
 
+        _ = try bob.shell("mbsync -a")
         let unit = try contents("\(bob.home)/.config/systemd/user/mayfly-sync.service").text
         let sync = String(try #require(unit.firstMatch(of: /ExecStart=(.*) -a/)).1) + " -a -Tz\""
         try bob.shell(sync).checked()
@@ -62,8 +63,21 @@ import Support
         #expect(outcome.status == 78)
         #expect(outcome.text.contains("sent = \(bob.maildir)/.Sent"))
         #expect(!outcome.text.contains("transport = msmtp"))
+        #expect(outcome.text.contains("confine = yes") && outcome.text.contains("bridge --for-sync"))
         let added = try bob.snapshot().filter { before[$0.key] != $0.value }.keys.map(Files.name).sorted()
         #expect(added == ["mayfly-sync.service", "mayfly-sync.timer"])
+    }
+
+    @Test func mailThatIsHereAlreadyIsNotOfferedToTheProvider() throws {
+        try put(ordinary(), at: "\(bob.maildir)/cur/1:2,S")
+        let before = try bob.snapshot()
+        #expect(try bob.attempt("setup", "account", bob.address, "--yes").errors.contains("would upload"))
+        #expect(try bob.snapshot() == before)
+    }
+
+    @Test func aPathStaysTextInAUnit() throws {
+
+        #expect(try bob.run("setup", "systemd", "--maildir", "100%h${x}").text.contains("/100%%h$${x}'"))
     }
 
     @Test func aSecondRunFindsNothingToDo() throws {

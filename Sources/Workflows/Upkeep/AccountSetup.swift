@@ -39,6 +39,7 @@ public struct AccountSetup {
     }
 
     public let files: [SettingsFile]
+    private let mbsync: SettingsFile
     private let account: Account
     private let login: ProviderAccount.Login
 
@@ -46,9 +47,11 @@ public struct AccountSetup {
         (self.account, login) = (account, mailbox.login)
         let (site, home) = (account.site, Environment.home)
         let config = Files.parent(of: Locations.usualConfig)
+        mbsync = SettingsFile(
+            "\(home)/.mbsyncrc", Recipe.mbsync.filled(for: site, mailbox), alternative: "\(config)/isyncrc")
+        if mbsync.state == .missing { try Self.requireNoMail(in: account.maildir) }
         files = [
-            SettingsFile(
-                "\(home)/.mbsyncrc", Recipe.mbsync.filled(for: site, mailbox), alternative: "\(config)/isyncrc"),
+            mbsync,
             SettingsFile(
                 "\(home)/.msmtprc", Recipe.msmtp.filled(for: site, mailbox), alternative: "\(config)/msmtp/config"),
             SettingsFile(adding: try Self.missingSettings(of: account), to: account.locations.settingsFile),
@@ -65,7 +68,15 @@ public struct AccountSetup {
             hint: "never give the password itself, but a command that prints it, such as 'pass show mail'")
     }
 
+    /// Whether mbsync has settings of the person's own, which may name any folder.
+    public var leavesMbsyncAlone: Bool { if case .taken = mbsync.state { true } else { false } }
+
     public func write() throws {
+        if mbsync.state == .missing {
+            // People try a new login with a bare mbsync, which would store their inbox in plaintext.
+            try account.maildir.createIfMissing()
+            _ = try SyncRecord(account.maildir).guardFolders()
+        }
         for file in files where file.state == .missing {
             try Files.makeFolder(Files.parent(of: file.path))
             try Files.write(file.text.bytes, to: file.path)
@@ -79,6 +90,15 @@ public struct AccountSetup {
         return programs.filter { Subprocess.locate($0) == nil }.compactMap { packages[$0] }
     }
 
+    /// The first sync would give it all to this provider, and what is not sealed in the clear.
+    private static func requireNoMail(in maildir: Maildir) throws {
+        guard Files.exists(maildir.path), case let count = try Survey(maildir).entries.count, count > 0 else { return }
+        throw Failure(
+            .usage,
+            "\(maildir.path) holds \(count.counting("message")), which a sync would upload; nothing was written",
+            hint: "name a new folder for this account, as with '--maildir ~/Mail'")
+    }
+
     /// What the person has chosen already stands.
     private static func missingSettings(of account: Account) throws -> [String] {
         let settings = account.settings
@@ -88,7 +108,7 @@ public struct AccountSetup {
         }
         if settings.transport == Settings().transport { lines.append("transport = msmtp") }
         if settings.sent == nil { lines.append("sent = \(try Folders(account.maildir).folder(for: .sent).path)") }
-        if !Files.exists(account.locations.settingsFile) { lines.append("confine = yes") }
+        if settings.confine == nil { lines.append("confine = yes") }
         return lines
     }
 }

@@ -1,4 +1,5 @@
 import Keys
+import Maildir
 import Octets
 import Platform
 import Recipes
@@ -45,6 +46,10 @@ private func setUpAccount(_ call: Invocation) throws {
         let lines = file.state == .asWanted ? [] : file.text.lines.filter { !$0.isEmpty && !$0.hasPrefix("#") }
         try Output.print([Output.styled(heading.safeLine, .header)] + lines.map { "    \($0.safeLine)" })
     }
+    try Output.print(["", "Mail that you delete or move on one side will go from the other too."])
+    if ["echo", "printf"].contains(mailbox.login.command.words.first) {
+        call.console.tell("if the login command holds the password, so will these files")
+    }
     let count = setup.files.count { $0.state == .missing }
     if count > 0 { try call.console.mustAgree("Write \(count.counting("new file"))?") }
     try setup.write()
@@ -66,6 +71,12 @@ private func nextSteps(after setup: AccountSetup, _ call: Invocation, _ mailbox:
     if !call.locations.hasVaultFile { steps.append("mayfly init --email \(address)") }
     if mailbox.login.command == AccountQuestions.usualCommand(for: call.operands[0]) {
         steps.append("secret-tool store --label=mail mail \(address)")
+    }
+    if setup.leavesMbsyncAlone {
+        let maildir = try call.account().maildir.path.shellQuoted
+        steps.append(
+            "# have mbsync use \(maildir), or set 'maildir' to its folder: mail anywhere else stays in plaintext")
+        steps.append("mayfly bridge --for-sync \(maildir)")
     }
     return steps + ["mayfly sync --with 'mbsync -a'", "systemctl --user enable --now mayfly-sync.timer", "mayfly view"]
 }
