@@ -36,6 +36,11 @@ public final class MailServer {
             .text.words
     }
 
+    /// Postfix puts a mail off for a minute if its retry comes while the last try still holds the file.
+    public func retryDeferredMail() throws {
+        try shell("find queue/deferred -ignore_readdir_race -type f -exec touch -c {} +")
+    }
+
     public func newMail(of user: String, in subfolder: String = "") -> [String] {
         files(under: "\(folder)/home/\(user)/Maildir/\(subfolder)/new")
     }

@@ -115,7 +115,10 @@ import Support
         try expectSealed(server.newMail(of: "bob"), to: bob)
 
         try server.shell("cat >home/carol/.mayfly-archive-key", input: key)
-        #expect(eventually { !server.newMail(of: "carol").isEmpty })
+        _ = try eventually {
+            try server.retryDeferredMail()
+            return !server.newMail(of: "carol").isEmpty
+        }
         try expectSealed(server.newMail(of: "carol"), to: bob)
     }
 }

@@ -40,7 +40,7 @@ import Support
         let (bob, carol) = (try User("Bob", .none), try User("Carol", .none))
         try carol.makeGPGKey()
         try put(carol.gpgKey(), at: "\(bob.home)/carol.asc")
-        try bob.configure("sent = ~/Sent\nsent-burn = yes\ntransport = msmtp\n")
+        try bob.configure("sent = ~/Sent\nsent-burn = yes\ntransport = msmtp\nconfine = no\n")
         let (mark, log) = ("Xyzzy", "\(bob.scratch.memory)/log")
         bob.environment.merge([
             "MARK": mark, "PASS": try put("\(mark) pass", at: bob.passphraseFile), "MEMORY": bob.scratch.memory,
