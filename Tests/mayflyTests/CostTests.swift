@@ -57,9 +57,8 @@ import Support
     }()
 
     static var sample: [Shape] {
-        var random = Seeded(30)
         let onceQuadratic = [shapes[0]] + shapes.filter { $0.before.hasSuffix("Content-Type: ") }
-        return isLongRun ? shapes : onceQuadratic + shapes.shuffled(using: &random).prefix(1)
+        return isLongRun ? shapes : onceQuadratic
     }
 
     /// Between them they run all that looks at a stranger's mail.
