@@ -38,7 +38,7 @@ extension MailIndex {
         let query =
             "SELECT part, name, inode, arrival, date, \(Self.linkColumns), id, unread FROM files ORDER BY arrival"
         try reading {
-            glances.reserveCapacity(try count())
+            glances.reserveForFilling(try count())
             try connection.run(query) { row in
                 guard let file = file(in: row) else { return }
                 let entry = Entry(file, arrival: row.integer(3), finder: finder)

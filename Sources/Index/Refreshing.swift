@@ -104,7 +104,7 @@ extension MailIndex {
             let stored = StoredFile(
                 id: row.integer(0), name: row.systemString(1), inode: UInt64(truncatingIfNeeded: row.integer(2)),
                 state: State(rawValue: row.integer(3)), imprint: Imprint(decoding: row.bytes(4)))
-            let match = unmatched[stored.inode]?.firstIndex { $0.name.utf8.elementsEqual(stored.name.utf8) }
+            let match = unmatched[stored.inode]?.firstIndex { $0.name.isSameName(as: stored.name) }
             guard let match, let file = unmatched[stored.inode]?.remove(at: match) else {
                 return changes.gone.append(stored)
             }

@@ -11,8 +11,7 @@ public struct Maildir: Hashable, Sendable {
 
     public init(_ path: String) { self.path = path }
 
-    /// By bytes: strings take a composed and a decomposed letter for the same, and a filesystem does not.
-    public static func == (left: Maildir, right: Maildir) -> Bool { left.path.utf8.elementsEqual(right.path.utf8) }
+    public static func == (left: Maildir, right: Maildir) -> Bool { left.path.isSameName(as: right.path) }
 
     /// Whether messages can be in this very folder.
     public var exists: Bool { Files.isFolder("\(path)/cur") || Files.isFolder("\(path)/new") }

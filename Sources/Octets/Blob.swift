@@ -1,5 +1,3 @@
-import Glibc
-
 /// Bytes that can be read at any offset, from any thread.
 public protocol ByteStore: AnyObject {
     /// Exactly the bytes in `range`.
@@ -57,14 +55,7 @@ public final class Buffer: BlobWriter, ByteStore {
     /// Reserves room once, so that a large mail is never held twice while the buffer grows.
     public init(capacity: Int) {
         bytes = []
-        bytes.reserveCapacity(capacity)
-        let hugePage = 2 << 20
-        guard capacity >= 2 * hugePage else { return }
-        bytes.withUnsafeMutableBytes { storage in
-            // Only advice: it saves thousands of page faults where the kernel takes it.
-            guard let start = storage.baseAddress?.alignedUp(toMultipleOf: hugePage) else { return }
-            madvise(start, capacity - hugePage, MADV_HUGEPAGE)
-        }
+        bytes.reserveForFilling(capacity)
     }
 
     public var blob: Blob { Blob(self, count: bytes.count) }

@@ -41,6 +41,11 @@ extension String {
         }
     }
 
+    /// By bytes: strings take a composed and a decomposed letter for the same, and a filesystem does not.
+    public func isSameName(as other: String) -> Bool {
+        utf8.count == other.utf8.count && memcmp(self, other, utf8.count) == 0
+    }
+
     /// As a C function takes it.
     package var system: [CChar] {
         let bytes = systemBytes
