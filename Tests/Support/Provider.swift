@@ -5,7 +5,9 @@ public final class Provider {
 
     public init() throws {
         folder = "/tmp/hub" + (try Bytes.random(4).hex)
-        try execute(["\(repository)/contrib/mailhub", "start", folder], environment: Environment.all).checked("mailhub")
+        // openssl(1) crashes on a libcrypto that is not its own.
+        let environment = Environment.all.filter { $0.key != "LD_LIBRARY_PATH" }
+        try execute(["\(repository)/contrib/mailhub", "start", folder], environment: environment).checked("mailhub")
         for pair in try contents("\(folder)/env").text.words.map({ $0.split(separator: "=") }) {
             values[String(pair[0])] = String(pair[1])
         }

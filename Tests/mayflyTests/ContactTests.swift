@@ -53,7 +53,8 @@ import Support
             #expect(
                 try bob.run("contact", "import", input: form).text
                     == "added: Alice <\(alice.address)> \(alice.fingerprint())\n", "\(form.prefix(80).text)")
-            #expect(try bob.run("contact", "import", input: key.bytes).text.hasPrefix("unchanged"))
+            // The bare packets, since only armor has room for a card.
+            #expect(try bob.run("contact", "import", input: packets).text.hasPrefix("unchanged"))
             try bob.run("contact", "remove", "--yes", "alice")
         }
     }

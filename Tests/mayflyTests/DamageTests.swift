@@ -12,7 +12,8 @@ import Support
             case .noVersion: file[63] = 0
             case .laterVersion: file[63] = 9
             case .readOnlyMark: file[18] = 9
-            case .alteredRecord: file[file.count - 1] ^= 1
+            // A long record ends before its last page does.
+            case .alteredRecord: file[file.lastIndex { $0 != 0 } ?? 0] ^= 1
             }
         }
     }

@@ -142,9 +142,8 @@ import Support
     @Test func unopenableLettersAreStoredLabelledAndNeverSwept() throws {
         let (alice, bob) = try User.pair()
         let letter = try alice.letter(to: bob)
-        let mails = [
-            Bytes(letter.dropLast(300)), letter.replacing("bWF5Zmx5AQ", "bWF5Zmx5Ag"), try bob.letter(to: alice),
-        ]
+        let ofVersion3 = letter.replacing("bWF5Zmx5AQ", "bWF5Zmx5Aw").replacing("bWF5Zmx5Ag", "bWF5Zmx5Aw")
+        let mails = [Bytes(letter.dropLast(300)), ofVersion3, try bob.letter(to: alice)]
         #expect(
             try mails.flatMap { statusFields(try contents(bob.receive($0))) } == ["damaged", "unsupported", "no-key"])
         try bob.run("sweep")
