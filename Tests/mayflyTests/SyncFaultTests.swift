@@ -1,6 +1,6 @@
 import Support
 
-/// Whatever befalls the file system, the next syncs leave each message once on each side.
+/// Whatever befalls the file system, the next syncs leave each message on both sides, and with mbsync only once.
 @Suite struct SyncFaultTests {
     static let calls = [
         "openat", "newfstatat", "getdents64", "pread64", "write", "pwrite64", "fsync", "fdatasync", "ftruncate",
@@ -50,15 +50,18 @@ import Support
             (0..<made.count { $0 == call }).map { "\(call):\(fault):when=\($0 + 1)" }
         }
         try #require(points.count > 150)
+        let wanted = [("Fresh", "Comes"), ("Work", "Moves"), ("INBOX", "Stays")]
+        // offlineimap notes an upload only afterwards, and starts afresh on a folder that it could not examine.
+        let surpluses = tool == offlineimap ? [[("Work", "Moves")], [("INBOX", "Moves"), ("INBOX", "Goes")]] : []
+        let ends = [wanted] + surpluses.map { wanted + $0 }
         var random = Seeded(15)
         for point in points.shuffled(using: &random).prefix(isLongRun ? .max : 12) {
             let outcome = try sync(tracing: "-e inject=\(point)")
             for _ in 0..<2 { _ = try bob.attempt("sync", "--with", tool) }
-            let expected = ["Comes": "Fresh", "Moves": "Work", "Stays": "INBOX"]
-            let there = try provider.messages().map { $0.folder + $0.text }
-            #expect(there.sorted() == expected.map { $1 + mail($0).text }.sorted(), "\(point): \(outcome)")
             let here = try bob.listing().map { ($0.folder.string ?? "") + ($0.subject.string ?? "") }
-            #expect(here.sorted() == expected.map { $1 + $0 }.sorted(), "\(point): \(outcome)")
+            let found = ends.first { end in end.map { $0 + $1 }.sorted() == here.sorted() }
+            let there = try provider.messages().map { $0.folder + $0.text }
+            #expect(there.sorted() == found?.map { $0 + mail($1).text }.sorted(), "\(point): \(here) \(outcome)")
             #expect(files(under: bob.home, holding: "lantern") == [])
         }
     }
