@@ -14,10 +14,7 @@ extension MailIndex {
     /// Those that have gone are left out.
     public func rows(_ ids: some Sequence<Int>) throws -> [IndexRow] {
         let finder = MessageFinder(maildir)
-        let query = """
-            SELECT part, name, inode, arrival, date, \(Self.linkColumns), state, imprint, record
-            FROM files WHERE id = ?
-            """
+        let query = "SELECT part, name, inode, arrival, placing, state, imprint, record FROM files WHERE id = ?"
         var rows: [IndexRow] = []
         try reading {
             for id in ids {
@@ -34,21 +31,23 @@ extension MailIndex {
     /// Of every file, oldest first.
     public func glances() throws -> [Glance] {
         var glances: [Glance] = []
+        var files: [MessageFile] = []
         let finder = MessageFinder(maildir)
-        let query =
-            "SELECT part, name, inode, arrival, date, \(Self.linkColumns), id, unread FROM files ORDER BY arrival"
+        let query = "SELECT part, name, inode, arrival, placing, id, unread FROM files ORDER BY arrival"
         try reading {
-            glances.reserveForFilling(try count())
+            let count = try count()
+            glances.reserveForFilling(count)
+            files.reserveForFilling(count)
             try connection.run(query) { row in
                 guard let file = file(in: row) else { return }
                 let entry = Entry(file, arrival: row.integer(3), finder: finder)
-                let date = row.optionalInteger(4)
-                let links = date.map { _ in Self.links(in: row, from: 5) }
+                let placing = Placing(decoding: row.buffer(4))
+                files.append(file)
                 glances.append(
-                    Glance(id: row.integer(11), entry: entry, isUnread: row.integer(12) != 0, date: date, links: links))
+                    Glance(id: row.integer(5), entry: entry, isUnread: row.integer(6) != 0, placing: placing))
             }
         }
-        finder.setEarlier(glances.map(\.entry.file))
+        finder.setEarlier(files)
         return glances
     }
 
@@ -91,10 +90,8 @@ extension MailIndex {
     public func links(named name: Int) throws -> [ThreadLinks] {
         var found: [ThreadLinks] = []
         try guarded {
-            try connection.run(
-                "SELECT \(Self.linkColumns) FROM files WHERE own = ?1 OR alias = ?1", [.integer(name)]
-            ) {
-                found.append(Self.links(in: $0, from: 0))
+            try connection.run("SELECT placing FROM files WHERE own = ?1 OR alias = ?1", [.integer(name)]) {
+                if let placing = Placing(decoding: $0.buffer(0)) { found.append(placing.links) }
             }
         }
         return found
@@ -105,24 +102,13 @@ extension MailIndex {
         parts[row.integer(0)]?.file(named: row.systemString(1), inode: UInt64(truncatingIfNeeded: row.integer(2)))
     }
 
-    private static func links(in row: Connection.Row, from first: Int32) -> ThreadLinks {
-        var links = ThreadLinks(
-            name: row.optionalInteger(first), alias: row.optionalInteger(first + 1),
-            parent: row.optionalInteger(first + 2), origin: row.integer(first + 3))
-        links.topic = ThreadLinks.Topic(bits: row.integer(first + 5))
-        guard let parent = links.parent, parent != links.origin else { return links }
-        let middle = row.bytes(first + 4)
-        links.between = stride(from: 0, to: middle.count - 7, by: 8).map {
-            middle[$0..<$0 + 8].reduce(0) { $0 << 8 | Int($1) }
-        }
-        return links
-    }
-
     private static func knowledge(in row: Connection.Row) throws -> IndexRow.Knowledge {
-        let state = State(rawValue: row.integer(11))
+        let state = State(rawValue: row.integer(5))
         guard state != .live else { return .live }
-        guard state != .pending, let imprint = Imprint(decoding: row.bytes(12)) else { return .pending }
-        let record = try Record(decoding: row.bytes(13), date: row.integer(4), links: links(in: row, from: 5))
+        guard state != .pending, let imprint = Imprint(decoding: row.bytes(6)),
+            let placing = Placing(decoding: row.buffer(4))
+        else { return .pending }
+        let record = try Record(decoding: row.bytes(7), placing: placing)
         return .held(imprint, record.synopsis, record.grounds)
     }
 }

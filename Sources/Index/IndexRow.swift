@@ -96,6 +96,10 @@ public struct Glance: Sendable {
         self.links = links
     }
 
+    init(id: Int, entry: Entry, isUnread: Bool, placing: Placing?) {
+        self.init(id: id, entry: entry, isUnread: isUnread, date: placing?.date, links: placing?.links)
+    }
+
     public func renamed(to entry: Entry) -> Glance {
         Glance(id: id, entry: entry, isUnread: entry.isUnread, date: date, links: links)
     }

@@ -36,10 +36,10 @@ struct Record {
         return bytes
     }
 
-    init(decoding bytes: Bytes, date: Seconds, links: ThreadLinks) throws {
+    init(decoding bytes: Bytes, placing: Placing) throws {
         var reader = ByteReader(bytes[...], shortfall: Self.damaged)
         guard let status = Status(rawValue: try reader.string()) else { throw Self.damaged }
-        synopsis = Synopsis(status: status, date: date, links: links)
+        synopsis = Synopsis(status: status, date: placing.date, links: placing.links)
         synopsis.from = try reader.string()
         synopsis.shortFrom = try reader.string()
         synopsis.to = try reader.string()

@@ -162,8 +162,8 @@ extension MailIndex {
     func forget(_ id: Int) throws {
         try connection.run(
             """
-            UPDATE files SET (state, date, \(Self.linkColumns), imprint, record)
-                = (0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = ?
+            UPDATE files SET (state, date, own, alias, placing, imprint, record)
+                = (0, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = ?
             """, [.integer(id)])
     }
 

@@ -53,19 +53,14 @@ extension MailIndex {
         let contents = finding.contents
         let state: State = contents.map { $0.grounds.isEmpty ? .held : .heldOnGrounds } ?? .live
         let links = contents?.synopsis.links
-        let middle = links?.between.flatMap(\.bigEndianBytes) ?? []
-        let record = contents.map { Connection.Value.blob(Record(synopsis: $0.synopsis, grounds: $0.grounds).encoded) }
+        let placing = contents.map { Placing(date: $0.synopsis.date, links: $0.synopsis.links).encoded }
+        let record = contents.map { Record(synopsis: $0.synopsis, grounds: $0.grounds).encoded }
         if contents == nil { try connection.run("DELETE FROM texts WHERE id = ?", [.integer(finding.id)]) }
         try connection.run(
-            """
-            UPDATE files SET (state, date, \(Self.linkColumns), imprint, record)
-                = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?
-            """,
+            "UPDATE files SET (state, date, own, alias, placing, imprint, record) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             [
                 .integer(state.rawValue), .init(contents?.synopsis.date), .init(links?.name), .init(links?.alias),
-                .init(links?.parent), .init(links?.origin), middle.isEmpty ? .null : .blob(middle),
-                .init(links?.topic.bits), .blob(finding.imprint.encoded), record ?? .null,
-                .integer(finding.id),
+                .init(placing), .blob(finding.imprint.encoded), .init(record), .integer(finding.id),
             ])
         return connection.changeCount > 0
     }

@@ -27,10 +27,16 @@ extension String {
     }
 
     package init(system text: UnsafePointer<CChar>) {
-        if strchr(text, Int32(Self.escapeLead)) == nil, let valid = String(validatingCString: text) {
+        self.init(system: UnsafeRawBufferPointer(start: text, count: strlen(text)))
+    }
+
+    package init(system bytes: UnsafeRawBufferPointer) {
+        if bytes.reduce(0, |) < 0x80 {
+            self.init(decoding: bytes, as: UTF8.self)
+        } else if !bytes.contains(Self.escapeLead), let valid = String(validating: bytes, as: UTF8.self) {
             self = valid
         } else {
-            self.init(systemBytes: Bytes(UnsafeRawBufferPointer(start: text, count: strlen(text))))
+            self.init(systemBytes: Bytes(bytes))
         }
     }
 
@@ -43,7 +49,9 @@ extension String {
 
     /// By bytes: strings take a composed and a decomposed letter for the same, and a filesystem does not.
     public func isSameName(as other: String) -> Bool {
-        utf8.count == other.utf8.count && memcmp(self, other, utf8.count) == 0
+        guard utf8.count == other.utf8.count else { return false }
+        // Passed as they are, both would be copied.
+        return withCString { own in other.withCString { memcmp(own, $0, utf8.count) == 0 } }
     }
 
     /// As a C function takes it.

@@ -10,6 +10,7 @@ public final class Connection {
         case text(Bytes)
 
         public init(_ number: Int?) { self = number.map(Value.integer) ?? .null }
+        public init(_ bytes: Bytes?) { self = bytes.map(Value.blob) ?? .null }
         public init(_ flag: Bool) { self = .integer(flag ? 1 : 0) }
     }
 
@@ -19,19 +20,16 @@ public final class Connection {
 
         public func integer(_ column: Int32) -> Int { Int(sqlite3_column_int64(statement, column)) }
 
-        public func optionalInteger(_ column: Int32) -> Int? {
-            sqlite3_column_type(statement, column) == SQLITE_NULL ? nil : integer(column)
-        }
-
         /// A blob that holds a file's name.
-        public func systemString(_ column: Int32) -> String {
-            guard let start = sqlite3_column_text(statement, column) else { return "" }
-            return String(system: UnsafeRawPointer(start).assumingMemoryBound(to: CChar.self))
-        }
+        public func systemString(_ column: Int32) -> String { String(system: buffer(column)) }
 
-        public func bytes(_ column: Int32) -> Bytes {
-            guard let start = sqlite3_column_blob(statement, column) else { return [] }
-            return Bytes(UnsafeRawBufferPointer(start: start, count: Int(sqlite3_column_bytes(statement, column))))
+        public func bytes(_ column: Int32) -> Bytes { Bytes(buffer(column)) }
+
+        /// SQLite's own memory, and so as short-lived as the row.
+        public func buffer(_ column: Int32) -> UnsafeRawBufferPointer {
+            let start = sqlite3_column_blob(statement, column)
+            let count = start == nil ? 0 : sqlite3_column_bytes(statement, column)
+            return UnsafeRawBufferPointer(start: start, count: Int(count))
         }
     }
 
