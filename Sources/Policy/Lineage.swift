@@ -18,12 +18,7 @@ struct Lineage {
         messageCount = links.count
         parents = Array(repeating: Self.nobody, count: links.count)
         shortcuts = Array(links.indices)
-        var nameCount = 0
-        for place in links.indices {
-            nameCount +=
-                (links[place].alias == nil ? 1 : 2) + (links[place].parent == nil ? 0 : 2) + links[place].between.count
-        }
-        names = NumberMap(capacity: nameCount)
+        names = NumberMap(capacity: links.reduce(0) { $0 + Self.mostNames(in: $1) })
         for place in links.indices.reversed() { name(place, links[place].name, links[place].alias) }
         // A message's word on its own parent comes before what others say.
         for place in links.indices.reversed() {
@@ -52,6 +47,12 @@ struct Lineage {
         var missing = parents[place]
         while missing >= messageCount { (parents[missing], missing) = (found, parents[missing]) }
         return found == Self.nobody ? nil : found
+    }
+
+    private static func mostNames(in links: ThreadLinks) -> Int {
+        let own = links.alias == nil ? 1 : 2
+        guard let parent = links.parent else { return own }
+        return own + (parent == links.origin ? 1 : 2 + links.between.count)
     }
 
     /// A second copy of a message goes under the first.
