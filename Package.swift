@@ -4,10 +4,11 @@ import PackageDescription
 /// A file sees only what it imports, so `ModuleTests` can tell what each module reaches.
 let strictImports: [SwiftSetting] = [.enableUpcomingFeature("MemberImportVisibility")]
 
-/// A release holds the Swift and C++ runtimes, since loading them would slow every delivery.
+/// A release holds the Swift and C++ runtimes, since loading them would slow every delivery. So would
+/// its own symbols, which the loader would search before those of each library.
 let releaseLinking = [
     "-static-stdlib", "-lswiftSynchronization", "-L\(Context.packageDirectory)/contrib/static", "-Xclang-linker",
-    "-static-libgcc", "-no-toolchain-stdlib-rpath",
+    "-static-libgcc", "-no-toolchain-stdlib-rpath", "-Xlinker", "--no-export-dynamic",
 ]
 
 /// It holds ncurses and libfuse too. pkg-config would put the shared library first.
