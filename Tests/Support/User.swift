@@ -3,6 +3,7 @@ public final class User {
     public let name: String
     public let scratch: Scratch
     public var environment: [String: String]
+    var lease: Stock.Lease?
 
     public var address: String { "\(name.lowercased())@example.org" }
     public var home: String { scratch.disk }
@@ -31,10 +32,14 @@ public final class User {
         environment["LD_LIBRARY_PATH"] = Environment["LD_LIBRARY_PATH"]
         try put("correct horse\n", at: passphraseFile)
         try linkChosenGnuPG()
+        // Copies of a vault would share its unlocked key in the kernel, so one with a passphrase is always new.
+        try setup == .open ? Stock.shared.furnish([self]) { try makeVault(setup) } : makeVault(setup)
+    }
+
+    private func makeVault(_ setup: Setup) throws {
         guard setup != .none else { return }
-        try run(
-            ["init", "--name", name, "--email", address]
-                + (setup == .open ? ["--no-passphrase"] : ["--passphrase-file", passphraseFile]))
+        let options = setup == .open ? ["--no-passphrase"] : ["--passphrase-file", passphraseFile]
+        try run(["init", "--name", name, "--email", address] + options)
     }
 
     deinit {
@@ -45,8 +50,13 @@ public final class User {
     /// Two people who have each other's keys.
     /// - Parameter ticketed: whether each also holds a ticket from the other.
     public static func pair(ticketed: Bool = false, _ setup: Setup = .open) throws -> (alice: User, bob: User) {
-        let (alice, bob) = (try User("Alice"), try User("Bob", setup))
-        try alice.meet(bob)
+        let (alice, bob) = (try User("Alice", .none), try User("Bob", .none))
+        func acquaint() throws {
+            try alice.makeVault(.open)
+            try bob.makeVault(setup)
+            try alice.meet(bob)
+        }
+        try setup == .open ? Stock.shared.furnish([alice, bob], by: acquaint) : acquaint()
         if ticketed {
             try alice.run("filter", input: try bob.letter(to: alice))
             try bob.run("filter", input: try alice.letter(to: bob))
@@ -60,6 +70,12 @@ public final class User {
         try bob.shell("cp -r \"$1\"/. .; chmod -R go= .", "\(repository)/Tests/Data/releases/\(release)").checked()
         bob.environment["MAYFLY_HOME"] = "\(bob.home)/home"
         return bob
+    }
+
+    /// Gives the vault the passphrase in `passphraseFile`, and leaves it unlocked.
+    public func setPassphrase() throws {
+        try run("passwd", "--new-passphrase-file", passphraseFile)
+        try run("unlock", "--passphrase-file", passphraseFile)
     }
 
     public func meet(_ other: User) throws {

@@ -6,7 +6,7 @@ import Support
     let bob: User
 
     init() throws {
-        (alice, bob) = try User.pair(ticketed: true, .withPassphrase)
+        (alice, bob) = try User.pair(ticketed: true)
         try bob.shell("mkdir -p Maildir/cur Maildir/new Maildir/tmp").checked()
     }
 
@@ -63,6 +63,7 @@ import Support
     }
 
     @Test func onlyOpeningIsRefusedAndAnOpenFileReadsToItsEnd() throws {
+        try bob.setPassphrase()
         try sync("cat >{}/new/a; cp {}/new/a {}/new/b,U=2; mv {}/new/a {}/new/a,U=1", input: ordinary()).checked()
         let outcome = try sync("exec 3<{}/new/a,U=1; mayfly lock; rm {}/new/a,U=1; cat <&3; ls {}/new; cat {}/new/*")
         #expect(outcome.text.hasSuffix(ordinary().text + "b,U=2\n"))
@@ -120,6 +121,7 @@ import Support
     }
 
     @Test func aReaderIsConfinedAndCanSend() throws {
+        try bob.setPassphrase()
         let script = "echo x >\(bob.home)/leak; echo x >~/.cache/x && mayfly sendmail -t"
         try mount(script, input: bob.draft(to: alice)).checked()
         #expect(!Files.exists("\(bob.home)/leak"))
@@ -136,6 +138,7 @@ import Support
     }
 
     @Test func lockingEndsAReader() throws {
+        try bob.setPassphrase()
         #expect(try mount("mayfly lock; sleep 30").status == 77)
     }
 

@@ -7,7 +7,7 @@ import Support
     let provider: Provider
 
     init() throws {
-        (alice, bob) = try User.pair(ticketed: true, .withPassphrase)
+        (alice, bob) = try User.pair(ticketed: true)
         provider = try Provider()
         try bob.connect(to: provider)
     }
@@ -24,6 +24,7 @@ import Support
 
     @Test(arguments: [mbsync, offlineimap])
     func mailFlagsMovesAndDeletionsGoBothWays(tool: String) throws {
+        try bob.setPassphrase()
         for subject in ["Flag", "Move", "Delete", "Phone"] { try provider.receive(mail(subject)) }
         try provider.receive(mail("Old"), in: "Work")
         try sync(tool)
@@ -90,6 +91,7 @@ import Support
 
     @Test(arguments: [mbsync, offlineimap])
     func aLockedVaultTakesMailAndFlagsButNoMove(tool: String) throws {
+        try bob.setPassphrase()
         try bob.configure("sent = ~/Maildir/\(tool == mbsync ? "." : "")Sent\n")
         try provider.receive(mail("First"))
         try sync(tool)
@@ -179,6 +181,7 @@ import Support
     }
 
     @Test func aMoveThatCannotGoUpIsNeverTakenForDone() throws {
+        try bob.setPassphrase()
         for subject in ["Damaged", "Late"] { try provider.receive(mail(subject)) }
         try sync()
         try bob.run("move", try bob.path(of: "Damaged"), "Größe", "--create")
