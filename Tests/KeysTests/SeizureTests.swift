@@ -48,8 +48,8 @@ import Support
     static let formats: [(Suite, Suite)] =
         !KEM.hybrid.isAvailable
         ? [(.classical, .classical)]
-        : [(.postQuantum, .postQuantum), (.postQuantum, .classical)]
-            + (isLongRun ? [(.classical, .postQuantum), (.classical, .classical)] : [])
+        : [(.postQuantum, .postQuantum)]
+            + (isLongRun ? [(.postQuantum, .classical), (.classical, .postQuantum), (.classical, .classical)] : [])
 
     /// One at a time, since libcrypto's locked heap has room for only so many keys.
     @Test(.serialized, arguments: formats) func bothVaultsTogetherDoNotOpenALetterThatWasRead(

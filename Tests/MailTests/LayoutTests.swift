@@ -54,7 +54,9 @@ import Support
         arguments: [(nil, "é".bytes), ("euc-jp", [0xA4, 0xA2]), ("utf-16le", [0x3D, 0xD8, 0x00, 0xDE])]
             as [(String?, Bytes)])
     func noCharacterIsSplitInLargeText(label: String?, character: Bytes) throws {
-        let bytes = (label == "utf-16le" ? [0x61, 0] : [0x61]) + repeatElement(character, count: 600_000).joined()
+        var run = character
+        while run.count < 1 << 20 { run += run }
+        let bytes = (label == "utf-16le" ? [0x61, 0] : [0x61]) + run + run.prefix(200_000)
         let streamed = try Charset.decoding(label: label) { Blob(bytes).source() }.readAll(limit: .max)
         #expect((streamed == Charset.decode(bytes[...], label: label).bytes) == true)
     }

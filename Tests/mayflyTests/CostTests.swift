@@ -62,7 +62,8 @@ import Support
     }
 
     /// Between them they run all that looks at a stranger's mail.
-    static let commands = ["filter <$1", "list", "search zzz", "view $1", "reply --all --edit $1"]
+    static let commands =
+        ["list", "reply --all --edit $1"] + (isLongRun ? ["filter <$1", "search zzz", "view $1"] : [])
 
     @Test(arguments: sample) func tenTimesTheInputIsAtMostTenTimesTheWork(shape: Shape) throws {
         let bob = try User("Bob")
@@ -95,9 +96,9 @@ import Support
         return try #require(Int(report.trimmed.lines.last ?? "")) << 10
     }
 
-    @Test(arguments: [
-        ("text/plain", "7bit", "Noon at the bridge."), ("text/html", "quoted-printable", "<p>Caf=C3=A9</p>"),
-    ])
+    @Test(
+        arguments: [("text/plain", "7bit", "Noon at the bridge.")]
+            + (isLongRun ? [("text/html", "quoted-printable", "<p>Caf=C3=A9</p>")] : []))
     func aLargeMailIsHeldOnlyOnce(type: String, encoding: String, line: String) throws {
         let bob = try User("Bob")
         let header = "From: a@example.net\nContent-Type: \(type)\nContent-Transfer-Encoding: \(encoding)\n"

@@ -11,15 +11,14 @@ import Support
         declared = Dictionary(uniqueKeysWithValues: found.map { (String($0.1), Set($0.2.words)) })
     }
 
-    func sources(of module: String) throws -> String {
-        let paths = files(under: "\(repository)/Sources/\(module)").filter { $0.hasSuffix(".swift") }
-        return try paths.map { try contents($0).text }.joined(separator: "\n")
+    func importLines(of module: String) throws -> [String] {
+        let search = ["grep", "-rhE", "--include=*.swift", "^ *(internal )?import ", "\(repository)/Sources/\(module)"]
+        return try execute(search, environment: [:]).text.lines.filter { !$0.isEmpty }
     }
 
     /// - Parameter hidden: whether to count an `internal import`, of which nothing can show in an interface.
     func imports(of module: String, hidden: Bool = true) throws -> Set<String> {
-        let lines = try sources(of: module).lines.map(\.words)
-        let found = lines.filter { $0.first == "import" || (hidden && $0.starts(with: ["internal", "import"])) }
+        let found = try importLines(of: module).map(\.words).filter { hidden || $0.first == "import" }
         return Set(found.compactMap(\.last)).subtracting(["Glibc", "Synchronization"])
     }
 
@@ -28,7 +27,7 @@ import Support
     }
 
     @Test func eachModuleDeclaresExactlyWhatItImports() throws {
-        let modules = try Files.list("\(repository)/Sources").filter { try !sources(of: $0).isEmpty }
+        let modules = try Files.list("\(repository)/Sources").filter { try !importLines(of: $0).isEmpty }
         try #require(modules.count > 10)
         for module in modules { #expect(try declared[module] == imports(of: module), "\(module)") }
     }
@@ -50,6 +49,6 @@ import Support
 
     @Test(arguments: ["Policy", "Model"]) func noFileClockOrProcessIsInReach(of module: String) throws {
         #expect(closure(of: module) { declared[$0] ?? [] }.contains("Platform") == false)
-        #expect(try !sources(of: module).contains("import Glibc"))
+        #expect(try !importLines(of: module).contains { $0.hasSuffix(" Glibc") })
     }
 }
