@@ -128,7 +128,10 @@ let package = Package(
         system("CUnicode", pkgConfig: "libutf8proc", debian: "libutf8proc-dev"),
 
         program("bench-filler", uses: "Keys Model Octets Platform", path: "contrib/bench/Filler"),
-        .target(name: "Support", dependencies: dependencies("Model Octets Platform"), path: "Tests/Support"),
+        // A release build takes it in too, and need not spend long on it.
+        .target(
+            name: "Support", dependencies: dependencies("Model Octets Platform"), path: "Tests/Support",
+            swiftSettings: [.unsafeFlags(["-Onone"])]),
     ]
         + tested.map {
             .testTarget(
