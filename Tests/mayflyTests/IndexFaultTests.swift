@@ -27,6 +27,8 @@ import Support
         var fields =
             "Date: \(1 + random.below(3)) Jan \(2023 + random.below(3)) 10:00:00 +0000\nMessage-ID: <\(random.below(12))@x>\n"
         if random.below(2) == 0 { fields += "In-Reply-To: <\(random.below(14))@x>\n" }
+        let ancestors = (0..<random.below(5)).map { _ in "<\(random.below(14))@x>" }
+        if !ancestors.isEmpty { fields += "References: \(ancestors.joined(separator: " "))\n" }
         guard random.below(3) == 0 else { return ordinary(text, subject: subject, fields: fields) }
         return fields.bytes
             + multipart(["\n" + say(2), "Content-Type: text/html; name=\"\(say(1))\"\n\n<b>\(text)</b>"])
@@ -83,6 +85,14 @@ import Support
             try requireSame(["list", "--query", try query(&random)] + options, "step \(step)")
         }
         #expect(files(under: cache).count == 1)
+    }
+
+    @Test func referencesThatEndWhereTheyBeganKeepTheirMiddle() throws {
+        try bob.receive(ordinary(fields: "Message-ID: <a@x>\n"))
+        try bob.receive(ordinary(fields: "Message-ID: <b@x>\nReferences: <gone@x> <a@x> <gone@x>\n"))
+        try bob.run("index")
+        #expect(Set(try bob.listing().map(\.thread.string)).count == 1)
+        try requireSame(["list"])
     }
 
     @Test func aListingTooLongToFetchAtOnceAgreesToo() throws {
