@@ -12,14 +12,18 @@ import Support
     }
 
     func importLines(of module: String) throws -> [String] {
-        let search = ["grep", "-rhE", "--include=*.swift", "^ *(internal )?import ", "\(repository)/Sources/\(module)"]
+        let search = [
+            "grep", "-rhE", "--include=*.swift", "^[^/\"]*\\bimport [A-Za-z]", "\(repository)/Sources/\(module)",
+        ]
         return try execute(search, environment: [:]).text.lines.filter { !$0.isEmpty }
     }
 
     /// - Parameter hidden: whether to count an `internal import`, of which nothing can show in an interface.
     func imports(of module: String, hidden: Bool = true) throws -> Set<String> {
-        let found = try importLines(of: module).map(\.words).filter { hidden || $0.first == "import" }
-        return Set(found.compactMap(\.last)).subtracting(["Glibc", "Synchronization"])
+        let lines = try importLines(of: module).map(\.words).filter { hidden || $0.first != "internal" }
+        return Set(lines.compactMap { $0.drop { $0 != "import" }.dropFirst().first }).subtracting([
+            "Glibc", "Synchronization",
+        ])
     }
 
     func closure(of module: String, by next: (String) throws -> Set<String>) rethrows -> Set<String> {
@@ -49,6 +53,6 @@ import Support
 
     @Test(arguments: ["Policy", "Model"]) func noFileClockOrProcessIsInReach(of module: String) throws {
         #expect(closure(of: module) { declared[$0] ?? [] }.contains("Platform") == false)
-        #expect(try !importLines(of: module).contains { $0.hasSuffix(" Glibc") })
+        #expect(try !importLines(of: module).contains { $0.contains("Glibc") })
     }
 }
