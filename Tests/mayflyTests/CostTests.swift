@@ -61,9 +61,9 @@ import Support
         return isLongRun ? shapes : onceQuadratic
     }
 
-    /// Between them they run all that looks at a stranger's mail.
+    /// In the long form, they run all that looks at a stranger's mail.
     static let commands =
-        ["list", "reply --all --edit $1"] + (isLongRun ? ["filter <$1", "search zzz", "view $1"] : [])
+        ["filter <$1", "list", "reply --all --edit $1"] + (isLongRun ? ["search zzz", "view $1"] : [])
 
     @Test(arguments: sample) func tenTimesTheInputIsAtMostTenTimesTheWork(shape: Shape) throws {
         let bob = try User("Bob")
