@@ -234,10 +234,19 @@ class Bench:
         works = {"the threaded inbox": 0.15, "changing folder": 0.2, "moving 1,000 tagged messages": 0.2}
         for (work, limit), times in zip(works.items(), zip(*(self.visit() for _ in range(15)))):
             report(work, statistics.median(times), "the limit", limit, 1)
+        seconds = statistics.median(self.opening_after_delivery() for _ in range(15))
+        report("the threaded inbox, after a delivery", seconds, "the limit", 0.15, 1)
         listing = self.in_box(100_000, "list", "--folder", "Lists", "--limit", "1000").command
         names = [line.split()[0] for line in run(listing).decode().splitlines()]
         there, back = (self.in_box(100_000, "move", *names, folder) for folder in ("Archive", "Lists"))
         report("`move`, 1,000 messages", medians([there, back], 9)[0], "the limit", 0.2, 1)
+
+    def opening_after_delivery(self) -> float:
+        Job(self.mayfly("bob", "deliver", "box100000"), "small").seconds()
+        terminal = Terminal(self.in_box(100_000, "view").command)
+        seconds = terminal.seconds_until("unread")
+        terminal.quit()
+        return seconds
 
     def visit(self) -> tuple[float, float, float]:
         """Opens the inbox, changes folder and moves its newest 1,000 messages, and then puts them back."""
@@ -246,7 +255,7 @@ class Bench:
         terminal = Terminal(self.in_box(100_000, "view").command)
         opening = terminal.seconds_until("unread")
         terminal.press("cArchive", until="Open folder")
-        changing = terminal.press("\r", until="unread")
+        changing = terminal.press("\r", until="Archive  [")
         terminal.press(f"Tdate:@{since}..\r", until="1000 tagged")
         terminal.press(";sLists", until="Save to")
         moving = terminal.press("\r", until="moved")
