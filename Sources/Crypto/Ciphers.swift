@@ -60,10 +60,14 @@ public final class AEAD {
         try openSecret(box.dropFirst(Self.nonceSize), nonce: Bytes(box.prefix(Self.nonceSize)), associated: associated)
     }
 
-    /// `unbox`, for what holds no key.
-    public func unboxBytes(_ box: Chunk, associated: Bytes) throws -> Bytes? {
-        guard box.count >= Self.nonceSize else { return nil }
-        return try open(box.dropFirst(Self.nonceSize), nonce: Bytes(box.prefix(Self.nonceSize)), associated: associated)
+    /// `unbox`, for what holds no key, to the start of `room`. Returns the size; or nil, and then nothing of it stays.
+    public func unbox(_ box: Chunk, associated: Bytes, into room: UnsafeMutableRawBufferPointer) throws -> Int? {
+        let size = box.count - Self.nonceSize - Self.tagSize
+        guard size >= 0, size <= room.count, let output = room.start else { return nil }
+        let nonce = Bytes(box.prefix(Self.nonceSize))
+        if try open(box.dropFirst(Self.nonceSize), nonce: nonce, associated: associated, into: output) { return size }
+        output.update(repeating: 0, count: size)
+        return nil
     }
 
     private func open(_ sealed: Chunk, nonce: Bytes, associated: Bytes, into output: UnsafeMutablePointer<UInt8>) throws

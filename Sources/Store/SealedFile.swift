@@ -18,6 +18,8 @@ final class SealedFile {
     var methods: sqlite3_io_methods { stored.pointee.pMethods.pointee }
     private let name: Bytes
     private unowned let owner: SealingVFS
+    /// Room for a block as it is stored.
+    private var sealed = Bytes(zeros: sealedSize)
 
     init(_ stored: UnsafeMutablePointer<sqlite3_file>, path: String, owner: SealingVFS) {
         self.stored = stored
@@ -35,7 +37,8 @@ final class SealedFile {
 
     /// Past the end it gives zeros and throws, as SQLite asks.
     func read(into buffer: UnsafeMutableRawBufferPointer, at offset: Int) throws {
-        var done = 0
+        let isBlock = buffer.count == Self.blockSize && offset.isMultiple(of: Self.blockSize)
+        var done = isBlock ? try open(block: offset / Self.blockSize, into: buffer) : 0
         while done < buffer.count {
             let (number, start) = (offset + done).quotientAndRemainder(dividingBy: Self.blockSize)
             let piece = try block(number).dropFirst(start).prefix(buffer.count - done)
@@ -82,23 +85,28 @@ final class SealedFile {
 
     /// Empty past the end.
     private func block(_ number: Int) throws -> Bytes {
-        let sealed = try sealedBlock(number)
-        guard !sealed.isEmpty else { return [] }
-        guard let opened = try owner.cipher.unboxBytes(sealed[...], associated: label(number)) else {
+        try Bytes(unsafeUninitializedCapacity: Self.blockSize) { buffer, count in
+            count = try open(block: number, into: UnsafeMutableRawBufferPointer(buffer))
+        }
+    }
+
+    /// Returns its size, which is 0 past the end.
+    private func open(block number: Int, into room: UnsafeMutableRawBufferPointer) throws -> Int {
+        let box = try sealedBlock(number)
+        guard !box.isEmpty else { return 0 }
+        guard let size = try owner.cipher.unbox(box, associated: label(number), into: room) else {
             owner.sawDamage = true
             throw Refusal(code: SQLITE_IOERR)
         }
-        return opened
+        return size
     }
 
-    private func sealedBlock(_ number: Int) throws -> Bytes {
+    private func sealedBlock(_ number: Int) throws -> Chunk {
         let start = sqlite3_int64(number * Self.sealedSize)
-        return try Bytes(unsafeUninitializedCapacity: Self.sealedSize) { buffer, count in
-            let result = methods.xRead(stored, buffer.baseAddress, Int32(Self.sealedSize), start)
-            var end = start + sqlite3_int64(Self.sealedSize)
-            try check(result == MF_SHORT_READ ? methods.xFileSize(stored, &end) : result)
-            count = min(max(Int(end - start), 0), Self.sealedSize)
-        }
+        let result = methods.xRead(stored, &sealed, Int32(Self.sealedSize), start)
+        var end = start + sqlite3_int64(Self.sealedSize)
+        try check(result == MF_SHORT_READ ? methods.xFileSize(stored, &end) : result)
+        return sealed.prefix(max(Int(end - start), 0))
     }
 
     private func store(_ block: Chunk, asBlock number: Int) throws {

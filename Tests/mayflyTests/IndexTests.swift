@@ -23,7 +23,8 @@ import Support
         let cipher = try AEAD(key: try hmac(key, "mayfly/1 index pages".bytes))
         var plain = Bytes()
         for (number, block) in sealed.batches(of: 4096 + 28).enumerated() {
-            guard let page = try cipher.unboxBytes(block[...], associated: name.bytes + number.bigEndianBytes) else {
+            let label = name.bytes + number.bigEndianBytes
+            guard let page = try cipher.open(block[12...], nonce: Bytes(block[..<12]), associated: label) else {
                 return nil
             }
             plain += page
