@@ -1,43 +1,64 @@
 import Model
 import Octets
 
-/// What gives a message its place in a list and in a tree. It is one column, since the inbox reads it for every
-/// message, and SQLite's cost goes by the number of columns.
-struct Placing {
-    /// The numbers that each has, before those of `between`.
-    private enum Field: Int { case absent, date, name, alias, parent, origin, topic }
+/// What gives a message its place in a list and in a tree. It is one short column, since the inbox reads it for every
+/// message, and SQLite's cost goes by the number of columns and of pages.
+public struct Placing: Sendable {
+    /// The first byte. It tells which numbers stand between the date and topic, and those of `between`.
+    private struct Contents: OptionSet {
+        static let name = Contents(rawValue: 1)
+        static let alias = Contents(rawValue: 2)
+        static let parent = Contents(rawValue: 4)
+        /// Most often the origin is the parent, or else the message itself.
+        static let origin = Contents(rawValue: 8)
+
+        let rawValue: UInt8
+    }
 
     private static let width = MemoryLayout<Int>.size
 
-    let date: Seconds
-    let links: ThreadLinks
+    public let date: Seconds
+    public let links: ThreadLinks
 
     init(date: Seconds, links: ThreadLinks) {
         self.date = date
         self.links = links
     }
 
-    /// The first number has a bit for each field that is nil.
+    init(_ synopsis: Synopsis) { self.init(date: synopsis.date, links: synopsis.links) }
+
     var encoded: Bytes {
-        let fields = [0, date, links.name, links.alias, links.parent, links.origin, links.topic.bits]
-        let absent = fields.indices.reduce(0) { fields[$1] == nil ? $0 | 1 << $1 : $0 }
-        let numbers = [absent] + fields.dropFirst().map { $0 ?? 0 } + links.between
-        return numbers.withUnsafeBytes { Bytes($0) }
+        var contents: Contents = []
+        var numbers = [date, links.topic.bits]
+        func add(_ number: Int?, as field: Contents) {
+            guard let number else { return }
+            contents.insert(field)
+            numbers.append(number)
+        }
+        add(links.name, as: .name)
+        add(links.alias, as: .alias)
+        add(links.parent, as: .parent)
+        add(links.origin == links.parent ?? links.name ? nil : links.origin, as: .origin)
+        return [contents.rawValue] + (numbers + links.between).withUnsafeBytes { Bytes($0) }
     }
 
     /// Nil for a row that has none.
     init?(decoding bytes: UnsafeRawBufferPointer) {
-        let count = bytes.count / Self.width
-        let fixedCount = Field.topic.rawValue + 1
-        guard count >= fixedCount else { return nil }
-        func number(at place: Int) -> Int { bytes.loadUnaligned(fromByteOffset: place * Self.width, as: Int.self) }
-        func number(_ field: Field) -> Int { number(at: field.rawValue) }
-        func optional(_ field: Field) -> Int? { number(.absent) & 1 << field.rawValue == 0 ? number(field) : nil }
+        guard let contents = bytes.first.map(Contents.init) else { return nil }
+        guard bytes.count > (2 + contents.rawValue.nonzeroBitCount) * Self.width else { return nil }
+        var offset = 1
+        func next() -> Int {
+            defer { offset += Self.width }
+            return bytes.loadUnaligned(fromByteOffset: offset, as: Int.self)
+        }
+        func next(_ field: Contents) -> Int? { contents.contains(field) ? next() : nil }
 
-        var links = ThreadLinks(
-            name: optional(.name), alias: optional(.alias), parent: optional(.parent), origin: number(.origin))
-        links.topic = ThreadLinks.Topic(bits: number(.topic))
-        if count > fixedCount { links.between = (fixedCount..<count).map(number(at:)) }
-        self.init(date: number(.date), links: links)
+        let (date, topic) = (next(), next())
+        let (name, alias, parent) = (next(.name), next(.alias), next(.parent))
+        guard let origin = next(.origin) ?? parent ?? name else { return nil }
+        var links = ThreadLinks(name: name, alias: alias, parent: parent, origin: origin)
+        links.topic = ThreadLinks.Topic(bits: topic)
+        while offset + Self.width <= bytes.count { links.between.append(next()) }
+        self.init(date: date, links: links)
     }
 }
