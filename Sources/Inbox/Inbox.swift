@@ -9,6 +9,7 @@ import Workflows
 public final class Inbox {
     /// It does not wait for more unopened messages than this to make trees, unless it is asked to.
     private static let mostOpenedUnasked = 10_000
+    private static let batchSize = 1024
 
     let desk: Desk
     let mailbox: Mailbox
@@ -148,12 +149,12 @@ public final class Inbox {
         guard !unknown.isEmpty else { return list.arrange(threaded: wantsThreads) }
         list.arrange(threaded: false)
         guard isAsked || unknown.count <= Self.mostOpenedUnasked else { return }
-        // The rows are drawn meanwhile, so the work is done on a copy.
-        var opened = list
-        wantsThreads = try desk.work("finding conversations", total: unknown.count) {
-            try opened.open(unthreaded: unknown, progress: $0)
+        wantsThreads = try desk.work("finding conversations", total: unknown.count) { progress in
+            for (number, batch) in unknown.batches(of: Self.batchSize).enumerated() {
+                try progress(number * Self.batchSize)
+                list.open(unthreaded: batch)
+            }
         }
-        list = opened
         list.arrange(threaded: wantsThreads)
     }
 

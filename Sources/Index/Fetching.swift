@@ -28,27 +28,27 @@ extension MailIndex {
         return rows
     }
 
-    /// Of every file, oldest first.
-    public func glances() throws -> [Glance] {
-        var glances: [Glance] = []
-        var files: [MessageFile] = []
-        let finder = MessageFinder(maildir)
-        let query = "SELECT part, name, inode, arrival, placing, id, unread FROM files ORDER BY arrival"
-        try reading {
+    /// Of every file: one part after another, each oldest first.
+    public func glances() throws -> Glances {
+        let query = "SELECT id, arrival, name, inode, placing, unread FROM files WHERE part = ? ORDER BY arrival"
+        return try reading {
             let count = try count()
-            glances.reserveForFilling(count)
-            files.reserveForFilling(count)
-            try connection.run(query) { row in
-                guard let file = file(in: row) else { return }
-                let entry = Entry(file, arrival: row.integer(3), finder: finder)
-                let placing = Placing(decoding: row.buffer(4))
-                files.append(file)
-                glances.append(
-                    Glance(id: row.integer(5), entry: entry, isUnread: row.integer(6) != 0, placing: placing))
+            var glances = Glances(capacity: count)
+            var files = PackedFiles(capacity: count)
+            for (id, part) in parts {
+                let folder = glances.number(of: part.folder)
+                files.begin(part)
+                try connection.run(query, [.integer(id)]) { row in
+                    let inode = UInt64(truncatingIfNeeded: row.integer(3))
+                    files.append(name: row.buffer(2), inode: inode)
+                    glances.append(
+                        id: row.integer(0), arrival: row.integer(1), inode: inode, folder: folder,
+                        isUnread: row.integer(5) != 0, placing: row.buffer(4))
+                }
             }
+            glances.source = .index(files, MessageFinder(maildir, earlier: files))
+            return glances
         }
-        finder.setEarlier(files)
-        return glances
     }
 
     public func text(of id: Int) throws -> Bytes? {

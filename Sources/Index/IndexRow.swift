@@ -79,36 +79,6 @@ public struct IndexRow: Sendable {
     }
 }
 
-/// As little of a row as sorting and threading need.
-public struct Glance: Sendable {
-    public let id: Int?
-    public let entry: Entry
-    public let isUnread: Bool
-    /// Nil, like `links`, until the message has been opened.
-    public var date: Seconds?
-    public var links: ThreadLinks?
-
-    init(id: Int?, entry: Entry, isUnread: Bool, date: Seconds?, links: ThreadLinks?) {
-        self.id = id
-        self.entry = entry
-        self.isUnread = isUnread
-        self.date = date
-        self.links = links
-    }
-
-    init(id: Int, entry: Entry, isUnread: Bool, placing: Placing?) {
-        self.init(id: id, entry: entry, isUnread: isUnread, date: placing?.date, links: placing?.links)
-    }
-
-    public func renamed(to entry: Entry) -> Glance {
-        Glance(id: id, entry: entry, isUnread: entry.isUnread, date: date, links: links)
-    }
-
-    public init(listed entry: Entry) {
-        self.init(id: nil, entry: entry, isUnread: entry.isUnread, date: nil, links: nil)
-    }
-}
-
 /// What opening a file has shown.
 public struct Finding {
     /// A message's folded text, cut up on the thread that opened it.

@@ -26,7 +26,7 @@ public final class MailIndex {
     }
 
     /// Changes with the tables, and with whatever goes into a synopsis or a searchable text.
-    private static let version = 4
+    private static let version = 5
     /// A build's turns at writing are far shorter.
     private static let patienceMilliseconds: Int32 = 3000
     private static let schema = [
@@ -36,9 +36,9 @@ public final class MailIndex {
         CREATE TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, part, name, inode, arrival, unread, flagged, state,
             date, own, alias, placing, imprint, record)
         """,
-        "CREATE INDEX by_part ON files (part)",
-        // With all that a glance needs, in a third of the table's pages.
-        "CREATE INDEX by_arrival ON files (arrival, part, name, inode, placing, unread)",
+        // With all that a glance needs, in a quarter of the table's pages.
+        "CREATE INDEX by_part ON files (part, arrival, name, inode, placing, unread)",
+        "CREATE INDEX by_arrival ON files (arrival)",
         "CREATE INDEX by_date ON files (date) WHERE date NOT NULL",
         "CREATE INDEX by_state ON files (state) WHERE state != 2",
         "CREATE INDEX by_unread ON files (unread) WHERE unread",

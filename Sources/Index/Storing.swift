@@ -53,7 +53,7 @@ extension MailIndex {
         let contents = finding.contents
         let state: State = contents.map { $0.grounds.isEmpty ? .held : .heldOnGrounds } ?? .live
         let links = contents?.synopsis.links
-        let placing = contents.map { Placing(date: $0.synopsis.date, links: $0.synopsis.links).encoded }
+        let placing = contents.map { Placing($0.synopsis).encoded }
         let record = contents.map { Record(synopsis: $0.synopsis, grounds: $0.grounds).encoded }
         if contents == nil { try connection.run("DELETE FROM texts WHERE id = ?", [.integer(finding.id)]) }
         try connection.run(

@@ -15,17 +15,18 @@ public final class MessageFinder: @unchecked Sendable {
     private static let attempts = 4
 
     private let root: Maildir
+    private let earlierFiles: any Sequence<MessageFile>
     /// Guards all that follows.
     private let lock = Lock()
-    private var earlierFiles: [MessageFile] = []
     private lazy var earlier = Set(earlierFiles.map(\.place))
     private var index: MessageIndex?
     private var done = Work()
 
-    public init(_ root: Maildir) { self.root = root }
-
-    /// The files of the listing whose entries it follows. Call it before any is followed.
-    public func setEarlier(_ files: [MessageFile]) { lock.holding { earlierFiles = files } }
+    /// - Parameter earlier: the files of the listing whose entries it follows.
+    public init(_ root: Maildir, earlier: any Sequence<MessageFile> & Sendable = [MessageFile]()) {
+        self.root = root
+        earlierFiles = earlier
+    }
 
     public var work: Work { lock.holding { done } }
 

@@ -15,8 +15,7 @@ public struct Survey {
     public init(_ maildir: Maildir, only isWanted: ((MessageFile) -> Bool)? = nil) throws {
         let tree = try FolderTree(maildir)
         let (all, failures) = tree.listFiles()
-        let finder = MessageFinder(maildir)
-        finder.setEarlier(all)
+        let finder = MessageFinder(maildir, earlier: all)
         let files = all.filter { isWanted?($0) ?? true }
         let arrivals = files.map(\.arrival)
         let order = files.indices.sorted {

@@ -82,7 +82,7 @@ final class Inventory {
         try index.map { try $0.rows(try $0.unheld()) } ?? listing().map(IndexRow.init(listed:))
     }
 
-    func glances() throws -> [Glance] { try index?.glances() ?? listing().map(Glance.init(listed:)) }
+    func glances() throws -> Glances { try index?.glances() ?? Glances(listed: listing()) }
 
     /// In the same order. The glances may be of an earlier inventory.
     func rows(of glances: [Glance]) throws -> [IndexRow] {

@@ -33,12 +33,15 @@ final class Threader {
         for case .thread(let thread) in query.terms { members[thread] = [] }
         guard !members.isEmpty else { return members }
         var glances = try inventory.glances()
-        let unknown = glances.indices.filter { glances[$0].links == nil }
+        let unknown = glances.places.filter { !glances.hasPlacing(at: $0) }
         let outcomes = try examiner.examine(try inventory.rows(of: unknown.map { glances[$0] }))
-        for (place, outcome) in zip(unknown, outcomes) { glances[place].links = try? outcome.get()?.synopsis.links }
-        var threading = Threading(among: glances.compactMap(\.links))
-        for glance in glances {
-            if let links = glance.links { members[try threading.thread(of: links)]?.append(glance) }
+        for case (let place, .success(let summary?)) in zip(unknown, outcomes) {
+            glances.learn(summary.synopsis, at: place)
+        }
+        let links = glances.places.map { glances.placing(at: $0)?.links }
+        var threading = Threading(among: links.compactMap { $0 })
+        for case (let place, let links?) in links.enumerated() {
+            members[try threading.thread(of: links)]?.append(glances[place])
         }
         return members
     }

@@ -5,12 +5,12 @@ import Octets
 
 /// Tags, and what is done to messages.
 extension MessageList {
-    public func entries(at row: Int) -> [Entry] { places(at: row).map { glances[$0].entry } }
+    public func entries(at row: Int) -> [Entry] { places(at: row).map(glances.entry) }
 
     /// Tags outlast a search, but only those in sight count.
     public var taggedCount: Int { tagged.count(where: isInSight) }
 
-    public var taggedEntries: [Entry] { taggedPlaces.map { glances[$0].entry } }
+    public var taggedEntries: [Entry] { taggedPlaces.map(glances.entry) }
 
     public mutating func toggleTag(at row: Int) {
         let own = Set(entries(at: row).map(\.place))
@@ -20,8 +20,8 @@ extension MessageList {
     /// Those of them that the folder or the search has.
     public mutating func tag(_ found: Set<MessagePlace>) {
         let inodes = Set(found.map(\.identity.inode))
-        let places = glances.indices.filter { inodes.contains(glances[$0].entry.file.inode) && isChosen($0) }
-        tagged.formUnion(found.intersection(places.map { glances[$0].entry.place }))
+        let places = glances.places.filter { inodes.contains(glances.inode(at: $0)) && isChosen($0) }
+        tagged.formUnion(found.intersection(places.map { glances.entry(at: $0).place }))
     }
 
     public mutating func untagAll() { tagged = [] }
@@ -30,12 +30,12 @@ extension MessageList {
     public mutating func note(_ changes: [(before: Entry, after: Entry)]) {
         let byInode = Dictionary(grouping: changes, by: \.before.file.inode)
         var found = search?.found
-        for place in glances.indices {
-            let candidates = byInode[glances[place].entry.file.inode]
-            guard let change = candidates?.first(where: { $0.before.place == glances[place].entry.place }) else {
+        for place in glances.places {
+            let candidates = byInode[glances.inode(at: place)]
+            guard let change = candidates?.first(where: { $0.before.place == glances.entry(at: place).place }) else {
                 continue
             }
-            glances[place] = glances[place].renamed(to: change.after)
+            glances.rename(at: place, to: change.after)
             if found?.contains(change.before.place) == true { found?.insert(change.after.place) }
             if change.before.folder != change.after.folder { tagged.remove(change.before.place) }
         }
@@ -47,9 +47,7 @@ extension MessageList {
     private var taggedPlaces: [Int] {
         let tagged = tagged.filter(isInSight)
         let inodes = Set(tagged.map(\.identity.inode))
-        return order.filter {
-            inodes.contains(glances[$0].entry.file.inode) && tagged.contains(glances[$0].entry.place)
-        }
+        return order.filter { inodes.contains(glances.inode(at: $0)) && tagged.contains(glances.entry(at: $0).place) }
     }
 
     private func isInSight(_ place: MessagePlace) -> Bool {

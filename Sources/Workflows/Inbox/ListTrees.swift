@@ -1,6 +1,7 @@
 import Index
 import Maildir
 import Model
+import Octets
 import Policy
 
 /// Conversations among the rows, folded or not.
@@ -24,13 +25,21 @@ extension MessageList {
     mutating func plant(_ chosen: [Int], guests: [Int]) {
         threaded = chosen + guests
         let unknown = ThreadLinks(name: nil, alias: nil, parent: nil, origin: 0)
-        let links = threaded.map { glances[$0].links ?? unknown }
-        forest = ThreadForest(links, dates: threaded.map { glances[$0].date ?? 0 }) { $0 >= chosen.count }
+        var (links, dates) = ([ThreadLinks](), [Seconds]())
+        links.reserveCapacity(threaded.count)
+        dates.reserveCapacity(threaded.count)
+        for place in threaded {
+            let placing = glances.placing(at: place)
+            links.append(placing?.links ?? unknown)
+            dates.append(placing?.date ?? 0)
+        }
+        forest = ThreadForest(links, dates: dates) { $0 >= chosen.count }
         layOutTrees()
     }
 
     private mutating func layOutTrees() {
         items.removeAll(keepingCapacity: true)
+        items.reserveCapacity(forest.nodes.count)
         for tree in forest.trees {
             let isFolded = tree.count > 1 && foldsAll != (!exceptions.isEmpty && exceptions.contains(key(of: tree)))
             if isFolded {
@@ -41,7 +50,7 @@ extension MessageList {
         }
     }
 
-    private func key(of tree: Range<Int>) -> Int { glances[place(of: tree.lowerBound)].links?.origin ?? 0 }
+    private func key(of tree: Range<Int>) -> Int { glances.placing(at: place(of: tree.lowerBound))?.links.origin ?? 0 }
     func place(of node: Int) -> Int { threaded[forest.nodes[node].place] }
 
     /// A folded row stands for its conversation, less the sent mail that is only shown in it.

@@ -49,7 +49,7 @@ public final class Mailbox {
     }
 
     /// The person is told of the folders that cannot be listed, once.
-    func glances() throws -> [Glance] {
+    func glances() throws -> Glances {
         guard watcher == nil else { return try listing() }
         let maildir = account.maildir
         let imprints = { try FolderTree(maildir).parts.map { Imprint($0.info) } }
@@ -66,7 +66,7 @@ public final class Mailbox {
         return hasMissedNothing ? first : try listing()
     }
 
-    private func listing() throws -> [Glance] {
+    private func listing() throws -> Glances {
         let (glances, skipped) = try Inventory.using(account, vault) { (try $0.glances(), $0.skipped) }
         let skips = Failure(skipped: skipped)?.what
         if let skips, skips != reportedSkips { account.person.tell(skips) }

@@ -9,8 +9,17 @@ public struct MessageList {
     public struct Search {
         public let text: String
         let found: Set<MessagePlace>
+        /// Of those found. They rule out most others without unpacking them.
+        let inodes: Set<UInt64>
         /// Whether it is of all folders, and not only of the open one.
         public let isEverywhere: Bool
+
+        init(text: String, found: Set<MessagePlace>, isEverywhere: Bool) {
+            self.text = text
+            self.found = found
+            inodes = Set(found.map(\.identity.inode))
+            self.isEverywhere = isEverywhere
+        }
     }
 
     /// What a row shows.
@@ -45,13 +54,17 @@ public struct MessageList {
 
     private let mailbox: Mailbox
     var items: [Item] = []
-    var glances: [Glance] = []
+    var glances = Glances(listed: [])
     /// Their places, newest first.
     var order: [Int] = []
+    /// Whether dates have been learned since they were sorted.
+    private var needsSorting = false
     private var summaries: [MessageIdentity: Summary] = [:]
     private var keyChanges = 0
     var tagged: Set<MessagePlace> = []
-    private var sentFolders: [Maildir] = []
+    /// As `glances` numbers them.
+    private var folderNumber: Int32 = 0
+    private var sentFolderNumbers: [Int32] = []
     var forest = ThreadForest([], dates: [])
     /// The place in `glances` of each message in the forest.
     var threaded: [Int] = []
@@ -66,7 +79,7 @@ public struct MessageList {
 
     public var count: Int { items.count }
 
-    public func entry(at row: Int) -> Entry { glances[items[row].place].entry }
+    public func entry(at row: Int) -> Entry { glances.entry(at: items[row].place) }
 
     public func line(at row: Int) -> Line {
         let item = items[row]
@@ -75,17 +88,17 @@ public struct MessageList {
         return Line(
             entry: entry, summary: summaries[entry.identity], isUnread: hasUnread(at: row),
             isTagged: entries(at: row).contains { tagged.contains($0.place) },
-            isOwn: sentFolders.contains(entry.folder) || entry.hasFlag(Entry.draftFlag),
+            isOwn: isSent(item.place) || entry.hasFlag(Entry.draftFlag),
             folder: isElsewhere ? mailbox.name(of: entry.folder) : nil,
             branch: item.nodes.first.map(forest.drawing) ?? "", count: max(item.nodes.count, 1))
     }
 
-    public func hasUnread(at row: Int) -> Bool { places(at: row).contains { glances[$0].isUnread } }
+    public func hasUnread(at row: Int) -> Bool { places(at: row).contains { glances.isUnread(at: $0) } }
 
     /// The row that shows a message, or else its conversation.
     public func row(of entry: Entry) -> Int? {
         let isIt = { (place: Int) in
-            glances[place].entry.arrival == entry.arrival && glances[place].entry.place == entry.place
+            glances.arrival(at: place) == entry.arrival && glances.entry(at: place).place == entry.place
         }
         return items.firstIndex { isIt($0.place) || $0.nodes.dropFirst().contains { isIt(place(of: $0)) } }
     }
@@ -93,16 +106,20 @@ public struct MessageList {
     public mutating func reload() throws {
         if keyChanges != mailbox.keyChanges { forgetSummaries() }
         keyChanges = mailbox.keyChanges
+        let sentFolders = try mailbox.sentFolders()
         glances = try mailbox.glances()
-        sentFolders = try mailbox.sentFolders()
-        for place in glances.indices where !summaries.isEmpty && glances[place].links == nil {
-            if let known = summaries[glances[place].entry.identity] { learn(known, at: place) }
+        folderNumber = glances.number(of: folder)
+        sentFolderNumbers = sentFolders.map { glances.number(of: $0) }
+        for place in glances.places where !summaries.isEmpty && !glances.hasPlacing(at: place) {
+            if let known = summaries[identity(at: place)] { glances.learn(known.synopsis, at: place) }
         }
+        order = glances.places.reversed()
         sort()
     }
 
     public mutating func open(_ folder: Maildir) {
         self.folder = folder
+        folderNumber = glances.number(of: folder)
         search = nil
         tagged = []
     }
@@ -118,82 +135,81 @@ public struct MessageList {
 
     /// Opens what these rows need. True if the list has changed by that.
     public mutating func load(rows: Range<Int>) -> Bool {
-        let wanted = items[rows].map(\.place).filter { summaries[glances[$0].entry.identity] == nil }
+        let wanted = items[rows].map(\.place).filter { summaries[identity(at: $0)] == nil }
         // Among those that came in one second, the dates decide.
-        let undated = Set(wanted.filter { glances[$0].date == nil }.map { glances[$0].entry.arrival })
+        let undated = Set(wanted.filter { !glances.hasPlacing(at: $0) }.map(glances.arrival))
         let tied =
             undated.isEmpty
-            ? [] : order.filter { glances[$0].date == nil && undated.contains(glances[$0].entry.arrival) }
+            ? [] : order.filter { !glances.hasPlacing(at: $0) && undated.contains(glances.arrival(at: $0)) }
         let loaded = load(places: (wanted + tied).distinct)
         guard tied.count > undated.count || loaded.contains(where: { $0.synopsis.status == .blocked }) else {
             return false
         }
-        sort()
+        needsSorting = true
         arrange(threaded: isThreaded)
         return true
     }
 
     /// The messages that must be opened before there can be trees.
     public func unthreaded() -> [Int] {
-        order.filter { glances[$0].links == nil && (isChosen($0) || isGuest($0)) }
+        order.filter { !glances.hasPlacing(at: $0) && (isChosen($0) || isGuest($0)) }
     }
 
-    /// - Parameter progress: told how many of them are done. If it throws, the rest stay as they are.
-    public mutating func open(unthreaded places: [Int], progress: (Int) throws -> Void) rethrows {
-        guard !places.isEmpty else { return }
-        defer { sort() }
-        for (number, batch) in places.batches(of: Self.batchSize).enumerated() {
-            try progress(number * Self.batchSize)
-            load(places: batch)
-        }
+    public mutating func open(unthreaded places: [Int]) {
+        load(places: places)
+        needsSorting = true
     }
 
     /// Makes the rows. For trees, nothing may be `unthreaded`.
     public mutating func arrange(threaded: Bool) {
         isThreaded = threaded
-        let blocked = Set(summaries.filter { $0.value.synopsis.status == .blocked }.keys)
-        let visible = blocked.isEmpty ? order : order.filter { !blocked.contains(glances[$0].entry.identity) }
+        if needsSorting { sort() }
         var (chosen, guests) = ([Int](), [Int]())
-        for place in visible {
+        chosen.reserveCapacity(order.count)
+        for place in unblocked() {
             if isChosen(place) { chosen.append(place) } else if threaded, isGuest(place) { guests.append(place) }
         }
         messageCount = chosen.count
-        unreadCount = chosen.count { glances[$0].isUnread }
+        unreadCount = chosen.count(where: glances.isUnread)
         if threaded { plant(chosen, guests: guests) } else { items = chosen.map { Item(place: $0) } }
     }
 
-    private static let batchSize = 1024
-
     func isChosen(_ place: Int) -> Bool {
-        guard let search else { return glances[place].entry.folder == folder }
-        return (search.isEverywhere || glances[place].entry.folder == folder)
-            && search.found.contains(glances[place].entry.place)
+        let isHere = glances.folderNumber(at: place) == folderNumber
+        guard let search else { return isHere }
+        return (isHere || search.isEverywhere) && search.inodes.contains(glances.inode(at: place))
+            && search.found.contains(glances.entry(at: place).place)
     }
 
-    private func isGuest(_ place: Int) -> Bool { search == nil && sentFolders.contains(glances[place].entry.folder) }
+    private func isGuest(_ place: Int) -> Bool { search == nil && isSent(place) }
+    private func isSent(_ place: Int) -> Bool { sentFolderNumbers.contains(glances.folderNumber(at: place)) }
+    private func identity(at place: Int) -> MessageIdentity { glances.entry(at: place).identity }
+
+    private func unblocked() -> [Int] {
+        let blocked = Set(summaries.filter { $0.value.synopsis.status == .blocked }.keys)
+        guard !blocked.isEmpty else { return order }
+        let inodes = Set(blocked.map(\.inode))
+        return order.filter { !inodes.contains(glances.inode(at: $0)) || !blocked.contains(identity(at: $0)) }
+    }
 
     @discardableResult
     private mutating func load(places: [Int]) -> [Summary] {
         let loaded = mailbox.summaries(of: places.map { glances[$0] })
         for (place, summary) in zip(places, loaded) {
-            summaries[glances[place].entry.identity] = summary
-            learn(summary, at: place)
+            summaries[identity(at: place)] = summary
+            glances.learn(summary.synopsis, at: place)
         }
         return loaded
     }
 
-    private mutating func learn(_ summary: Summary, at place: Int) {
-        glances[place].date = summary.synopsis.date
-        glances[place].links = summary.synopsis.links
-    }
-
     private mutating func sort() {
-        let arrivals = glances.map(\.entry.arrival)
-        let glances = glances
-        order = glances.indices.reversed().sorted { left, right in
-            guard arrivals[left] == arrivals[right] else { return arrivals[left] > arrivals[right] }
-            return glances[left].entry.precedes(
-                glances[right].entry, dates: (glances[left].date ?? 0, glances[right].date ?? 0))
+        order.sort { [glances] left, right in
+            let arrivals = (left: glances.arrival(at: left), right: glances.arrival(at: right))
+            guard arrivals.left == arrivals.right else { return arrivals.left > arrivals.right }
+            let dates = (left: glances.placing(at: left)?.date ?? 0, right: glances.placing(at: right)?.date ?? 0)
+            guard dates.left == dates.right else { return dates.left > dates.right }
+            return glances.entry(at: left).precedes(glances.entry(at: right), dates: (dates.left, dates.right))
         }
+        needsSorting = false
     }
 }
