@@ -16,6 +16,8 @@ public final class Mailbox {
     private let lasting: LastingVault
     /// Made beside the first listing, since the kernel takes a while over a large folder.
     private var watcher: MaildirWatcher?
+    /// Whether mail may have changed between the first listing and the start of the watching.
+    private var mayHaveMissedChange = false
     private var reportedSkips: String?
 
     public init(_ account: Account, _ vault: Vault, speakingTo person: any Person) throws {
@@ -62,8 +64,8 @@ public final class Mailbox {
             try listing()
         }
         watcher = try made?.get() ?? MaildirWatcher(maildir)
-        let hasMissedNothing = try imprints() == before && before.allSatisfy { $0.isSettled(at: start) }
-        return hasMissedNothing ? first : try listing()
+        mayHaveMissedChange = try imprints() != before || !before.allSatisfy { $0.isSettled(at: start) }
+        return first
     }
 
     private func listing() throws -> Glances {
@@ -76,7 +78,8 @@ public final class Mailbox {
 
     /// Whether the mail or the keys have changed since it was last asked.
     public func hasChanged() throws -> Bool {
-        let hasMailChanged = try watcher?.hasChanged(withinMilliseconds: 0) ?? false
+        let hasMailChanged = try watcher?.hasChanged(withinMilliseconds: 0) == true || mayHaveMissedChange
+        mayHaveMissedChange = false
         // After the watcher, so that the keys are no older than the mail. `isLocked` reports a lock.
         if hasMailChanged { try? renewVault() }
         defer { reportedKeyChanges = keyChanges }
