@@ -105,7 +105,7 @@ extension MailIndex {
     private static func knowledge(in row: Connection.Row) throws -> IndexRow.Knowledge {
         let state = State(rawValue: row.integer(5))
         guard state != .live else { return .live }
-        guard state != .pending, let imprint = Imprint(decoding: row.bytes(6)),
+        guard state != .pending, let imprint = Imprint(decoding: row.buffer(6)),
             let placing = Placing(decoding: row.buffer(4))
         else { return .pending }
         let record = try Record(decoding: row.bytes(7), placing: placing)

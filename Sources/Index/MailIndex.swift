@@ -31,13 +31,14 @@ public final class MailIndex {
     private static let patienceMilliseconds: Int32 = 3000
     private static let schema = [
         "CREATE TABLE edition (vault BLOB)",
-        "CREATE TABLE parts (id INTEGER PRIMARY KEY, path BLOB NOT NULL, imprint BLOB)",
+        "CREATE TABLE parts (id INTEGER PRIMARY KEY, path BLOB NOT NULL, imprint BLOB, checked)",
         """
         CREATE TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, part, name, inode, arrival, unread, flagged, state,
             date, own, alias, placing, imprint, record)
         """,
         // With all that a glance needs, in a quarter of the table's pages.
         "CREATE INDEX by_part ON files (part, arrival, name, inode, placing, unread)",
+        "CREATE INDEX by_imprint ON files (part, name, imprint) WHERE imprint NOT NULL",
         "CREATE INDEX by_arrival ON files (arrival)",
         "CREATE INDEX by_date ON files (date) WHERE date NOT NULL",
         "CREATE INDEX by_state ON files (state) WHERE state != 2",

@@ -62,11 +62,10 @@ struct Record {
 extension Imprint {
     var encoded: Bytes { [inode, size, modified, changed].withUnsafeBytes { Bytes($0) } }
 
-    init?(decoding bytes: Bytes) {
+    init?(decoding bytes: UnsafeRawBufferPointer) {
         let width = MemoryLayout<Int>.size
         guard bytes.count == 4 * width else { return nil }
-        let number = { index in bytes.withUnsafeBytes { $0.loadUnaligned(fromByteOffset: index * width, as: Int.self) }
-        }
+        let number = { index in bytes.loadUnaligned(fromByteOffset: index * width, as: Int.self) }
         self.init(inode: number(0), size: number(1), modified: number(2), changed: number(3))
     }
 }

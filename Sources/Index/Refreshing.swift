@@ -6,9 +6,21 @@ internal import Store
 
 /// Keeping the rows in step with the folders. No message is opened here.
 extension MailIndex {
+    /// How far a refresh looks.
+    public enum Depth: Sendable {
+        /// At the names in each folder that has changed. That will do for a caller who checks each row that it shows.
+        case names
+        /// At the files in those folders too, as a search must, which never sees the rows that do not match.
+        case files
+        /// Also finds a file that was written to in place, which leaves its folder as it was.
+        case everyFile
+    }
+
     private struct StoredPart {
         let id: Int
         let imprint: Imprint?
+        /// Whether its files have been looked at since it was listed.
+        let isChecked: Bool
     }
 
     private struct StoredFile {
@@ -25,21 +37,19 @@ extension MailIndex {
         var come: [(part: Int, file: MessageFile)] = []
     }
 
-    /// Lists only the folders that have changed, and looks whether their files have.
-    /// - Parameters:
-    ///   - start: in milliseconds, from before `tree` was made.
-    ///   - everyFolder: also finds a file that was written to in place, which leaves its folder as it was.
+    /// - Parameter start: in milliseconds, from before `tree` was made.
     /// - Returns: why each folder that it passed over could not be listed.
-    public func refresh(_ tree: FolderTree, start: Int, everyFolder: Bool = false) throws -> [Failure] {
+    public func refresh(_ tree: FolderTree, start: Int, to depth: Depth) throws -> [Failure] {
         let stored = try reading(storedParts)
         parts = [:]
         for part in tree.parts {
             guard let known = stored[key(of: part)], known.imprint == Imprint(part.info) else { break }
+            guard known.isChecked || depth == .names else { break }
             parts[known.id] = part
         }
         let isCurrent = parts.count == tree.parts.count && parts.count == stored.count
-        guard everyFolder || !isCurrent else { return [] }
-        return try writing { try update(tree, start: start, everyFolder: everyFolder) }
+        guard depth == .everyFile || !isCurrent else { return [] }
+        return try writing { try update(tree, start: start, to: depth) }
     }
 
     /// In place of `refresh`, for a caller who knows which files it wants, and opens those that have no row.
@@ -51,22 +61,25 @@ extension MailIndex {
         }
     }
 
-    private func update(_ tree: FolderTree, start: Int, everyFolder: Bool) throws -> [Failure] {
+    private func update(_ tree: FolderTree, start: Int, to depth: Depth) throws -> [Failure] {
         var stored = try storedParts()
         var changes = Changes()
         var skipped: [Failure] = []
+        var unchecked: [(id: Int, part: FolderTree.Part)] = []
         parts = [:]
         for part in tree.parts {
             let known = try stored.removeValue(forKey: key(of: part)) ?? add(part)
             parts[known.id] = part
             let imprint = Imprint(part.info)
-            guard everyFolder || known.imprint != imprint else { continue }
+            let needsListing = depth == .everyFile || known.imprint != imprint
+            if needsListing || !known.isChecked { unchecked.append((known.id, part)) }
+            guard needsListing else { continue }
             let listing = Result(catching: part.files)
             if let failure = listing.failure { skipped.append(failure) }
             try compare((try? listing.get()) ?? [], inPart: known.id, into: &changes)
             let isTrusted = listing.failure == nil && imprint.isSettled(at: start)
             try connection.run(
-                "UPDATE parts SET imprint = ? WHERE id = ?",
+                "UPDATE parts SET imprint = ?, checked = 0 WHERE id = ?",
                 [isTrusted ? .blob(imprint.encoded) : .null, .integer(known.id)])
         }
         for lost in stored.values {
@@ -74,6 +87,7 @@ extension MailIndex {
             try connection.run("DELETE FROM parts WHERE id = ?", [.integer(lost.id)])
         }
         try apply(changes)
+        for (id, part) in unchecked where depth != .names { try checkFiles(of: part, id: id) }
         return skipped
     }
 
@@ -81,44 +95,60 @@ extension MailIndex {
 
     private func storedParts() throws -> [Bytes: StoredPart] {
         var stored: [Bytes: StoredPart] = [:]
-        try connection.run("SELECT path, id, imprint FROM parts") {
-            stored[$0.bytes(0)] = StoredPart(id: $0.integer(1), imprint: Imprint(decoding: $0.bytes(2)))
+        try connection.run("SELECT path, id, imprint, checked FROM parts") {
+            stored[$0.bytes(0)] = StoredPart(
+                id: $0.integer(1), imprint: Imprint(decoding: $0.buffer(2)), isChecked: $0.integer(3) != 0)
         }
         return stored
     }
 
     private func add(_ part: FolderTree.Part) throws -> StoredPart {
         try connection.run("INSERT INTO parts (path) VALUES (?)", [.blob(key(of: part))])
-        return StoredPart(id: try numbers("SELECT last_insert_rowid()").first ?? 0, imprint: nil)
+        return StoredPart(id: try numbers("SELECT last_insert_rowid()").first ?? 0, imprint: nil, isChecked: false)
     }
 
     private func compare(_ listing: [MessageFile], inPart part: Int, into changes: inout Changes) throws {
-        // By inode, which is quick to hash. Only hard links share one.
-        var unmatched = Dictionary(grouping: listing, by: \.inode)
-        var kept: [(id: Int, path: String, imprint: Imprint)] = []
+        // Of two names that differ only in how an accent is spelled, one is taken to have gone and come again.
+        let places = Dictionary(listing.indices.lazy.map { (listing[$0].name, $0) }) { first, _ in first }
+        var isKept = [Bool](repeating: false, count: listing.count)
+        var gone: [Int] = []
         var retimed: [(id: Int, arrival: Int)] = []
-        try connection.run(
-            "SELECT id, name, inode, state, imprint, arrival FROM files WHERE part = ?", [.integer(part)]
-        ) {
-            row in
-            let stored = StoredFile(
-                id: row.integer(0), name: row.systemString(1), inode: UInt64(truncatingIfNeeded: row.integer(2)),
-                state: State(rawValue: row.integer(3)), imprint: Imprint(decoding: row.bytes(4)))
-            let match = unmatched[stored.inode]?.firstIndex { $0.name.isSameName(as: stored.name) }
-            guard let match, let file = unmatched[stored.inode]?.remove(at: match) else {
-                return changes.gone.append(stored)
-            }
-            if let imprint = stored.imprint { kept.append((stored.id, file.path, imprint)) }
-            if file.arrivesByFileTime, file.arrival != row.integer(5) { retimed.append((stored.id, file.arrival)) }
+        try connection.run("SELECT id, name, inode, arrival FROM files WHERE part = ?", [.integer(part)]) { row in
+            let name = row.systemString(1)
+            guard let place = places[name], case let file = listing[place], file.name.isSameName(as: name),
+                file.inode == UInt64(truncatingIfNeeded: row.integer(2))
+            else { return gone.append(row.integer(0)) }
+            isKept[place] = true
+            if file.arrivesByFileTime, file.arrival != row.integer(3) { retimed.append((row.integer(0), file.arrival)) }
         }
         for (id, arrival) in retimed {
             try connection.run("UPDATE files SET arrival = ? WHERE id = ?", [.integer(arrival), .integer(id)])
         }
-        changes.come += unmatched.values.joined().map { (part, $0) }
-        let altered = kept.batches(of: 1024).parallelMap {
-            $0.filter { Imprint(path: $0.path) != $0.imprint }.map(\.id)
+        for id in gone { try noteGone(id, in: &changes) }
+        changes.come += listing.indices.filter { !isKept[$0] }.map { (part, listing[$0]) }
+    }
+
+    private func noteGone(_ id: Int, in changes: inout Changes) throws {
+        try connection.run("SELECT name, inode, state, imprint FROM files WHERE id = ?", [.integer(id)]) { row in
+            let file = StoredFile(
+                id: id, name: row.systemString(0), inode: UInt64(truncatingIfNeeded: row.integer(1)),
+                state: State(rawValue: row.integer(2)), imprint: Imprint(decoding: row.buffer(3)))
+            changes.gone.append(file)
         }
-        for id in try altered.flatMap({ try $0.get() }) { try forget(id) }
+    }
+
+    /// A listing cannot tell a new file that has the name and the inode of an old one.
+    private func checkFiles(of part: FolderTree.Part, id: Int) throws {
+        var files: [(id: Int, name: String, imprint: Imprint?)] = []
+        try connection.run("SELECT id, name, imprint FROM files WHERE part = ? AND imprint NOT NULL", [.integer(id)]) {
+            files.append(($0.integer(0), $0.systemString(1), Imprint(decoding: $0.buffer(2))))
+        }
+        let altered = Array(files.indices).batches(of: 1024).parallelMap { [files] places in
+            let folder = try? File(folder: part.path)
+            return places.filter { folder?.info(of: files[$0].name).map(Imprint.init) != files[$0].imprint }
+        }
+        for place in try altered.flatMap({ try $0.get() }) { try forget(files[place].id) }
+        try connection.run("UPDATE parts SET checked = 1 WHERE id = ?", [.integer(id)])
     }
 
     private func apply(_ changes: Changes) throws {

@@ -123,6 +123,12 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
     /// Syncs everything on this file's filesystem, which is cheaper than syncing many files in turn.
     public func syncFilesystem() throws { try systemCall("sync \(name)") { mf_sync_filesystem(descriptor) } }
 
+    /// Of a file in this folder, which is quicker than by its path. Nil as for `FileInfo.init`.
+    public func info(of name: String) -> FileInfo? {
+        var status = stat()
+        return fstatat(descriptor, name.system, &status, 0) == 0 ? FileInfo(status) : nil
+    }
+
     public func info() throws -> FileInfo {
         var status = stat()
         try systemCall("examine \(name)") { fstat(descriptor, &status) }

@@ -18,7 +18,7 @@ import Support
             }
         }
         let index = try MailIndex(of: maildir, path: "\(scratch.memory)/index.db", key: try Secret.random())
-        _ = try index.refresh(try FolderTree(maildir), start: Clock.milliseconds)
+        _ = try index.refresh(try FolderTree(maildir), start: Clock.milliseconds, to: .names)
         func describe(_ unnumbered: Glances) -> [String] {
             var glances = unnumbered
             return glances.places.map { place in

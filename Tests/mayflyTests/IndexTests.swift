@@ -217,6 +217,20 @@ import Support
         #expect(trace.errors.lines.count { $0.contains(".mayfly\"") } <= 2)
     }
 
+    @Test func aFileWithTheNameAndInodeOfAnOldOneIsFoundThoughTheInboxHasListedIt() throws {
+        let path = try bob.receive(ordinary("A lantern."))
+        try bob.run("index")
+        // Below the fold, where the inbox does not look at it.
+        for _ in 0..<60 { try put(ordinary(), at: "\(bob.maildir)/new/2000000000.\(try Bytes.random(8).hex)") }
+        try bob.shell("mv \"$1\" aside; cat >aside; mv aside \"$1\"", path, input: ordinary("A candle.")).checked()
+        Clock.sleep(milliseconds: 50)
+        let terminal = try Tmux(bob, "mayfly view")
+        try terminal.wait(for: "61 messages")
+        try terminal.press("q")
+        try terminal.wait(for: "ended with 0")
+        #expect(try subjects("search", "candle").count == 1)
+    }
+
     @Test func aShortListingOpensLittleOfAMaildirThatIsNotIndexedYet() throws {
         for number in 0..<400 {
             let fields = "Message-ID: <\(number)@x>\nIn-Reply-To: <gone@x>\n"

@@ -38,7 +38,7 @@ public struct Indexer {
         // Mail that has only just come could still change unnoticed.
         Clock.sleep(milliseconds: Imprint.tickMilliseconds)
         do {
-            return try Inventory.usingIndex(account, vault, after: .everyFolder) { inventory in
+            return try Inventory.usingIndex(account, vault, refreshing: .everyFile) { inventory in
                 try fill(inventory) { done, total in
                     _ = try lasting.current()
                     progress(done, total)

@@ -8,8 +8,6 @@ import Settings
 
 /// The files of the maildir as of now: from the index, or else from a listing.
 final class Inventory {
-    /// Which folders the index reads again first.
-    enum Refresh { case noFolder, changedFolders, everyFolder }
     /// Nil if it is turned off or cannot be used.
     let index: MailIndex?
     let tree: FolderTree
@@ -18,25 +16,26 @@ final class Inventory {
     private var unlisted: [Failure] = []
 
     /// Runs `body` with the index. If that fails it, `body` runs again: with a new one, and at last with none.
+    /// - Parameter depth: nil for a caller who knows which files it wants.
     static func using<Result>(
-        _ account: Account, _ vault: Vault, after refresh: Refresh = .changedFolders,
+        _ account: Account, _ vault: Vault, refreshing depth: MailIndex.Depth? = .files,
         _ body: (Inventory) throws -> Result
     ) throws -> Result {
         if !account.settings.usesIndex { try? IndexKey(vault).destroy() }
         if account.settings.usesIndex, Files.isFolder(account.maildir.path) {
-            do { return try usingIndex(account, vault, after: refresh, body) } catch is IndexFault {}
+            do { return try usingIndex(account, vault, refreshing: depth, body) } catch is IndexFault {}
         }
         return try body(try Inventory(account.maildir))
     }
 
     /// Throws `IndexFault` rather than do without.
     static func usingIndex<Result>(
-        _ account: Account, _ vault: Vault, after refresh: Refresh, _ body: (Inventory) throws -> Result
+        _ account: Account, _ vault: Vault, refreshing depth: MailIndex.Depth?, _ body: (Inventory) throws -> Result
     ) throws -> Result {
         let (key, path) = try unlock(account.maildir, vault)
         func attempt() throws -> Result {
             let index = try MailIndex(of: account.maildir, path: path, key: key)
-            return try body(try Inventory(account.maildir, index, vault, after: refresh))
+            return try body(try Inventory(account.maildir, index, vault, refreshing: depth))
         }
         do {
             return try attempt()
@@ -60,15 +59,15 @@ final class Inventory {
         index = nil
     }
 
-    private init(_ maildir: Maildir, _ index: MailIndex, _ vault: Vault, after refresh: Refresh) throws {
+    private init(_ maildir: Maildir, _ index: MailIndex, _ vault: Vault, refreshing depth: MailIndex.Depth?) throws {
         self.maildir = maildir
         self.index = index
         let start = Clock.milliseconds
         tree = try FolderTree(maildir)
-        if refresh == .noFolder {
-            try index.assumeCurrent(tree)
+        if let depth {
+            unlisted = try index.refresh(tree, start: start, to: depth)
         } else {
-            unlisted = try index.refresh(tree, start: start, everyFolder: refresh == .everyFolder)
+            try index.assumeCurrent(tree)
         }
         let standing = Standing(vault)
         try index.reconsider(forEdition: try vault.edition(), stillHold: standing.hold)

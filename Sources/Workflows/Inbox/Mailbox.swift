@@ -69,7 +69,9 @@ public final class Mailbox {
     }
 
     private func listing() throws -> Glances {
-        let (glances, skipped) = try Inventory.using(account, vault) { (try $0.glances(), $0.skipped) }
+        let (glances, skipped) = try Inventory.using(account, vault, refreshing: .names) {
+            (try $0.glances(), $0.skipped)
+        }
         let skips = Failure(skipped: skipped)?.what
         if let skips, skips != reportedSkips { account.person.tell(skips) }
         reportedSkips = skips
@@ -90,7 +92,7 @@ public final class Mailbox {
     func summaries(of glances: [Glance]) -> [Summary] {
         guard !glances.isEmpty else { return [] }
         let outcomes = Result {
-            try Inventory.using(account, vault, after: .noFolder) {
+            try Inventory.using(account, vault, refreshing: nil) {
                 try Examiner(account, vault, $0).examine(try $0.rows(of: glances))
             }
         }
