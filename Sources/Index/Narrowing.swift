@@ -48,8 +48,10 @@ extension MailIndex {
     private func rows(withPiece piece: Bytes, _ startsWord: Bool, _ endsWord: Bool) throws -> Set<Int>? {
         let isOrdinary = Tokens.isOrdinary(piece)
         if isOrdinary, startsWord, endsWord { return Set(try rows(withAll: [piece])) }
-        let pattern = (startsWord ? [Vocabulary.gap] : []) + piece + (endsWord ? [Vocabulary.gap] : [])
-        let words = isOrdinary ? try Vocabulary.words(holding: pattern, limit: Self.mostWords, in: connection) : []
+        let words =
+            isOrdinary
+            ? try Shelves.words(
+                holding: piece, startsWord: startsWord, endsWord: endsWord, limit: Self.mostWords, in: connection) : []
         guard let words else { return nil }
         let starts = piece.indices.dropLast(Tokens.gramSize - 1)
         let step = (starts.count + Self.mostGrams - 1) / Self.mostGrams

@@ -13,7 +13,8 @@ extension MailIndex {
     public func store(_ findings: [Finding], isCurrent: () throws -> Bool) throws {
         guard !findings.isEmpty else { return }
         // The text, its tokens, and as much again for the journal.
-        try requireRoom(for: 4 * findings.reduce(0) { $0 + ($1.contents?.text.bytes.count ?? 0) })
+        let room = 4 * findings.reduce(0) { $0 + ($1.contents?.text.bytes.count ?? 0) }
+        try requireRoom(for: room)
         try writing {
             guard try isCurrent() else { return }
             let sound = findings.filter { Imprint(path: $0.path) == $0.imprint }.sorted { $0.id < $1.id }
@@ -23,7 +24,9 @@ extension MailIndex {
                     fresh.append((finding.id, contents.text))
                 }
             }
-            try vocabulary.add(fresh.map(\.text.tokens), to: connection)
+            let newWords = try vocabulary.add(fresh.map(\.text.tokens), to: connection)
+            try requireRoom(for: room + Shelves.size(of: newWords))
+            try Shelves.add(newWords, to: connection)
             // Last and in order, or FTS5 would write a segment for each.
             for (id, text) in fresh {
                 try connection.run(

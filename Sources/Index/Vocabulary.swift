@@ -1,7 +1,7 @@
 import Octets
 internal import Store
 
-/// Every word that is a token, once in a table to tell new ones by, and once in sheets that are quick to look through.
+/// Every word that is a token, in a table to tell new ones by. `Shelves` has them again, for searching.
 struct Vocabulary {
     /// Without an allocation, since there is one for each word of each message.
     private struct Word: Hashable {
@@ -20,54 +20,19 @@ struct Vocabulary {
         }
     }
 
-    /// Stands before and after each word of a sheet.
-    static let gap = ASCII.space
-    private static let sheetSize = 60 << 10
     /// It bounds the memory of a build.
     private static let mostRemembered = 500_000
 
     /// Words that the table has. Only good while every transaction commits.
     private var remembered: Set<Word> = []
 
+    /// Returns the words that are new.
     /// - Parameter texts: as `Tokens` has cut them up.
-    mutating func add(_ texts: [Bytes], to connection: Connection) throws {
-        var fresh: [Bytes] = []
-        for word in unremembered(in: texts) {
+    mutating func add(_ texts: [Bytes], to connection: Connection) throws -> [Bytes] {
+        try unremembered(in: texts).filter { word in
             try connection.run("INSERT OR IGNORE INTO known VALUES (?)", [.blob(word)])
-            if connection.changeCount > 0 { fresh.append(word) }
+            return connection.changeCount > 0
         }
-        guard !fresh.isEmpty else { return }
-        var (number, sheet) = (1, [Self.gap])
-        try connection.run("SELECT id, words FROM sheets ORDER BY id DESC LIMIT 1") {
-            (number, sheet) = ($0.integer(0), $0.bytes(1))
-        }
-        func save() throws {
-            try connection.run("REPLACE INTO sheets VALUES (?, ?)", [.integer(number), .blob(sheet)])
-        }
-        for word in fresh {
-            if sheet.count >= Self.sheetSize {
-                try save()
-                (number, sheet) = (number + 1, [Self.gap])
-            }
-            sheet += word
-            sheet.append(Self.gap)
-        }
-        try save()
-    }
-
-    /// The words in which `pattern` stands, gaps and all. Nil if there are more than `limit`.
-    static func words(holding pattern: Bytes, limit: Int, in connection: Connection) throws -> [Bytes]? {
-        var words: [Bytes] = []
-        try connection.run("SELECT words FROM sheets") { row in
-            let sheet = row.bytes(0)[...]
-            var from = 0
-            while words.count <= limit, let hit = sheet.find(pattern, from: from) {
-                let start = (sheet[...hit].lastIndex(of: gap) ?? 0) + 1
-                from = sheet.find(gap, from: start) ?? sheet.endIndex
-                words.append(Bytes(sheet[start..<from]))
-            }
-        }
-        return words.count <= limit ? words : nil
     }
 
     private mutating func unremembered(in texts: [Bytes]) -> [Bytes] {
