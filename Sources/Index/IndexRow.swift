@@ -85,11 +85,14 @@ public struct Finding {
     public struct Text: Sendable {
         public let bytes: Bytes
         let tokens: Bytes
+        /// Whether the text is sure to have every word that is among the tokens.
+        let provesTokens: Bool
 
         /// - Parameter words: more, which make it a candidate though they are not in the text.
         public init(_ bytes: Bytes, alsoFoundBy words: Bytes) {
             self.bytes = bytes
             tokens = Tokens.of(bytes) + Tokens.of(words)
+            provesTokens = words.isEmpty || bytes[...].find(words) != nil
         }
     }
 

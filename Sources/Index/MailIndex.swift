@@ -47,6 +47,8 @@ public final class MailIndex {
         "CREATE INDEX by_own ON files (own) WHERE own NOT NULL",
         "CREATE INDEX by_alias ON files (alias) WHERE alias NOT NULL",
         "CREATE TABLE texts (id INTEGER PRIMARY KEY, text BLOB NOT NULL)",
+        // The rows that have a token which their text may lack.
+        "CREATE TABLE unproven (id INTEGER PRIMARY KEY)",
         "CREATE TABLE known (word BLOB PRIMARY KEY) WITHOUT ROWID",
         "CREATE TABLE sheets (id INTEGER PRIMARY KEY, words BLOB NOT NULL)",
         """

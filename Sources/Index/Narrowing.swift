@@ -5,6 +5,13 @@ internal import Store
 
 /// Finding the held rows that may match a term. Each answer has all that do, and may have more. Nil stands for all.
 extension MailIndex {
+    /// The rows that may hold a text.
+    public struct Holders {
+        public let possible: Set<Int>
+        /// Those of them that do, as their tokens show.
+        public let proven: Set<Int>
+    }
+
     /// Past this many words that hold a piece, reading every text is as quick as looking up each.
     private static let mostWords = 4096
     /// More of a long word's trigrams, or of a phrase's words, rule out hardly anything more.
@@ -14,19 +21,22 @@ extension MailIndex {
     private static let fewEnough = 64
 
     /// - Parameter needle: folded.
-    public func candidates(holding needle: Bytes) throws -> Set<Int>? {
+    public func holders(of needle: Bytes) throws -> Holders? {
         var pieces: [Range<Int>] = []
         needle.withUnsafeBufferPointer { Tokens.eachWord(in: $0) { pieces.append($0) } }
         return try reading {
-            var candidates: Set<Int>?
+            var holders: Holders?
             for piece in pieces.sorted(by: { $0.count > $1.count }).prefix(Self.mostPieces) {
-                guard candidates?.count ?? .max > Self.fewEnough else { break }
+                guard holders?.possible.count ?? .max > Self.fewEnough else { break }
                 let startsWord = piece.lowerBound > 0
                 let endsWord = piece.upperBound < needle.count
                 guard let found = try rows(withPiece: Bytes(needle[piece]), startsWord, endsWord) else { continue }
-                candidates = candidates?.intersection(found) ?? found
+                let possible = found.byWord.union(found.byGrams)
+                let isWholeNeedle = !startsWord && !endsWord
+                let proven = isWholeNeedle ? found.byWord.subtracting(try numbers("SELECT id FROM unproven")) : []
+                holders = Holders(possible: holders?.possible.intersection(possible) ?? possible, proven: proven)
             }
-            return candidates
+            return holders
         }
     }
 
@@ -45,9 +55,11 @@ extension MailIndex {
 
     public func flagged() throws -> Set<Int> { Set(try guarded { try numbers("SELECT id FROM files WHERE flagged") }) }
 
-    private func rows(withPiece piece: Bytes, _ startsWord: Bool, _ endsWord: Bool) throws -> Set<Int>? {
+    private func rows(withPiece piece: Bytes, _ startsWord: Bool, _ endsWord: Bool) throws -> (
+        byWord: Set<Int>, byGrams: [Int]
+    )? {
         let isOrdinary = Tokens.isOrdinary(piece)
-        if isOrdinary, startsWord, endsWord { return Set(try rows(withAll: [piece])) }
+        if isOrdinary, startsWord, endsWord { return (Set(try rows(withAll: [piece])), []) }
         let words =
             isOrdinary
             ? try Shelves.words(
@@ -58,9 +70,9 @@ extension MailIndex {
         let grams = stride(from: 0, to: starts.count, by: step).map {
             [Tokens.gramMark] + piece[$0..<$0 + Tokens.gramSize]
         }
-        var found = Set(try rows(withAll: grams))
-        for word in words { found.formUnion(try rows(withAll: [word])) }
-        return found
+        var byWord: Set<Int> = []
+        for word in words { byWord.formUnion(try rows(withAll: [word])) }
+        return (byWord, try rows(withAll: grams))
     }
 
     private func rows(withAll tokens: [Bytes]) throws -> [Int] {

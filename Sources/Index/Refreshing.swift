@@ -175,8 +175,9 @@ extension MailIndex {
             try carryOver(earlier, to: file)
         }
         for file in gone.values.joined() {
-            try connection.run("DELETE FROM files WHERE id = ?", [.integer(file.id)])
-            try connection.run("DELETE FROM texts WHERE id = ?", [.integer(file.id)])
+            for table in ["files", "texts", "unproven"] {
+                try connection.run("DELETE FROM \(table) WHERE id = ?", [.integer(file.id)])
+            }
         }
     }
 

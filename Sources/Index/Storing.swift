@@ -20,7 +20,7 @@ extension MailIndex {
             let sound = findings.filter { Imprint(path: $0.path) == $0.imprint }.sorted { $0.id < $1.id }
             var fresh: [(id: Int, text: Finding.Text)] = []
             for finding in sound where try storeRow(finding) {
-                if let contents = finding.contents, try storeText(contents.text.bytes, id: finding.id) {
+                if let contents = finding.contents, try storeText(contents.text, id: finding.id) {
                     fresh.append((finding.id, contents.text))
                 }
             }
@@ -58,7 +58,7 @@ extension MailIndex {
         let links = contents?.synopsis.links
         let placing = contents.map { Placing($0.synopsis).encoded }
         let record = contents.map { Record(synopsis: $0.synopsis, grounds: $0.grounds).encoded }
-        if contents == nil { try connection.run("DELETE FROM texts WHERE id = ?", [.integer(finding.id)]) }
+        if contents == nil { try removeText(of: finding.id) }
         try connection.run(
             "UPDATE files SET (state, date, own, alias, placing, imprint, record) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             [
@@ -68,10 +68,22 @@ extension MailIndex {
         return connection.changeCount > 0
     }
 
-    /// False if that very text is there already. The tokens of an earlier text stay, and only make a candidate more.
-    private func storeText(_ text: Bytes, id: Int) throws -> Bool {
-        guard try self.text(of: id) != text else { return false }
-        try connection.run("REPLACE INTO texts VALUES (?, ?)", [.integer(id), .blob(text)])
+    /// False if that very text is there already.
+    private func storeText(_ text: Finding.Text, id: Int) throws -> Bool {
+        guard try self.text(of: id) != text.bytes else { return false }
+        try removeText(of: id)
+        try connection.run("INSERT INTO texts VALUES (?, ?)", [.integer(id), .blob(text.bytes)])
+        if !text.provesTokens { try markUnproven(id) }
         return true
+    }
+
+    /// Its tokens stay, and from now on only make the row a candidate.
+    private func removeText(of id: Int) throws {
+        try connection.run("DELETE FROM texts WHERE id = ?", [.integer(id)])
+        if connection.changeCount > 0 { try markUnproven(id) }
+    }
+
+    private func markUnproven(_ id: Int) throws {
+        try connection.run("INSERT OR IGNORE INTO unproven VALUES (?)", [.integer(id)])
     }
 }

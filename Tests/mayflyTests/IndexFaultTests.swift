@@ -36,7 +36,7 @@ import Support
 
     func query(_ random: inout Seeded, depth: Int = 0) throws -> String {
         let word = Array(Self.words.randomElement(using: &random)! + " " + Self.words.randomElement(using: &random)!)
-        let part = String(word.dropFirst(random.below(4)).prefix(1 + random.below(16)))
+        let part = String(word.dropFirst(random.below(4)).prefix(1 + random.below(random.below(2) == 0 ? 6 : 16)))
         switch random.below(depth < 2 ? 9 : 6) {
         case 0, 1, 2: return "\"\(part)\""
         case 3: return "\(["subject", "body", "attachment", "to"][random.below(4)]):\"\(part)\""
@@ -93,6 +93,24 @@ import Support
         try bob.run("index")
         #expect(Set(try bob.listing().map(\.thread.string)).count == 1)
         try requireSame(["list"])
+    }
+
+    @Test(arguments: [false, true]) func aWordThatAFileHasLostIsFoundNoMore(wasLiveBetween: Bool) throws {
+        let path = try bob.receive(ordinary("A lantern."))
+        try bob.run("index")
+        let live = wasLiveBetween ? [ordinary("A lamp.", fields: "X-Mayfly: must-burn\n")] : []
+        for mail in live + [ordinary("A candle.")] {
+            try bob.shell("cat >\"$1\"; mayfly index", path, input: mail).checked()
+        }
+        #expect(try bob.run("search", "candle", "--json").json.items.count == 1)
+        #expect(try bob.attempt(["search", "lantern"]).text == "")
+    }
+
+    @Test func anAddressThatTheFieldSpellsOtherwiseIsNoWordOfTheMail() throws {
+        try bob.receive("From: \"lan\\tern\"@example.net\n\nA candle.\n".bytes)
+        try bob.run("index")
+        #expect(try bob.listing("--from", "lantern@example.net").count == 1)
+        #expect(try bob.attempt(["search", "lantern"]).text == "")
     }
 
     @Test func aListingTooLongToFetchAtOnceAgreesToo() throws {

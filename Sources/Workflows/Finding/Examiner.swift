@@ -77,10 +77,15 @@ final class Examiner {
         guard Imprint(path: row.entry.path) == imprint, standing.hold(grounds) else { return nil }
         var isMatch = matcher.matches(row.entry, synopsis: synopsis)
         if isMatch == nil {
-            guard let text = try index?.text(of: id) else { return nil }
-            isMatch = matcher.matches(row.entry, synopsis: synopsis, found: matcher.words(in: text))
+            guard let found = try words(of: matcher, inRow: id) else { return nil }
+            isMatch = matcher.matches(row.entry, synopsis: synopsis, found: found)
         }
         return .success(isMatch == true ? Summary(row.entry, synopsis: synopsis) : nil)
+    }
+
+    /// Nil if the index has no text for it.
+    private func words(of matcher: Matcher, inRow id: Int) throws -> Set<Query.Words>? {
+        matcher.provenRows.contains(id) ? matcher.allWords : try index?.text(of: id).map(matcher.words)
     }
 
     private func takeJobs(from waiting: inout ArraySlice<Int>, of rows: [IndexRow]) -> [Job] {

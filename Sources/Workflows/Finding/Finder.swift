@@ -89,8 +89,10 @@ public struct Finder {
         let members = try Threader(inventory, examiner).members(ofThreadsIn: matcher.query)
         matcher.threads = members.mapValues { Set($0.map(\.entry.path)) }
         let order = selection.order
-        var pages = try Pages(
-            of: inventory, for: matcher, threads: members.mapValues { Set($0.compactMap(\.id)) }, by: order)
+        let threads = members.mapValues { Set($0.compactMap(\.id)) }
+        let candidates = try inventory.index.map { try Candidates(for: matcher, threads: threads, in: $0) }
+        matcher.provenRows = candidates?.proven ?? []
+        var pages = try Pages(of: inventory, among: candidates?.rows, by: order)
 
         var failures: [Failure] = []
         var waiting: [Summary] = []

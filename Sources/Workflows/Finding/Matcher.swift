@@ -10,8 +10,11 @@ struct Matcher: Sendable {
     let query: Query
     /// The query's words, folded.
     let needles: [Query.Words: Bytes]
+    let allWords: Set<Query.Words>
     /// For each thread that it names, the paths of its messages.
     var threads: [ThreadID: Set<String>] = [:]
+    /// Rows of the index that are known to have all the needles, so that their text need not be read.
+    var provenRows: Set<Int> = []
     private let maildir: Maildir
 
     init(_ query: Query, in maildir: Maildir) {
@@ -20,6 +23,7 @@ struct Matcher: Sendable {
         var needles: [Query.Words: Bytes] = [:]
         for case .words(let words) in query.terms { needles[words] = Folding.fold(words.text) }
         self.needles = needles
+        allWords = Set(needles.keys)
     }
 
     /// Nil if that depends on what is not given.

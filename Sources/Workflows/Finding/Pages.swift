@@ -1,5 +1,4 @@
 import Index
-import Mail
 import Maildir
 import Model
 import Octets
@@ -14,15 +13,16 @@ struct Pages {
     private var fetched: ArraySlice<IndexRow>
     /// Set while more rows are to come from it.
     private var index: MailIndex?
-    private var candidates: Set<Int>?
+    /// Nil stands for all.
+    private let candidates: Set<Int>?
     private var ceiling = Int.max
     private var given: Set<Int> = []
 
-    init(of inventory: Inventory, for matcher: Matcher, threads: [ThreadID: Set<Int>], by order: Order) throws {
+    init(of inventory: Inventory, among candidates: Set<Int>?, by order: Order) throws {
         self.order = order
+        self.candidates = candidates
         var rows: [IndexRow] = []
         if let index = inventory.index {
-            candidates = try Self.candidates(for: matcher.query, matcher, threads, in: index)?.union(try index.unheld())
             if let candidates, candidates.count <= Self.fewRows {
                 rows = try index.rows(candidates.sorted())
             } else {
@@ -53,35 +53,5 @@ struct Pages {
 
     private static func key(of row: IndexRow, by order: Order) -> Int {
         order == .arrival ? row.entry.arrival : row.synopsis?.date ?? .max
-    }
-
-    /// Of the held rows. Nil stands for all.
-    private static func candidates(
-        for query: Query, _ matcher: Matcher, _ threads: [ThreadID: Set<Int>], in index: MailIndex
-    )
-        throws -> Set<Int>?
-    {
-        func each(_ queries: [Query]) throws -> [Set<Int>?] {
-            try queries.map { try candidates(for: $0, matcher, threads, in: index) }
-        }
-        func union(_ sets: [Set<Int>?]) -> Set<Int>? {
-            sets.contains(nil) ? nil : sets.reduce(into: []) { $0?.formUnion($1 ?? []) }
-        }
-        switch query {
-        case .all(let queries):
-            let sets = try each(queries).compactMap { $0 }.sorted { $0.count < $1.count }
-            return sets.first.map { sets.dropFirst().reduce($0) { $0.intersection($1) } }
-        case .any(let queries): return union(try each(queries))
-        case .not(.term(.flag(Entry.seenFlag))): return try index.unread()
-        case .term(.flag(Entry.flaggedFlag)): return try index.flagged()
-        case .term(.words(let words)): return try index.candidates(holding: matcher.needles[words] ?? [])
-        case .term(.date(let range)): return try index.candidates(dated: range)
-        case .term(.folder(let name)): return try index.candidates(in: name)
-        case .term(.thread(let thread)): return threads[thread] ?? []
-        case .term(.sender(let sender)):
-            let names = sender.addresses + (sender.label.map { [$0] } ?? [])
-            return union(try names.map { try index.candidates(holding: Folding.fold($0)) })
-        case .not, .term(.flag), .term(.status): return nil
-        }
     }
 }
