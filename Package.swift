@@ -11,7 +11,7 @@ let releaseLinking = [
     "-static-libgcc", "-no-toolchain-stdlib-rpath", "-Xlinker", "--no-export-dynamic",
 ]
 
-/// It holds ncurses and libfuse too. pkg-config would put the shared library first.
+/// It holds ncurses, libfuse and SQLite too. pkg-config would put the shared library first.
 func heldInRelease(_ libraries: String...) -> [LinkerSetting] {
     libraries.flatMap {
         [
@@ -80,7 +80,7 @@ let package = Package(
             uses: "Fuse Index KeyBlock Keys Mail Maildir Model Octets Platform Policy Recipes Settings View"),
         module("Keys", uses: "Crypto Envelope KeyBlock Model Octets OpenPGP Platform Store View"),
         module("Index", uses: "Maildir Model Octets Platform Store"),
-        module("Store", uses: "CSQLite Crypto Octets Platform"),
+        module("Store", uses: "CSQLite Crypto Octets Platform", linking: heldInRelease("sqlite3")),
         module("Envelope", uses: "Crypto Model Octets Platform"),
         module("Crypto", uses: "CCrypto Octets Platform"),
 
@@ -116,6 +116,7 @@ let package = Package(
         system("CCrypto", pkgConfig: "libcrypto", debian: "libssl-dev"),
         .systemLibrary(name: "CCurses", providers: [.apt(["libncurses-dev"])]),
         .systemLibrary(name: "CFuse", providers: [.apt(["libfuse3-dev"])]),
+        .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
         system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
         system("CGumbo", pkgConfig: "gumbo", debian: "libgumbo-dev"),
@@ -123,7 +124,6 @@ let package = Package(
         system("CICU", pkgConfig: "icu-i18n", debian: "libicu-dev"),
         system("CPNG", pkgConfig: "libpng", debian: "libpng-dev"),
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
-        system("CSQLite", pkgConfig: "sqlite3", debian: "libsqlite3-dev"),
         system("CTNEF", pkgConfig: "libytnef", debian: "libytnef0-dev"),
         system("CUnicode", pkgConfig: "libutf8proc", debian: "libutf8proc-dev"),
 

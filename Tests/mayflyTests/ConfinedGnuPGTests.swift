@@ -140,7 +140,7 @@ import Support
         #expect(try bob.shell("unshare --map-root-user --mount sh -c \"$1\"", script).checked().text == "")
     }
 
-    @Test(arguments: [("mayfly", "libgpgme"), ("mayfly-gnupg", "libcrypto"), ("mayfly-gnupg", "libsqlite")])
+    @Test(arguments: [("mayfly", "libgpgme"), ("mayfly-gnupg", "libcrypto")])
     func eachProgramDoesWithoutTheOthersLibraries(program: String, library: String) throws {
         let path = "\(Files.parent(of: binary))/\(program)"
         let libraries = try execute(["ldd", path], environment: Environment.all).checked().text

@@ -50,13 +50,14 @@ import Support
         let depends = try user.shell("dpkg-deb --extract \"$1\" root; dpkg-deb --field \"$1\" Depends", package)
             .checked().text
         let libraries =
-            "libssl libsqlite3 libgmime libgpgme libqrencode libseccomp libgumbo libutf8proc libpng libical libytnef"
+            "libssl libgmime libgpgme libqrencode libseccomp libgumbo libutf8proc libpng libical libytnef"
         for needed in libraries.words + ["gpg-agent"] { #expect(depends.contains(needed)) }
         #expect(try user.shell(Self.mainJob, "root/usr/bin/mayfly").checked().text.contains("verified"))
         let loadedAtStart = try user.shell(
             "readelf -d root/usr/bin/mayfly | sed -n 's/.*NEEDED.*\\[lib\\([a-z0-9+]*\\).*/\\1/p' | sort"
         ).text.words
-        #expect(loadedAtStart == ["c", "crypto", "m", "sqlite3"])
+        #expect(loadedAtStart == ["c", "crypto", "m"])
+        #expect(try !user.shell("readelf -d root/usr/bin/mayfly").checked().text.contains("RUNPATH"))
     }
 
     @Test(.enabled(if: Environment["MAYFLY_BINARY"] != nil, "only a release holds its runtime"))
