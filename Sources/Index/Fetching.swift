@@ -28,9 +28,9 @@ extension MailIndex {
         return rows
     }
 
-    /// Of every file: one part after another, each oldest first.
+    /// Of every file. `by_part` gives them in long runs by arrival, which are quick to sort.
     public func glances() throws -> Glances {
-        let query = "SELECT id, arrival, name, inode, placing, unread FROM files WHERE part = ? ORDER BY arrival"
+        let query = "SELECT count(visit(id, arrival, name, inode, placing, unread)) FROM files WHERE part = ?"
         return try reading {
             let count = try count()
             var glances = Glances(capacity: count)
@@ -38,7 +38,7 @@ extension MailIndex {
             for (id, part) in parts {
                 let folder = glances.number(of: part.folder)
                 files.begin(part)
-                try connection.run(query, [.integer(id)]) { row in
+                try connection.scan(query, [.integer(id)]) { row in
                     let inode = UInt64(truncatingIfNeeded: row.integer(3))
                     files.append(name: row.buffer(2), inode: inode)
                     glances.append(

@@ -44,8 +44,9 @@ public final class Connection {
 
     private var handle: OpaquePointer?
     private var statements: [String: OpaquePointer] = [:]
-    /// Must outlive the handle.
+    /// These must outlive the handle.
     private let sealing: SealingVFS?
+    private let visitor = Visitor()
 
     /// The file must be there.
     init(path: String, vfs: String, sealing: SealingVFS? = nil, patienceMilliseconds: Int32) throws {
@@ -58,6 +59,7 @@ public final class Connection {
     /// With every page, and every page of its journal, encrypted.
     public convenience init(path: String, sealedBy sealing: SealingVFS, patienceMilliseconds: Int32) throws {
         try self.init(path: path, vfs: sealing.name, sealing: sealing, patienceMilliseconds: patienceMilliseconds)
+        try check(visitor.install(in: handle))
     }
 
     deinit {
@@ -77,6 +79,15 @@ public final class Connection {
         while case let result = sqlite3_step(statement), result != SQLITE_DONE {
             guard result == SQLITE_ROW else { throw fault() }
             try eachRow(Row(statement: statement))
+        }
+    }
+
+    /// For a query that calls `visit`, on a sealed file.
+    public func scan(_ query: String, _ values: [Value], eachVisit: (Visitor.Arguments) -> Void) throws {
+        try withoutActuallyEscaping(eachVisit) { body in
+            visitor.body = body
+            defer { visitor.body = nil }
+            try run(query, values)
         }
     }
 
