@@ -29,6 +29,10 @@ public final class MailIndex {
     private static let version = 5
     /// A build's turns at writing are far shorter.
     private static let patienceMilliseconds: Int32 = 3000
+    /// A search reads most pages once, and fresh memory for each would cost as much as decrypting it.
+    private static let smallCache = "cache_size = 32"
+    /// Otherwise some pages would be written many times in one transaction.
+    private static let largeCache = "cache_size = -32768"
     private static let schema = [
         "CREATE TABLE edition (vault BLOB)",
         "CREATE TABLE parts (id INTEGER PRIMARY KEY, path BLOB NOT NULL, imprint BLOB, checked)",
@@ -91,8 +95,7 @@ public final class MailIndex {
     }
 
     private func prepare() throws {
-        // A search reads most pages once, and fresh memory for each would cost as much as decrypting it.
-        for setting in ["cache_size = 64", "temp_store = MEMORY", "secure_delete = ON", "synchronous = NORMAL"] {
+        for setting in [Self.smallCache, "temp_store = MEMORY", "secure_delete = ON", "synchronous = NORMAL"] {
             try connection.run("PRAGMA \(setting)")
         }
         guard try storedVersion() != Self.version else { return }
@@ -121,9 +124,10 @@ public final class MailIndex {
 
     func reading<Result>(_ body: () throws -> Result) throws -> Result { try guarded { try connection.reading(body) } }
 
-    func writing<Result>(_ body: () throws -> Result) throws -> Result {
-        // Otherwise some pages would be written many times in one batch.
-        try guarded { try connection.run("PRAGMA cache_size = -32768") }
+    /// - Parameter isBatch: whether more like it may follow, which will need the same pages.
+    func writing<Result>(isBatch: Bool = false, _ body: () throws -> Result) throws -> Result {
+        try guarded { try connection.run("PRAGMA \(Self.largeCache)") }
+        defer { if !isBatch { try? connection.run("PRAGMA \(Self.smallCache)") } }
         do {
             return try guarded { try connection.transaction(body) }
         } catch {

@@ -15,7 +15,7 @@ extension MailIndex {
         // The text, its tokens, and as much again for the journal.
         let room = 4 * findings.reduce(0) { $0 + ($1.contents?.text.bytes.count ?? 0) }
         try requireRoom(for: room)
-        try writing {
+        try writing(isBatch: true) {
             guard try isCurrent() else { return }
             let sound = findings.filter { Imprint(path: $0.path) == $0.imprint }.sorted { $0.id < $1.id }
             var fresh: [(id: Int, text: Finding.Text)] = []
