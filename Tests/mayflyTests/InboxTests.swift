@@ -37,6 +37,15 @@ import Support
         #expect(try alice.opened(bob.takeSent()[0].mail).text.contains("Yes."))
     }
 
+    @Test func mailThatComesAfterTheFirstListingAndBeforeTheWatchingAppears() throws {
+        let lateWatching = "-e trace=inotify_init1 -e inject=inotify_init1:delay_enter=2s:when=1"
+        let terminal = try Tmux(bob, "strace -f -o /dev/null \(lateWatching) mayfly view")
+        // The index is made by the listing.
+        #expect(try eventually { try bob.shell("find . -name 'index-*.db' -size +1").text != "" })
+        try bob.receive(ordinary(subject: "In between"))
+        try terminal.wait(for: "In between")
+    }
+
     @Test func conversationsSearchHelpShredAndResizing() throws {
         try put([0xFF, 0, 27] + "[2J".bytes, at: "\(bob.maildir)/cur/1000000000.broken:2,")
         let terminal = try Tmux(bob, "mayfly view")
