@@ -87,7 +87,7 @@ public struct Finder {
         }
         var matcher = Matcher(selection.query, in: account.maildir)
         let members = try Threader(inventory, examiner).members(ofThreadsIn: matcher.query)
-        matcher.threads = members.mapValues { Set($0.map(\.entry.path)) }
+        matcher.threads = members.mapValues { Set($0.map(\.entry.place)) }
         let order = selection.order
         let threads = members.mapValues { Set($0.compactMap(\.id)) }
         let candidates = try inventory.index.map { try Candidates(for: matcher, threads: threads, in: $0) }

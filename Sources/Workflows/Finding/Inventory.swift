@@ -86,8 +86,8 @@ final class Inventory {
     /// In the same order. The glances may be of an earlier inventory.
     func rows(of glances: [Glance]) throws -> [IndexRow] {
         let known = try index?.rows(glances.compactMap(\.id)) ?? []
-        let byPath = Dictionary(known.map { ($0.entry.path, $0) }) { first, _ in first }
-        return glances.map { byPath[$0.entry.path] ?? IndexRow(listed: $0.entry) }
+        let byFile = Dictionary(known.map { ($0.entry.file, $0) }) { first, _ in first }
+        return glances.map { byFile[$0.entry.file] ?? IndexRow(listed: $0.entry) }
     }
 
     private func listing() throws -> [Entry] {

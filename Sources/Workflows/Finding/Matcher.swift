@@ -11,8 +11,8 @@ struct Matcher: Sendable {
     /// The query's words, folded.
     let needles: [Query.Words: Bytes]
     let allWords: Set<Query.Words>
-    /// For each thread that it names, the paths of its messages.
-    var threads: [ThreadID: Set<String>] = [:]
+    /// For each thread that it names, its messages.
+    var threads: [ThreadID: Set<MessagePlace>] = [:]
     /// Rows of the index that are known to have all the needles, so that their text need not be read.
     var provenRows: Set<Int> = []
     private let maildir: Maildir
@@ -33,7 +33,7 @@ struct Matcher: Sendable {
             switch term {
             case .flag(let flag): entry.hasFlag(flag)
             case .folder(let name): entry.folder.name(in: maildir) == name
-            case .thread(let thread): threads[thread]?.contains(entry.path) ?? false
+            case .thread(let thread): threads[thread]?.contains(entry.place) ?? false
             case .date(let range): synopsis.map { range.contains($0.date) }
             case .status(let status): synopsis.map { $0.status == status }
             case .sender(let sender): synopsis.map { Self.isFrom(sender, $0) }

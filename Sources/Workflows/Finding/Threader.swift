@@ -50,10 +50,10 @@ final class Threader {
     private func nameUnheld(knowing summaries: [Summary]) throws {
         let rows = try inventory.unheldRows()
         guard !rows.isEmpty else { return }
-        let known = Dictionary(summaries.map { ($0.entry.path, $0.synopsis.links) }) { first, _ in first }
+        let known = Dictionary(summaries.map { ($0.entry.file, $0.synopsis.links) }) { first, _ in first }
         var unknown: [IndexRow] = []
         for row in rows {
-            if let links = known[row.entry.path] { note(links) } else { unknown.append(row) }
+            if let links = known[row.entry.file] { note(links) } else { unknown.append(row) }
         }
         let names = unknown.parallelMap { row in
             let header = try row.entry.open().file.blob().map { try HeaderBlock($0) }

@@ -43,7 +43,7 @@ public struct Locator: Sendable {
             }
             return try entry(at: argument, among: folders)
         }
-        return found.distinct(by: \.path)
+        return found.distinct(by: \.file)
     }
 
     /// A file from elsewhere may be plaintext, and must come in through `deliver`.

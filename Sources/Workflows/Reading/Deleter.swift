@@ -99,14 +99,15 @@ public struct Deleter {
         let doomed = Set(try deletions.compactMap { try $0.path() }.map(Self.realName))
         // A symbolic link to a file that goes is no copy; a hard link is one.
         let staying = census.found.filter {
-            !doomed.contains(Self.realName($0.entry.path)) && !doomed.contains(Files.resolved($0.entry.path))
+            !doomed.contains(Self.realName($0.entry.path))
+                && !doomed.contains(Files.resolved($0.entry.path).systemBytes)
         }
         return (Set(staying.flatMap(\.output)), census.doubts)
     }
 
     /// The same for every way to one name in one folder.
-    private static func realName(_ path: String) -> String {
-        "\(Files.resolved(Files.parent(of: path)))/\(Files.name(of: path))"
+    private static func realName(_ path: String) -> Bytes {
+        "\(Files.resolved(Files.parent(of: path)))/\(Files.name(of: path))".systemBytes
     }
 
     /// The keys go before the files.
