@@ -94,7 +94,8 @@ public final class Inbox {
         case .control("t"): list.untagAll()
         case .character(";"): try fileTagged()
         case .character("u"): try undo()
-        case _ where Self.filingKeys.contains(key): try file(list.entries(at: try selectedRow()), by: key)
+        case _ where Self.filingKeys.contains(key):
+            try file(list.choice(of: list.entries(at: try selectedRow())), by: key)
         case _ where Self.answeringKeys.contains(key):
             try answer(try mailbox.read(list.entry(at: try selectedRow())), by: key)
         case .character("a"), .character("B"): try changeContact(by: key)

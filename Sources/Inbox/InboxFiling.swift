@@ -30,25 +30,25 @@ extension Inbox {
     }
 
     func fileTagged() throws {
-        let entries = list.taggedEntries
-        guard !entries.isEmpty else { return desk.tell("nothing is tagged; t tags a message") }
+        let choice = list.choice(of: list.taggedEntries)
+        let prompt = "\(choice.entries.count) tagged: s save, A archive, d Trash, D shred, F flag, N unread"
+        // Even with no tags, or the key would act on the row under the cursor.
         var key = Key.tick
-        while key == .tick {
-            key = try desk.key(prompt: "\(entries.count) tagged: s save, A archive, d Trash, D shred, F flag, N unread")
-        }
+        while key == .tick { key = try desk.key(prompt: prompt) }
+        guard !choice.entries.isEmpty else { return desk.tell("nothing is tagged; t tags a message") }
         guard Self.filingKeys.contains(key) else { return desk.tell("\(key.name) does nothing with tagged mail") }
-        try file(entries, by: key)
+        try file(choice, by: key)
     }
 
     /// - Parameter key: one of `filingKeys`.
-    func file(_ entries: [Entry], by key: Key) throws {
+    func file(_ choice: Choice, by key: Key) throws {
         let folders = try mailbox.folders()
         switch key {
-        case .character("s"): if let folder = try askForDestination() { try move(entries) { _ in folder } }
-        case .character("A"): try move(entries) { folders.folder(for: .archive, beside: $0) }
-        case .character("d"): try move(entries) { folders.folder(for: .trash, beside: $0) }
-        case .character("D"): try shred(entries)
-        default: try toggle(key == .character("F") ? Entry.flaggedFlag : Entry.seenFlag, on: entries)
+        case .character("s"): if let folder = try askForDestination() { try move(choice) { _ in folder } }
+        case .character("A"): try move(choice) { folders.folder(for: .archive, beside: $0) }
+        case .character("d"): try move(choice) { folders.folder(for: .trash, beside: $0) }
+        case .character("D"): try shred(choice)
+        default: try toggle(key == .character("F") ? Entry.flaggedFlag : Entry.seenFlag, on: try choice.unchanged())
         }
     }
 
@@ -64,10 +64,11 @@ extension Inbox {
 
     /// False if the person thinks better of it.
     @discardableResult
-    func shred(_ entries: [Entry]) throws -> Bool {
+    func shred(_ choice: Choice) throws -> Bool {
+        let entries = choice.entries
         let what = entries.count == 1 ? "this message" : "\(entries.count) messages"
         guard try desk.agrees("Shred \(what) for good?") else { return false }
-        try mailbox.shred(entries)
+        try mailbox.shred(choice)
         if entries.count == list.taggedCount { list.untagAll() }
         desk.tell("shredded \(entries.count.counting("message"))")
         try refresh()
@@ -99,7 +100,8 @@ extension Inbox {
         return try desk.agrees("Make the folder \(typed)?") ? folders.place(for: typed) : nil
     }
 
-    private func move(_ entries: [Entry], to destination: (Maildir) -> Maildir) throws {
+    private func move(_ choice: Choice, to destination: (Maildir) -> Maildir) throws {
+        let entries = try choice.unchanged()
         let targets = Dictionary(uniqueKeysWithValues: entries.map(\.folder).distinct.map { ($0, destination($0)) })
         let changes = try Filing.move(entries) { targets[$0.folder] ?? destination($0.folder) }.filter { !$0.isNothing }
         guard let name = changes.first.map({ mailbox.name(of: $0.after.folder).text }) else {

@@ -51,7 +51,7 @@ extension Inbox {
         if key == .character("R") { try resume() }
         guard Self.filingKeys.contains(key) else { return next }
         let current = list.entry(at: try selectedRow())
-        if key != .character("N") || !current.isUnread { try file([current], by: key) }
+        if key != .character("N") || !current.isUnread { try file(Choice(current, as: reading), by: key) }
         return nil
     }
 
@@ -71,12 +71,12 @@ extension Inbox {
 
     /// Does what can be done while the message is open. True if it is now to be closed.
     private func act(on reading: Reading, by key: Key) throws -> Bool {
-        let entry = list.entry(at: cursor.index)
+        let choice = Choice(list.entry(at: cursor.index), as: reading)
         switch key {
         case _ where Self.answeringKeys.contains(key): try answer(reading, by: key)
-        case .character("D"): return try shred([entry])
+        case .character("D"): return try shred(choice)
         case .character("F"):
-            try file([entry], by: key)
+            try file(choice, by: key)
             desk.tell(list.entry(at: cursor.index).hasFlag(Entry.flaggedFlag) ? "flagged" : "no longer flagged")
         case _ where (Self.nextKeys + Self.previousKeys).contains(key) && neighbour(key) == nil:
             desk.tell(Self.nextKeys.contains(key) ? "this is the last message" : "this is the first message")

@@ -3,7 +3,7 @@ import Octets
 
 /// What gives a message its place in a list and in a tree. It is one short column, since the inbox reads it for every
 /// message, and SQLite's cost goes by the number of columns and of pages.
-public struct Placing: Sendable {
+public struct Placing: Equatable, Sendable {
     /// The first byte. It tells which numbers stand between the date and topic, and those of `between`.
     private struct Contents: OptionSet {
         static let name = Contents(rawValue: 1)

@@ -75,6 +75,19 @@ import Support
         #expect(bob.mailFiles.count == 2)
     }
 
+    @Test func aFoldedConversationThatStartsWithSentMailShowsIt() throws {
+        for (folder, subject, field) in [("Sent", "Ask", "Message-ID"), ("Work", "Answer", "In-Reply-To")] {
+            let mail = ordinary(subject: subject, fields: "\(field): <2@example.net>\n")
+            try bob.run("deliver", "\(bob.maildir)/.\(folder)", input: mail)
+        }
+        try bob.run("index")
+        let terminal = try Tmux(bob, "mayfly view")
+        try terminal.wait(for: "2 messages")
+        try terminal.press("V", "c")
+        try terminal.type("Work")
+        try terminal.wait(for: "(2) Ask")
+    }
+
     @Test func aStrangerCanBeAcceptedAndBlocked() throws {
         let carol = try User("Carol")
         try carol.run("contact", "import", input: bob.run("key", "export").bytes)

@@ -74,13 +74,13 @@ final class Examiner {
     /// Nil unless the index has a synopsis that still counts.
     private func recall(_ row: IndexRow, by matcher: Matcher, _ standing: Standing) throws -> Outcome? {
         guard case .held(let imprint, let synopsis, let grounds) = row.knowledge, let id = row.id else { return nil }
-        guard Imprint(path: row.entry.path) == imprint, standing.hold(grounds) else { return nil }
+        guard let info = FileInfo(row.entry.path), Imprint(info) == imprint, standing.hold(grounds) else { return nil }
         var isMatch = matcher.matches(row.entry, synopsis: synopsis)
         if isMatch == nil {
             guard let found = try words(of: matcher, inRow: id) else { return nil }
             isMatch = matcher.matches(row.entry, synopsis: synopsis, found: found)
         }
-        return .success(isMatch == true ? Summary(row.entry, synopsis: synopsis) : nil)
+        return .success(isMatch == true ? Summary(row.entry.stamped(info), synopsis: synopsis) : nil)
     }
 
     /// Nil if the index has no text for it.

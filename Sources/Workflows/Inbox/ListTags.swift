@@ -7,6 +7,8 @@ import Octets
 extension MessageList {
     public func entries(at row: Int) -> [Entry] { places(at: row).map(glances.entry) }
 
+    public func choice(of entries: [Entry]) -> Choice { Choice(entries) { summaries[$0.identity]?.entry.stamp } }
+
     /// Tags outlast a search, but only those in sight count.
     public var taggedCount: Int { tagged.count(where: isInSight) }
 
@@ -42,6 +44,13 @@ extension MessageList {
         if let search, let found {
             self.search = Search(text: search.text, found: found, isEverywhere: search.isEverywhere)
         }
+    }
+
+    mutating func untagMissing() {
+        guard !tagged.isEmpty else { return }
+        let inodes = Set(tagged.map(\.identity.inode))
+        let places = glances.places.filter { inodes.contains(glances.inode(at: $0)) }
+        tagged.formIntersection(places.map { glances.entry(at: $0).place })
     }
 
     private var taggedPlaces: [Int] {

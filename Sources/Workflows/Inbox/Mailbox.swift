@@ -119,8 +119,12 @@ public final class Mailbox {
     }
 
     public func read(_ entry: Entry) throws -> Reading { try Reading(account, vault, try MailFile(entry)) }
-    public func shred(_ entries: [Entry]) throws {
-        try Deleter(account, vault).shred(try entries.map(MailFile.init), isAgreed: true)
+
+    public func shred(_ choice: Choice) throws {
+        let files = try choice.entries.map(MailFile.init)
+        // Only now, since `Deleter` spares what changes after it was opened.
+        _ = try choice.unchanged()
+        try Deleter(account, vault).shred(files, isAgreed: true)
     }
 
     /// Adds the keys that a message holds, and says what came of each.

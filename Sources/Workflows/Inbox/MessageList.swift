@@ -2,6 +2,7 @@ import Index
 import Maildir
 import Model
 import Octets
+import Platform
 import Policy
 
 /// The rows of the inbox. Only the messages that come into sight are opened, so its size does not delay it.
@@ -59,7 +60,7 @@ public struct MessageList {
     var order: [Int] = []
     /// Whether dates have been learned since they were sorted.
     private var needsSorting = false
-    private var summaries: [MessageIdentity: Summary] = [:]
+    private(set) var summaries: [MessageIdentity: Summary] = [:]
     private var keyChanges = 0
     var tagged: Set<MessagePlace> = []
     /// As `glances` numbers them.
@@ -113,6 +114,7 @@ public struct MessageList {
         for place in glances.places where !summaries.isEmpty && !glances.hasPlacing(at: place) {
             if let known = summaries[identity(at: place)] { glances.learn(known.synopsis, at: place) }
         }
+        untagMissing()
         order = glances.places.reversed()
         sort()
     }
@@ -133,18 +135,19 @@ public struct MessageList {
     public mutating func forgetSummaries() { summaries = [:] }
     public mutating func forgetSummary(of entry: Entry) { summaries[entry.identity] = nil }
 
-    /// Opens what these rows need. True if the list has changed by that.
+    /// Opens what these rows show or stand for. True if the list has changed by that.
     public mutating func load(rows: Range<Int>) -> Bool {
-        let wanted = items[rows].map(\.place).filter { summaries[identity(at: $0)] == nil }
+        let wanted = rows.flatMap { [items[$0].place] + places(at: $0) }.distinct.filter { !hasSummary(at: $0) }
+        let placings = wanted.map(glances.placing)
         // Among those that came in one second, the dates decide.
         let undated = Set(wanted.filter { !glances.hasPlacing(at: $0) }.map(glances.arrival))
         let tied =
             undated.isEmpty
             ? [] : order.filter { !glances.hasPlacing(at: $0) && undated.contains(glances.arrival(at: $0)) }
         let loaded = load(places: (wanted + tied).distinct)
-        guard tied.count > undated.count || loaded.contains(where: { $0.synopsis.status == .blocked }) else {
-            return false
-        }
+        let wasMisplaced = zip(wanted, placings).contains { $1 != nil && $1 != glances.placing(at: $0) }
+        let hasBlocked = loaded.contains { $0.synopsis.status == .blocked }
+        guard tied.count > undated.count || wasMisplaced || hasBlocked else { return false }
         needsSorting = true
         arrange(threaded: isThreaded)
         return true
@@ -184,6 +187,14 @@ public struct MessageList {
     private func isGuest(_ place: Int) -> Bool { search == nil && isSent(place) }
     private func isSent(_ place: Int) -> Bool { sentFolderNumbers.contains(glances.folderNumber(at: place)) }
     private func identity(at place: Int) -> MessageIdentity { glances.entry(at: place).identity }
+
+    /// False again once the file has changed, since a new one can have the name and the inode of an old one.
+    private func hasSummary(at place: Int) -> Bool {
+        let entry = glances.entry(at: place)
+        guard let summary = summaries[entry.identity] else { return false }
+        guard let stamp = summary.entry.stamp, let info = FileInfo(entry.path) else { return true }
+        return stamp.hasSameContents(as: FileStamp(info))
+    }
 
     private func unblocked() -> [Int] {
         let blocked = Set(summaries.filter { $0.value.synopsis.status == .blocked }.keys)

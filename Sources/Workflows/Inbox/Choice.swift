@@ -1,0 +1,35 @@
+import Maildir
+import Model
+import Octets
+import Platform
+
+/// Messages as the person saw them. Another program may give one's name to other mail while a question is open.
+public struct Choice {
+    public let entries: [Entry]
+    private let stamps: [FileStamp?]
+
+    /// - Parameter shown: nil for a message that has not been in sight, which is taken as it is now.
+    init(_ entries: [Entry], shown: (Entry) -> FileStamp?) {
+        self.entries = entries
+        stamps = entries.map { shown($0) ?? Self.presentStamp(of: $0) }
+    }
+
+    public init(_ entry: Entry, as reading: Reading) { self.init([entry]) { _ in reading.file.entry?.stamp } }
+
+    /// The entries, unless one's file has been replaced or written to. One that has gone is for the action to report.
+    public func unchanged() throws -> [Entry] {
+        for (entry, stamp) in zip(entries, stamps) {
+            guard let present = Self.presentStamp(of: entry), stamp?.hasSameContents(as: present) != true else {
+                continue
+            }
+            throw Failure(
+                .tryAgain, "another program has changed the message \(entry.handle), so nothing was done",
+                hint: "look at it again")
+        }
+        return entries
+    }
+
+    private static func presentStamp(of entry: Entry) -> FileStamp? {
+        (FileInfo(entry.path) ?? entry.refreshed().flatMap { FileInfo($0.path) }).map(FileStamp.init)
+    }
+}
