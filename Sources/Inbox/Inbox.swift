@@ -95,7 +95,7 @@ public final class Inbox {
         case .character(";"): try fileTagged()
         case .character("u"): try undo()
         case _ where Self.filingKeys.contains(key):
-            try file(list.choice(of: list.entries(at: try selectedRow())), by: key)
+            try file(list.choice(at: try selectedRow()), by: key)
         case _ where Self.answeringKeys.contains(key):
             try answer(try mailbox.read(list.entry(at: try selectedRow())), by: key)
         case .character("a"), .character("B"): try changeContact(by: key)
@@ -169,15 +169,25 @@ public final class Inbox {
     /// New mail must not move the cursor off the message that the next key will act on.
     func keepingSelection(_ change: () throws -> Void) throws {
         let index = cursor.index
-        let before = index < list.count ? list.entry(at: index) : nil
+        let before = index < list.count ? list.bookmark(at: index) : nil
         try change()
         select(before.flatMap(list.row) ?? index)
     }
 
+    /// Opening rows may rearrange them. The cursor then stays on its message, if that has been shown.
+    private func loadRowsInSight() -> Range<Int> {
+        select(cursor.index)
+        while true {
+            let rows = cursor.top..<min(cursor.top + desk.screen.bodyHeight, list.count)
+            let selected = (try? selectedRow()).map(list.line)
+            guard list.load(rows: rows) else { return rows }
+            select(selected.flatMap { $0.summary == nil ? nil : list.row(of: $0.entry) } ?? cursor.index)
+        }
+    }
+
     private func draw(message: String) {
-        let (screen, page) = (desk.screen, desk.screen.bodyHeight)
-        var shown: Range<Int> { cursor.top..<min(cursor.top + page, list.count) }
-        repeat { select(cursor.index) } while list.load(rows: shown)
+        let screen = desk.screen
+        let shown = loadRowsInSight()
         let body = shown.map { Row(list.line(at: $0), width: screen.width, isSelected: $0 == cursor.index) }
         let facts = [
             list.search.map { "\(list.messageCount) with '\($0.text.safeLine)'" }

@@ -30,11 +30,12 @@ extension Inbox {
     }
 
     func fileTagged() throws {
-        let choice = list.choice(of: list.taggedEntries)
+        let choice = list.taggedChoice
         let prompt = "\(choice.entries.count) tagged: s save, A archive, d Trash, D shred, F flag, N unread"
-        // Even with no tags, or the key would act on the row under the cursor.
+        // Even with no tags, or the key and a folder's name would act on the row under the cursor.
         var key = Key.tick
         while key == .tick { key = try desk.key(prompt: prompt) }
+        if choice.entries.isEmpty, key == .character("s") { _ = try askForFolder("Nothing is tagged. Save to: ") }
         guard !choice.entries.isEmpty else { return desk.tell("nothing is tagged; t tags a message") }
         guard Self.filingKeys.contains(key) else { return desk.tell("\(key.name) does nothing with tagged mail") }
         try file(choice, by: key)
@@ -65,12 +66,12 @@ extension Inbox {
     /// False if the person thinks better of it.
     @discardableResult
     func shred(_ choice: Choice) throws -> Bool {
-        let entries = choice.entries
-        let what = entries.count == 1 ? "this message" : "\(entries.count) messages"
+        let count = choice.entries.count
+        let what =
+            choice.isByTags ? count.counting("tagged message") : count == 1 ? "this message" : "\(count) messages"
         guard try desk.agrees("Shred \(what) for good?") else { return false }
         try mailbox.shred(choice)
-        if entries.count == list.taggedCount { list.untagAll() }
-        desk.tell("shredded \(entries.count.counting("message"))")
+        desk.tell("shredded \(count.counting("message"))")
         try refresh()
         return true
     }

@@ -59,16 +59,44 @@ import Support
         #expect(try !terminal.wait(for: "Precious").contains("└"))
     }
 
-    @Test func aTagGoesWithItsMessageAndItsKeyHitsNoOther() throws {
+    @Test(arguments: [(false, ["d"]), (true, ["s", "Archive", "Enter"])])
+    func aTagGoesWithItsMessageAndItsKeysHitNoOther(isReplaced: Bool, keys: [String]) throws {
         let terminal = try Tmux(bob, "mayfly view")
         try terminal.wait(for: "Junk")
         try terminal.press("*", "t")
         try terminal.wait(for: "1 tagged")
-        try Files.remove(second)
-        #expect(try !terminal.wait(for: "1 message").contains("tagged"))
-        try terminal.press("\\;", "d", "q")
-        try terminal.wait(for: "ended with 0")
-        #expect(bob.mailFiles == [first])
+        try isReplaced ? replaceSecond() : Files.remove(second)
+        #expect(try eventually { try !terminal.screen().contains("tagged") })
+        for key in ["\\;"] + keys { try terminal.press(key) }
+        try terminal.wait(for: "nothing is tagged;")
+        #expect(bob.mailFiles.sorted() == (isReplaced ? [first, second] : [first]))
+    }
+
+    @Test func aRowThatCouldNotBeOpenedIsOpenedAgainOnceItsFileChanges() throws {
+        try bob.shell("ln -s \"$PWD/later\" \"$1\"/cur/1600000003.c:2,", bob.maildir).checked()
+        let terminal = try Tmux(bob, "mayfly view")
+        try terminal.wait(for: "damaged")
+        try bob.shell("echo Subject: Precious >later").checked()
+        try terminal.wait(for: "Precious")
+    }
+
+    @Test(arguments: [false, true]) func theCursorStaysOnItsMessage(isSealed: Bool) throws {
+        try put(ordinary(subject: "Between"), at: "\(bob.maildir)/cur/1600000001.M5.c:2,")
+        let terminal = try Tmux(bob, "mayfly view")
+        try terminal.wait(for: "└─>Junk")
+        try terminal.press("*", "D")
+        try terminal.wait(for: "[y/N]")
+        if isSealed {
+            try put(ordinary(subject: "Precious"), at: "\(bob.maildir)/new/1600000003.d")
+            try bob.run("bridge", bob.maildir)
+        } else {
+            try replaceSecond()
+        }
+        try terminal.press("n")
+        try terminal.wait(for: isSealed ? "4 messages" : "Precious")
+        try terminal.press("d")
+        try terminal.wait(for: "moved 1")
+        #expect(try bob.listing("--folder", "Trash").map(\.subject.string) == ["Between"])
     }
 
     @Test func namesThatDifferOnlyInHowAnAccentIsSpelledAreTwoMessages() throws {

@@ -104,7 +104,7 @@ import Support
 
     func emptyTheJunk() throws {
         try play(
-            ("INBOX", "c ju Tab Enter"), ("Junk  [3 messages", "t t \\; D"), ("Shred 2 messages for good?", "y"),
+            ("INBOX", "c ju Tab Enter"), ("Junk  [3 messages", "t t \\; D"), ("Shred 2 tagged messages for good?", "y"),
             ("Junk  [1 message", "y"), ("7 folders", "= Enter"), ("INBOX  [2", "/ prize Enter"),
             ("all folders  [1 with 'prize'", ""))
         #expect(try subjects(in: "Junk") == ["Prize 1"])

@@ -6,12 +6,14 @@ import Platform
 /// Messages as the person saw them. Another program may give one's name to other mail while a question is open.
 public struct Choice {
     public let entries: [Entry]
+    public let isByTags: Bool
     private let stamps: [FileStamp?]
 
     /// - Parameter shown: nil for a message that has not been in sight, which is taken as it is now.
-    init(_ entries: [Entry], shown: (Entry) -> FileStamp?) {
+    init(_ entries: [Entry], isByTags: Bool = false, shown: (Entry) -> FileStamp?) {
         self.entries = entries
-        stamps = entries.map { shown($0) ?? Self.presentStamp(of: $0) }
+        self.isByTags = isByTags
+        stamps = entries.map { shown($0) ?? $0.presentStamp }
     }
 
     public init(_ entry: Entry, as reading: Reading) { self.init([entry]) { _ in reading.file.entry?.stamp } }
@@ -19,7 +21,7 @@ public struct Choice {
     /// The entries, unless one's file has been replaced or written to. One that has gone is for the action to report.
     public func unchanged() throws -> [Entry] {
         for (entry, stamp) in zip(entries, stamps) {
-            guard let present = Self.presentStamp(of: entry), stamp?.hasSameContents(as: present) != true else {
+            guard let present = entry.presentStamp, stamp?.hasSameContents(as: present) != true else {
                 continue
             }
             throw Failure(
@@ -28,8 +30,12 @@ public struct Choice {
         }
         return entries
     }
+}
 
-    private static func presentStamp(of entry: Entry) -> FileStamp? {
-        (FileInfo(entry.path) ?? entry.refreshed().flatMap { FileInfo($0.path) }).map(FileStamp.init)
+extension Entry {
+    /// Under the name that it has by now. Nil if it has gone.
+    var presentStamp: FileStamp? {
+        let info = FileInfo(path) ?? FileInfo(path, followingLinks: false) ?? refreshed().flatMap { FileInfo($0.path) }
+        return info.map(FileStamp.init)
     }
 }

@@ -5,28 +5,29 @@ import Octets
 
 /// Tags, and what is done to messages.
 extension MessageList {
-    public func entries(at row: Int) -> [Entry] { places(at: row).map(glances.entry) }
+    func entries(at row: Int) -> [Entry] { places(at: row).map(glances.entry) }
 
-    public func choice(of entries: [Entry]) -> Choice { Choice(entries) { summaries[$0.identity]?.entry.stamp } }
+    public func choice(at row: Int) -> Choice { Choice(entries(at: row), shown: shownStamp) }
 
     /// Tags outlast a search, but only those in sight count.
-    public var taggedCount: Int { tagged.count(where: isInSight) }
+    public var taggedCount: Int { tagged.keys.count(where: isInSight) }
 
-    public var taggedEntries: [Entry] { taggedPlaces.map(glances.entry) }
+    public var taggedChoice: Choice {
+        Choice(entries(in: Set(tagged.keys.filter(isInSight))), isByTags: true) { tagged[$0.place] }
+    }
 
     public mutating func toggleTag(at row: Int) {
-        let own = Set(entries(at: row).map(\.place))
-        if own.isSubset(of: tagged) { tagged.subtract(own) } else { tagged.formUnion(own) }
+        let own = entries(at: row)
+        let wasTagged = own.allSatisfy { tagged[$0.place] != nil }
+        for entry in own { tagged[entry.place] = wasTagged ? nil : shownStamp(of: entry) ?? entry.presentStamp }
     }
 
     /// Those of them that the folder or the search has.
     public mutating func tag(_ found: Set<MessagePlace>) {
-        let inodes = Set(found.map(\.identity.inode))
-        let places = glances.places.filter { inodes.contains(glances.inode(at: $0)) && isChosen($0) }
-        tagged.formUnion(found.intersection(places.map { glances.entry(at: $0).place }))
+        for entry in entries(in: found.filter(isInSight)) { tagged[entry.place] = entry.presentStamp }
     }
 
-    public mutating func untagAll() { tagged = [] }
+    public mutating func untagAll() { tagged = [:] }
 
     /// Takes in what the person has done, long before the folders could be listed again.
     public mutating func note(_ changes: [(before: Entry, after: Entry)]) {
@@ -39,24 +40,30 @@ extension MessageList {
             }
             glances.rename(at: place, to: change.after)
             if found?.contains(change.before.place) == true { found?.insert(change.after.place) }
-            if change.before.folder != change.after.folder { tagged.remove(change.before.place) }
+            if change.before.folder != change.after.folder { tagged[change.before.place] = nil }
         }
         if let search, let found {
             self.search = Search(text: search.text, found: found, isEverywhere: search.isEverywhere)
         }
     }
 
-    mutating func untagMissing() {
-        guard !tagged.isEmpty else { return }
-        let inodes = Set(tagged.map(\.identity.inode))
-        let places = glances.places.filter { inodes.contains(glances.inode(at: $0)) }
-        tagged.formIntersection(places.map { glances.entry(at: $0).place })
+    /// A tag must not pass to mail that takes its message's name.
+    mutating func untagChanged() {
+        let unchanged = entries(in: Set(tagged.keys)).filter { entry in
+            entry.presentStamp.map { tagged[entry.place]?.hasSameContents(as: $0) } == true
+        }
+        let places = Set(unchanged.map(\.place))
+        tagged = tagged.filter { places.contains($0.key) }
     }
 
-    private var taggedPlaces: [Int] {
-        let tagged = tagged.filter(isInSight)
-        let inodes = Set(tagged.map(\.identity.inode))
-        return order.filter { inodes.contains(glances.inode(at: $0)) && tagged.contains(glances.entry(at: $0).place) }
+    private func shownStamp(of entry: Entry) -> FileStamp? { summaries[entry.identity]?.entry.stamp }
+
+    /// Newest first.
+    private func entries(in places: Set<MessagePlace>) -> [Entry] {
+        guard !places.isEmpty else { return [] }
+        let inodes = Set(places.map(\.identity.inode))
+        let likely = order.filter { inodes.contains(glances.inode(at: $0)) }
+        return likely.map(glances.entry).filter { places.contains($0.place) }
     }
 
     private func isInSight(_ place: MessagePlace) -> Bool {

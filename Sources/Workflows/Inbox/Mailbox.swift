@@ -99,7 +99,9 @@ public final class Mailbox {
         let gone = Failure(.noSuchFile, "it has gone", hint: "")
         return glances.indices.map { place in
             let outcome = Result { try outcomes.get()[place].get() }
-            return (try? outcome.get()) ?? Summary(glances[place].entry, failure: outcome.failure ?? gone)
+            if let summary = try? outcome.get() { return summary }
+            let entry = glances[place].entry
+            return Summary(FileInfo(entry.path).map(entry.stamped) ?? entry, failure: outcome.failure ?? gone)
         }
     }
 

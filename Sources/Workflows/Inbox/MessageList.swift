@@ -62,7 +62,8 @@ public struct MessageList {
     private var needsSorting = false
     private(set) var summaries: [MessageIdentity: Summary] = [:]
     private var keyChanges = 0
-    var tagged: Set<MessagePlace> = []
+    /// Each file as it was when it was tagged.
+    var tagged: [MessagePlace: FileStamp] = [:]
     /// As `glances` numbers them.
     private var folderNumber: Int32 = 0
     private var sentFolderNumbers: [Int32] = []
@@ -88,21 +89,13 @@ public struct MessageList {
         let isElsewhere = entry.folder != folder || search?.isEverywhere == true
         return Line(
             entry: entry, summary: summaries[entry.identity], isUnread: hasUnread(at: row),
-            isTagged: entries(at: row).contains { tagged.contains($0.place) },
+            isTagged: entries(at: row).contains { tagged[$0.place] != nil },
             isOwn: isSent(item.place) || entry.hasFlag(Entry.draftFlag),
             folder: isElsewhere ? mailbox.name(of: entry.folder) : nil,
             branch: item.nodes.first.map(forest.drawing) ?? "", count: max(item.nodes.count, 1))
     }
 
     public func hasUnread(at row: Int) -> Bool { places(at: row).contains { glances.isUnread(at: $0) } }
-
-    /// The row that shows a message, or else its conversation.
-    public func row(of entry: Entry) -> Int? {
-        let isIt = { (place: Int) in
-            glances.arrival(at: place) == entry.arrival && glances.entry(at: place).place == entry.place
-        }
-        return items.firstIndex { isIt($0.place) || $0.nodes.dropFirst().contains { isIt(place(of: $0)) } }
-    }
 
     public mutating func reload() throws {
         if keyChanges != mailbox.keyChanges { forgetSummaries() }
@@ -114,16 +107,16 @@ public struct MessageList {
         for place in glances.places where !summaries.isEmpty && !glances.hasPlacing(at: place) {
             if let known = summaries[identity(at: place)] { glances.learn(known.synopsis, at: place) }
         }
-        untagMissing()
         order = glances.places.reversed()
         sort()
+        untagChanged()
     }
 
     public mutating func open(_ folder: Maildir) {
         self.folder = folder
         folderNumber = glances.number(of: folder)
         search = nil
-        tagged = []
+        untagAll()
     }
 
     /// - Parameter found: nil ends the search.
@@ -192,8 +185,8 @@ public struct MessageList {
     private func hasSummary(at place: Int) -> Bool {
         let entry = glances.entry(at: place)
         guard let summary = summaries[entry.identity] else { return false }
-        guard let stamp = summary.entry.stamp, let info = FileInfo(entry.path) else { return true }
-        return stamp.hasSameContents(as: FileStamp(info))
+        guard let info = FileInfo(entry.path) else { return true }
+        return summary.entry.stamp?.hasSameContents(as: FileStamp(info)) == true
     }
 
     private func unblocked() -> [Int] {
