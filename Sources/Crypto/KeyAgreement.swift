@@ -14,8 +14,8 @@ final class KeyAgreement: Sendable {
 
         init(_ key: KeyHandle) throws {
             peer = try KeyHandle.blank()
-            checking = try require(EVP_PKEY_CTX_new_from_pkey(nil, peer.pointer, nil))
-            deriving = try require(EVP_PKEY_CTX_new_from_pkey(nil, key.pointer, nil))
+            checking = try require(EVP_PKEY_CTX_new_from_pkey(nil, try peer.pointer(), nil))
+            deriving = try require(EVP_PKEY_CTX_new_from_pkey(nil, try key.pointer(), nil))
             try check(EVP_PKEY_derive_init(deriving))
         }
 
@@ -33,11 +33,11 @@ final class KeyAgreement: Sendable {
     /// The x coordinate, or nil unless `point` is uncompressed and on the curve.
     func agree(with point: Bytes) throws -> Secret? {
         let bench = try idle.withLock { $0.popLast() } ?? Bench(key)
-        guard PublicKey.isUncompressed(point), bench.peer.set(point),
+        guard PublicKey.isUncompressed(point), try bench.peer.set(point),
             succeeds(EVP_PKEY_public_check_quick(bench.checking))
         else { return nil }
         // The peer has just been validated; OpenSSL's own check would double the cost.
-        try check(EVP_PKEY_derive_set_peer_ex(bench.deriving, bench.peer.pointer, 0))
+        try check(EVP_PKEY_derive_set_peer_ex(bench.deriving, try bench.peer.pointer(), 0))
         let shared = try Secret(count: 32) { shared in
             var count = shared.count
             try check(EVP_PKEY_derive(bench.deriving, shared.start, &count))

@@ -29,7 +29,7 @@ struct MLKEM: Sendable {
     func publicKey() throws -> Bytes {
         var key = Bytes(zeros: Self.publicKeySize)
         var count = 0
-        try check(EVP_PKEY_get_octet_string_param(handle.pointer, "pub", &key, key.count, &count))
+        try check(EVP_PKEY_get_octet_string_param(try handle.pointer(), "pub", &key, key.count, &count))
         try check(count == key.count ? 1 : 0)
         return key
     }

@@ -44,16 +44,20 @@ public final class PrivateKey: Sendable {
     public init(stored: Secret) throws {
         try check(stored.count == Self.storedSize ? 1 : 0)
         let point = stored.reveal(32..<Self.storedSize)
-        let number = try Self.number(try stored.slice(0..<32))
+        let scalar = try stored.slice(0..<32)
+        publicKey = PublicKey(KeyHandle { try Self.load(scalar, point: point) }, point: point)
+        agreement = KeyAgreement(publicKey.handle)
+    }
+
+    private static func load(_ scalar: Secret, point: Bytes) throws -> OpaquePointer {
+        let number = try number(scalar)
         defer { BN_clear_free(number) }
-        let key = try point.withRawBytes { point in
+        return try point.withRawBytes { point in
             try Library.makeKey(selection: MF_KEYPAIR) { builder in
                 try check(OSSL_PARAM_BLD_push_BN(builder, Library.literal("priv"), number))
                 try check(OSSL_PARAM_BLD_push_octet_string(builder, Library.literal("pub"), point.start, point.count))
             }
         }
-        publicKey = PublicKey(KeyHandle(key), point: point)
-        agreement = KeyAgreement(publicKey.handle)
     }
 
     private static func number(_ scalar: Secret) throws -> OpaquePointer {
@@ -65,7 +69,7 @@ public final class PrivateKey: Sendable {
     public func scalar() throws -> Secret {
         var number: OpaquePointer? = try require(BN_secure_new())
         defer { BN_clear_free(number) }
-        try check(EVP_PKEY_get_bn_param(handle.pointer, OSSL_PKEY_PARAM_PRIV_KEY, &number))
+        try check(EVP_PKEY_get_bn_param(try handle.pointer(), OSSL_PKEY_PARAM_PRIV_KEY, &number))
         return try Secret(count: 32) { try check(BN_bn2binpad(number, $0.start, 32) == 32 ? 1 : 0) }
     }
 

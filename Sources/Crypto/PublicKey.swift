@@ -32,7 +32,7 @@ public struct PublicKey: Hashable, Sendable {
 
     private static func decode(_ encoding: Bytes) throws -> KeyHandle? {
         let handle = try KeyHandle.blank()
-        guard handle.set(encoding),
+        guard try handle.set(encoding),
             try handle.withContext({ succeeds(EVP_PKEY_public_check_quick($0)) })
         else { return nil }
         return handle

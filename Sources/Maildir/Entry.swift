@@ -71,7 +71,7 @@ public struct Entry: Sendable {
 
     /// One letter for a listing: D for a draft, N if unread, r if answered.
     public var mark: String? {
-        flags.contains(Self.draftFlag) ? "D" : isUnread ? "N" : flags.contains(Self.repliedFlag) ? "r" : nil
+        hasFlag(Self.draftFlag) ? "D" : isUnread ? "N" : hasFlag(Self.repliedFlag) ? "r" : nil
     }
 
     /// By its flag or its folder, since not every mailer sets the flag.
