@@ -53,11 +53,14 @@ public final class Inbox {
     func select(_ row: Int) { cursor.place(at: row, count: list.count, page: desk.screen.bodyHeight) }
 
     private func run() throws {
-        try list.reload()
+        try list.reload(forDrawingOnly: true)
         try desk.showing { [unowned self] in
             draw(message: $0)
         } during: {
             try arrange()
+            // The other folders are read while the person looks at this one.
+            draw(message: "")
+            if try !list.complete() { try refresh() }
             while true {
                 do {
                     let key = try desk.key()

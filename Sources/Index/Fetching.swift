@@ -28,27 +28,43 @@ extension MailIndex {
         return rows
     }
 
-    /// Of every file. `by_part` gives them in long runs by arrival, which are quick to sort.
-    public func glances() throws -> Glances {
-        let query = "SELECT count(visit(id, arrival, name, inode, placing, unread)) FROM files WHERE part = ?"
-        return try reading {
+    /// - Parameter folders: nil for all.
+    public func glances(in folders: Set<Maildir>? = nil) throws -> Glances {
+        try reading {
             let count = try count()
             var glances = Glances(capacity: count)
-            var files = PackedFiles(capacity: count)
-            for (id, part) in parts {
-                let folder = glances.number(of: part.folder)
-                files.begin(part)
-                try connection.scan(query, [.integer(id)]) { row in
-                    let inode = UInt64(truncatingIfNeeded: row.integer(3))
-                    files.append(name: row.buffer(2), inode: inode)
-                    glances.append(
-                        id: row.integer(0), arrival: row.integer(1), inode: inode, folder: folder,
-                        isUnread: row.integer(5) != 0, placing: row.buffer(4))
-                }
-            }
-            glances.source = .index(files, MessageFinder(maildir, earlier: files))
+            let wanted = parts.filter { folders?.contains($0.value.folder) ?? true }
+            try add(wanted, to: &glances, files: PackedFiles(capacity: count))
+            glances.onlyFolders = folders
             return glances
         }
+    }
+
+    /// Adds the folders that were left out. The places stay as they are.
+    public func completing(_ partial: Glances) throws -> Glances {
+        guard let present = partial.onlyFolders, case .index(let files, _) = partial.source else { return partial }
+        var glances = partial
+        try reading { try add(parts.filter { !present.contains($0.value.folder) }, to: &glances, files: files) }
+        glances.onlyFolders = nil
+        return glances
+    }
+
+    /// `by_part` gives the rows in long runs by arrival, which are quick to sort.
+    private func add(_ parts: [Int: FolderTree.Part], to glances: inout Glances, files: consuming PackedFiles) throws {
+        let query = "SELECT count(visit(id, arrival, name, inode, placing, unread)) FROM files WHERE part = ?"
+        var files = files
+        for (id, part) in parts {
+            let folder = glances.number(of: part.folder)
+            files.begin(part)
+            try connection.scan(query, [.integer(id)]) { row in
+                let inode = UInt64(truncatingIfNeeded: row.integer(3))
+                files.append(name: row.buffer(2), inode: inode)
+                glances.append(
+                    id: row.integer(0), arrival: row.integer(1), inode: inode, folder: folder,
+                    isUnread: row.integer(5) != 0, placing: row.buffer(4))
+            }
+        }
+        glances.source = .index(files, MessageFinder(maildir, earlier: files))
     }
 
     public func text(of id: Int) throws -> Bytes? {

@@ -30,6 +30,8 @@ public struct Glances: Sendable {
     private static let nothing = -1
     private static let likelyPlacingSize = 64
 
+    /// Set while the others are left out. Only the whole listing can tell a moved message from its neighbour.
+    public internal(set) var onlyFolders: Set<Maildir>?
     /// Has a file for each row.
     var source = Source.listing([])
     private var rows: [Row] = []

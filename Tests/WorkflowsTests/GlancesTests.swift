@@ -30,5 +30,8 @@ import Support
             }.sorted()
         }
         #expect(try describe(index.glances()) == describe(Glances(listed: maildir.entries())))
+        let partial = try index.glances(in: [maildir])
+        #expect(partial.places.allSatisfy { partial.entry(at: $0).folder == maildir })
+        #expect(try describe(index.completing(partial)) == describe(index.glances()))
     }
 }

@@ -34,6 +34,20 @@ import Support
         #expect(Files.exists(second))
     }
 
+    @Test func aLinkInAnotherFolderIsNotTakenForAMessageThatHasGone() throws {
+        let link = "\(bob.maildir)/.Keep/cur/\(Files.name(of: second))"
+        try bob.shell("mkdir -p \"${2%/*}\" \"${2%/cur/*}/new\"; ln \"$1\" \"$2\"; mayfly index", second, link)
+            .checked()
+        let terminal = try Tmux(bob, "mayfly view")
+        try terminal.wait(for: "Junk")
+        try terminal.press("*", "D")
+        try terminal.wait(for: "[y/N]")
+        try Files.remove(second)
+        try terminal.press("y")
+        try terminal.wait(for: "1 message")
+        #expect(Files.exists(link))
+    }
+
     @Test func thePagerShredsOnlyWhatItShows() throws {
         let terminal = try Tmux(bob, "mayfly view")
         try terminal.wait(for: "Junk")

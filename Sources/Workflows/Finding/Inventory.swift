@@ -81,7 +81,10 @@ final class Inventory {
         try index.map { try $0.rows(try $0.unheld()) } ?? listing().map(IndexRow.init(listed:))
     }
 
-    func glances() throws -> Glances { try index?.glances() ?? Glances(listed: listing()) }
+    /// - Parameter folders: if given, the others may be left out.
+    func glances(in folders: Set<Maildir>? = nil) throws -> Glances {
+        try index?.glances(in: folders) ?? Glances(listed: listing())
+    }
 
     /// In the same order. The glances may be of an earlier inventory.
     func rows(of glances: [Glance]) throws -> [IndexRow] {

@@ -51,8 +51,9 @@ public final class Mailbox {
     }
 
     /// The person is told of the folders that cannot be listed, once.
-    func glances() throws -> Glances {
-        guard watcher == nil else { return try listing() }
+    /// - Parameter folders: if given, the others may be left out.
+    func glances(in folders: Set<Maildir>?) throws -> Glances {
+        guard watcher == nil else { return try listing(of: folders) }
         let maildir = account.maildir
         let imprints = { try FolderTree(maildir).parts.map { Imprint($0.info) } }
         let start = Clock.milliseconds
@@ -61,16 +62,21 @@ public final class Mailbox {
         let first = try Threads.run {
             made = Result { try MaildirWatcher(maildir) }
         } during: {
-            try listing()
+            try listing(of: folders)
         }
         watcher = try made?.get() ?? MaildirWatcher(maildir)
         mayHaveMissedChange = try imprints() != before || !before.allSatisfy { $0.isSettled(at: start) }
         return first
     }
 
-    private func listing() throws -> Glances {
+    /// Nil if the index can no longer be used.
+    func completing(_ partial: Glances) throws -> Glances? {
+        try Inventory.using(account, vault, refreshing: .names) { try $0.index?.completing(partial) }
+    }
+
+    private func listing(of folders: Set<Maildir>?) throws -> Glances {
         let (glances, skipped) = try Inventory.using(account, vault, refreshing: .names) {
-            (try $0.glances(), $0.skipped)
+            (try $0.glances(in: folders), $0.skipped)
         }
         let skips = Failure(skipped: skipped)?.what
         if let skips, skips != reportedSkips { account.person.tell(skips) }

@@ -97,11 +97,12 @@ public struct MessageList {
 
     public func hasUnread(at row: Int) -> Bool { places(at: row).contains { glances.isUnread(at: $0) } }
 
-    public mutating func reload() throws {
+    /// - Parameter forDrawingOnly: leaves out the folders that the rows do not need, until `complete`.
+    public mutating func reload(forDrawingOnly: Bool = false) throws {
         if keyChanges != mailbox.keyChanges { forgetSummaries() }
         keyChanges = mailbox.keyChanges
         let sentFolders = try mailbox.sentFolders()
-        glances = try mailbox.glances()
+        glances = try mailbox.glances(in: forDrawingOnly ? Set(sentFolders + [folder]) : nil)
         folderNumber = glances.number(of: folder)
         sentFolderNumbers = sentFolders.map { glances.number(of: $0) }
         for place in glances.places where !summaries.isEmpty && !glances.hasPlacing(at: place) {
@@ -110,6 +111,16 @@ public struct MessageList {
         order = glances.places.reversed()
         sort()
         untagChanged()
+    }
+
+    /// Leaves the rows as they are. False if it takes a `reload` instead.
+    public mutating func complete() throws -> Bool {
+        guard glances.onlyFolders != nil else { return true }
+        guard let whole = try mailbox.completing(glances) else { return false }
+        order += whole.places.dropFirst(glances.places.count).reversed()
+        glances = whole
+        needsSorting = true
+        return true
     }
 
     public mutating func open(_ folder: Maildir) {
