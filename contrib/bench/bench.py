@@ -231,7 +231,7 @@ class Bench:
     def inbox(self) -> None:
         self.made_up(100_000)
         self.in_box(100_000, "index").seconds()
-        works = {"the threaded inbox": 0.15, "changing folder": 0.2, "moving 1,000 tagged messages": 0.2}
+        works = {"the threaded inbox": 0.15, "its first key, typed at once": 0.2, "changing folder": 0.2, "moving 1,000 tagged messages": 0.2}
         for (work, limit), times in zip(works.items(), zip(*(self.visit() for _ in range(15)))):
             report(work, statistics.median(times), "the limit", limit, 1)
         seconds = statistics.median(self.opening_after_delivery() for _ in range(15))
@@ -248,20 +248,20 @@ class Bench:
         terminal.quit()
         return seconds
 
-    def visit(self) -> tuple[float, float, float]:
+    def visit(self) -> tuple[float, float, float, float]:
         """Opens the inbox, changes folder and moves its newest 1,000 messages, and then puts them back."""
         newest = json.loads(run(self.in_box(100_000, "list", "--folder", "Archive", "--limit", "1000", "--json").command))
         since = int(datetime.fromisoformat(newest[-1]["date"]).timestamp())
         terminal = Terminal(self.in_box(100_000, "view").command)
         opening = terminal.seconds_until("unread")
-        terminal.press("cArchive", until="Open folder")
+        answering = terminal.press("cArchive", until="Open folder")
         changing = terminal.press("\r", until="Archive  [")
         terminal.press(f"Tdate:@{since}..\r", until="1000 tagged")
         terminal.press(";sLists", until="Save to")
         moving = terminal.press("\r", until="moved")
         terminal.press("u", until="undone")
         terminal.quit()
-        return opening, changing, moving
+        return opening, answering, changing, moving
 
     def sync(self) -> None:
         self.made_up(10_000)
