@@ -43,7 +43,7 @@ public struct Locator: Sendable {
             }
             return try entry(at: argument, among: folders)
         }
-        return found.distinct(by: \.file)
+        return found.distinct(by: \.path.systemBytes)
     }
 
     /// A file from elsewhere may be plaintext, and must come in through `deliver`.
