@@ -67,8 +67,8 @@ extension Inbox {
     @discardableResult
     func shred(_ choice: Choice) throws -> Bool {
         let count = choice.entries.count
-        let what =
-            choice.isByTags ? count.counting("tagged message") : count == 1 ? "this message" : "\(count) messages"
+        let underCursor = count == 1 ? "this message" : "\(count) messages"
+        let what = choice.isByTags ? count.counting("tagged message") : underCursor
         guard try desk.agrees("Shred \(what) for good?") else { return false }
         try mailbox.shred(choice)
         desk.tell("shredded \(count.counting("message"))")
