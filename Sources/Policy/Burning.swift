@@ -1,4 +1,4 @@
-/// When a letter that asks to be burned is. The pager, the inbox and `browse` all ask here.
+/// When a letter that asks to be burned is. `view` and the inbox ask here.
 public enum Burning {
     /// What of a letter the person has not had before them.
     public enum Unshown: Equatable, Sendable {

@@ -11,7 +11,7 @@ public enum Mbox {
 
     /// What has been read of one message's header.
     private struct Header {
-        var bytes = Bytes()
+
         var contentLength: Int?
         var hasMailField = false
         /// False if something other than an empty line or the file's end came after its fields.
@@ -20,16 +20,14 @@ public enum Mbox {
     }
 
     private static let separator = "From ".bytes
-    /// How much of a header is handed to `knownLength`.
-    private static let keptHeaderSize = 16 << 10
+
     /// A header has one of these, and prose with a colon in it does not.
     private static let mailFields = ["from:", "to:", "subject:", "date:", "message-id:", "received:", "content-type:"]
 
     public static func startsMbox(_ start: Chunk) -> Bool { start.starts(with: separator) }
 
     /// Every byte of `file` is in a message, a separator, or the empty line before one. Time is linear in its size.
-    /// - Parameter knownLength: given the start of a header, the size of its body, if the caller knows it.
-    public static func split(_ file: Blob, knownLength: (Bytes) -> Int? = { _ in nil }) throws -> [Message] {
+    public static func split(_ file: Blob) throws -> [Message] {
         var lines = LinePieces(file)
         guard let first = try lines.next() else { return [] }
         guard startsMbox(first.bytes), first.bytes.last == ASCII.lineFeed else {
@@ -40,8 +38,7 @@ public enum Mbox {
         while let start = next {
             lines.skip(to: start)
             let header = try readHeader(lines, at: start)
-            let lengths = [header.contentLength, knownLength(header.bytes)].compactMap { $0 }
-            let counted = try lengths.compactMap { try ending(in: file, from: header.end, length: $0) }.first
+            let counted = try header.contentLength.flatMap { try ending(in: file, from: header.end, length: $0) }
             lines.skip(to: header.end)
             let found = try counted ?? search(lines, from: header.end)
             messages.append(Message(range: start..<found.end, isQuoted: counted == nil))
@@ -108,7 +105,7 @@ public enum Mbox {
             }
             header.end += bytes.count
             if isEmpty { break }
-            if header.bytes.count < keptHeaderSize { header.bytes += bytes }
+
             if isFolded { continue }
             if mailFields.contains(where: bytes.starts(caseless:)) { header.hasMailField = true }
             if bytes.starts(caseless: "content-length:") {

@@ -1,4 +1,4 @@
-/// What deleting a message does to the letters in it. `shred`, the inbox and `browse` all ask here.
+/// What deleting a message does to the letters in it. `shred` and the inbox ask here.
 public enum Shredding {
     public enum Decision<Letter: Hashable & Sendable>: Equatable, Sendable {
         /// Burn these letters, and remove the file.

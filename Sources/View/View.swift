@@ -53,8 +53,6 @@ public final class View {
     /// False once `mayfly lock` has wiped it.
     public var isOpen: Bool { Files.isFolder(path) }
 
-    public func freeBytes() throws -> Int { try folder.freeBytes() }
-
     /// Makes a folder in the view, but never the view itself again once that was wiped.
     @discardableResult
     public func makeFolder(_ name: String) throws -> String {

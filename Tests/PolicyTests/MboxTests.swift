@@ -8,8 +8,8 @@ import Support
     ]
 
     /// The messages as a reader gets them.
-    func read(_ file: Bytes, knownLength: Int? = nil) throws -> [String] {
-        try Mbox.split(Blob(file)) { _ in knownLength }.map { message in
+    func read(_ file: Bytes) throws -> [String] {
+        try Mbox.split(Blob(file)).map { message in
             file[message.range].lines.flatMap { message.isQuoted ? Mbox.unquoted($0) : $0 }.text
         }
     }
@@ -41,11 +41,6 @@ import Support
             ("From a\nContent-Length: \(Int.max)\n\nx\n", ["Content-Length: \(Int.max)\n\nx\n"]),
         ] as [(String, [String])])
     func split(file: String, expected: [String]) throws { #expect(try read(file.bytes) == expected) }
-
-    @Test func aKnownLengthKeepsAnUnquotedForwardInItsMessage() throws {
-        let body = "x\n\nFrom b\nTo: b\n\ny\n"
-        #expect(try read("From a\nTo: a\n\n\(body)".bytes, knownLength: body.utf8.count) == ["To: a\n\n\(body)"])
-    }
 
     @Test func aSeparatorIsNotFoundInsideALongLine() throws {
         let message = "To: a\n\n" + String(repeating: "x", count: streamChunkSize) + "From b\nTo: b\n"

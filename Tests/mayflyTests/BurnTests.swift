@@ -95,28 +95,6 @@ import Support
         #expect(try bob.listing().map(\.subject.string) == ["kept"])
     }
 
-    @Test func browseDoesNotBurnALetterThatItCouldNotDecode() throws {
-        try bob.configure("confirm-burn = no\n")
-        let deep = multipart([String(repeating: "Content-Type: message/rfc822\n\n", count: 100)])
-        let letter = try alice.run("seal", "--to", "bob", input: deep).bytes
-        try bob.receive(letter + "A footer.\n".bytes)
-        try bob.run("browse", "--with", "mv {}/new/* {}/cur/read:2,S")
-        #expect(try bob.status(of: letter) == "verified")
-    }
-
-    @Test func browseTellsOfAQuotationInAnotherCharset() throws {
-        try bob.receive(alice.letter(to: bob, "Die Tür öffnet 4711."))
-        let draft = "Subject: x\nContent-Type: text/plain; charset=iso-8859-1\n\nAlice> Die T\\374r\n"
-        #expect(
-            try bob.run("browse", "--with", "printf '\(draft)' >{}/new/saved").errors.contains("quotes a burn letter"))
-    }
-
-    @Test func aLetterFiledUnderMailStaysOffTheDisk() throws {
-        try bob.receive(alice.letter(to: bob))
-        try bob.shell("mkdir -p Mail/archive/cur; mayfly browse --with 'cat {}/new/* >~/Mail/saved'").checked()
-        #expect(files(under: bob.home, holding: "Noon") == [])
-    }
-
     @Test func aSentCopyThatKeepsTheSubjectSaysSo() throws {
         try bob.configure("sent = ~/Sent\n")
         let path = try bob.receive(alice.letter(to: bob))

@@ -36,7 +36,7 @@ import Support
             "confine = yes\nconfine-writable = ~/My Files /nowhere\n"
                 + ["pager", "editor", "opener"].map { "\($0) = KIND=\($0) \(reader)\n" }.joined())
         _ = try bob.shell(
-            "KIND=with mayfly view \"$1\" --with \"$2\"; KIND=browse mayfly browse --with \"$2\"", path, reader)
+            "KIND=with mayfly view \"$1\" --with \"$2\"; KIND=mount mayfly mount --with \"$2\"", path, reader)
         _ = try bob.attempt("write", "alice", "--edit")
         let attached = try put(multipart(["Content-Type: application/pdf\n\n%PDF"]), at: "\(bob.home)/attached")
         let terminal = try Tmux(
@@ -46,7 +46,7 @@ import Support
             try terminal.press(key)
         }
         try terminal.wait(for: "ended with status 1;")
-        #expect(try Files.list("\(bob.home)/My Files").sorted() == ["browse", "editor", "opener", "pager", "with"])
+        #expect(try Files.list("\(bob.home)/My Files").sorted() == ["editor", "mount", "opener", "pager", "with"])
         #expect(files(under: bob.home).filter { $0.contains("leak-") } == [])
     }
 
@@ -115,10 +115,11 @@ import Support
 
     @Test func realNeomuttAnswersFromInside() throws {
         let editor = try put("printf '\\nDusk suits me.\\n' >>\"$1\"", at: "\(bob.scratch.memory)/editor")
-        let settings = "set from=\(bob.address) editor='sh \(editor)' fast_reply=yes include=no abort_unmodified=no\n"
+        let settings =
+            "set folder=~/Maildir from=\(bob.address) editor='sh \(editor)' fast_reply=yes include=no abort_unmodified=no\n"
         try put(bob.run("setup", "neomutt").bytes + settings.bytes, at: "\(bob.home)/.neomuttrc")
-        let terminal = try Tmux(bob, "mayfly browse --with 'neomutt -f {}'")
-        for (shown, key) in [("Plans", "r"), ("y:Send", "y"), ("Mail sent", "x")] {
+        let terminal = try Tmux(bob, "mayfly mount --with 'neomutt -f {}'")
+        for (shown, key) in [("Sealed message", "r"), ("y:Send", "y"), ("Mail sent", "x")] {
             try terminal.wait(for: shown)
             try terminal.press(key)
         }

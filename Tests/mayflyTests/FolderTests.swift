@@ -15,7 +15,7 @@ import Support
             done
             ln -s ../far Mail/Far; ln -s .. Mail/House/loop
             mayfly view Mail/$latin/cur/$latin:2,S | grep -q lantern
-            mayfly bridge Mail; mayfly --maildir Mail browse --with true; ! grep -rq lantern Mail far; test ! -e Mail/cur
+            mayfly bridge Mail; mayfly --maildir Mail mount --with true; ! grep -rq lantern Mail far; test ! -e Mail/cur
             """
         #expect(try bob.shell(script).checked().text.hasPrefix("4 sealed"))
         let rows = try bob.listing("--maildir", "Mail")
@@ -24,7 +24,7 @@ import Support
     }
 
     @Test(arguments: [
-        "list", "search lantern", "bridge Maildir", "export Plain --plaintext --yes", "browse --with true", "sweep",
+        "list", "search lantern", "bridge Maildir", "export Plain --plaintext --yes", "sweep",
         "doctor",
     ])
     func whatIsSkippedIsNamedAndFailsTheCommand(command: String) throws {
@@ -47,7 +47,7 @@ import Support
         let path = try bob.receive(letter)
         try bob.shell(doubt, path).checked()
         #expect(try bob.attempt("shred", path).status == 75)
-        #expect(try bob.attempt("browse", "--yes", "--with", "rm {}/new/*").status == 75)
+
         #expect(try bob.status(of: contents(path)) == "verified")
     }
 

@@ -53,8 +53,7 @@ import Support
         try bob.receive(alice.letter(to: bob, "> fleetingquote", options: "--keep"))
         try bob.receive(ordinary("fleetinganswer", fields: "In-Reply-To: <1@mayfly.invalid>\n"))
         _ = try bob.shell("echo fleetingdraft | MAYFLY_TRANSPORT=false mayfly write alice --keep")
-        let saving = "printf 'Subject: note\\n\\nMine.\\n> fleetingburn\\n' >{}/new/saved"
-        try bob.run("browse", "--with", saving)
+
         let fingerprint = try bob.makeGPGKey(userID: "old@example.org")
         try bob.receive(try bob.pgpMIME("\nfleetingkeyring\n", to: fingerprint, signed: false))
         // The marks hold wherever the copies are filed, and whatever the settings have become.
@@ -67,7 +66,7 @@ import Support
         #expect(pages.contains("lastingshop"))
         #expect(pages.contains("lastingletter"))
         #expect(pages.matches(of: /fleeting[a-z]*/).map(\.output) == [])
-        #expect(try subjects("search", "fleeting").count == 10)
+        #expect(try subjects("search", "fleeting").count == 9)
         #expect(files(under: cache, holding: "lasting") == [])
     }
 
@@ -87,7 +86,7 @@ import Support
         let own = try bob.receive(
             try bob.pgpMIME("\nfleetingkeyring\n", to: try bob.makeGPGKey(userID: "old@example.org"), signed: false))
         for path in [expiring, own] { try bob.run("forward", path, "kim@example.net", "--yes") }
-        try bob.run("browse", "--with", "sed -i 's/^Subject: Parts/& edited/' {}/*/*")
+        try bob.run("mount", "--with", "grep -l 'Subject: Parts' {}/new/* | xargs sed 's/Parts/& edited/' >{}/cur/a")
         try bob.run("deliver", "\(bob.maildir)/.Drafts", input: ordinary("fleetingdraft"))
         let pages = try indexed()
         #expect(pages.contains("lastinganswer"))

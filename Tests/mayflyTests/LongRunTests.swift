@@ -59,9 +59,9 @@ import Support
         #expect(eventually { files(under: bob.maildir, holding: "lantern").isEmpty })
     }
 
-    @Test func browseOpensMailToANewSubkey() throws {
+    @Test func aMountOpensMailToANewSubkey() throws {
         let reader = "echo ready; until ls {}/new/* 2>/dev/null; do sleep 0.1; done; grep -h Status {}/new/*"
-        let terminal = try Tmux(bob, "mayfly browse --with '\(reader)'")
+        let terminal = try Tmux(bob, "mayfly mount --with '\(reader)'")
         try terminal.wait(for: "ready")
         try bob.receive(letterAfterRotation())
         #expect(try terminal.wait(for: "ended with").contains("X-Mayfly-Status: verified"))
@@ -74,9 +74,9 @@ import Support
         #expect(try terminal.wait(for: "1 unread").contains("verified"))
     }
 
-    @Test func browseEndsWithTheUnlockTimeAndSealsWhatWasSaved() throws {
-        let shorten = "mayfly unlock --for 1s --passphrase-file \(bob.passphraseFile)"
-        let outcome = try bob.attempt("browse", "--with", "echo Subject: saved >{}/new/a; \(shorten); sleep 20")
+    @Test func aMountEndsWithTheUnlockTimeAndSealsWhatWasSaved() throws {
+        try bob.run("unlock", "--for", "4s", "--passphrase-file", bob.passphraseFile)
+        let outcome = try bob.attempt("mount", "--with", "echo Subject: saved >~/a; sleep 60")
         #expect(outcome.status == 77)
         #expect(try bob.listing("--passphrase-file", bob.passphraseFile).map(\.subject.string) == ["saved"])
     }

@@ -17,7 +17,7 @@ import Support
         #expect(try bob.run("list").text.contains("[not signed] Pay Mallory"))
         try Tmux(bob, "mayfly view").wait(for: "[not signed] Pay Mallory")
         #expect(try bob.run("view", path).text.contains("Subject: [not signed] Pay Mallory"))
-        #expect(try bob.run("browse", "--with", "cat {}/cur/*").text.contains("X-Mayfly-Unsigned: From, To, Subject\n"))
+        #expect(try bob.run("mount", "--with", "cat {}/cur/*").text.contains("Date, Subject\nX-Mayfly-Copy"))
         #expect(try bob.run("verify", "--json", input: circle.alice.letter(to: bob)).json.subject_signed.bool == true)
     }
 

@@ -74,8 +74,6 @@ import Support
         #expect(try found("candles", "--from", "Shop@example.net", "--folder", ".Old.Shop") == ["b candles"])
         #expect(try bob.listing().map(\.flagged.bool) == [false, false, false, true])
 
-        let chosen = try bob.run("browse", "--query", "is:flagged", "--with", "cat {}/cur/* {}/new/* | grep ^Subject")
-        #expect(chosen.text == "Subject: a\n")
         try bob.run("export", "--plaintext", "--yes", "--query", "attachment:*", "\(bob.scratch.memory)/out")
         #expect(files(under: "\(bob.scratch.memory)/out").count == 1)
     }

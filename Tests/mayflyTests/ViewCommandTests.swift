@@ -126,13 +126,13 @@ import Support
         try Files.makeFolder("\(bob.scratch.memory)/loose")
         try Files.setPermissions("\(bob.scratch.memory)/loose", 0o755)
         for root in ["\(bob.home)/views", "\(bob.scratch.memory)/loose"] {
-            for command in ["view --yes", "open", "browse --with true #"] {
+            for command in ["view --yes", "open", "mount --with true #"] {
                 #expect(try bob.shell("MAYFLY_VIEW_DIR=$2 mayfly \(command) \"$1\"", path, root).status == 73)
             }
         }
         for command in [
             "view --yes \"$1\"", "open --stdout \"$1\"", "view \"$1\" --with 'cat {}/*.txt'",
-            "browse --with 'cat {}/new/*'", "list", "search noon", "text open",
+            "mount --with 'cat {}/new/*'", "list", "search noon", "text open",
         ] {
             #expect(
                 try bob.shell("mayfly \(command) >out; status=$?; test -s out || rm out; exit $status", path).status

@@ -27,7 +27,7 @@ public struct Mounting {
         let keys = LastingVault(account, vault, watching: view)
         let loose = LooseMail(account, view: view, plain: mounted)
         try loose.makeHome()
-        let program = try MailReader(command, try setting(for: mounted, view: view), view: view)
+        let program = try MailReader(command, account, mountedAt: mounted, view: view)
         var reader = try readers.prepare(program.arguments, in: view)
         reader.variables = program.variables
         reader.writable?.append(mounted.path)
@@ -49,14 +49,4 @@ public struct Mounting {
         if let failure = Result(catching: keys.recent).failure, failure.kind == .locked { throw failure }
     }
 
-    private func setting(for mounted: Maildir, view: View) throws -> MailReader.Setting {
-        let folders = try Folders(account.maildir)
-        let drafts = folders.folder(for: .drafts).rebased(from: account.maildir, onto: mounted)
-        // With both, each mail would be kept twice.
-        let record = account.settings.sent == nil ? [] : ["unset record"]
-        return MailReader.Setting(
-            maildir: mounted, inbox: folders.inbox.rebased(from: account.maildir, onto: mounted),
-            index: try view.makeFolder(".index"), muttCommands: ["set postponed=$MAYFLY_DRAFTS"] + record,
-            variables: ["MAYFLY_DRAFTS": drafts.path])
-    }
 }

@@ -38,7 +38,7 @@ final class ReaderLens: Lens {
         let mail = try Opener(vault).open(stored)
         Intake(vault, telling: Nobody()).takeUp(mail)
         let buffer = Buffer()
-        try PlainCopy(mail, opensLetters: false).write(token: CopyToken.blank, to: buffer)
+        try PlainCopy(mail).write(token: CopyToken.blank, to: buffer)
         let inode = try file.info().inode
         let token = try CopyToken(
             for: try Message(buffer.blob), of: stored, inode: inode, marks: mail.marksOfEditedCopy)

@@ -4,8 +4,7 @@ import Model
 import Octets
 import Policy
 
-/// Ways to know a copy again after a reader has moved it. They pass over what readers change unasked, and hold little
-/// of the mail at a time.
+/// How a copy is known again after a reader has moved it. What readers change unasked is passed over.
 extension Message {
     /// The fields in which readers and mboxes do their own accounts.
     private static let bookkeeping: Set = [
@@ -14,7 +13,7 @@ extension Message {
     ]
 
     /// In no order, and however they are folded.
-    var meaningfulFields: [Bytes] {
+    private var meaningfulFields: [Bytes] {
         let fields = header.fields.filter {
             !$0.name.isEmpty && !Self.bookkeeping.contains($0.name) && !$0.isForgeable
         }
@@ -44,32 +43,5 @@ extension Message {
         }
         try digest.write(pending)
         return try digest.finish()
-    }
-}
-
-/// The lines of a message as hashes, by which a part of it is known.
-struct LineMarks {
-    /// Far more than a person writes. It bounds the memory that a large attachment takes.
-    private static let maximumCount = 50_000
-
-    private var all: Set<Int> = []
-    private var isWhole = true
-
-    init(_ message: Message) throws {
-        for field in message.meaningfulFields { all.insert(Self.mark(field[...])) }
-        var lines = LinePieces(message.body)
-        while isWhole, let line = try lines.next() {
-            let text = line.bytes.drop { $0 == UInt8(ascii: ">") || $0.isSpace }.trimmed
-            guard !text.isEmpty else { continue }
-            all.insert(Self.mark(text))
-            isWhole = all.count < Self.maximumCount
-        }
-    }
-
-    func isPart(of other: LineMarks) -> Bool { isWhole && !all.isEmpty && all.allSatisfy(other.all.contains) }
-
-    /// The same for a field and for a line of text, since a wrong split makes the one of the other.
-    private static func mark(_ line: Chunk) -> Int {
-        line.filter { !$0.isSpace }.map(\.lowercased).text.hashValue
     }
 }

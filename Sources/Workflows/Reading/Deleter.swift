@@ -8,7 +8,7 @@ import Settings
 import View
 
 /// A message that the person has agreed to delete.
-struct Deletion {
+private struct Deletion {
     let letters: [Letter]
     /// Where its file is by now. Nil if it has none.
     let path: () throws -> String?
@@ -67,7 +67,7 @@ public struct Deleter {
     }
 
     /// A letter that has, or may have, another sound copy stays alive: removing a duplicate must not destroy unread mail.
-    func delete(_ deletions: [Deletion]) throws {
+    private func delete(_ deletions: [Deletion]) throws {
         let (elsewhere, doubts) = try otherCopies(of: deletions)
         var keptCount = 0
         var agreed: [Deletion] = []

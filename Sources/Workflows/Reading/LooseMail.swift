@@ -20,8 +20,6 @@ struct LooseMail {
         var isTrashed: Bool { entry?.flags.contains(Entry.trashedFlag) ?? false }
     }
 
-    /// Copies wait here until they are whole and selected, so nothing in it is the reader's.
-    static let stagingFolder = ".staging"
     /// Stands for a sent maildir that is outside the maildir.
     private static let sentFolder = "Sent"
     /// For mail from among temporary files, whose names mean nothing.
@@ -71,12 +69,9 @@ struct LooseMail {
     }
 
     /// Goes on after a failure, since each message may exist nowhere else, and returns them all.
-    /// - Parameters:
-    ///   - knownLength: the size of the body that goes with a header, if that is known.
-    ///   - isWanted: chooses the files.
+    /// - Parameter isWanted: chooses the files.
     func walk(
-        knownLength: @escaping (Bytes) -> Int? = { _ in nil }, only isWanted: (FileInfo) -> Bool = { _ in true },
-        _ take: (Message, Spot) throws -> Void
+        only isWanted: (FileInfo) -> Bool, _ take: (Message, Spot) throws -> Void
     ) -> [Failure] {
         var failures: [Failure] = []
         var pending = [view.path]
@@ -84,11 +79,11 @@ struct LooseMail {
             do {
                 let info = try FileInfo(requiring: path, followingLinks: false)
                 switch info.kind {
-                case .folder where !isPassedOver(path):
+                case .folder where Files.name(of: path) != ".notmuch":
                     pending += try Files.list(path).sorted(by: >).map { "\(path)/\($0)" }
                 case .regular where isWanted(info):
                     let spot = spot(of: path)
-                    for message in try messages(in: path, at: spot, knownLength: knownLength) {
+                    for message in try messages(in: path, at: spot) {
                         do { try take(try Message(try message()), spot) } catch { failures.append(Failure(error)) }
                     }
                 default: break
@@ -98,10 +93,6 @@ struct LooseMail {
             }
         }
         return failures
-    }
-
-    private func isPassedOver(_ folder: String) -> Bool {
-        folder == "\(view.path)/\(Self.stagingFolder)" || Files.name(of: folder) == ".notmuch"
     }
 
     private func spot(of path: String) -> Spot {
@@ -137,7 +128,7 @@ struct LooseMail {
     }
 
     /// Each is made only when it is asked for, so that one at a time takes room.
-    private func messages(in path: String, at spot: Spot, knownLength: @escaping (Bytes) -> Int?) throws -> [() throws
+    private func messages(in path: String, at spot: Spot) throws -> [() throws
         -> Blob]
     {
         let file = try File(withoutWaiting: path)
@@ -147,7 +138,7 @@ struct LooseMail {
         if spot.entry != nil { return [{ bytes }] }
         let header = try HeaderBlock(bytes)
         guard header.looksLikeMail, !header.soundFields.isEmpty else { return [] }
-        return try Mbox.split(bytes, knownLength: knownLength).map { message in
+        return try Mbox.split(bytes).map { message in
             let stretch = bytes.slice(from: message.range.lowerBound, to: message.range.upperBound)
             return { message.isQuoted ? try Self.unquoted(stretch) : stretch }
         }

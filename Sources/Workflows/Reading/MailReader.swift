@@ -1,6 +1,8 @@
 import Maildir
+import Model
 import Octets
 import Platform
+import Settings
 import View
 
 /// How to start a mail reader so that its temporary files, caches and indexes stay in the view.
@@ -8,20 +10,12 @@ struct MailReader {
     let arguments: [String]
     let variables: [String: String]
 
-    /// What differs between a maildir of copies and a mounted one.
-    struct Setting {
-        let maildir: Maildir
-        let inbox: Maildir
-        /// The folder that notmuch makes its .notmuch in.
-        let index: String
-        /// For mutt and neomutt.
-        let muttCommands: [String]
-        var variables: [String: String] = [:]
-    }
-
-    init(_ command: String, _ setting: Setting, view: View) throws {
-        let maildir = setting.maildir
-        let database = "[database]\npath=\(setting.index)\nmail_root=\(maildir.path)\n"
+    /// - Parameter maildir: the mount, where the reader has the account's maildir.
+    init(_ command: String, _ account: Account, mountedAt maildir: Maildir, view: View) throws {
+        let folders = try Folders(account.maildir)
+        let mounted = { (folder: Maildir) in folder.rebased(from: account.maildir, onto: maildir).path }
+        let index = try view.makeFolder(".index")
+        let database = "[database]\npath=\(index)\nmail_root=\(maildir.path)\n"
         let notmuch = database + "[new]\ntags=inbox;unread\n[maildir]\nsynchronize_flags=true\n"
         let mblaze = try view.makeFolder(".mblaze")
         for name in ["profile", "filter"] where Files.exists("\(Environment.home)/.mblaze/\(name)") {
@@ -29,21 +23,25 @@ struct MailReader {
         }
         try view.write("", to: ".mblaze/seq")
         variables = [
-            "MAILDIR": maildir.path, "MAIL": setting.inbox.path, "NOTMUCH_DATABASE": setting.index,
+            "MAILDIR": maildir.path, "MAIL": mounted(folders.inbox), "NOTMUCH_DATABASE": index,
             "NOTMUCH_CONFIG": try view.write(notmuch, to: ".notmuch-config"), "MBLAZE": mblaze,
             "MAILSEQ": "\(mblaze)/seq", "MAILCUR": "\(mblaze)/cur",
-        ].merging(setting.variables) { $1 }
+            "MAYFLY_DRAFTS": mounted(folders.folder(for: .drafts)),
+        ]
         let program = command.trimmed.prefix { !$0.isWhitespace }
         guard ["neomutt", "mutt"].contains(Files.name(of: String(program))) else {
             arguments = ReaderEnvironment.arguments(filling: command, with: maildir.path)
             return
         }
         // These run after the user's own settings, which may name any place on a disk.
-        let settings = [
-            "set tmpdir=$TMPDIR mbox_type=Maildir save_history=0", "unset header_cache message_cachedir",
+        var settings = [
+            "set tmpdir=$TMPDIR mbox_type=Maildir save_history=0 postponed=$MAYFLY_DRAFTS",
+            "unset header_cache message_cachedir",
             "unignore X-Mayfly-Status X-Mayfly-Signer X-Mayfly-Burn X-Mayfly-Unsigned",
         ]
-        let options = (settings + setting.muttCommands).map { " -e \($0.shellQuoted)" }.joined()
+        // With both, each mail would be kept twice.
+        if account.settings.sent != nil { settings.append("unset record") }
+        let options = settings.map { " -e \($0.shellQuoted)" }.joined()
         arguments = ReaderEnvironment.arguments(
             filling: program + options + command.trimmed.dropFirst(program.count), with: maildir.path)
     }

@@ -10,9 +10,6 @@ struct PlainCopy {
 
     private let mail: OpenedMail
     private let message: Message
-    private let isSealed: Bool
-    /// What of a burn letter the reader does not get.
-    let unshown: Burning.Unshown?
 
     static func token(of header: HeaderBlock) -> String? { header.value(tokenField.lowercased())?.text }
 
@@ -23,20 +20,11 @@ struct PlainCopy {
         return copy.blob
     }
 
-    /// - Parameter opensLetters: if not, a mail that holds one is given as it came.
-    init(_ mail: OpenedMail, opensLetters: Bool = true) throws {
+    /// A mail that holds a letter is given as it came, since nothing tells how much of it a reader has shown.
+    init(_ mail: OpenedMail) throws {
         self.mail = mail
-        isSealed = mail.holdsEnvelope && !opensLetters
-        if let message = isSealed ? mail.original : Self.single(mail) {
-            self.message = message
-            unshown = nil
-            return
-        }
-        let earlierFailures = Parser.shared.failureCount
-        let rendering = try Rendering(mail)
-        message = try Message(try Self.compose(rendering, under: mail.header))
-        let isWhole = rendering.isComplete && Parser.shared.failureCount == earlierFailures
-        unshown = isWhole ? nil : .structure
+        let given = mail.holdsEnvelope ? mail.original : Self.single(mail)
+        message = try given ?? Message(try Self.compose(try Rendering(mail), under: mail.header))
     }
 
     /// Our fields come first, and none of the mail's own that could pass for them, or set a reader's flags, is kept.
@@ -56,7 +44,8 @@ struct PlainCopy {
 
     private func ourFields(token: String) -> String {
         // Nobody signs the header of a carrier.
-        let unsigned = isSealed && mail.author != nil ? HeaderTrust.relied : mail.primary?.unsignedFields ?? []
+        let unsigned =
+            mail.holdsEnvelope && mail.author != nil ? HeaderTrust.relied : mail.primary?.unsignedFields ?? []
         let caveat = unsigned.isEmpty ? "" : " (of the text, not the header)"
         let fields: KeyValuePairs<String, String?> = [
             Carrier.statusField: mail.status.rawValue,
@@ -72,7 +61,7 @@ struct PlainCopy {
     private static func single(_ mail: OpenedMail) -> Message? {
         var message: Message? = mail.original
         if let section = mail.sections.first {
-            let isAlone = mail.sections.count == 1 && mail.rest == nil && mail.wrapperSubject == nil
+            let isAlone = mail.sections.count == 1 && mail.rest == nil
             message = isAlone && !section.isRaw && section.relabelled == nil ? section.content : nil
         }
         return message.flatMap { $0.header.looksLikeMail && !$0.header.isCutShort ? $0 : nil }

@@ -27,7 +27,7 @@ struct Readers {
         guard let writable else { return }
         guard try Walls.probe().canConfineReaders else {
             let (cause, way) =
-                isConfinedBySetting ? ("confine = yes", "set 'confine = no'") : ("mount", "use 'mayfly browse'")
+                isConfinedBySetting ? ("confine = yes", "set 'confine = no'") : ("mount", "use 'mayfly view'")
             throw Failure(
                 .notSetUp, "'\(cause)' needs version 2 of Landlock, which this kernel lacks; no reader was started",
                 hint: "\(Walls.Wall.landlock.remedy), or \(way)")

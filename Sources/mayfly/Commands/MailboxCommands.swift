@@ -7,16 +7,14 @@ import View
 import Workflows
 
 extension Option {
-    static let reader = Option("with", .one("CMD"), "the mail reader; {} stands for the maildir")
+
     fileprivate static let plaintext = Option("plaintext", "required, to show that you mean it")
     fileprivate static let burnLettersToo = Option("all", "burn letters too")
 }
 
 let mailboxCommands: [Command] = [
     mountCommand,
-    Command(
-        name: "browse", summary: "lend the mail, on tmpfs, to another mail reader", options: [.reader] + Option.filters,
-        example: "browse --with 'neomutt -f {}'", run: browse),
+
     Command(
         name: "shred", operands: "MESSAGE...", summary: "destroy messages without reading them",
         example: "shred 5f3a9c01", inReader: .runsOutside
@@ -33,20 +31,6 @@ let mailboxCommands: [Command] = [
         options: [.plaintext, .burnLettersToo, .query, .folder, .json], example: "export ~/Plain --plaintext",
         run: export),
 ]
-
-private func browse(_ call: Invocation) throws {
-    let command = try call.program(.reader)
-    try Output.requireNoDisk()
-    let selection = try call.selection()
-    let vault = try call.vault()
-    let (status, skipped) = try Browser(try call.account(), vault, try call.completing(selection, with: vault)).run(
-        command)
-    guard status != 0 else { return try call.requireNone(skipped: skipped) }
-    for failure in skipped { call.console.tell(failure.what) }
-    throw Failure(
-        .tryAgain, "the reader ended with status \(status), so no flag was changed and nothing was deleted or burned",
-        hint: "run it again")
-}
 
 private func sweep(_ call: Invocation) throws {
     var removed: [JSON] = []

@@ -3,6 +3,7 @@ import Workflows
 
 extension Option {
     fileprivate static let syncTool = Option("with", .one("CMD"), "the sync tool; {} stands for the maildir")
+    fileprivate static let reader = Option("with", .one("CMD"), "the mail reader; {} stands for the maildir")
 }
 
 let syncCommand = Command(
