@@ -92,7 +92,7 @@ extension Inbox {
 
     /// Marks it seen, or burns it. False if it has gone by that.
     private func end(_ reading: Reading, of entry: Entry) throws -> Bool {
-        switch try reading.end(consent: consent, ask: { try wantsBurning(reading) }) {
+        switch try reading.end(consent: consent, ask: { try wantsBurning(reading, byDefault: $0) }) {
         case .seen: break
         case .kept(.unshown(let unshown)): desk.tell("kept, since \(unshown.description); D shreds it")
         case .kept: desk.tell("kept")
@@ -111,9 +111,10 @@ extension Inbox {
         return list.row(of: entry) == cursor.index
     }
 
-    private func wantsBurning(_ reading: Reading) throws -> Bool {
+    private func wantsBurning(_ reading: Reading, byDefault: Bool) throws -> Bool {
         while true {
-            let choice = try desk.choose("Burn, keep or reply? [B/k/r]", among: "bkr", default: "b")
+            let choice = try desk.choose(
+                "Burn, keep or reply? [\(byDefault ? "B/k" : "b/K")/r]", among: "bkr", default: byDefault ? "b" : "k")
             guard choice == "r" else { return choice == "b" }
             try desk.attempt { try answer(reading, by: .character("r")) }
         }

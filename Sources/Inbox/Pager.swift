@@ -19,6 +19,7 @@ public final class Pager {
     private var firstRows: [Int] = []
     private var laidOutFor = 0
     private var top = 0
+    private var drawn: DrawnLines
     private var needle: Needle?
     /// The line of this sheet in which it was last found.
     private var foundLine: Int?
@@ -46,6 +47,7 @@ public final class Pager {
         rendering = try reading.render(width: desk.screen.width)
         sheets = try reading.filledSheets()
         lines = try sheets.lines(on: 0)
+        drawn = DrawnLines(sheets: sheets.count)
     }
 
     /// Returns the one of `commands` that closed it, or nil for a plain close.
@@ -151,12 +153,14 @@ public final class Pager {
         if laidOutFor != screen.width { layOutKeepingPlace() }
         if let veil { top = min(max(top, veil.position + 2 - page), veil.position) }
         top = max(min(top, rows.count - page), 0)
-        let body = rows.indices.dropFirst(top).prefix(page).map {
+        let visible = rows.indices.dropFirst(top).prefix(page)
+        let body = visible.map {
             veil?.reveal($0, in: rows) ?? needle?.highlighting(rows[$0]) ?? rows[$0]
         }
         let read = veil.map { $0.position + 1 } ?? min(top + page, rows.count)
         let percent = (sheet * 100 + read * 100 / max(rows.count, 1)) / sheets.count
-        if isAtEndOfSheet, sheet == sheets.count - 1 { reading.noteTextShown() }
+        for row in visible where veil?.hasRevealed(row, in: rows) != false { drawn.note(row: row) }
+        if drawn.isEverything { reading.shown.note(.text) }
         let keys =
             veil == nil
             ? "q:Close  \(hints)v:Attachments  U:Links  ?:Help" : "q:Close  Space:Next  b:Back  w:Word/line  ?:Help"
@@ -190,6 +194,7 @@ public final class Pager {
             room -= 1
             return text + picture(of: attachment)
         }
+        drawn.layOut(sheet: sheet, as: wrapped)
         (rows, firstRows) = ([], [])
         for line in wrapped {
             firstRows.append(rows.count)
@@ -201,7 +206,7 @@ public final class Pager {
         guard let path = try? reading.path(of: attachment) else { return [] }
         let screen = desk.screen
         let rows = Picture.rows(at: path, width: screen.width, height: screen.bodyHeight - 1, colors: screen.colors)
-        if !rows.isEmpty { reading.noteShown(attachment) }
+        if !rows.isEmpty { reading.shown.note(attachment.piece) }
         return rows
     }
 }

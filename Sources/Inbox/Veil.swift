@@ -26,6 +26,9 @@ public struct Veil {
 
     func canStep(forward: Bool, in rows: [Row]) -> Bool { place(forward: forward, in: rows) != nil }
 
+    /// Whether the fragment that shows is the last of the row at `index`.
+    func hasRevealed(_ index: Int, in rows: [Row]) -> Bool { index == row && word + 1 >= fragments(rows[index]) }
+
     /// Of the next fragment.
     private func place(forward: Bool, in rows: [Row]) -> (row: Int, word: Int)? {
         let next = word + (forward ? 1 : -1)

@@ -3,12 +3,14 @@ import Octets
 /// The text of a part, which is decoded only as it is read. It is not yet safe for a terminal.
 public struct BodyText {
     private let part: Part
+    private let keepsMarkup: Bool
 
-    public init(_ part: Part) { self.part = part }
-    init(_ text: String) { part = Part(text: text.bytes) }
+    public init(_ part: Part, keepsMarkup: Bool = false) { (self.part, self.keepsMarkup) = (part, keepsMarkup) }
+    init(_ text: String) { self.init(Part(text: text.bytes)) }
 
     /// UTF-8, in pieces that split no character. HTML gives its words.
     public func source() throws -> any ByteSource {
+        if keepsMarkup { return try decoded() }
         if part.mediaType == "text/html" { return HTML.text(streaming: try decoded()) }
         guard part.parameters["format"]?.lowercased() == "flowed" else { return try decoded() }
         var flow = Flow(deletesSpace: part.parameters["delsp"]?.lowercased() == "yes")

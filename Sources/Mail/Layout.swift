@@ -43,7 +43,7 @@ public struct Layout {
     private var said = SaidWords()
 
     /// - Parameter isExhaustive: for mail that is about to be destroyed. It adds what readers leave out: text outside
-    ///   the parts, their headers, link targets, and an alternative that says more than the chosen one.
+    ///   the parts, their headers, the other alternatives, and the source of HTML, of which any layout may drop some.
     /// - Parameter unwrapper: nil to leave every attachment closed.
     public init(_ root: Part, isExhaustive: Bool = false, html: HTMLConverter? = nil, unwrapper: Unwrapper? = nil)
         throws
@@ -70,7 +70,7 @@ public struct Layout {
         case .leaf:
             let isBody = Self.isBody(part)
             if isBody { items += try text(of: part) }
-            if isBody, isExhaustive { try addTargets(of: part) }
+            if isBody, isExhaustive, part.mediaType == "text/html" { try addSource(of: part) }
             if !isBody || part.fileName != nil { try add(file: part, isInline: isBody) }
         case .message(let header, let body, _):
             if part.fileName != nil { items.append(.attachment(part, isInline: true)) }
@@ -87,23 +87,25 @@ public struct Layout {
 
     private mutating func add(_ children: [Part], areAlternatives: Bool) throws {
         let chosen = areAlternatives ? try Self.best(of: children) : nil
-        let shownWords = try chosen.flatMap { isExhaustive ? try Self.words(in: children[$0]) : nil }
-        var passedOver: [Part] = []
         for (index, child) in children.enumerated() {
-            let saysMore = try chosen.map {
-                try $0 != index
-                    && (isExhaustive ? !Self.isCovered(child, by: shownWords) : Self.isStub(children[$0], for: child))
+            let isWanted = try chosen.map { try $0 == index || Self.isStub(children[$0], for: child) } ?? true
+            if isExhaustive, !isWanted, child.mediaType != "text/html" || !Self.isBody(child) {
+                items.append(.remark("another form of the same text"))
+                try add(child)
+                continue
             }
-            if chosen == index || saysMore != false {
+            if isWanted {
                 try add(child)
                 continue
             }
             omitsAlternatives = true
-            if isExhaustive { passedOver += child.leaves.filter(Self.isBody) }
+            if isExhaustive {
+                if let start = child.headerStart { items.append(.partHeader(try HeaderBlock(start))) }
+                try addSource(of: child)
+            }
             let files = child.leaves.filter { !Self.isBody($0) || $0.fileName != nil }
             for file in files { try add(file: file, isInline: false) }
         }
-        for part in passedOver { try addTargets(of: part) }
     }
 
     private mutating func add(file: Part, isInline: Bool) throws {
@@ -120,16 +122,13 @@ public struct Layout {
         items.append(.attachment(file, isInline: isInline))
     }
 
-    /// What a page links to is not among its words, and what it embeds cannot be shown as text.
-    private mutating func addTargets(of part: Part) throws {
-        guard part.mediaType == "text/html" else { return }
-        let page = try BodyText(part).decoded().readAll(limit: Self.largestHeld)
-        let targets = page.map { HTML.targets(in: $0[...]) }
-        guard let targets, !targets.contains(where: { $0.starts(caseless: "data:") }) else {
-            return items.append(.attachment(part, isInline: false))
+    /// A picture that a page embeds cannot be read in its source, so such a page counts as an attachment too.
+    private mutating func addSource(of page: Part) throws {
+        items += [.remark("the source of the HTML"), .text(BodyText(page, keepsMarkup: true))]
+        let targets = try BodyText(page).decoded().readAll(limit: Self.largestHeld).map { HTML.targets(in: $0[...]) }
+        if targets?.contains(where: { $0.starts(caseless: "data:") }) != false {
+            items.append(.attachment(page, isInline: false))
         }
-        let links = targets.filter { !$0.starts(caseless: "cid:") }.distinct.map(\.text)
-        if !links.isEmpty { items.append(.text(BodyText("Links in the HTML:\n" + links.joined(separator: "\n")))) }
     }
 
     /// Whether a leaf is shown as text.
@@ -160,11 +159,6 @@ public struct Layout {
         guard let few = try words(in: chosen), let many = try words(in: other) else { return false }
         let differs = 2 * few.intersection(many).count < few.count
         return many.count > (differs ? few.count : 4 * few.count + 20)
-    }
-
-    private static func isCovered(_ alternative: Part, by shownWords: Set<Chunk>?) throws -> Bool {
-        guard let shownWords, let words = try words(in: alternative) else { return false }
-        return words.isSubset(of: shownWords)
     }
 
     /// Nil if it is too large to tell.

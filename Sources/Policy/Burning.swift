@@ -2,7 +2,7 @@
 public enum Burning {
     /// What of a letter the person has not had before them.
     public enum Unshown: Equatable, Sendable {
-        /// The reader stopped before the end of the text.
+        /// Some of the text was never drawn, read from the pipe, or opened.
         case text
         case attachments(count: Int)
         /// It is past a limit, so it was shown undecoded.
@@ -29,7 +29,8 @@ public enum Burning {
 
     public enum Decision: Equatable, Sendable {
         case burn
-        case ask
+        /// `byDefault` is what Enter answers.
+        case ask(byDefault: Bool)
         case keep(Reason)
     }
 
@@ -40,12 +41,14 @@ public enum Burning {
     }
 
     /// No consent makes up for what was not shown: only `shred` destroys unread mail.
-    public static func decide(unshown: Unshown?, consent: Consent) -> Decision {
+    /// - Parameter byOtherProgram: whether some of it counts as shown only because another program opened its file.
+    ///   That program may have drawn one page, or nothing yet.
+    public static func decide(unshown: Unshown?, byOtherProgram: Bool, consent: Consent) -> Decision {
         switch (consent, unshown) {
         case (.refused, _): .keep(.asked)
         case (_, let unshown?): .keep(.unshown(unshown))
         case (.given, nil): .burn
-        case (.toBeAsked, nil): .ask
+        case (.toBeAsked, nil): .ask(byDefault: !byOtherProgram)
         case (.nobodyToAsk, nil): .keep(.notAgreed)
         }
     }

@@ -5,7 +5,7 @@ import Support
     @Test(
         arguments: [
             (nil, .given, .burn),
-            (nil, .toBeAsked, .ask),
+            (nil, .toBeAsked, .ask(byDefault: true)),
             (nil, .nobodyToAsk, .keep(.notAgreed)),
             (nil, .refused, .keep(.asked)),
             (.text, .given, .keep(.unshown(.text))),
@@ -15,7 +15,9 @@ import Support
             (.structure, .given, .keep(.unshown(.structure))),
         ] as [(Burning.Unshown?, Burning.Consent, Burning.Decision)])
     func decision(unshown: Burning.Unshown?, consent: Burning.Consent, expected: Burning.Decision) {
-        #expect(Burning.decide(unshown: unshown, consent: consent) == expected)
+        #expect(Burning.decide(unshown: unshown, byOtherProgram: false, consent: consent) == expected)
+        let afterProgram = expected == .ask(byDefault: true) ? .ask(byDefault: false) : expected
+        #expect(Burning.decide(unshown: unshown, byOtherProgram: true, consent: consent) == afterProgram)
     }
 
     @Test(

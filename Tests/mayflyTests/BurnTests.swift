@@ -9,7 +9,9 @@ import Support
     @Test(arguments: [
         ("mayfly view \"$1\" | { sleep 0.3; }", "verified"), ("mayfly view \"$1\" | { sleep 0.3; cat; }", "spent"),
         ("mayfly view \"$1\" | dd bs=1 count=9", "verified"), ("mayfly view \"$1\" >/dev/null", "verified"),
-        ("mayfly view --with true \"$1\"", "verified"),
+        ("mayfly view --with true \"$1\"", "verified"), ("mayfly view --with 'ls {}' \"$1\"", "verified"),
+        ("mayfly view --with 'cat {}/message.txt; false' \"$1\"", "verified"),
+        ("mayfly view --with 'cat {}/message.txt' \"$1\"", "spent"),
     ])
     func onlyWhatWasTakenFromThePipeBurns(script: String, status: String) throws {
         try bob.configure("confirm-burn = no\n")
@@ -31,7 +33,7 @@ import Support
         try terminal.control("resize-window", "-x", "400", "-y", "12")
         try terminal.wait(for: try #require(read.first).trimmed + " word word")
         try terminal.press("q")
-        try terminal.wait(for: "not shown to the end")
+        try terminal.wait(for: "not all of its text")
     }
 
     @Test func anAttachmentThatWasNotShownKeepsTheLetter() throws {
@@ -39,7 +41,9 @@ import Support
         let letter = try alice.takeSent()[0].mail
         #expect(try bob.run("view", "--yes", input: letter).errors.contains("1 attachment of it was not opened"))
         #expect(try bob.status(of: letter) == "verified")
-        try bob.run("view", "--yes", "--with", "ls {}", input: letter)
+        try bob.run("view", "--yes", "--with", "cat {}/message.txt", input: letter)
+        #expect(try bob.status(of: letter) == "verified")
+        try bob.run("view", "--yes", "--with", "cat {}/message.txt {}/attachments/*", input: letter)
         #expect(try bob.status(of: letter) == "spent")
     }
 
@@ -58,27 +62,47 @@ import Support
         #expect(bob.mailFiles == [])
     }
 
-    @Test func theInboxBurnsOnlyWhatWasPagedToItsEndAndNeverWithKeep() throws {
-        let letter = try alice.letter(to: bob, (1...90_000).map { "line \($0)" }.joined(separator: "\n"))
+    @Test func theInboxBurnsOnlyWhatWasPagedThroughAndNeverWithKeep() throws {
+        let letter = try alice.letter(to: bob, (1...90).map { "line \($0)" }.joined(separator: "\n"))
         try bob.receive(letter)
         let terminal = try Tmux(bob, "mayfly view --yes; mayfly view --keep; mayfly view --yes")
-        func read(toEnd: Bool, expecting note: String) throws {
+        func read(by keys: [String], expecting note: String) throws {
             try terminal.wait(for: "1 message")
             try terminal.press("Enter")
             try terminal.wait(for: "line 1")
-            if toEnd {
-                try terminal.press("G")
-                try terminal.wait(for: "line 90000")
-            }
+            for key in keys { try terminal.press(key) }
+            try terminal.wait(for: "line 90")
             try terminal.press("q")
             try terminal.wait(for: note)
         }
-        try read(toEnd: false, expecting: "kept, since its text was not shown to the end")
+        try read(by: ["G"], expecting: "kept, since not all of its text was shown")
+        try read(by: ["/", "9", "0", "Enter"], expecting: "kept, since not all of its text was shown")
         try terminal.press("q")
-        try read(toEnd: true, expecting: "kept")
+        try read(by: Array(repeating: "Space", count: 5), expecting: "kept")
         #expect(try bob.status(of: letter) == "verified")
         try terminal.press("q")
-        try read(toEnd: true, expecting: "burned")
+        try read(by: Array(repeating: "Space", count: 5), expecting: "burned")
+    }
+
+    @Test(arguments: [[], ["--keep", "--expire", "1d"]])
+    func noOtherPagerGetsALetterThatBurnsOrExpires(options: [String]) throws {
+        let path = try bob.receive(alice.run(["seal"] + options, input: alice.draft(to: bob)).bytes)
+        try Tmux(bob, "PAGER=true mayfly view \(path)").wait(for: "Attachments")
+    }
+
+    @Test func afterAnotherProgramEnterKeeps() throws {
+        let letter = try alice.letter(to: bob)
+        let view = "mayfly view --with 'head -1 {}/message.txt' \(try bob.receive(letter))"
+        let terminal = try Tmux(
+            bob,
+            "\(view); mayfly verify \(bob.maildir)/cur/*; mayfly view --with 'cat {}/message.txt' \(bob.maildir)/cur/*")
+        try terminal.wait(for: "[b/K/r]")
+        try terminal.press("Enter")
+        try terminal.wait(for: "Noon at the bridge.")
+        #expect(try bob.status(of: letter) == "verified")
+        #expect(try eventually { try terminal.screen().lines.count { $0.contains("[b/K/r]") } == 2 })
+        try terminal.type("b")
+        try terminal.wait(for: "burned")
     }
 
     @Test func aDraftThatQuotesALetterIsNamedWhenItIsKeptAndWhenTheLetterBurns() throws {

@@ -109,6 +109,32 @@ import Support
         }
     }
 
+    static let markup = [
+        "<p>MARK</p>", "<svg><title/></svg>", "<!-- MARK -->", "<!--", "<style>MARK", "</style>",
+        "<script>MARK</script>",
+        "<title>MARK", "<a href='MARK", "<img alt=MARK>", "<p hidden>MARK", "<textarea>", "<select><option>MARK",
+        "<frameset>",
+        "<table><td>MARK", "<noembed>MARK", "<template>MARK</template>", "<![CDATA[MARK]]>", "<?MARK", "MARK",
+    ]
+
+    @Test func noWordOfHTMLBurnsUnshown() throws {
+        var random = Seeded(23)
+        for round in 0..<rounds {
+            let page = (0...random.below(6)).map {
+                Self.markup[random.below(Self.markup.count)].replacing("MARK", with: "xyzzy\($0)")
+            }.joined()
+            let html = "Content-Type: text/html\n\n\(page)"
+            let related = multipart([html], type: "related", boundary: "inner").asEntity
+            let parts = [[html], ["\nSee below.", html], ["\nSee below.", related]][round % 3]
+            let letter = try bob.run(
+                "seal", "--to", "alice", input: multipart(parts, type: "alternative", from: bob.address)
+            ).bytes
+            let shown = try circle.alice.run("view", "--yes", input: letter).text
+            #expect(page.matches(of: /xyzzy\d/).map(\.output).filter { !shown.contains($0) } == [], "\(page)")
+            #expect(try circle.alice.status(of: letter) == "spent")
+        }
+    }
+
     @Test(arguments: ["MIME-Version: 1.0\n xyzzy\n", "Content-Type: mostly words\n\nxyzzy\n"])
     func textThatLooksLikeMIMEIsShown(text: String) throws {
         let sealed = try bob.run("seal", "--to", "alice", input: text.bytes).bytes

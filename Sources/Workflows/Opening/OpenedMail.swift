@@ -54,7 +54,7 @@ public struct OpenedMail {
         return !sealed.isEmpty && sealed.allSatisfy { $0.letter?.isPostQuantum == true }
     }
 
-    var holdsFleetingLetter: Bool { letters.contains { $0.terms.burns || $0.terms.expires != nil } }
+    public var holdsFleetingLetter: Bool { letters.contains { $0.terms.burns || $0.terms.expires != nil } }
 
     /// The provider has not seen what a reader has made of it.
     var marksOfEditedCopy: ArchiveMarks {

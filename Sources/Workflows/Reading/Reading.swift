@@ -21,8 +21,7 @@ public final class Reading {
     private let readers: Readers
     private let opener: String
     let file: MailFile
-    private(set) var isTextShown = false
-    private(set) var shownAttachments: Set<String> = []
+    public let shown: Shown = Shown()
     private var view: View?
     /// Its file, once this has set a flag on it.
     public private(set) var marked: Entry?
@@ -120,9 +119,6 @@ public final class Reading {
     /// Whether the parser has failed since, which may have left some of it garbled.
     var wasParserFaulty: Bool { Parser.shared.failureCount != earlierParserFailures }
 
-    public func noteTextShown() { isTextShown = true }
-    public func noteShown(_ attachment: Rendering.Attachment) { shownAttachments.insert(attachment.name) }
-
     public func path(of attachment: Rendering.Attachment) throws -> String {
         "\(try filledView().path)/attachments/\(attachment.name)"
     }
@@ -136,30 +132,32 @@ public final class Reading {
 
     /// Runs a command on the view, with "{}" for its folder, and returns its status.
     public func show(with command: String) throws -> Int32 {
-        let status = try run(command, ReaderEnvironment.arguments(filling: command, with: try filledView().path))
-        guard status == 0, command.contains("{}") else { return status }
-        noteTextShown()
-        try render(width: nil).attachments.forEach(noteShown)
-        return status
+        let folder = try filledView().path
+        let attachments = try render(width: nil).attachments
+        var files = ["\(folder)/message.txt": [.text], "\(folder)/message.eml": [.text] + attachments.map(\.piece)]
+        for attachment in attachments { files[try path(of: attachment)] = [attachment.piece] }
+        return try shown.offering(files) {
+            try run(command, ReaderEnvironment.arguments(filling: command, with: folder))
+        }
     }
 
+    /// Not for a letter that burns or expires: nothing tells how much a pager draws, or leaves in the scrollback.
     public func show(inPager pager: String, width: Int) throws -> Int32 {
         let rendering = try render(width: width)
         let path = "\(try filledView().path)/.message"
         try rendering.write(to: try File(creating: path), width: width)
         // Options such as -X would leave the text in the scrollback, and a preprocessor could copy it anywhere.
         let variables = ["LESS": "-i", "LESSOPEN": "", "LESSCHARSET": "utf-8"]
-        let status = try run(pager, ReaderEnvironment.arguments(running: pager, on: path), variables: variables)
-        if status == 0 { noteTextShown() }
-        return status
+        return try run(pager, ReaderEnvironment.arguments(running: pager, on: path), variables: variables)
     }
 
     /// Opens an attachment with the user's own program.
     public func open(_ attachment: Rendering.Attachment) throws -> Int32 {
 
-        let status = try run(opener, ReaderEnvironment.arguments(running: opener, on: try path(of: attachment)))
-        if status == 0 { noteShown(attachment) }
-        return status
+        let path = try path(of: attachment)
+        return try shown.offering([path: [attachment.piece]]) {
+            try run(opener, ReaderEnvironment.arguments(running: opener, on: path))
+        }
     }
 
     /// Hands a web address to the same program.
@@ -173,13 +171,14 @@ public final class Reading {
     /// Copies an attachment out of the view. The caller has asked whether it may reach a disk.
     public func save(_ attachment: Rendering.Attachment, to path: String) throws {
         try Files.write(Bytes(try attachment.part.bytes()), to: path)
-        noteShown(attachment)
+        shown.note(attachment.piece)
     }
 
     public var isViewWiped: Bool { view?.isOpen == false }
 
     public func closeView() throws {
         defer { (view, sheets) = (nil, nil) }
+        if !isViewWiped { try shown.stopWatching() }
         try view?.close()
     }
 

@@ -11,17 +11,17 @@ extension Reading {
     }
 
     /// Burns its letters if the policy and the person allow it, and else marks it seen if it was.
-    /// - Parameter ask: whether the person wants it burned.
-    public func end(consent: Burning.Consent, ask: () throws -> Bool) throws -> End {
+    /// - Parameter ask: whether the person wants it burned, given the answer that Enter stands for.
+    public func end(consent: Burning.Consent, ask: (Bool) throws -> Bool) throws -> End {
         guard mail.burns else {
             try markSeen()
             return .seen
         }
         let reason: Burning.Reason
-        switch Burning.decide(unshown: try unshown(), consent: consent) {
+        switch Burning.decide(unshown: try unshown(), byOtherProgram: shown.reliesOnOtherProgram, consent: consent) {
         case .burn: return try burn()
-        case .ask:
-            if try ask() { return try burn() }
+        case .ask(let byDefault):
+            if try ask(byDefault) { return try burn() }
             reason = .asked
         case .keep(let why): reason = why
         }
@@ -31,10 +31,7 @@ extension Reading {
 
     private func unshown() throws -> Burning.Unshown? {
         let rendering = try render(width: nil)
-        if !rendering.isComplete || wasParserFaulty { return .structure }
-        if !isTextShown { return .text }
-        let missed = rendering.attachments.count { $0.burnsUnshown && !shownAttachments.contains($0.name) }
-        return missed > 0 ? .attachments(count: missed) : nil
+        return !rendering.isComplete || wasParserFaulty ? .structure : shown.missing(from: rendering)
     }
 
     /// Destroys the keys of its burn letters, and then the file if nothing unread is left in it.
@@ -50,7 +47,7 @@ extension Burning.Unshown {
     /// Completes "the letter is kept, since …".
     public var description: String {
         switch self {
-        case .text: "its text was not shown to the end"
+        case .text: "not all of its text was shown"
         case .attachments(let count): "\(count.counting("attachment")) of it \(count == 1 ? "was" : "were") not opened"
         case .structure: "it could not be shown in full"
         }

@@ -82,8 +82,8 @@ private func view(_ call: Invocation) throws {
         }
         return reading.mail.burns ? call.console.tell("the output was not read to its end, so \(kept)") : ()
     }
-    let end = try reading.end(consent: consent) {
-        try terminal.map { try wantsBurning(reading, try call.writer(vault), on: $0) } == true
+    let end = try reading.end(consent: consent) { byDefault in
+        try terminal.map { try wantsBurning(reading, byDefault: byDefault, try call.writer(vault), on: $0) } == true
     }
     try report(end, call, consent: consent, isOnTerminal: terminal != nil)
 }
@@ -102,7 +102,7 @@ private func report(_ end: Reading.End, _ call: Invocation, consent: Burning.Con
         console.tell(what)
         if case .attachments = unshown { console.tell("hint: in the reader, v lists the attachments") }
         console.tell(
-            "hint: 'mayfly view --with CMD' gives a program all of it, and 'mayfly shred' destroys it as it is")
+            "hint: view it again and skip nothing, or destroy it as it is with 'mayfly shred'")
     case .burned(fileStays: true):
         console.tell("the letter is burned; its file stays, since it holds more than was shown")
     case .burned(fileStays: false): if isOnTerminal { console.tell("burned") }
@@ -143,11 +143,11 @@ private func show(
         // Text in a pipe's buffer has reached nobody yet. Only burning is worth the wait.
         let mustWait = reading.mail.burns && consent == .given
         if !mustWait || (!isThrownAway && output.waitUntilDrained(seconds: settings.idleSeconds)) {
-            reading.noteTextShown()
+            reading.shown.note(.text)
         }
         return nil
     }
-    if veil == nil, let pager = settings.pager ?? Environment["PAGER"] {
+    if veil == nil, !reading.mail.holdsFleetingLetter, let pager = settings.pager ?? Environment["PAGER"] {
         ThisProcess.useUnicodeWidths()
         return interruption(try reading.show(inPager: pager, width: Terminal.size(of: terminal.file).columns))
     }
@@ -155,9 +155,10 @@ private func show(
     return wasClosed ? nil : Failure(.tryAgain, "the view was closed while you were idle", hint: "view it again")
 }
 
-/// Only Enter or "burn" burns; the end of input keeps.
-private func wantsBurning(_ reading: Reading, _ writer: Writer, on terminal: Terminal) throws -> Bool {
-    while let answer = try terminal.ask("burn, keep or reply? [B/k/r] ")?.lowercased() {
+/// The end of input keeps.
+private func wantsBurning(_ reading: Reading, byDefault: Bool, _ writer: Writer, on terminal: Terminal) throws -> Bool {
+    while let answer = try terminal.ask("burn, keep or reply? [\(byDefault ? "B/k" : "b/K")/r] ")?.lowercased() {
+        if answer.isEmpty { return byDefault }
         if "burn".hasPrefix(answer) { return true }
         if "keep".hasPrefix(answer) { return false }
         guard "reply".hasPrefix(answer) else { continue }
