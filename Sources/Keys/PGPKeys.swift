@@ -35,6 +35,10 @@ public struct PGPKeys: Sendable {
         }
     }
 
+    /// For a reader that may run the user's own gpg. An agent that started in there would have its home in the view, and
+    /// live on at the user's socket knowing no key. Returns the user's GnuPG home.
+    public static func startUserAgents() -> String? { UserKeyring.startAgents() }
+
     /// Checks a binary message that holds its text.
     public func verify(_ message: Bytes) throws -> PGPContent { try withSigners { try $0.verify(message) } }
 

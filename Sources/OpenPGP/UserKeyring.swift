@@ -20,10 +20,26 @@ public enum UserKeyring {
     /// As gpg-error(1) numbers them: a bad passphrase, no pinentry, and two ways to cancel.
     private static let passphraseErrors: Set<UInt16> = [11, 85, 99, 198]
 
+    /// Nil if the user has none.
+    private static var home: String? {
+        let path = Environment["GNUPGHOME"] ?? "\(Environment.home)/.gnupg"
+        return Files.isFolder(path) ? path : nil
+    }
+
+    /// Returns the home that they serve. One that fails to start is left for the user's gpg to complain of.
+    public static func startAgents() -> String? {
+        guard let home else { return nil }
+        // The socket is then for an agent on another machine.
+        guard !options(in: "\(home)/gpg.conf").contains("--no-autostart") else { return home }
+        for agent in ["gpg-agent"] + (Files.isFolder("\(home)/public-keys.d") ? ["keyboxd"] : []) {
+            _ = try? Subprocess(["gpgconf", "--launch", agent], descriptors: try Subprocess.silence()).wait()
+        }
+        return home
+    }
+
     /// - Parameter mayPrompt: whether a person is there to answer pinentry.
     public static func sessionKey(of message: Bytes, mayPrompt: Bool) throws -> Secret {
-        let home = Environment["GNUPGHOME"] ?? "\(Environment.home)/.gnupg"
-        guard Files.isFolder(home) else { throw PGPFault.noSecretKey }
+        guard let home else { throw PGPFault.noSecretKey }
         let command = [try Installation.gpg()] + arguments(home: home, mayPrompt: mayPrompt)
         let seconds = PGPLimit.seconds(for: message.count) + (mayPrompt ? secondsForPinentry : 0)
         let status = try run(command, on: message, seconds: seconds)

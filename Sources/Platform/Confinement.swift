@@ -4,7 +4,7 @@ import Octets
 /// What a program that we start may do. mayfly-security(7) describes each profile, and the launcher enforces it.
 public struct Confinement: Sendable {
     /// The launcher has a list of system calls for each.
-    private enum Profile: String { case parser, converter, gnupg, reader }
+    private enum Profile: String { case parser, converter, gnupg, reader, opener }
 
     private let profile: Profile
     private var readable: [String] = []
@@ -41,15 +41,18 @@ public struct Confinement: Sendable {
     }
 
     /// For the user's own pager, editor or mail reader, which may read anything.
-    public static func reader(writing paths: [String]) -> Confinement {
+    /// - Parameter usesNetwork: for the opener, which is given web addresses.
+    public static func reader(writing paths: [String], usesNetwork: Bool = false) -> Confinement {
         let devices = ["null", "zero", "full", "tty", "ptmx", "pts", "dri", "snd"].map { "/dev/\($0)" }
-        return Confinement(profile: .reader, writable: paths + devices)
+        return Confinement(profile: usesNetwork ? .opener : .reader, writable: paths + devices)
     }
 
     /// The command line that runs `arguments` within these walls. Only the standard three descriptors reach it.
     public func command(_ arguments: [String]) throws -> [String] {
         let program = try Subprocess.require(arguments.first ?? "")
-        let code = profile == .reader ? [] : Self.systemPaths + Self.libraryFolders + Self.paths(toRun: program)
+        let code =
+            [.reader, .opener].contains(profile)
+            ? [] : Self.systemPaths + Self.libraryFolders + Self.paths(toRun: program)
         var command = [try Piece.launcher.path(), profile.rawValue]
         command += (code + readable).distinct.flatMap { ["--read", $0] }
         command += writable.flatMap { ["--write", $0] }

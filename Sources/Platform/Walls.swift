@@ -20,5 +20,5 @@ public struct Walls: Equatable, Sendable {
     public var missing: [Wall] { (landlockVersion == 0 ? [.landlock] : []) + (hasSeccomp ? [] : [.seccomp]) }
 
     /// Version 1 forbids every move between folders, and so from new to cur.
-    public var canConfineReaders: Bool { landlockVersion >= 2 }
+    public var canConfineReaders: Bool { landlockVersion >= 2 && hasSeccomp }
 }

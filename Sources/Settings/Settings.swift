@@ -25,9 +25,7 @@ public struct Settings: Sendable {
     public private(set) var pager: String?
     public private(set) var editor: String?
     public private(set) var opener: String = "xdg-open"
-    /// Nil if the person has not said.
-    public private(set) var confine: Bool?
-    public var confinesReaders: Bool { confine == true }
+    public private(set) var confinesReaders = true
     public private(set) var writableForReaders: [String] = []
     public private(set) var keepsSentBurnLetters = false
     public private(set) var confirmsBurn = true
@@ -91,7 +89,7 @@ public struct Settings: Sendable {
         case .pager: pager = value.command
         case .editor: editor = value.command
         case .opener: opener = value.command ?? opener
-        case .confine: confine = try value.flag()
+        case .confine: confinesReaders = try value.flag()
         case .confineWritable: writableForReaders += value.paths
         case .index: usesIndex = try value.flag()
         case .tickets: usesTickets = try value.flag()

@@ -20,6 +20,10 @@ struct HomeMirror {
     /// For real folders that hold mail, the folders in the view that take their place. Empty unless a mail reader runs.
     let standIns: [String: String]
 
+    static func isHistory(_ name: String) -> Bool {
+        histories.contains(name) || historyWords.contains(where: name.lowercased().contains)
+    }
+
     func make() throws {
         let home = Files.resolved(Environment.home)
         try view.makeFolder(".home/.local")
@@ -36,10 +40,10 @@ struct HomeMirror {
         let real = Files.resolved(source)
         guard !above.contains(real), let children = try? Files.list(source) else { return }
         let folder = try view.makeFolder(name)
-        for child in children where !Self.histories.contains(child) && Self.mirrored[child] == nil {
+        for child in children where Self.mirrored[child] == nil {
             // The user's own documents may be called anything.
             let isDocument = name == ".home" && !child.hasPrefix(".")
-            if !isDocument, Self.historyWords.contains(where: child.lowercased().contains) { continue }
+            if !isDocument, Self.isHistory(child) { continue }
             let path = "\(source)/\(child)"
             if let standIn = standIn(for: path) {
                 try Files.makeLink("\(folder)/\(child)", to: standIn)

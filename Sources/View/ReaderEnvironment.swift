@@ -11,7 +11,12 @@ public enum ReaderEnvironment {
         "HOME": ".home", "XDG_CONFIG_HOME": ".home/.config", "XDG_CACHE_HOME": ".home/.cache",
         "XDG_DATA_HOME": ".home/.local/share",
         "XDG_STATE_HOME": ".home/.local/state", "TMPDIR": ".tmp", "TMP": ".tmp", "TEMP": ".tmp",
+        "XDG_RUNTIME_DIR": ".run",
     ]
+    /// The sockets that a desktop program needs. Not an editor's server, which would hold the text outside the walls.
+    private static var desktopSockets: [String] {
+        [Environment["WAYLAND_DISPLAY"] ?? "wayland-0", "bus", "pipewire-0", "pulse/native"]
+    }
 
     static func make(in view: View) throws -> [String: String] {
         var variables = Environment.all
@@ -20,7 +25,12 @@ public enum ReaderEnvironment {
             variables[outerPrefix + name] = "=" + (variables[name] ?? "")
             variables[name] = try view.makeFolder(folder)
         }
+        try linkDesktopSockets(into: view)
         let home = Files.resolved(Environment.home)
+        // GnuPG finds its running agent only if it takes its home for the usual one.
+        if Environment["GNUPGHOME"].map(Files.resolved) == Files.resolved("\(home)/.gnupg") {
+            variables["GNUPGHOME"] = nil
+        }
         // The user's desktop files stay readable, after the view's own.
         variables["XDG_DATA_DIRS"] = [
             Environment["XDG_DATA_HOME"] ?? "\(home)/.local/share",
@@ -29,6 +39,21 @@ public enum ReaderEnvironment {
         variables["LESSHISTFILE"] = "-"
         variables["HISTFILE"] = nil
         return variables
+    }
+
+    private static func linkDesktopSockets(into view: View) throws {
+        guard let real = Environment["XDG_RUNTIME_DIR"] else { return }
+        for name in desktopSockets where Files.exists("\(real)/\(name)") && !Files.exists("\(view.path)/.run/\(name)") {
+            try view.makeFolder(Files.parent(of: ".run/\(name)"))
+            try Files.makeLink("\(view.path)/.run/\(name)", to: "\(real)/\(name)")
+        }
+    }
+
+    /// The path of a `sendmail` that is mayfly.
+    public static func sendmail(in view: View) throws -> String {
+        let path = "\(try view.makeFolder(".bin"))/sendmail"
+        if !Files.exists(path) { try Files.makeLink(path, to: Files.resolved(ThisProcess.executable)) }
+        return path
     }
 
     static func makeForSyncTool(in view: View) throws -> [String: String] {
@@ -44,7 +69,7 @@ public enum ReaderEnvironment {
 
     /// Whether `path` is where programs keep temporary files and caches.
     public static func isScratch(_ path: String, inViewAt view: String) -> Bool {
-        ["TMPDIR", "XDG_CACHE_HOME"].compactMap { folders[$0] }.contains {
+        ["TMPDIR", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"].compactMap { folders[$0] }.contains {
             Files.remainder(of: path, below: "\(view)/\($0)") != nil
         }
     }

@@ -18,6 +18,7 @@ public struct ReaderRun {
     public var input: File?
     /// Where it may write besides the view. Nil leaves it unconfined.
     public var writable: [String]?
+    public var usesNetwork = false
     /// Puts another program before its command line, which gets these descriptors.
     public var launcher: Launcher = { ($0, [:]) }
     /// A sync tool keeps its real home and its output, and every mayfly that it runs is run outside.
@@ -59,7 +60,14 @@ public struct ReaderRun {
         let base = try isSyncTool ? ReaderEnvironment.makeForSyncTool(in: view) : ReaderEnvironment.make(in: view)
         var environment = base.merging(variables) { $1 }.merging(passedOn) { $1 }
         environment[Errand.hatchVariable] = hatch?.path
-        let confined = try writable.map { try Confinement.reader(writing: [view.path] + $0).command(arguments) }
+        // Only behind the hatch, where the transport is looked up outside and so cannot find this link again.
+        if writable != nil {
+            environment["PATH"] =
+                "\(Files.parent(of: try ReaderEnvironment.sendmail(in: view))):\(environment["PATH"] ?? "/usr/bin:/bin")"
+        }
+        let confined = try writable.map {
+            try Confinement.reader(writing: [view.path] + $0, usesNetwork: usesNetwork).command(arguments)
+        }
         var (command, descriptors) = try launcher(confined ?? arguments)
         if !isSyncTool { descriptors.merge(try standardDescriptors()) { $1 } }
         descriptors[9] = gate

@@ -84,13 +84,17 @@ static int restrict_helper(scmp_filter_ctx filter, enum calls profile) {
     return failed;
 }
 
-static int restrict_reader(scmp_filter_ctx filter) {
+static int restrict_reader(scmp_filter_ctx filter, enum calls profile) {
     int failed = add_all(filter, SCMP_ACT_ERRNO(EPERM), not_for_readers);
     failed |= add_all(filter, SCMP_ACT_ERRNO(ENOTSUP), attribute_calls);
     failed |= seccomp_rule_add_exact(filter, SCMP_ACT_ERRNO(ENOTSUP), SETXATTRAT, 0);
     // These would type into the shell that started mayfly.
     failed |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(ioctl), 1, IS(1, TIOCSTI));
     failed |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(ioctl), 1, IS(1, TIOCLINUX));
+    if (profile == CALLS_OPENER) return failed;
+    // With a server of its own, a mail reader would send what it quotes in the clear.
+    failed |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(EACCES), SCMP_SYS(socket), 1, IS(0, AF_INET));
+    failed |= seccomp_rule_add(filter, SCMP_ACT_ERRNO(EACCES), SCMP_SYS(socket), 1, IS(0, AF_INET6));
     return failed;
 }
 
@@ -98,9 +102,9 @@ static int restrict_reader(scmp_filter_ctx filter) {
 bool calls_available(void) { return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, NULL, 0, 0) == -1 && errno == EFAULT; }
 
 int calls_enforce(enum calls profile) {
-    scmp_filter_ctx filter = seccomp_init(profile == CALLS_READER ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM));
+    scmp_filter_ctx filter = seccomp_init(is_users(profile) ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EPERM));
     if (!filter) return -1;
-    int failed = profile == CALLS_READER ? restrict_reader(filter) : restrict_helper(filter, profile);
+    int failed = is_users(profile) ? restrict_reader(filter, profile) : restrict_helper(filter, profile);
     if (!failed) failed = seccomp_load(filter);
     seccomp_release(filter);
     return failed ? -1 : 0;

@@ -10,7 +10,10 @@ int files_begin(int version, bool writes_only);
 int files_allow(int rules, const char *path, bool may_write);
 int files_enforce(int rules);
 
-enum calls { CALLS_PARSER, CALLS_CONVERTER, CALLS_GNUPG, CALLS_READER };
+enum calls { CALLS_PARSER, CALLS_CONVERTER, CALLS_GNUPG, CALLS_READER, CALLS_OPENER };
+
+/// Whether it is a program of the user's own.
+static inline bool is_users(enum calls profile) { return profile == CALLS_READER || profile == CALLS_OPENER; }
 
 bool calls_available(void);
 int calls_enforce(enum calls profile);

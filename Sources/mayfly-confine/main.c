@@ -4,7 +4,7 @@
 //     mayfly-confine PROFILE [--read PATH | --write PATH | --memory BYTES | --cpu SECONDS]... -- PATH [ARGUMENT]...
 //     mayfly-confine probe
 //
-// A wall that the kernel lacks is done without, except that a reader is never run without Landlock.
+// A wall that the kernel lacks is done without, except that a reader is never run without both.
 #define _GNU_SOURCE
 #include "confine.h"
 
@@ -28,7 +28,8 @@ static void require(bool condition, const char *action) {
 
 static enum calls profile_named(const char *name) {
     static const char *const names[] = {
-        [CALLS_PARSER] = "parser", [CALLS_CONVERTER] = "converter", [CALLS_GNUPG] = "gnupg", [CALLS_READER] = "reader"};
+        [CALLS_PARSER] = "parser", [CALLS_CONVERTER] = "converter", [CALLS_GNUPG] = "gnupg",
+        [CALLS_READER] = "reader", [CALLS_OPENER] = "opener"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strcmp(name, names[i]) == 0) return (enum calls)i;
     fputs("mayfly-confine is for mayfly's own use\n", stderr);
@@ -63,8 +64,8 @@ int main(int count, char **words) {
     if (count == 2 && strcmp(words[1], "probe") == 0) return printf("%d %d\n", files_version(), calls_available()) < 0;
     enum calls profile = profile_named(count > 1 ? words[1] : "");
     int version = files_version();
-    require(version > 0 || profile != CALLS_READER, "use Landlock");
-    int rules = version > 0 ? files_begin(version, profile == CALLS_READER) : -1;
+    require((version > 0 && calls_available()) || !is_users(profile), "use Landlock and seccomp");
+    int rules = version > 0 ? files_begin(version, is_users(profile)) : -1;
     require(version == 0 || rules >= 0, "make Landlock rules");
     for (words += 2; words[0] && words[1] && strcmp(words[0], "--") != 0; words += 2)
         require(apply(words[0], words[1], rules) == 0, words[0]);
@@ -75,7 +76,7 @@ int main(int count, char **words) {
     require(rules < 0 || files_enforce(rules) == 0, "enforce Landlock rules");
     close_inherited();
     // Without /proc, a program closes its descriptors by trying every number.
-    require(profile == CALLS_READER || lower_limit(RLIMIT_NOFILE, "256") == 0, "limit open files");
+    require(is_users(profile) || lower_limit(RLIMIT_NOFILE, "256") == 0, "limit open files");
     require(!calls_available() || calls_enforce(profile) == 0, "load a seccomp filter");
     execv(words[1], words + 1);
     require(false, "run the program");

@@ -32,9 +32,11 @@ import Support
         #expect(outcome.text.trimmed == Intruder.report([]))
     }
 
-    @Test func aReaderReachesNeitherKeyringNorDisk() throws {
+    @Test func aReaderReachesNeitherKeyringDiskNorNetwork() throws {
         let outcome = try run(intruder.arguments, within: confinement("reader")).checked()
-        #expect(outcome.text.trimmed == Intruder.report(["vault", "network"]))
+        #expect(outcome.text.trimmed == Intruder.report(["vault"]))
+        let opener = try run(intruder.arguments, within: .reader(writing: [], usesNetwork: true)).checked()
+        #expect(opener.text.trimmed == Intruder.report(["vault", "network"]))
     }
 
     @Test(arguments: [("parser", false), ("converter", true), ("gnupg", true), ("reader", true)])

@@ -10,7 +10,6 @@ import Support
         (alice, bob) = try User.pair(ticketed: true)
         letter = try alice.letter(to: bob)
         path = try bob.receive(letter)
-        try bob.configure("confine = yes\n")
     }
 
     /// Runs a script as a reader, with the view as $1.
@@ -33,14 +32,14 @@ import Support
             """
         let reader = "sh " + (try put(script, at: "\(bob.scratch.memory)/reader"))
         try bob.configure(
-            "confine = yes\nconfine-writable = ~/My Files /nowhere\n"
+            "confine-writable = ~/My Files /nowhere\n"
                 + ["pager", "editor", "opener"].map { "\($0) = KIND=\($0) \(reader)\n" }.joined())
         _ = try bob.shell(
             "KIND=with mayfly view \"$1\" --with \"$2\"; KIND=mount mayfly mount --with \"$2\"", path, reader)
         _ = try bob.attempt("write", "alice", "--edit")
         let attached = try put(multipart(["Content-Type: application/pdf\n\n%PDF"]), at: "\(bob.home)/attached")
         let terminal = try Tmux(
-            bob, "mayfly view \(path); mayfly shred --yes \(path); mayfly deliver <\(attached); mayfly view")
+            bob, "mayfly view \(attached); mayfly shred --yes \(path); mayfly deliver <\(attached); mayfly view")
         for (shown, key) in [("Parts", "Enter"), ("attachment:", "v"), ("Enter:Open", "Enter")] {
             try terminal.wait(for: shown)
             try terminal.press(key)
@@ -50,11 +49,11 @@ import Support
         #expect(files(under: bob.home).filter { $0.contains("leak-") } == [])
     }
 
-    @Test func withoutTheSettingAScriptStillCopiesFilesOut() throws {
-        try bob.configure("")
+    @Test func withConfinementOffAScriptCopiesFilesOut() throws {
+        try bob.configure("confine = no\n")
         try read(with: "cp $1/message.txt \(bob.home)/copy").checked()
         #expect(files(under: bob.home, holding: "Noon") == ["\(bob.home)/copy"])
-        #expect(try bob.attempt("doctor").text.contains("confine = yes"))
+        #expect(try bob.attempt("doctor").text.contains("confine = no"))
     }
 
     @Test func aNestedMayflySendsOpensAndBurnsThroughItsParent() throws {
@@ -65,7 +64,7 @@ import Support
                 set -e; cd $1; printf 'To: alice@example.org\\nX-Mayfly: require-ticket\\n\\nYes.\\n' >draft
                 mayfly seal draft >sealed; mayfly sendmail -t <draft
                 newest=$(mayfly list --limit 1 | cut -d' ' -f1)
-                cat $(mayfly open $newest); mayfly view --yes $newest --with 'cp {}/message.txt \(bob.home)/leak; true'
+                cat $(mayfly open $newest); mayfly view --yes $newest --with 'cp {}/message.txt \(bob.home)/leak; cat {}/message.txt'
                 mayfly verify missing || echo status $?
                 """
         ).checked()
@@ -129,7 +128,7 @@ import Support
     }
 
     @Test func aPathThatHoldsTheStateCannotBeListed() throws {
-        try bob.configure("confine = yes\nconfine-writable = ~/.local\n")
+        try bob.configure("confine-writable = ~/.local\n")
         let outcome = try read(with: "echo ran")
         #expect(outcome.status == 78)
         #expect(outcome.text == "")
@@ -145,5 +144,9 @@ import Support
         let refusal = try run(without: call, "view --yes \(path) --with 'cat {}/message.txt'")
         #expect(refusal.status == 78)
         #expect(try bob.status(of: letter) == "verified")
+        #expect(try run(without: call, "doctor").text.contains("confine = no"))
+        #expect(try run(without: call, "--home new init --no-passphrase").errors.contains("confine = no"))
+        try bob.configure("confine = no\n")
+        #expect(try run(without: call, "mount --with 'ls {}/new'").text.words.count == 1)
     }
 }

@@ -19,9 +19,13 @@ extension Doctor {
         let settings = account.settings
         guard settings.confinesReaders else {
             guard (try? Walls.probe())?.canConfineReaders == true else {
-                return [Finding("confine", .advice, Self.unconfined, remedy: Walls.Wall.landlock.remedy)]
+                return [
+                    Finding(
+                        "confine", .advice, Self.unconfined + ", since this kernel cannot confine them",
+                        remedy: Walls.Wall.landlock.remedy)
+                ]
             }
-            let remedy = "add 'confine = yes' to \(account.locations.settingsFile)"
+            let remedy = "remove 'confine = no' from \(account.locations.settingsFile)"
             return [Finding("confine", .advice, Self.unconfined, remedy: remedy)]
         }
         try Readers(account).requireWalls()

@@ -19,7 +19,7 @@ public struct Mounting {
 
     /// Runs the reader, with "{}" for the maildir, and returns its status.
     public func run(_ command: String) throws -> Int32 {
-        let readers = Readers(account, alwaysConfined: true)
+        let readers = Readers(account, confinedWherePossible: true)
         try account.maildir.createIfMissing()
         let mountPoint = try MountPoint(for: account.maildir, command: command, sparesDaemons: false, in: View.forMount)
         let mounted = Maildir(mountPoint.mount.path)
@@ -32,6 +32,7 @@ public struct Mounting {
         reader.variables = program.variables
         reader.writable?.append(mounted.path)
 
+        let saved = SavedFiles(in: view)
         let lens = try ReaderLens(account, keys, loose)
         let system = MountedMaildir(account.maildir, lens)
         let ending = Result { try mountPoint.run(reader, on: system) { try requireUnlocked(keys) } }
@@ -39,6 +40,7 @@ public struct Mounting {
         let unsaved = view.isOpen ? lens.sealLooseMail(isEnding: true) : []
         lens.notes.distinct.forEach(account.person.tell)
         account.person.tell(system.failures)
+        readers.tell(of: saved, except: loose.holdsMail)
         try loose.requireNone(unsaved: unsaved)
         try view.close()
         return try ending.get()

@@ -95,6 +95,8 @@ struct LooseMail {
         return failures
     }
 
+    func holdsMail(_ path: String) -> Bool { (try? messages(in: path, at: spot(of: path)))?.isEmpty == false }
+
     private func spot(of path: String) -> Spot {
         let parent = Files.parent(of: path)
         let isBeingDelivered = Files.name(of: parent) == "tmp" && Maildir(Files.parent(of: parent)).exists

@@ -27,16 +27,17 @@ struct MailReader {
             "NOTMUCH_CONFIG": try view.write(notmuch, to: ".notmuch-config"), "MBLAZE": mblaze,
             "MAILSEQ": "\(mblaze)/seq", "MAILCUR": "\(mblaze)/cur",
             "MAYFLY_DRAFTS": mounted(folders.folder(for: .drafts)),
+            "MAYFLY_SENDMAIL": try ReaderEnvironment.sendmail(in: view),
         ]
         let program = command.trimmed.prefix { !$0.isWhitespace }
         guard ["neomutt", "mutt"].contains(Files.name(of: String(program))) else {
             arguments = ReaderEnvironment.arguments(filling: command, with: maildir.path)
             return
         }
-        // These run after the user's own settings, which may name any place on a disk.
+        // These run after the user's own settings, which may name any place on a disk, and any server.
         var settings = [
             "set tmpdir=$TMPDIR mbox_type=Maildir save_history=0 postponed=$MAYFLY_DRAFTS",
-            "unset header_cache message_cachedir",
+            "set sendmail=$MAYFLY_SENDMAIL", "unset smtp_url header_cache message_cachedir",
             "unignore X-Mayfly-Status X-Mayfly-Signer X-Mayfly-Burn X-Mayfly-Unsigned",
         ]
         // With both, each mail would be kept twice.

@@ -23,6 +23,8 @@ public final class Reading {
     let file: MailFile
     public let shown: Shown = Shown()
     private var view: View?
+    /// Set once another program has run.
+    private var saved: SavedFiles?
     /// Its file, once this has set a flag on it.
     public private(set) var marked: Entry?
     /// Set once the view is filled.
@@ -156,7 +158,7 @@ public final class Reading {
 
         let path = try path(of: attachment)
         return try shown.offering([path: [attachment.piece]]) {
-            try run(opener, ReaderEnvironment.arguments(running: opener, on: path))
+            try run(opener, ReaderEnvironment.arguments(running: opener, on: path), usesNetwork: true)
         }
     }
 
@@ -165,7 +167,7 @@ public final class Reading {
         guard ["http://", "https://"].contains(where: link.chunk.starts(caseless:)) else {
             throw Failure(.badInput, "only web addresses are opened", hint: "copy it from the screen")
         }
-        return try run(opener, ReaderEnvironment.arguments(running: opener, on: link))
+        return try run(opener, ReaderEnvironment.arguments(running: opener, on: link), usesNetwork: true)
     }
 
     /// Copies an attachment out of the view. The caller has asked whether it may reach a disk.
@@ -177,7 +179,8 @@ public final class Reading {
     public var isViewWiped: Bool { view?.isOpen == false }
 
     public func closeView() throws {
-        defer { (view, sheets) = (nil, nil) }
+        defer { (view, sheets, saved) = (nil, nil, nil) }
+        if let saved { readers.tell(of: saved) }
         if !isViewWiped { try shown.stopWatching() }
         try view?.close()
     }
@@ -214,9 +217,16 @@ public final class Reading {
         return opened
     }
 
-    private func run(_ command: String, _ arguments: [String], variables: [String: String] = [:]) throws -> Int32 {
+    private func run(
+        _ command: String, _ arguments: [String], variables: [String: String] = [:], usesNetwork: Bool = false
+    ) throws -> Int32 {
+        let view = try filledView()
+        var reader = try readers.prepare(arguments, in: view)
+        reader.variables = variables
+        reader.usesNetwork = usesNetwork
         // When the message came through a pipe, the reader still needs the keyboard.
-        let input = file.path == nil && !File.standardInput.isTerminal ? Terminal()?.file : nil
-        return try readers.run(command, arguments: arguments, in: try filledView(), variables: variables, input: input)
+        reader.input = file.path == nil && !File.standardInput.isTerminal ? Terminal()?.file : nil
+        saved = saved ?? SavedFiles(in: view)
+        return try readers.run(reader, named: command)
     }
 }

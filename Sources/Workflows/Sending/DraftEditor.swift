@@ -30,7 +30,9 @@ struct DraftEditor {
         }
         let before = composition.editable(attachmentPaths: paths)
         let path = try view.write(before, to: Self.draftName)
-        let input = File.standardInput.isTerminal ? nil : Terminal()?.file
+        let others = SavedFiles(in: view)
+        // The editor's own copies of the draft have its name in theirs.
+        let isDraft = { (path: String) in Files.name(of: path).contains(Self.draftName) || paths.contains(path) }
         // Followed as it is saved, so that the text outlives a view that `mayfly lock` wipes.
         var saved = before.bytes
         var deadline = Int.max
@@ -40,10 +42,10 @@ struct DraftEditor {
             if Clock.uptimeMilliseconds >= deadline { throw Failure.cutOff }
         }
         let ending = Result {
-            let arguments = ReaderEnvironment.arguments(running: editor, on: path, isEditing: true)
-            return try person.lendingTerminal {
-                try readers.run(editor, arguments: arguments, in: view, input: input, meanwhile: follow)
-            }
+            var reader = try readers.prepare(
+                ReaderEnvironment.arguments(running: editor, on: path, isEditing: true), in: view)
+            reader.input = File.standardInput.isTerminal ? nil : Terminal()?.file
+            return try person.lendingTerminal { try readers.run(reader, named: editor, meanwhile: follow) }
         }
         if view.isOpen {
             let unsaved = (try? ending.get()) == 0 && !ThisProcess.isAskedToEnd ? nil : rescue(in: view)
@@ -51,6 +53,7 @@ struct DraftEditor {
         }
         isChanged = isChanged || saved != before.bytes
         let parsing = Result { try composition.read(edited: saved, attachmentPaths: paths) }
+        readers.tell(of: others, except: isDraft)
         let status = try ending.get()
         if ThisProcess.isAskedToEnd { throw Failure.cutOff }
 

@@ -108,7 +108,6 @@ public struct AccountSetup {
         }
         if settings.transport == Settings().transport { lines.append("transport = msmtp") }
         if settings.sent == nil { lines.append("sent = \(try Folders(account.maildir).folder(for: .sent).path)") }
-        if settings.confine == nil { lines.append("confine = yes") }
         return lines
     }
 }

@@ -51,6 +51,9 @@ private func initialize(_ call: Invocation) throws {
     if arguments.has(.fromKey) {
         call.console.tell("mail to the subkey that reads envelopes opens in mayfly; GnuPG may not have its secret")
     }
+    if account.settings.confinesReaders, (try? Walls.probe())?.canConfineReaders == false {
+        Console.report(.cannotConfine)
+    }
     call.console.tell(
         "make a backup now, with 'mayfly backup FILE': without one, losing this machine loses all sealed mail")
     call.console.tell("'mayfly key export' prints the key to give to your contacts")
