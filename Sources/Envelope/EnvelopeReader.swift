@@ -14,14 +14,14 @@ public struct EnvelopeReader: Sendable {
 
     /// The subkeys, and the hybrid keys of those that have one.
     private let letterKeys: [any KEMPrivateKey]
-    private let archiveKey: PrivateKey
+    private let archiveKeys: [PrivateKey]
     private let tickets: Tickets
 
     private let archiveInfo: HPKE.Info
 
-    public init(letterKeys: [any KEMPrivateKey], archiveKey: PrivateKey, tickets: Tickets) throws {
+    public init(letterKeys: [any KEMPrivateKey], archiveKeys: [PrivateKey], tickets: Tickets) throws {
         self.letterKeys = letterKeys
-        self.archiveKey = archiveKey
+        self.archiveKeys = archiveKeys
         self.tickets = tickets
 
         archiveInfo = try Format.archiveInfo()
@@ -68,7 +68,7 @@ public struct EnvelopeReader: Sendable {
 
     private func unlock(_ header: Header) throws -> (fileKey: Secret, signer: PayloadReader.Signer?) {
         let (suite, isLetter) = (header.suite, header.kind == .letter)
-        let keys = isLetter ? letterKeys.filter { $0.kem == suite.kem } : [archiveKey]
+        let keys = isLetter ? letterKeys.filter { $0.kem == suite.kem } : archiveKeys
         let info = isLetter ? try suite.letterInfo(recipient: tickets.ownID) : archiveInfo
         for stanza in header.stanzas {
             let enc = Bytes(stanza.prefix(suite.kem.encSize))

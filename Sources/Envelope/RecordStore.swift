@@ -58,6 +58,13 @@ public struct SecretReader {
 
     public var isAtEnd: Bool { offset == record.count }
 
+    /// Passes over the next byte if it is `mark`, and tells whether it was.
+    public mutating func skip(_ mark: UInt8) -> Bool {
+        guard !isAtEnd, record[offset] == mark else { return false }
+        offset += 1
+        return true
+    }
+
     public mutating func secret(_ count: Int) throws -> Secret { try record.slice(try advance(count)) }
     public mutating func bytes(_ count: Int) throws -> Bytes { record.reveal(try advance(count)) }
 

@@ -9,9 +9,14 @@ public struct ArchiveKey: Sendable {
     private static let armor = Armor("MAYFLY ARCHIVE KEY")
     private static let fileVersion: UInt8 = 1
 
-    let key: PublicKey
+    /// Asked each time that something is sealed.
+    let current: @Sendable () throws -> PublicKey
 
-    init(key: PublicKey) { self.key = key }
+    /// Throws if there is no key now, so that a command fails before it has taken any mail.
+    init(current: @escaping @Sendable () throws -> PublicKey) throws {
+        _ = try current()
+        self.current = current
+    }
 
     /// From a file that holds `fileText`.
     public init(path: String) throws { try self.init(try Files.read(path), from: path) }
@@ -23,18 +28,18 @@ public struct ArchiveKey: Sendable {
         guard bytes.first == Self.fileVersion, let key = try PublicKey(point: Bytes(bytes.dropFirst())) else {
             throw Failure(.badInput, "\(path) holds no archive key", hint: "make it with 'mayfly key export --archive'")
         }
-        self.key = key
+        current = { key }
     }
 
     /// For a server: armor around `version u8 = 1 ‖ point`.
-    public var fileText: String {
-        let lines = ([Self.fileVersion] + key.point).batches(of: 48).map { Base64.encode($0) + "\n" }
+    public func fileText() throws -> String {
+        let lines = ([Self.fileVersion] + (try current().point)).batches(of: 48).map { Base64.encode($0) + "\n" }
         return Self.armor.beginLine + lines.joined() + Self.armor.endLine
     }
 
     /// Writes the envelope of an archive.
     public func seal(_ mail: Blob, marks: ArchiveMarks, to output: any ByteSink) throws {
-        let envelope = try EnvelopeWriter(archiveTo: key, marks: marks, output: output)
+        let envelope = try EnvelopeWriter(archiveTo: try current(), marks: marks, output: output)
         try mail.copy(to: envelope)
         try envelope.finish()
     }

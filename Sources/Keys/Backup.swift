@@ -1,3 +1,4 @@
+internal import Crypto
 internal import Envelope
 import Model
 import Octets
@@ -25,8 +26,13 @@ public struct Backup {
     /// Whether contacts may have sealed post-quantum letters to it.
     public var holdsSeed: Bool { identity.suite == .postQuantum }
 
+    /// Whether it opens the mail that is sealed to this key.
+    public func holds(_ key: ArchiveKey) throws -> Bool {
+        identity.archiveKeys.map(\.publicKey).contains(try key.current())
+    }
+
     func sealed(passphrase: Secret) throws -> Bytes {
-        let header = Self.magic + [identity.suite.rawValue] + Clock.now.bigEndianBytes
+        let header = Self.magic + [UInt8(identity.version)] + Clock.now.bigEndianBytes
         return header + (try PassphraseBox(try encoded(), passphrase: passphrase, label: header).bytes)
     }
 
@@ -38,7 +44,7 @@ public struct Backup {
         var reader = ByteReader(file[...], shortfall: notABackup)
         guard try reader.bytes(magic.count) == magic else { throw notABackup }
         let version: UInt8 = try reader.number()
-        guard Suite(rawValue: version) != nil else {
+        guard (1...FormatVersion.backup).contains(Int(version)) else {
             throw Failure(
                 .badInput, "the backup is in format \(version), which this mayfly cannot read", hint: "upgrade mayfly")
         }

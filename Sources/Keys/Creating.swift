@@ -18,6 +18,8 @@ extension Vault {
         let madeAt: Seconds
         /// Contacts to store in place of the backup's.
         public var amended: [Contact] = []
+        /// The vault that is there, if it opens. Mail that came since the backup may need its archive keys.
+        public var replaced: Vault?
         /// Whether the old files are damaged, and so are kept beside the new vault and not overwritten.
         public var setsAside = false
 
@@ -37,6 +39,10 @@ extension Vault {
     {
         let (id, master) = (try Bytes.random(LockedVault.idSize), try Secret.random())
         let box = try PassphraseBox(master, passphrase: passphrase, label: id)
+        var identity = contents.identity
+        if case .backup(let restoration) = origin {
+            identity = restoration.replaced?.identity(restoring: contents) ?? identity
+        }
         try Files.makeFolder(locations.data)
         try locations.makeStateFolder()
 
@@ -45,17 +51,20 @@ extension Vault {
             let database = Database(vaultPath: path)
             return try database.transaction {
                 let old = try database.value(for: LockedVault.Row.header)
+                if case .newIdentity = origin, old != nil { throw Failure.vaultExists(locations) }
+                try database.remove(from: [], through: Bytes(repeating: 0xFF, count: 64))
+                guard let keys = try RecordKeys(master: master, in: database) else { throw Failure.damagedRecord }
                 if case .newIdentity = origin {
-                    guard old == nil else { throw Failure.vaultExists(locations) }
                     // Before the vault exists, so that no vault is ever without it.
-                    let state = try SealedRecords(Database(statePath: locations.stateFile(vault: id)), master: master)
-                    try Tickets(store: state, ownID: contents.identity.id).begin()
-                } else {
-                    try database.remove(from: [], through: Bytes(repeating: 0xFF, count: 64))
+                    let file = Database(statePath: locations.stateFile(vault: id))
+                    let state = SealedRecords(state: file, of: database, keys: keys, at: locations)
+                    try Tickets(store: state, ownID: identity.id).begin()
                 }
-                try database.set(id + contents.identity.archiveKey.publicKey.point, for: LockedVault.Row.header)
+                try database.set(id + identity.archiveKey.publicKey.point, for: LockedVault.Row.header)
                 try database.set(box.bytes, for: LockedVault.Row.master)
-                try fill(try SealedRecords(database, master: master), with: contents, from: origin)
+                let records = SealedRecords(vault: database, keys: keys)
+                try save(identity, in: records)
+                try fill(records, with: contents, from: origin)
                 return old
             }
         }
@@ -73,7 +82,6 @@ extension Vault {
 
     private static func fill(_ records: SealedRecords, with contents: Backup, from origin: Origin) throws {
         let book = AddressBook(records: records, ownFingerprint: contents.fingerprint)
-        try save(contents.identity, in: records)
         for contact in contents.contacts { try book.save(contact) }
         for group in contents.groups { try book.save(group) }
         guard case .backup(let restoration) = origin else { return try records.write(Bytes(), at: firstVaultKey) }

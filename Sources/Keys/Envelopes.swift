@@ -21,7 +21,8 @@ public struct Envelopes: Sendable {
 
     init(_ identity: Identity, state: any RecordStore) throws {
         let tickets = Tickets(store: state, ownID: identity.id)
-        reader = try EnvelopeReader(letterKeys: identity.letterKeys, archiveKey: identity.archiveKey, tickets: tickets)
+        reader = try EnvelopeReader(
+            letterKeys: identity.letterKeys, archiveKeys: identity.archiveKeys, tickets: tickets)
     }
 
     /// - Parameter limit: how much of the mail to keep. Memory for that much is reserved.

@@ -20,13 +20,12 @@ extension LockedVault {
 extension Vault {
     /// Opens every record of the vault and of the ticket state.
     public func checkRecords() throws {
-        let openRows = [LockedVault.Row.header, LockedVault.Row.master, LockedVault.Row.failures]
-        try addressBook.records.checkAll(except: openRows)
-        try SealedRecords(locked.stateDatabase, master: master).checkAll(except: [])
+        try records.checkAll()
+        try state.checkAll()
         try addressBook.checkIndex()
         _ = try backupState()
         guard try addressBook.ownContact().id == identity.id else { throw Failure.damagedRecord }
-        guard try locked.archiveKey().key == identity.archiveKey.publicKey else {
+        guard try locked.archiveKey().current() == identity.archiveKey.publicKey else {
             throw Failure(
                 .badInput, "arriving mail is sealed to a key that is not yours",
                 hint: "stop fetching mail, and run 'mayfly restore FILE'")
@@ -35,7 +34,7 @@ extension Vault {
 
     /// False after a restore, and when the file is lost.
     public func hasTicketState() throws -> Bool {
-        try !SealedRecords(locked.stateDatabase, master: master).isEmpty(apartFrom: IndexKey.record)
+        try !state.isEmpty(apartFrom: IndexKey.record)
     }
 }
 
@@ -44,7 +43,10 @@ public enum FormatVersion {
     public static let envelope: Int = Int(Suite.postQuantum.rawValue)
     /// Of the vault and of the ticket state.
     public static let database: Int = Database.formatVersion
-    public static let backup: Int = Int(Suite.postQuantum.rawValue)
+    public static let backup: Int = replacedKeys
+
+    /// The version of a file once its master key or its archive key has been replaced.
+    static let replacedKeys: Int = 3
 }
 
 extension Failure {

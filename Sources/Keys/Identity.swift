@@ -11,7 +11,8 @@ struct Identity: Sendable {
     /// Of the OpenPGP key, under which the user is also a contact.
     let fingerprint: String
     let signingKey: PrivateKey
-    let archiveKey: PrivateKey
+    /// Newest first. New mail is sealed to the first, and the others open older mail.
+    private(set) var archiveKeys: [PrivateKey]
     /// Newest first.
     var subkeys: [PrivateKey]
 
@@ -21,19 +22,26 @@ struct Identity: Sendable {
     private static let fingerprintLength = 40
     /// Starts a record with seeds. One without starts with a digit.
     private static let seedsMark: UInt8 = 2
+    /// Starts a record with earlier archive keys, which come before any seeds.
+    private static let archiveKeysMark: UInt8 = 3
 
     init(fingerprint: String, signingKey: PrivateKey, archiveKey: PrivateKey, subkeys: [PrivateKey]) {
         precondition(fingerprint.utf8.count == Self.fingerprintLength)
         self.fingerprint = fingerprint
         self.signingKey = signingKey
-        self.archiveKey = archiveKey
+        archiveKeys = [archiveKey]
         self.subkeys = subkeys
     }
 
     init(decoding record: Secret) throws {
         var reader = SecretReader(record)
-        if record.count > 0, record[0] == Self.seedsMark {
-            _ = try reader.bytes(1)
+        var earlier: [PrivateKey] = []
+        if reader.skip(Self.archiveKeysMark) {
+            for _ in 0..<(try reader.number(UInt32.self)) {
+                earlier.append(try PrivateKey(stored: try reader.secret(PrivateKey.storedSize)))
+            }
+        }
+        if reader.skip(Self.seedsMark) {
             for _ in 0..<(try reader.number(UInt32.self)) {
                 let point = try reader.bytes(PublicKey.size)
                 seeds[point] = try HybridPrivateKey(seed: try reader.secret(HybridPrivateKey.seedSize))
@@ -43,20 +51,37 @@ struct Identity: Sendable {
         var keys: [PrivateKey] = []
         while !reader.isAtEnd { keys.append(try PrivateKey(stored: try reader.secret(PrivateKey.storedSize))) }
         guard keys.count >= 2 else { throw Failure.damagedRecord }
-        (signingKey, archiveKey, subkeys) = (keys[0], keys[1], Array(keys[2...]))
+        (signingKey, archiveKeys, subkeys) = (keys[0], [keys[1]] + earlier, Array(keys[2...]))
     }
 
     func encoded() throws -> Secret {
-        let held = heldSeeds
-        var pieces: [any SecretPiece] = held.isEmpty ? [] : [[Self.seedsMark] + UInt32(held.count).bigEndianBytes]
+        let (earlier, held) = (archiveKeys.dropFirst(), heldSeeds)
+        var pieces: [any SecretPiece] = []
+        if !earlier.isEmpty { pieces.append([Self.archiveKeysMark] + UInt32(earlier.count).bigEndianBytes) }
+        pieces += try earlier.map { try $0.stored() }
+        if !held.isEmpty { pieces.append([Self.seedsMark] + UInt32(held.count).bigEndianBytes) }
         for (point, seed) in held { pieces += [point, seed.stored()] }
         pieces.append(fingerprint.bytes)
         pieces += try ([signingKey, archiveKey] + subkeys).map { try $0.stored() }
         return try Secret(joining: pieces)
     }
 
-    /// The version that a vault or a backup of it must have.
     var suite: Suite { heldSeeds.isEmpty ? .classical : .postQuantum }
+
+    /// The version that a vault or a backup of it must have.
+    var version: Int { archiveKeys.count > 1 ? FormatVersion.replacedKeys : Int(suite.rawValue) }
+
+    var archiveKey: PrivateKey { archiveKeys[0] }
+
+    /// The longer history of the two comes first, since only a rotation adds a key.
+    mutating func takeArchiveKeys(of other: Identity) {
+        let histories =
+            other.archiveKeys.count >= archiveKeys.count
+            ? other.archiveKeys + archiveKeys : archiveKeys + other.archiveKeys
+        archiveKeys = histories.distinct(by: \.publicKey)
+    }
+
+    mutating func replaceArchiveKey() throws { archiveKeys.insert(try PrivateKey(), at: 0) }
 
     var letterKeys: [any KEMPrivateKey] { subkeys + heldSeeds.map(\.seed) }
 

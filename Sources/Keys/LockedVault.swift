@@ -6,11 +6,13 @@ internal import Store
 
 /// The vault as it is without a passphrase: it shows the archive key's public half, and nothing else.
 public final class LockedVault: Sendable {
-    /// The rows that are not sealed. They are shorter than any sealed record's key.
+    /// The rows that are not records. Their keys are shorter than any record's.
     enum Row {
         static let header = "header".bytes
         static let master = "master".bytes
         static let failures = "failures".bytes
+        static let keys = "keys".bytes
+        static let all = [header, master, failures, keys]
     }
 
     static let idSize = 8
@@ -22,7 +24,6 @@ public final class LockedVault: Sendable {
     let id: Bytes
     /// False on a machine that leaves the tickets to another.
     public let keepsTickets: Bool
-    private let archivePoint: Bytes
 
     /// Nil if there is no vault.
     public init?(at locations: Locations, keepsTickets: Bool = true) throws {
@@ -30,12 +31,16 @@ public final class LockedVault: Sendable {
         self.locations = locations
         database = Database(vaultPath: locations.vaultFile)
         guard let header = try database.value(for: Row.header) else { return nil }
-        (id, archivePoint) = (Bytes(header.prefix(Self.idSize)), Bytes(header.dropFirst(Self.idSize)))
+        id = Bytes(header.prefix(Self.idSize))
     }
 
+    /// It follows a rotation, even in a command that began before it.
     public func archiveKey() throws -> ArchiveKey {
-        guard let key = try PublicKey(point: archivePoint) else { throw Failure.damagedRecord }
-        return ArchiveKey(key: key)
+        try ArchiveKey { [database] in
+            let point = try database.value(for: Row.header)?.dropFirst(Self.idSize)
+            guard let key = try point.flatMap({ try PublicKey(point: Bytes($0)) }) else { throw Failure.damagedRecord }
+            return key
+        }
     }
 
     public func cache() throws -> KeyCache { try KeyCache(vault: id, path: locations.vaultFile) }
@@ -43,7 +48,7 @@ public final class LockedVault: Sendable {
 
     /// The vault, if it is unlocked or has no passphrase.
     public func openUnattended() throws -> Vault? {
-        if let entry = try cache().load() { return try Vault(self, master: entry.master) }
+        if let entry = try cache().load(), try isCurrent(entry.master) { return try Vault(self, master: entry.master) }
         let box = try masterBox()
         if box.needsPassphrase { return nil }
         guard let master = try box.open(passphrase: nil, label: id) else { throw Failure.damagedRecord }
@@ -69,6 +74,12 @@ public final class LockedVault: Sendable {
         }
         try? database.remove(from: Row.failures, through: Row.failures)
         return try Vault(self, master: master, wasGivenPassphrase: true)
+    }
+
+    /// False for a master key from before a change of passphrase, or from after one that this copy has not seen.
+    func isCurrent(_ master: Secret) throws -> Bool {
+        guard let keys = try RecordKeys(master: master, in: database) else { return false }
+        return try SealedRecords(vault: database, keys: keys).contains(Vault.identityKey)
     }
 
     /// Throws unless the rows that are not sealed have their form.

@@ -14,9 +14,9 @@ public struct OwnKey {
         vault.identity.subkeys.contains { $0.publicKey.point == subkey.point }
     }
 
-    /// Makes a new subkey. The secrets of earlier ones stay, so old mail still opens.
+    /// Makes a new subkey and a new archive key. The secrets of earlier ones stay, so old mail still opens.
     /// - Parameter retiring: given the key as it is under the vault's lock, returns the subkeys to revoke.
-    public func addSubkey(retiring: (CheckedKey) throws -> [CheckedKey.Part]) throws {
+    public func rotate(retiring: (CheckedKey) throws -> [CheckedKey.Part]) throws {
         try change { gnupg, identity, own in
             let key = own.key
             let retired = try retiring(key)
@@ -28,6 +28,7 @@ public struct OwnKey {
                 own.cards += try identity.drawSeed(for: made).map { [$0] } ?? []
             }
             identity.subkeys = (held + identity.subkeys).distinct(by: \.publicKey)
+            try identity.replaceArchiveKey()
         }
     }
 

@@ -2,21 +2,28 @@ internal import Crypto
 import Model
 
 extension Vault {
-    /// The vault as it is now, under the master key that this one holds. Nil if another has taken its place.
+    /// The vault as it is now, under the master key that this one holds. Nil if another vault or key has taken its place.
     public func reopened(from current: LockedVault) throws -> Vault? {
-        current.id == locked.id ? try Vault(current, master: master) : nil
+        try current.id == locked.id && current.isCurrent(master) ? Vault(current, master: master) : nil
     }
 
-    /// Whether the two are one vault, with no subkey made or forgotten in between.
+    /// Whether the two are one vault, with no key made or forgotten in between.
     public func hasSameKeys(as other: Vault) -> Bool {
-        locked.id == other.locked.id && identity.subkeys.map(\.publicKey) == other.identity.subkeys.map(\.publicKey)
+        master.matches(other.master) && identity.subkeys.map(\.publicKey) == other.identity.subkeys.map(\.publicKey)
     }
 }
 
 /// Vaults with fewer keys, which show what would still open.
 extension Vault {
     public func withKeys(of backup: Backup) throws -> Vault {
-        try Vault(locked, master: master, identity: backup.identity)
+        try Vault(locked, master: master, identity: identity(restoring: backup))
+    }
+
+    /// The keys that a restore over this vault leaves: the backup's, and the archive keys made since.
+    func identity(restoring backup: Backup) -> Identity {
+        var restored = backup.identity
+        if restored.fingerprint == identity.fingerprint { restored.takeArchiveKeys(of: identity) }
+        return restored
     }
 
     public func without(_ subkey: CheckedKey.Part) throws -> Vault {

@@ -9,15 +9,18 @@ final class SealedRecords: RecordStore {
     private static let hashSize = 16
 
     private let database: Database
-    private let sealingKey: Secret
-    private let namingKey: Secret
+    private let keys: RecordKeys
+    /// The file that tells whether `keys` are still the right ones.
+    private let vault: Database
     private let beforeWriting: @Sendable () throws -> Void
 
-    init(_ database: Database, master: Secret, beforeWriting: @escaping @Sendable () throws -> Void = {}) throws {
-        self.database = database
-        self.beforeWriting = beforeWriting
-        sealingKey = try hmac(master, "mayfly/1 vault records".bytes)
-        namingKey = try hmac(master, "mayfly/1 vault names".bytes)
+    init(vault: Database, keys: RecordKeys) {
+        (database, self.keys, self.vault, beforeWriting) = (vault, keys, vault, {})
+    }
+
+    init(state: Database, of vault: Database, keys: RecordKeys, at locations: Locations) {
+        (database, self.keys, self.vault) = (state, keys, vault)
+        beforeWriting = { try locations.makeStateFolder() }
     }
 
     func read(_ key: RecordKey) throws -> Secret? {
@@ -32,9 +35,7 @@ final class SealedRecords: RecordStore {
     }
 
     func write(_ value: any SecretPiece, at key: RecordKey) throws {
-        let row = try row(key)
-        // Bound to its row, so that records cannot be swapped.
-        try database.set(try AEAD(key: sealingKey).box(value, associated: row), for: row)
+        try transaction { try seal(value, row: try row(key)) }
     }
 
     func remove(_ key: RecordKey) throws { try database.remove(from: try row(key), through: try row(key)) }
@@ -44,20 +45,36 @@ final class SealedRecords: RecordStore {
         try database.remove(from: low, through: high)
     }
 
-    func setVersion(_ suite: Suite) throws { try database.setVersion(Int(suite.rawValue)) }
+    func setVersion(_ suite: Suite) throws { try raiseVersion(to: Int(suite.rawValue)) }
+    func raiseVersion(to version: Int) throws { try database.raiseVersion(to: version) }
 
     func transaction<Result>(_ body: () throws -> Result) throws -> Result {
+        if database.isInTransaction { return try body() }
         try beforeWriting()
-        return try database.transaction(body)
+        return try database.transaction {
+            try keys.requireCurrent(in: vault)
+            return try body()
+        }
+    }
+
+    /// Puts each record that is still under the previous key under the present one. A damaged one stays as it is.
+    func sealAnew() throws {
+        guard let previous = keys.previous else { return }
+        try database.transaction {
+            try raiseVersion(to: FormatVersion.replacedKeys)
+            for row in try database.allRows() where !LockedVault.Row.all.contains(row.key) {
+                guard let value = try AEAD(key: previous).unbox(row.value[...], associated: row.key) else { continue }
+                try seal(value, row: row.key)
+            }
+        }
     }
 
     /// Throws unless every record opens, and is found by its key.
-    func checkAll(except openRows: [Bytes]) throws {
+    func checkAll() throws {
         try database.reading {
-            for row in try database.allRows() where !openRows.contains(row.key) {
+            for row in try database.allRows() where !LockedVault.Row.all.contains(row.key) {
                 let isFound = try database.value(for: row.key) == row.value
-                let opened = try AEAD(key: sealingKey).unbox(row.value[...], associated: row.key)
-                guard isFound, opened != nil else { throw database.damaged }
+                guard isFound, try unbox(row.value, row: row.key) != nil else { throw database.damaged }
             }
         }
     }
@@ -68,10 +85,19 @@ final class SealedRecords: RecordStore {
     func reading<Result>(_ body: () throws -> Result) throws -> Result { try database.reading(body) }
 
     func open(_ box: Bytes, row: Bytes) throws -> Secret {
-        guard let value = try AEAD(key: sealingKey).unbox(box[...], associated: row) else {
-            throw Failure(.badInput, Failure.damagedRecord.what, hint: database.remedy)
-        }
-        return value
+        if let value = try unbox(box, row: row) { return value }
+        try keys.requireCurrent(in: vault)
+        throw Failure(.badInput, Failure.damagedRecord.what, hint: database.remedy)
+    }
+
+    private func unbox(_ box: Bytes, row: Bytes) throws -> Secret? {
+        try AEAD(key: keys.sealing).unbox(box[...], associated: row)
+            ?? keys.previous.flatMap { try AEAD(key: $0).unbox(box[...], associated: row) }
+    }
+
+    /// The value is bound to its row, so that records cannot be swapped.
+    private func seal(_ value: any SecretPiece, row: Bytes) throws {
+        try database.set(try AEAD(key: keys.sealing).box(value, associated: row), for: row)
     }
 
     private func row(_ key: RecordKey) throws -> Bytes {
@@ -84,5 +110,5 @@ final class SealedRecords: RecordStore {
         return (prefix, prefix + Bytes(repeating: 0xFF, count: Self.hashSize))
     }
 
-    private func hash(_ name: Bytes) throws -> Bytes { try hmac(namingKey, name).reveal(0..<Self.hashSize) }
+    private func hash(_ name: Bytes) throws -> Bytes { try hmac(keys.naming, name).reveal(0..<Self.hashSize) }
 }

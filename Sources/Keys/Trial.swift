@@ -18,7 +18,7 @@ public struct Trial {
     }
 
     public func archive() throws {
-        let key = try vault.locked.archiveKey().key
+        let key = try vault.locked.archiveKey().current()
         try roundTrip("archived mail") { try EnvelopeWriter(archiveTo: key, output: $0) }
     }
 
@@ -60,7 +60,7 @@ public struct Trial {
         try writer.finish()
         let identity = vault.identity
         let reader = try EnvelopeReader(
-            letterKeys: identity.letterKeys, archiveKey: identity.archiveKey, tickets: tickets)
+            letterKeys: identity.letterKeys, archiveKeys: identity.archiveKeys, tickets: tickets)
         let opened = try? reader.open(sealed.blob.source(), keeping: Self.sample.count).mail.read()
         guard opened == Self.sample[...] else {
             throw Self.failure(kind, hint: "run 'mayfly key rotate', or else 'mayfly restore FILE'")

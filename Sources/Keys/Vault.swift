@@ -11,7 +11,7 @@ public final class Vault: Sendable {
     public enum BackupState: Equatable {
         case none
         case current(Seconds)
-        /// It lacks a subkey, or a change to the contacts or groups, made since.
+        /// It lacks a key, or a change to the contacts or groups, made since.
         case stale(Seconds)
     }
 
@@ -25,9 +25,10 @@ public final class Vault: Sendable {
 
     let identity: Identity
     /// Tickets and text keys, which no backup holds.
-    let state: any RecordStore
+    let state: SealedRecords
     let master: Secret
-    private let records: SealedRecords
+    let records: SealedRecords
+    let recordKeys: RecordKeys
 
     static let identityKey = RecordKey(group: "self", name: "identity")
     static let backupKey = RecordKey(group: "self", name: "backup")
@@ -38,28 +39,25 @@ public final class Vault: Sendable {
         self.locked = locked
         self.master = master
         self.wasGivenPassphrase = wasGivenPassphrase
-        records = try SealedRecords(locked.database, master: master)
+        guard let recordKeys = try RecordKeys(master: master, in: locked.database) else { throw Failure.damagedRecord }
+        self.recordKeys = recordKeys
+        records = SealedRecords(vault: locked.database, keys: recordKeys)
         let keys = try identity ?? Self.identity(in: records)
-        let locations = locked.locations
         self.identity = keys
         addressBook = AddressBook(records: records, ownFingerprint: keys.fingerprint)
-        state = try SealedRecords(locked.stateDatabase, master: master) { try locations.makeStateFolder() }
+        state = SealedRecords(state: locked.stateDatabase, of: locked.database, keys: recordKeys, at: locked.locations)
         envelopes = try Envelopes(keys, state: state)
         pgp = PGPKeys(keys, addressBook)
+        // Every record opens meanwhile, so a full disk need not keep the owner out.
+        if recordKeys.previous != nil { try? finishPassphraseChange() }
     }
 
     public var tickets: TicketState { TicketState(state: state, cards: cards) }
-    public var archiveKey: ArchiveKey { ArchiveKey(key: identity.archiveKey.publicKey) }
 
     /// Keeps the vault unlocked for other commands.
     @discardableResult
     public func remember(seconds: Int) throws -> KeyCache.Unlocking {
         try locked.cache().store(master, seconds: seconds)
-    }
-
-    public func setPassphrase(_ passphrase: Secret?) throws {
-        try locked.database.set(
-            try PassphraseBox(master, passphrase: passphrase, label: locked.id).bytes, for: LockedVault.Row.master)
     }
 
     /// Changes the private keys and the public key together. Open the vault again to use the result.
@@ -68,6 +66,7 @@ public final class Vault: Sendable {
             var (identity, contact) = (try Self.identity(in: records), try addressBook.ownContact())
             try change(&identity, &contact)
             try Self.save(identity, in: records)
+            try locked.database.set(locked.id + identity.archiveKey.publicKey.point, for: LockedVault.Row.header)
             try addressBook.save(contact)
         }
     }
@@ -91,7 +90,9 @@ public final class Vault: Sendable {
             let hasNewestSubkey = try reader.field() == identity.subkeys.first?.publicKey.point ?? []
             // Release 1.0.0 neither writes nor reads the count.
             let savedChanges: UInt64 = reader.isAtEnd ? 0 : try reader.number()
-            return hasNewestSubkey && savedChanges == changes ? .current(time) : .stale(time)
+            // No release before the archive key could be replaced writes it.
+            let hasArchiveKey = try reader.isAtEnd || reader.field() == identity.archiveKey.publicKey.point
+            return hasNewestSubkey && hasArchiveKey && savedChanges == changes ? .current(time) : .stale(time)
         } ?? .none
     }
 
@@ -104,11 +105,13 @@ public final class Vault: Sendable {
     static func backupRecord(_ identity: Identity, at time: Seconds, changes: UInt64) -> Bytes {
         var record = time.bigEndianBytes
         record.append(field: identity.subkeys.first?.publicKey.point ?? [])
-        return record + changes.bigEndianBytes
+        record += changes.bigEndianBytes
+        record.append(field: identity.archiveKey.publicKey.point)
+        return record
     }
 
     static func save(_ identity: Identity, in records: SealedRecords) throws {
-        try records.setVersion(identity.suite)
+        try records.raiseVersion(to: identity.version)
         try records.write(try identity.encoded(), at: identityKey)
     }
 

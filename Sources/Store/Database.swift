@@ -4,7 +4,7 @@ import Platform
 /// One SQLite file as a table of byte keys and values. Threads may share it.
 public final class Database: @unchecked Sendable {
     /// The latest version of the table and of the records in it. A file stays at 1 until a record needs more.
-    public static let formatVersion: Int = 2
+    public static let formatVersion: Int = 3
     /// Longer than any queue of writers; a holder that is stopped ends in "try again", not in a hang.
     private static let patienceMilliseconds: Int32 = 120_000
 
@@ -64,9 +64,12 @@ public final class Database: @unchecked Sendable {
         try transaction { try run("DELETE FROM records WHERE key BETWEEN ? AND ?", [low, high]) }
     }
 
+    /// Whether this thread is inside `transaction` or `reading`.
+    public var isInTransaction: Bool { lock.holding { connection?.isInTransaction == true } }
+
     public func transaction<Result>(_ body: () throws -> Result) throws -> Result {
         try lock.holding {
-            if connection?.isInTransaction == true { return try body() }
+            if isInTransaction { return try body() }
             try prepareForWriting()
             do {
                 return try explaining {
@@ -88,11 +91,11 @@ public final class Database: @unchecked Sendable {
         try run("PRAGMA user_version = 1")
     }
 
-    public func setVersion(_ version: Int) throws {
+    public func raiseVersion(to version: Int) throws {
         try transaction {
             var present = 0
             try run("PRAGMA user_version") { present = $0.integer(0) }
-            if present != version { try run("PRAGMA user_version = \(version)") }
+            if present < version { try run("PRAGMA user_version = \(version)") }
         }
     }
 

@@ -58,7 +58,7 @@ final class Party {
 
     func open(_ envelope: Bytes, pastSpentList: Bool = false) throws -> EnvelopeReader.Opened {
         let reader = try EnvelopeReader(
-            letterKeys: [subkey, try #require(hybridKey)], archiveKey: archiveKey, tickets: tickets)
+            letterKeys: [subkey, try #require(hybridKey)], archiveKeys: [archiveKey], tickets: tickets)
         let input = BufferedSource(Blob(envelope).source(chunkSize: 5000))
         return try pastSpentList
             ? reader.open(Header(reading: input), input, keeping: envelope.count)

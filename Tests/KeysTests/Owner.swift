@@ -43,7 +43,7 @@ struct Owner {
     @discardableResult
     func receive(_ envelope: Bytes) throws -> Letter {
         let reader = try EnvelopeReader(
-            letterKeys: vault.identity.letterKeys, archiveKey: vault.identity.archiveKey, tickets: tickets)
+            letterKeys: vault.identity.letterKeys, archiveKeys: vault.identity.archiveKeys, tickets: tickets)
         let letter = try #require(try reader.open(Blob(envelope).source(), keeping: 0).letter)
         try tickets.consider(letter)
         return letter
@@ -58,7 +58,7 @@ struct Owner {
 
     /// Every record of the vault and of the state, in the clear.
     func seize() throws -> [Bytes] {
-        let records = try SealedRecords(vault.locked.database, master: vault.master)
+        let records = vault.records
         return try (Self.rows(vault.locked.locations.vaultFile) + Self.rows(stateFile)).map {
             try records.open($0.value, row: $0.key).exposed
         }

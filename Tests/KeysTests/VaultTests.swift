@@ -62,11 +62,11 @@ import Support
 
     @Test func aLaterFormatIsRefusedByName() throws {
         var file = try contents(owner.vault.locked.locations.vaultFile)
-        file[63] = 3
+        file[63] = 4
         try put(file, at: owner.vault.locked.locations.vaultFile)
         #expect(
             #expect(throws: Failure.self) { try LockedVault(at: owner.vault.locked.locations) }?.what.contains(
-                "format 3") == true)
+                "format 4") == true)
     }
 
     @Test func waitsGrowAfterFiveWrongPassphrases() {
@@ -78,7 +78,7 @@ import Support
         let file = try Backup(identity: owner.vault.identity, contacts: [makeContact(1)]).sealed(passphrase: passphrase)
         #expect(try Backup.open(file) { passphrase }.backup.contacts == [makeContact(1)])
         for (offset, value, cause) in [
-            (22, 40, "limit is 2^20"), (22, 0, "limit"), (13, 3, "format 3"), (0, 0, "not a mayfly"),
+            (22, 40, "limit is 2^20"), (22, 0, "limit"), (13, 4, "format 4"), (0, 0, "not a mayfly"),
             (15, 9, "damaged"),
         ] {
             var altered = file

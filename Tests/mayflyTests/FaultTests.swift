@@ -134,33 +134,44 @@ import Support
         let (archived, new) = (
             try bob.run("filter", input: ordinary()).bytes, try put("new", at: "\(bob.scratch.memory)/new")
         )
+        try alice.run("filter", input: bob.letter(to: alice))
+        let letter = try alice.letter(to: bob, options: "--require-ticket")
         try bob.run("passwd", "--new-passphrase-file", bob.passphraseFile)
         try inject(
             into: ["passwd", "--passphrase-file", bob.passphraseFile, "--new-passphrase-file", new], as: bob, sample: 4
         ) { outcome in
             let opens = {
                 try bob.attempt("open", "--stdout", "--passphrase-file", $0, input: archived).bytes == ordinary()
+                    && bob.attempt("verify", "--passphrase-file", $0, input: letter).status == 0
             }
-            try demand(opens(new) || (outcome.status != 0 && opens(bob.passphraseFile)), "the vault opens")
+            try demand(
+                opens(new) || (outcome.status != 0 && opens(bob.passphraseFile)), "the vault and the tickets open")
         }
     }
 
     @Test func keyRotate() throws {
-        let letter = try alice.letter(to: bob)
+        let (letter, archived) = (try alice.letter(to: bob), try bob.run("filter", input: ordinary()).bytes)
         try inject(into: ["key", "rotate"], as: bob, sample: 6) { _ in
             try demand(
                 bob.status(of: letter) == "verified" && bob.status(of: bob.letter(to: bob)) == "verified",
-                "old and new mail opens")
+                "old and new letters open")
+            try demand(
+                bob.opened(archived) == ordinary()
+                    && bob.opened(bob.run("filter", input: ordinary()).bytes) == ordinary(), "old and new archives open"
+            )
             try bob.run("key", "rotate")
             try demand(eventually { bob.views.isEmpty }, "no GnuPG home is left")
         }
     }
 
-    /// The vault migrates with its first seed, and the ticket state with its first hybrid ticket.
-    @Test(needsMLKEM, arguments: [["key", "rotate"], ["seal", "--to", "carol"], ["deliver"]])
+    /// Every other fault test starts from files that are in the latest format already.
+    @Test(
+        needsMLKEM,
+        arguments: [["passwd", "--no-passphrase"], ["key", "rotate"], ["seal", "--to", "carol"], ["deliver"]])
     func migratingTheFilesOfRelease1(command: [String]) throws {
         let (user, carol) = (try User.fromRelease("1.0.0"), try User.postQuantum("Carol"))
-        try user.run("passwd", "--passphrase-file", user.passphraseFile, "--no-passphrase")
+        let command = command + (command[0] == "passwd" ? ["--passphrase-file", user.passphraseFile] : [])
+        try user.run("unlock", "--passphrase-file", user.passphraseFile)
         user.useMLKEM(true)
         if command == ["deliver"] { try user.run("key", "rotate") }
         try user.meet(carol)
@@ -173,11 +184,12 @@ import Support
         }
         let earlier = try versions()
         try inject(into: command, as: user, input: input, sample: 3) { _ in
+            try user.run("unlock", "--passphrase-file", user.passphraseFile)
             try demand(
                 user.listing().filter { $0.subject.string != "Plans" }.map(\.status.string) == before,
                 "all mail opens as before")
             try user.run(command, input: input)
-            try demand(versions().reduce(0, +) == earlier.reduce(0, +) + 1, "one file has version 2 now")
+            try demand(versions().reduce(0, +) > earlier.reduce(0, +), "a file has a later version now")
             try demand(
                 carol.status(of: user.letter(to: carol, options: "--require-post-quantum")) == "verified", "letters go")
         }

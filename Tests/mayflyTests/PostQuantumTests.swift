@@ -119,7 +119,7 @@ import Support
         try alice.run("filter", input: bob.letter(to: alice))
         let new = try alice.letter(to: bob, options: "--require-post-quantum", "--keep")
         try bob.run("backup", "backup", "--passphrase-file", bob.passphraseFile)
-        #expect(try contents("\(bob.home)/backup")[13] == 2)
+        #expect(try contents("\(bob.home)/backup")[13] == 3)
         try bob.run("key", "forget", subkey, "--yes")
         #expect(try [old, new].map(bob.status) == ["no-key", "verified"])
         try bob.run("restore", "backup", "--yes", "--no-passphrase", "--passphrase-file", bob.passphraseFile)

@@ -263,7 +263,7 @@ struct Fixed {
         key = try require(try PrivateKey(scalar: Secret(Bytes(repeating: 7, count: 32))))
         hybridKey = try HybridPrivateKey(seed: try key.scalar())
         tickets = Tickets(store: MemoryStore(), ownID: key.publicKey.point)
-        reader = try EnvelopeReader(letterKeys: [key, hybridKey], archiveKey: key, tickets: tickets)
+        reader = try EnvelopeReader(letterKeys: [key, hybridKey], archiveKeys: [key], tickets: tickets)
         letter = try sealed(to: key.publicKey, card: nil)
     }
 

@@ -29,7 +29,7 @@ final class ReaderLens: Lens {
         self.account = account
         self.keys = keys
         self.loose = loose
-        archiver = Archiver(key: try keys.recent().archiveKey, settings: account.settings)
+        archiver = Archiver(key: try account.lockedVault().archiveKey(), settings: account.settings)
     }
 
     func contents(of file: File) throws -> Blob {

@@ -73,7 +73,7 @@ private struct OutgoingBatch: Sendable {
         if sentFolder != nil, !draft.allowsCopy { account.person.tell(Sendmail.noCopy) }
         // The copy goes first: the sender cannot open the letter.
         if let copyFolder {
-            let archiver = Archiver(key: vault.archiveKey, settings: account.settings)
+            let archiver = Archiver(key: try vault.locked.archiveKey(), settings: account.settings)
             passage.deliveries.append(
                 try archiver.stage(search.message, in: copyFolder, copy, marks: draft.marksOfCopy))
         }

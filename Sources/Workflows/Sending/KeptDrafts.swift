@@ -23,7 +23,7 @@ public struct KeptDrafts {
         locator = account.locator
         opener = vault.map { Opener($0, .letters) }
         archiver = Archiver(
-            key: try vault?.archiveKey ?? account.lockedVault().archiveKey(), settings: account.settings)
+            key: try account.lockedVault().archiveKey(), settings: account.settings)
         person = account.person
     }
 

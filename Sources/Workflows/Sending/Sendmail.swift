@@ -38,7 +38,7 @@ public struct Sendmail {
         sealer = vault.map { Sealer(account, $0) }
         sources = DraftSources(account: account, vault: vault)
         archiver = Archiver(
-            key: try vault?.archiveKey ?? account.lockedVault().archiveKey(), settings: account.settings)
+            key: try account.lockedVault().archiveKey(), settings: account.settings)
         settings = account.settings
         person = account.person
     }

@@ -25,9 +25,9 @@ public struct KeyUpkeep {
         Subkeys.state(of: subkey, in: key, isHeld: ownKey.holdsSecret(of: subkey), now: Clock.now)
     }
 
-    /// Makes a new subkey and revokes the earlier ones. Their secrets stay, so old mail still opens.
+    /// Makes a new subkey and archive key, and revokes the earlier subkeys. All secrets stay, so old mail still opens.
     public func rotateKey() throws {
-        try ownKey.addSubkey { key in
+        try ownKey.rotate { key in
             guard !key.isWithdrawn(at: Clock.now) else {
                 throw Failure(
                     .badInput, "your key is revoked or has expired",

@@ -52,6 +52,10 @@ extension Account {
         if missing > 0 {
             person.tell("the backup lacks \(missing.counting("subkey")) of yours, and mail to those is lost")
         }
+        if vault == nil, (try? backup.holds(try lockedVault().archiveKey())) == false {
+            person.tell(
+                "the backup lacks the key that your newest mail is sealed to; 'mayfly unlock' first keeps that key")
+        }
         let mail = SealedMail(maildir)
         let lost = try? vault.flatMap { vault in
             damage == nil ? try mail.lost(from: vault, keeping: try vault.withKeys(of: backup), tickets: false) : nil
@@ -60,6 +64,7 @@ extension Account {
         try person.mustAgree("Replace the vault in \(locations.data) and its ticket state, and lose \(loss)?")
         var restoration = Vault.Restoration(madeAt: madeAt)
         restoration.amended = plan.amended
+        restoration.replaced = vault
         restoration.setsAside = damage != nil
         return restoration
     }

@@ -19,13 +19,16 @@ let keyCommands: [Command] = [
         name: "key show", summary: "show your fingerprint and subkeys", options: [.json], example: "key show",
         inReader: .runsOutside,
         run: showKey),
-    Command(name: "key rotate", summary: "make a new subkey; old mail stays readable", example: "key rotate") { call in
+    Command(name: "key rotate", summary: "make new keys for new mail; old mail stays readable", example: "key rotate") {
+        call in
         let vault = try call.vault()
         try KeyUpkeep(try call.account(), vault).rotateKey()
         let subkey = try vault.addressBook.ownContact().key.envelopeSubkey(at: Clock.now)
         try Output.print("Your new subkey is \(subkey?.fingerprint ?? "").")
         call.console.tell("contacts pick it up from your next letter; GnuPG users need 'mayfly key export' again")
-        call.console.tell("your backup lacks it, and is stale: run 'mayfly backup FILE'")
+        call.console.tell("a server seals to the old archive key until it gets 'mayfly key export --archive' again")
+        call.console.tell(
+            "your backup is stale, and opens no mail that arrives from now on: run 'mayfly backup FILE' now")
     },
     Command(
         name: "key forget", operands: "FPR", summary: "destroy an old subkey", example: "key forget 0123456789ABCDEF"
@@ -52,7 +55,7 @@ private func exportKey(_ call: Invocation) throws {
     }
     let block: String
     if call.arguments.has(.archive) {
-        block = try call.account().lockedVault().archiveKey().fileText
+        block = try call.account().lockedVault().archiveKey().fileText()
     } else {
         let vault = try call.vault()
         let own = try vault.addressBook.ownContact()

@@ -96,4 +96,5 @@ private func changePassphrase(_ call: Invocation) throws {
     if !call.locations.setAsideFiles.isEmpty {
         call.console.tell("so do the files that a restore set aside; see 'mayfly doctor'")
     }
+    call.console.tell("if someone may have had the vault or a backup with its passphrase, run 'mayfly key rotate' too")
 }
