@@ -54,7 +54,7 @@ func system(_ name: String, pkgConfig: String, debian: String) -> Target {
 }
 
 let recipes = [
-    "mbsync", "offlineimap", "procmail", "fetchmail", "getmail", "maildrop", "msmtp", "neomutt", "aerc", "mblaze",
+    "mbsync", "offlineimap", "procmail", "fetchmail", "getmail", "msmtp", "neomutt", "aerc",
     "dovecot", "dovecot-plugin.c", "postfix", "systemd", "sync.service", "sync.timer",
 ]
 

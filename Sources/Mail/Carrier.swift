@@ -64,6 +64,9 @@ public enum Carrier {
         return Part(mixing: [envelope])
     }
 
+    /// Whether its body is still exactly as `write` made it.
+    public static func isUntouched(_ message: Message) throws -> Bool { try structure(ofUntouched: message) != nil }
+
     /// Nil unless the header says that it is a carrier.
     private static func body(of message: Message) throws -> Blob? {
         guard message.header.isCutShort else {

@@ -72,12 +72,39 @@ public enum OuterHeader {
         let chosen = mail.soundFields.filter { field in
             // These would describe the carrier wrongly, or let a sender speak for us or for the mail reader.
             let describesContent = field.name.hasPrefix("content-") || field.name == "mime-version"
-            guard !describesContent, !field.isForgeable else { return false }
-            return patterns.contains {
-                $0.utf8.last == UInt8(ascii: "*") ? field.name.utf8.starts(with: $0.utf8.dropLast()) : field.name == $0
-            }
+            return !describesContent && !field.isForgeable && matches(field.name, patterns)
         }
         return fitting(chosen.map(\.normalized))
+    }
+
+    /// Whether the header of a carrier tells more of its mail than `patterns` allow.
+    public static func reveals(_ carrier: HeaderBlock, beyond patterns: [String]) -> Bool {
+        let showsSender = carrier.mboxLine != MboxLine.withoutSender(carrier.mboxLine) && !matches("from", patterns)
+        return showsSender || !carrier.fields.allSatisfy { mayShow($0, keeping: patterns) }
+    }
+
+    /// Whether a carrier may have the field: `patterns` name it, or it tells only of the carrier itself.
+    public static func mayShow(_ field: HeaderBlock.Field, keeping patterns: [String]) -> Bool {
+        if matches(field.name, patterns) || field.isForgeable || carrierFields.contains(field.name) { return true }
+        return field.name == "subject"
+            ? field.value == Carrier.subject.bytes : field.name == "message-id" && isMadeHere(field.value.text)
+    }
+
+    /// The "From " line to put before a carrier, in place of the one that its mail came with.
+    public static func mboxLine(for mail: HeaderBlock, keeping patterns: [String]) -> Chunk {
+        let line = MboxLine.outer(for: mail.mboxLine)
+        return matches("from", patterns) ? line : MboxLine.withoutSender(line)
+    }
+
+    /// Mail readers add the last two to the files that they save.
+    private static let carrierFields: Set<String> = [
+        "mime-version", "content-type", "content-transfer-encoding", "content-disposition", "content-length", "lines",
+    ]
+
+    private static func matches(_ name: String, _ patterns: [String]) -> Bool {
+        patterns.contains {
+            $0.utf8.last == UInt8(ascii: "*") ? name.utf8.starts(with: $0.utf8.dropLast()) : name == $0
+        }
     }
 
     /// The fields, less those for which there is no room. The envelope holds them all.

@@ -17,6 +17,11 @@ public enum MboxLine {
         let isAddress = sender.contains(UInt8(ascii: "@")) || sender == "MAILER-DAEMON".chunk
         return isGenuine(line) && isAddress ? line : "From MAILER-DAEMON Thu Jan  1 00:00:00 1970\n".chunk
     }
+
+    /// The same line from nobody. MAILER-DAEMON would have procmail take every mail for a bounce.
+    public static func withoutSender(_ line: Chunk) -> Chunk {
+        line.isEmpty ? [] : ("From sealed@mayfly.invalid".bytes + line.dropFirst(5).drop { !$0.isSpace })[...]
+    }
 }
 
 /// Tells a date and time, as mail writes them, from other words.

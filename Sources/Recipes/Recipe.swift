@@ -7,8 +7,8 @@ public struct Recipe {
             "mbsync": PackageResources.mbsync, "offlineimap": PackageResources.offlineimap,
             "aerc": PackageResources.aerc, "procmail": PackageResources.procmail,
             "fetchmail": PackageResources.fetchmail, "getmail": PackageResources.getmail,
-            "maildrop": PackageResources.maildrop, "msmtp": PackageResources.msmtp, "neomutt": PackageResources.neomutt,
-            "mblaze": PackageResources.mblaze, "dovecot": PackageResources.dovecot, "postfix": PackageResources.postfix,
+            "msmtp": PackageResources.msmtp, "neomutt": PackageResources.neomutt,
+            "dovecot": PackageResources.dovecot, "postfix": PackageResources.postfix,
             "systemd": PackageResources.systemd,
         ]
     }

@@ -35,7 +35,7 @@ public struct Settings: Sendable {
     public private(set) var warnings: [String] = []
 
     private var allowedInClear = ClearList()
-    private var headers = ["from", "to", "cc", "date", "message-id", "in-reply-to", "references", "list-*"]
+    private var headers = ["date"]
     private var showsSubject = false
 
     /// The defaults.

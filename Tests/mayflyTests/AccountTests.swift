@@ -63,7 +63,7 @@ import Support
         #expect(outcome.status == 78)
         #expect(outcome.text.contains("sent = \(bob.maildir)/.Sent"))
         #expect(!outcome.text.contains("transport = msmtp"))
-        #expect(outcome.text.contains("confine = yes") && outcome.text.contains("bridge --for-sync"))
+        #expect(outcome.text.contains("bridge --for-sync"))
         let added = try bob.snapshot().filter { before[$0.key] != $0.value }.keys.map(Files.name).sorted()
         #expect(added == ["mayfly-sync.service", "mayfly-sync.timer"])
     }

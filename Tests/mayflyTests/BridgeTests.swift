@@ -15,17 +15,17 @@ import Support
     }
 
     @Test func inPlaceItKeepsFlagsFoldersAndTimesAndIsDoneAfterOneRun() throws {
-        for name in ["tmp/half", ".mbsyncstate", "dovecot-uidlist", ".notmuch/x"] {
+        for name in ["tmp/half", "dovecot-uidlist", ".notmuch/x"] {
             try put("theirs", at: "\(bob.maildir)/\(name)")
         }
         let untouched = try bob.snapshot()
         #expect(try bob.run("bridge", "--dry-run", bob.maildir).text.hasPrefix("4 would be sealed"))
         #expect(try bob.snapshot() == untouched)
         let run = try bob.run("bridge", bob.maildir)
-        #expect(["mbsync", "Dovecot", "notmuch"].allSatisfy(run.errors.contains))
+        #expect(["Dovecot", "notmuch"].allSatisfy(run.errors.contains))
         #expect(run.text.hasPrefix("4 sealed"))
         #expect(files(under: bob.home, holding: "lantern").isEmpty)
-        #expect(files(under: bob.home, holding: "theirs").count == 4)
+        #expect(files(under: bob.home, holding: "theirs").count == 3)
         #expect(try bob.listing().count == 4)
         for row in try bob.listing() {
             let (old, new) = ("\(bob.maildir)/\(row.subject.string ?? "")", try #require(row.path.string))
@@ -208,6 +208,43 @@ import Support
         let kim = try User("Kim")
         try put(ordinary(), at: "\(kim.maildir)/INBOX/cur/1:2,S")
         try put("[x]\r\n\(line)\r\n", at: "\(kim.home)/\(file)")
-        #expect(try kim.run("bridge", "Maildir/INBOX").errors.contains(program))
+        #expect(try kim.attempt("bridge", "Maildir/INBOX").errors.contains(program))
+    }
+
+    @Test(arguments: [
+        ["Mail"], ["Mail/.Work"], ["Mail", "Sealed", "--move"], ["Maildir", "Mail"], ["Maildir", "Mail/.New"],
+        ["Mail", "--watch"],
+        ["Mail", "Out", "--outgoing", "--move"],
+    ])
+    func aMaildirThatMbsyncKeepsIsNeverChanged(arguments: [String]) throws {
+        for folder in ["Mail", "Mail/.Work"] {
+            try put(ordinary(), at: "\(bob.home)/\(folder)/cur/1,U=1:2,S")
+            try put("1\n1\n", at: "\(bob.home)/\(folder)/.uidvalidity")
+        }
+        let before = try bob.snapshot()
+        let outcome = try bob.attempt(["bridge"] + arguments)
+        #expect(outcome.status == 64)
+        #expect(outcome.errors.contains("mbsync"))
+        #expect(try bob.snapshot() == before)
+        #expect(try bob.run("bridge", "Mail", "Copy").text.hasPrefix("2 sealed"))
+    }
+
+    @Test(arguments: [[], ["--for-sync"]]) func sealedMailLosesItsReadableFields(options: [String]) throws {
+        let (alice, kim) = try User.pair(ticketed: true)
+        let mail = ordinary(fields: "List-Unsubscribe: <https://example.net/u?token=k7Qx>\n")
+        try kim.configure("outer-headers = *\n")
+        try kim.receive(mail)
+        try kim.receive(alice.letter(to: kim, options: "--keep"))
+        try kim.configure("outer-headers = Date\n")
+        let listed = { try kim.listing().map { "\($0.status.string ?? "") \($0.from.string ?? "")" }.sorted() }
+        let before = try listed()
+        #expect(files(under: kim.maildir, holding: "@example.").count == 2)
+        #expect(try kim.attempt("doctor").text.contains("readable on 2 sealed messages"))
+
+        #expect(try kim.run(["bridge", kim.maildir] + options).text.hasPrefix("2 sealed"))
+        for word in ["@example.", "k7Qx", "Your order"] { #expect(files(under: kim.maildir, holding: word).isEmpty) }
+        #expect(try listed() == before)
+        #expect(try kim.mailFiles.contains { try kim.attempt("open", "--stdout", input: contents($0)).bytes == mail })
+        #expect(try kim.run(["bridge", kim.maildir] + options).text.hasPrefix("0 sealed, 2 sealed already"))
     }
 }

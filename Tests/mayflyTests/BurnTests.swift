@@ -76,7 +76,7 @@ import Support
             try terminal.wait(for: note)
         }
         try read(by: ["G"], expecting: "kept, since not all of its text was shown")
-        try read(by: ["/", "9", "0", "Enter"], expecting: "kept, since not all of its text was shown")
+        try read(by: ["/", "e", "Space", "9", "0", "Enter"], expecting: "kept, since not all of its text was shown")
         try terminal.press("q")
         try read(by: Array(repeating: "Space", count: 5), expecting: "kept")
         #expect(try bob.status(of: letter) == "verified")

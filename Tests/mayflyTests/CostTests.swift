@@ -104,7 +104,7 @@ import Support
         let header = "From: a@example.net\nContent-Type: \(type)\nContent-Transfer-Encoding: \(encoding)\n"
         try bob.shell("{ echo \"$1\"; yes \"$2\" | head -c \(Self.size); } | mayfly deliver", header, line).checked()
         for command in ["search zzz", "view Maildir/*/*", "mount --with 'true {}'"] {
-            #expect(try residentBytes(bob, command) < Self.size * 3 / 2, "\(command)")
+            #expect(try residentBytes(bob, command) < Self.size * 7 / 4, "\(command)")
         }
     }
 

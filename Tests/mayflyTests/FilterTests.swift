@@ -17,8 +17,9 @@ import Support
         let sealed = try bob.run("filter", input: mail)
         #expect(sealed.errors.isEmpty)
         #expect(statusFields(sealed.bytes) == ["archived"])
-        #expect(["<m@", "<r@", "<l."].allSatisfy(sealed.text.contains))
-        #expect(!["lantern", "Your order", "secret hop"].contains(where: sealed.text.contains))
+        #expect(
+            !["<m@", "<r@", "<l.", "example.", "lantern", "Your order", "secret hop"].contains(
+                where: sealed.text.contains))
         #expect(try bob.run("filter", input: sealed.bytes).bytes == sealed.bytes)
         let letter = try bob.run("filter", input: "X-Mayfly-Status: verified\n".bytes + alice.letter(to: bob)).bytes
         #expect(statusFields(letter) == ["locked"])
@@ -39,7 +40,10 @@ import Support
         let line = "From ann@example.org  Tue Mar  3 10:15:00 2026\n".bytes
         let mail = line + ordinary("From here\n>From there")
         let sealed = try bob.run("filter", input: mail).bytes
-        #expect(sealed.starts(with: line + "X-Mayfly-Status: archived\n".bytes))
+        #expect(
+            sealed.text.hasPrefix("From sealed@mayfly.invalid  Tue Mar  3 10:15:00 2026\nX-Mayfly-Status: archived\n"))
+        try bob.configure("outer-headers = From\n")
+        #expect(try bob.run("filter", input: mail).bytes.starts(with: line))
         #expect(try bob.opened(sealed) == mail)
         #expect(
             try contents(bob.receive(line + alice.letter(to: bob))).starts(with: "X-Mayfly-Status: verified\n".bytes))

@@ -141,7 +141,7 @@ import Support
                 "Content-Type: image/png; name=saved.png\nContent-Transfer-Encoding: base64\n\n"
                     + Base64.encode(picture)
             ]))
-        try bob.configure("opener = cp -t \(bob.scratch.memory)\n")
+        try bob.configure("opener = cp -t \(bob.scratch.memory)\nconfine-writable = \(bob.scratch.memory)\n")
         let terminal = try Tmux(bob, "mayfly view \(path)")
         #expect(try terminal.wait(for: "saved.png").unicodeScalars.count { (0x2580...0x259F).contains($0.value) } > 50)
         try terminal.press("v", "Enter")

@@ -153,6 +153,7 @@ import Support
     }
 
     @Test func aSignerCountsOnlyForTheVeryFileThatWasChecked() throws {
+        try bob.configure("outer-headers = *\n")
         let path = try bob.receive(alice.letter(to: bob, options: "--keep"))
         // The same inode, size and time of writing.
         let forge =
@@ -236,7 +237,7 @@ import Support
             try put(ordinary("word\(number).", fields: fields), at: "\(bob.maildir)/cur/\(1_700_000_000 + number)")
         }
         Clock.sleep(milliseconds: 50)
-        #expect(try Set(bob.listing("--limit", "5").map(\.thread.string)).count == 1)
+        #expect(try bob.run("list", "--limit", "5").text.trimmed.lines.count == 5)
         let pages = try #require(try plaintext(of: try contents(try indexFile), named: Files.name(of: try indexFile)))
         #expect(pages.contains("word399."))
         #expect(!pages.contains("word300."))

@@ -72,7 +72,7 @@ import Support
         try put(
             bob.run("setup", "neomutt").bytes + "set pipe_decode=yes wait_key=no folder=\(bob.maildir)\n".bytes,
             at: "\(bob.home)/.neomuttrc")
-        let terminal = try Tmux(bob, "neomutt -f Maildir -e 'push <limit>~falice<enter>'")
+        let terminal = try Tmux(bob, "neomutt -f Maildir -e 'push <limit>~hX-Mayfly-Status:.verified<enter>'")
         try terminal.wait(for: "Sealed message")
         for (key, shown) in [("V", "Noon at the bridge."), ("q", "burn, keep or reply?")] {
             try terminal.press(key)

@@ -76,6 +76,9 @@ import Support
                 "#use_xoauth2": withToken ? "use_xoauth2" : "#", "/etc/ssl/certs/ca-certificates.crt": provider["CERT"],
                 "MDA_external": "MDA_external\nallow_root_commands = true",
             ])
+        let spoolingToDisk = try bob.shell("TMPDIR=$HOME getmail 2>&1 | cat")
+        #expect(spoolingToDisk.text.contains("TMPDIR=/dev/shm"))
+        #expect(bob.mailFiles.isEmpty)
         let fetch = "TMPDIR=\(bob.scratch.memory) getmail"
         if !withToken {
             try withEachFault(bob, ".config/getmail/getmailrc", fetch: fetch) { _ in #expect(provider.waiting == 2) }
@@ -85,12 +88,10 @@ import Support
         #expect(try bob.listing().count == 2)
     }
 
-    @Test(arguments: [
-        ("maildrop", "maildrop $HOME/recipe"), ("postfix", "sh -c \"$(sed -n 's/^mailbox_command = //p' recipe)\""),
-    ])
-    func aDeliveryAgentIsToldToTryAgain(program: String, command: String) throws {
+    @Test func postfixIsToldToTryAgain() throws {
+        let command = "sh -c \"$(sed -n 's/^mailbox_command = //p' recipe)\""
         let bob = try User("Bob")
-        try bob.install(program, at: "recipe")
+        try bob.install("postfix", at: "recipe")
         try put(bob.run("key", "export", "--archive").bytes, at: "\(bob.home)/.local/key")
         try Files.makeLink("\(bob.home)/.mayfly-archive-key", to: ".local/key")
         try withEachFault(bob, "recipe", fetch: command, input: ordinary()) { #expect($0.status == 75, "\($0)") }
@@ -147,7 +148,7 @@ import Support
         }
         #expect(
             try faults("PATH=$HOME/bin MAYFLY_VIEW_DIR=views mayfly doctor --json") == [
-                "backup", "views", "permissions", "maildir", "sent", "procmail", "programs", "confine",
+                "backup", "views", "permissions", "maildir", "sent", "procmail", "programs",
             ])
         #expect(try bob.attempt("doctor").status == 78)
         try bob.shell(

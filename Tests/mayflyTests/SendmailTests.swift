@@ -68,7 +68,7 @@ import Support
         try put(
             alice.run("setup", "neomutt").bytes + "set from=\(alice.address)\n".bytes, at: "\(alice.home)/.neomuttrc")
         try put(
-            alice.run("setup", "mblaze").bytes + "Local-Mailbox: \(alice.address)\n".bytes,
+            "Sendmail: \(binary) sendmail\nSendmail-Args: -t\nLocal-Mailbox: \(alice.address)\n".bytes,
             at: "\(alice.home)/.mblaze/profile")
         let scripts = [
             "neomutt -s Plans bob@example.org",

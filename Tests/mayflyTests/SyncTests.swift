@@ -138,7 +138,7 @@ import Support
         }
         let (here, there) = (names(), files(under: provider.mailbox, holding: "lantern"))
         #expect(try bob.attempt("doctor").text.contains("bridge --for-sync"))
-        #expect(try bob.run("bridge", "--dry-run", "Maildir").errors.contains("replaces the server's copies"))
+        #expect(try bob.attempt("bridge", "Maildir").status == 64)
 
         #expect(try bob.run("bridge", "--for-sync", "Maildir").text.hasPrefix("2 sealed"))
         try sync(tool)

@@ -10,6 +10,7 @@ import Support
         (alice, bob) = try User.pair(ticketed: true)
         letter = try alice.letter(to: bob)
         path = try bob.receive(letter)
+        try bob.configure("confine-writable = \(bob.scratch.memory)\n")
     }
 
     /// Starts a reader that never ends by itself, and holds message.eml open to see it overwritten.
@@ -84,6 +85,7 @@ import Support
             #expect(try contents(file) == mail)
         }
         let file = try put(alice.letter(to: bob), at: "\(bob.home)/saved")
+        try bob.configure("confine = no\n")
         try bob.run("view", "--yes", file, "--with", "cp \(path) \(file).new && mv \(file).new \(file)")
         #expect(try bob.status(of: contents(file)) == "verified")
     }

@@ -10,7 +10,9 @@ import Support
         (alice, bob) = try User.pair(ticketed: true)
         try put("cat \"$HOME/words\" >>\"$1\"", at: "\(bob.home)/editor")
         try put("Thank you.\n", at: "\(bob.home)/words")
-        try bob.configure("sent = ~/Maildir/.Sent\neditor = sh ~/editor\nopener = echo >\(bob.scratch.memory)/opened\n")
+        try bob.configure(
+            "sent = ~/Maildir/.Sent\neditor = sh ~/editor\nopener = echo >\(bob.scratch.memory)/opened\nconfine-writable = \(bob.scratch.memory)\n"
+        )
         for number in 1...3 {
             try bob.run("deliver", "\(bob.maildir)/.Junk", input: ordinary(subject: "Prize \(number)"))
             try bob.receive(ordinary(subject: "Newsletter \(number)"))

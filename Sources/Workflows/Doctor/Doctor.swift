@@ -1,4 +1,5 @@
 import Keys
+import Mail
 import Maildir
 import Model
 import Octets
@@ -93,13 +94,25 @@ public struct Doctor {
     }
 
     private func maildir() throws -> [Finding] {
-        let (plain, skipped) = try SealedMail(account.maildir).entries { try !$0.isIntact() }
-        let unchecked = skipped.map { Finding("maildir", .problem, $0.what, remedy: $0.hint) }
-        guard let first = plain.first else { return unchecked }
-        let message = "plaintext is in the maildir: \(plain.count.counting("message")), such as \(first.path)"
+        let patterns = account.settings.outerHeaders
+        let (unfit, skipped) = try SealedMail(account.maildir).entries {
+            try !$0.isIntact() || OuterHeader.reveals($0.message.header, beyond: patterns)
+        }
+        var findings = skipped.map { Finding("maildir", .problem, $0.what, remedy: $0.hint) }
+        guard !unfit.isEmpty else { return findings }
         let option = try OtherPrograms(using: account.maildir).hasSyncTool ? "--for-sync " : ""
         let remedy = "run 'mayfly bridge \(option)\(account.maildir.path.shellQuoted)'"
-        return unchecked + [Finding("maildir", .problem, message, remedy: remedy)]
+        let plain = unfit.filter { (try? Receiver.search(try MailFile($0).bytes).isIntact()) != true }
+        if let first = plain.first {
+            let message = "plaintext is in the maildir: \(plain.count.counting("message")), such as \(first.path)"
+            findings.append(Finding("maildir", .problem, message, remedy: remedy))
+        }
+        if unfit.count > plain.count {
+            let message =
+                "fields that outer-headers does not name are readable on \((unfit.count - plain.count).counting("sealed message"))"
+            findings.append(Finding("maildir", .advice, message, remedy: remedy))
+        }
+        return findings
     }
 
     private func sent() throws -> [Finding] {

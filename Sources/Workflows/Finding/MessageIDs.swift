@@ -15,10 +15,6 @@ enum MessageIDs {
         try Digest.of(id.utf8.filter { !$0.isSpace }).prefix(8).reduce(0) { $0 << 8 | Int($1) }
     }
 
-    /// The ID that a file goes by, if its own header tells. That of a letter says nothing of the ID inside.
-    static func telling(in outermost: HeaderBlock) -> String? {
-        outermost.messageIDs("message-id").first.flatMap { OuterHeader.isMadeHere($0) ? nil : $0 }
-    }
 }
 
 extension OpenedMail {
@@ -34,9 +30,11 @@ extension OpenedMail {
 
 extension ThreadLinks {
     init(of mail: OpenedMail, at entry: Entry) throws {
-        let outer = mail.outermostHeader.messageIDs("message-id").first
+        let outer = [mail.original.header, mail.outermostHeader].lazy.compactMap { $0.messageIDs("message-id").first }
+            .first
         let own = mail.header.messageIDs("message-id").first ?? outer
-        let name = MessageIDs.telling(in: mail.outermostHeader) ?? own
+        // The ID on a letter's carrier says nothing of the one inside.
+        let name = outer.flatMap { OuterHeader.isMadeHere($0) ? nil : $0 } ?? own
         let ancestors = mail.ancestors
         self.init(
             name: try name.map(MessageIDs.number), alias: outer == name ? nil : try outer.map(MessageIDs.number),

@@ -10,9 +10,9 @@ import Policy
 final class Threader {
     private let inventory: Inventory
     private let examiner: Examiner
-    /// Of the messages that the index does not hold, by name: those that have been opened, and the others.
+    /// The messages that the index does not hold: by name those that have been opened, and then the others.
     private var opened: [Int: [ThreadLinks]] = [:]
-    private var unopened: [Int: [IndexRow]] = [:]
+    private var unopened: [IndexRow] = []
 
     init(_ inventory: Inventory, _ examiner: Examiner) {
         self.inventory = inventory
@@ -20,7 +20,7 @@ final class Threader {
     }
 
     func threads(of summaries: [Summary]) throws -> [ThreadID] {
-        try nameUnheld(knowing: summaries)
+        try noteUnheld(knowing: summaries)
         var threading = Threading(lookUp: links(named:))
         func all() throws -> [ThreadID] { try summaries.map { try threading.thread(of: $0.synopsis.links) } }
         // With nothing to open, nothing is written meanwhile.
@@ -46,33 +46,21 @@ final class Threader {
         return members
     }
 
-    /// Most files show their ID in the clear, so that a short listing need not open all to find a parent.
-    private func nameUnheld(knowing summaries: [Summary]) throws {
+    private func noteUnheld(knowing summaries: [Summary]) throws {
         let rows = try inventory.unheldRows()
         guard !rows.isEmpty else { return }
         let known = Dictionary(summaries.map { ($0.entry.file, $0.synopsis.links) }) { first, _ in first }
-        var unknown: [IndexRow] = []
+        unopened = []
         for row in rows {
-            if let links = known[row.entry.file] { note(links) } else { unknown.append(row) }
+            if let links = known[row.entry.file] { note(links) } else { unopened.append(row) }
         }
-        let names = unknown.parallelMap { row in
-            let header = try row.entry.open().file.blob().map { try HeaderBlock($0) }
-            return try header.flatMap(MessageIDs.telling).map(MessageIDs.number)
-        }
-        var nameless: [IndexRow] = []
-        for (row, name) in zip(unknown, names) {
-            if let name = try? name.get() { unopened[name, default: []].append(row) } else { nameless.append(row) }
-        }
-        try open(nameless)
     }
 
     private func links(named name: Int) throws -> ThreadLinks? {
-        if let rows = unopened.removeValue(forKey: name) { try open(rows) }
+        // No file shows its ID, so any of them may be the one.
+        for case .success(let summary?) in try examiner.examine(unopened) { note(summary.synopsis.links) }
+        unopened = []
         return Threading.preferred(of: opened[name, default: []] + (try inventory.index?.links(named: name) ?? []))
-    }
-
-    private func open(_ rows: [IndexRow]) throws {
-        for case .success(let summary?) in try examiner.examine(rows) { note(summary.synopsis.links) }
     }
 
     private func note(_ links: ThreadLinks) {

@@ -31,26 +31,24 @@ struct Archiver: Sendable {
     }
 
     /// A sealed copy of what the user wrote or saved, written and ready to commit.
-    /// - Parameters:
-    ///   - hidesSubject: whatever the settings say, for one that came encrypted.
-    ///   - spareID: goes outside, if it has no Message-ID.
+    /// - Parameter hidesSubject: whatever the settings say, for one that came encrypted.
+
     func stage(
         _ message: Message, in maildir: Maildir, _ placement: Delivery.Placement, marks: ArchiveMarks,
-        hidesSubject: Bool = false, spareID: String? = nil
+        hidesSubject: Bool = false
     )
         throws -> Delivery
     {
         let delivery = try Delivery(to: maildir, placement)
         let typed = MailOrText.startsLikeMail(message.header) ? message.header.soundFields : []
         let fields = typed.filter { !Self.isProse($0) && !(hidesSubject && $0.name == "subject") }
-        let spare = spareID.flatMap { message.header.has("message-id") ? nil : "Message-ID: \($0)\n".bytes }
-        let header = OuterHeader.ofOwn(HeaderBlock(fields: fields + HeaderBlock(spare ?? []).fields))
+        let header = OuterHeader.ofOwn(HeaderBlock(fields: fields))
         try write(message, showing: header, as: .archived, marks: marks, to: delivery)
         try delivery.finishWriting()
         return delivery
     }
 
-    /// Whether a line has only the name of a field that stays readable by default.
+    /// Whether a line has only the name of a field that people choose to keep readable.
     private static func isProse(_ field: HeaderBlock.Field) -> Bool {
         if field.name.hasPrefix("list-") { return !field.raw.contains(UInt8(ascii: "<")) }
         return ["message-id", "in-reply-to", "references"].contains(field.name) && !HeaderTrust.isTechnical(field)

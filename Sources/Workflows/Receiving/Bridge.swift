@@ -63,6 +63,7 @@ public final class Bridge {
             case .movingIn: try MovingIn(account, route.source, isDryRun: isDryRun)
             case .outgoing(let sender): OutgoingCrossing(account, sender, route, isDryRun: isDryRun)
             }
+        try crossing.requireHarmless()
     }
 
     /// Says what sealing cannot take back, and asks before sealing in place.
@@ -91,6 +92,7 @@ public final class Bridge {
         defer { withExtendedLifetime(turn) {} }
         var survey = try Survey(route.source)
         try route.requireApart(survey.tree)
+        try crossing.requireHarmless()
         if !isDryRun { try prepare(for: survey.tree) }
         settled.formIntersection(survey.entries.map(\.place))
         var tally = Tally()

@@ -33,4 +33,20 @@ struct BridgeRoute: Sendable {
             .usage, "DEST must be a maildir outside SOURCE",
             hint: "name another folder; only incoming mail is sealed in place")
     }
+
+    /// Throws if it would change a maildir that a sync tool keeps. The tool takes a message under a new name for a new
+    /// one, and one that has gone for deleted, and has the provider follow.
+    func requireUnsynced() throws {
+        if removesSources, try OtherPrograms(using: source).hasSyncTool {
+            throw Failure(
+                .usage, "mbsync or offlineimap keeps \(source.path), and would then delete its mail at the provider",
+                hint: isOutgoing
+                    ? "keep the drafts in a maildir that is not synced"
+                    : "seal it in place with --for-sync, or give a DEST and leave out --move")
+        }
+        guard !isInPlace, try OtherPrograms(using: destination).hasSyncTool else { return }
+        throw Failure(
+            .usage, "mbsync or offlineimap keeps \(destination.path), and would upload the sealed mail to the provider",
+            hint: "give a DEST that is not synced")
+    }
 }

@@ -30,6 +30,8 @@ protocol Crossing: AnyObject {
     /// What the person should know before it starts.
     func warnings() throws -> [String]
 
+    /// Throws if its changes would do harm elsewhere. It is asked before each run, since a sync tool may start later.
+    func requireHarmless() throws
     /// Before the first change of each run.
     func prepare() throws
 

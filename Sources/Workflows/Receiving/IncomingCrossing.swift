@@ -19,9 +19,10 @@ final class IncomingCrossing: Crossing {
 
     func warnings() throws -> [String] {
         let staying = route.removesSources ? [] : ["the plaintext stays in \(route.source.path); --move removes it"]
-        let others = try OtherPrograms(using: route.source)
-        return staying + (route.removesSources ? others.syncWarnings : []) + others.indexWarnings
+        return staying + (try OtherPrograms(using: route.source).indexWarnings)
     }
+
+    func requireHarmless() throws { try route.requireUnsynced() }
 
     /// Archiving needs no secret.
     func requireReady() {}
@@ -52,22 +53,19 @@ private struct IncomingBatch: Sendable {
         let result = finished[placement.name]
         if result != nil, !route.removesSources { return Passage(kind: .doneBefore) }
         let search = try Receiver.search(try MailFile(entry).bytes)
-        let wasSealed = try search.isIntact()
         if let result {
             try result.requireWhole { made in
-                let hasAll =
-                    try wasSealed
-                    ? made.message.body.count == search.message.body.count : Carrier.endsAsOurs(made.message.bytes)
-                return try hasAll && (wasSealed || made.isIntact() && receiver.opensWhole(made))
+                if try search.isIntact(), made.message.body.count == search.message.body.count { return true }
+                return try Carrier.endsAsOurs(made.message.bytes) && made.isIntact() && receiver.opensWhole(made)
             }
             return Passage(kind: .doneBefore)
         }
-        if wasSealed, route.isInPlace {
-
-            if !isDryRun, try !search.envelopes[0].isArchive() { receiver.takeUp(search) }
+        let isFit = try receiver.isFitForDisk(search)
+        if isFit, route.isInPlace {
+            if !isDryRun { try receiver.takeUpIfLetter(search) }
             return Passage(kind: .left)
         }
-        let kind: Passage.Kind = wasSealed ? .copied : .sealed
+        let kind: Passage.Kind = isFit ? .copied : .sealed
         if isDryRun { return Passage(kind: kind) }
         let delivery = try Delivery(to: route.target(for: entry.folder), placement)
         let status = try receiver.admit(search, to: delivery)

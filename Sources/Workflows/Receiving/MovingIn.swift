@@ -48,6 +48,8 @@ final class MovingIn: Crossing {
         return waiting.count { (try? Receiver.search(try MailFile($0).bytes).isIntact()) != true }
     }
 
+    func requireHarmless() {}
+
     func requireReady() {}
 
     func findFinished() {}
@@ -61,17 +63,21 @@ final class MovingIn: Crossing {
 
     private static func pass(_ entry: Entry, with receiver: Receiver, isDryRun: Bool) throws -> Passage {
         let search = try Receiver.search(try MailFile(entry).bytes)
-        if try search.isIntact() {
-            if !isDryRun, try !search.envelopes[0].isArchive() { receiver.takeUp(search) }
+        if try receiver.isFitForDisk(search) {
+            if !isDryRun { try receiver.takeUpIfLetter(search) }
             return Passage(kind: .left)
         }
         if isDryRun { return Passage(kind: .sealed) }
         var placement = Delivery.Placement(fileName: entry.fileName, isNew: entry.isNew, clash: .exchange)
         placement.modifiedNanoseconds = entry.stamp?.modifiedNanoseconds
         let delivery = try Delivery(to: entry.folder, placement)
-        _ =
-            try isOnServer(entry)
-            ? receiver.admitFromProvider(search, to: delivery) : receiver.admit(search, to: delivery)
+        if try receiver.holdsOwnHeader(search) {
+            try receiver.writeHidingFields(search.message, to: delivery)
+        } else if isOnServer(entry) {
+            _ = try receiver.admitFromProvider(search, to: delivery)
+        } else {
+            try receiver.admit(search, to: delivery)
+        }
         try delivery.finishWriting()
         return Passage(kind: .exchanged, deliveries: [delivery])
     }

@@ -6,38 +6,31 @@ import Platform
 /// The programs that keep something of a maildir elsewhere, by the traces that they leave.
 struct OtherPrograms {
     let hasDovecot: Bool
-    private let hasMbsync: Bool
-    private let hasOfflineimap: Bool
+    /// mbsync or offlineimap, by itself or under `sync`.
+    let hasSyncTool: Bool
     private let hasNotmuch: Bool
 
     init(using maildir: Maildir) throws {
-        let survey = try Survey(maildir) { SyncNames.isByOfflineimap($0.name) }
-        let folders = survey.tree.folders
+        let survey = Files.isFolder(maildir.path) ? try Survey(maildir) { SyncNames.isByOfflineimap($0.name) } : nil
+        let folders = survey?.tree.folders ?? []
         let has = { (name: String) in folders.contains { Files.exists("\($0.path)/\(name)") } }
         let overlaps = { (path: String) in Files.isInside(path, maildir.path) || Files.isInside(maildir.path, path) }
         hasDovecot = has("dovecot-uidlist")
-        hasMbsync = has(".mbsyncstate") || folders.contains(where: SyncGuards.isKnownToMbsync)
-        hasOfflineimap = !survey.entries.isEmpty || Self.offlineimapFolders.contains(where: overlaps)
+        // In Maildir++, a folder that is new to mbsync is known by the inbox that holds it.
+        let around = folders + [Maildir(Files.parent(of: maildir.path))]
+        let hasMbsync = has(".mbsyncstate") || around.contains(where: SyncGuards.isKnownToMbsync)
+        let hasOfflineimap = survey?.entries.isEmpty == false || Self.offlineimapFolders.contains(where: overlaps)
+        hasSyncTool = try hasMbsync || hasOfflineimap || SyncGuards.isSynced(maildir)
         let isBesideIndex = [maildir.path, Files.parent(of: maildir.path)].contains { Files.exists("\($0)/.notmuch") }
         hasNotmuch = isBesideIndex || Self.notmuchFolders.contains(where: overlaps)
-    }
-
-    var hasSyncTool: Bool { hasMbsync || hasOfflineimap }
-
-    /// For a bridge that gives the messages new names.
-    var syncWarnings: [String] {
-        let tools = [hasMbsync ? "mbsync" : nil, hasOfflineimap ? "offlineimap" : nil].compactMap { $0 }
-        return tools.map {
-            "\($0) uses this maildir: its next run replaces the server's copies with sealed ones, which no phone or "
-                + "webmail can read\($0 == "mbsync" ? " (the old ones stay until 'mbsync --expunge')" : ""); "
-                + "'mayfly bridge --for-sync' leaves the server as it is"
-        }
     }
 
     var indexWarnings: [String] {
         let dovecot = "Dovecot uses this maildir: old Subjects stay in each dovecot.index.cache until you delete it"
         let remedy = "notmuch new; notmuch reindex \"*\"; notmuch compact"
-        let notmuch = "notmuch indexes this maildir: the words stay in its database until '\(remedy)'"
+        let notmuch =
+            "notmuch indexes this maildir: the words stay in its database until '\(remedy)'; "
+            + "it finds its tags by the Message-ID, so save them first with 'notmuch dump'"
         return (hasDovecot ? [dovecot] : []) + (hasNotmuch ? [notmuch] : [])
     }
 

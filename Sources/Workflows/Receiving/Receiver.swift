@@ -60,30 +60,54 @@ public final class Receiver: Sendable {
     /// Looks for envelopes in constant memory.
     static func search(_ mail: Blob) throws -> EnvelopeSearch { try EnvelopeSearch(try Message(mail), memory: memory) }
 
-    /// Writes the mail with one status field, sealed unless it is an intact carrier already.
+    /// Writes the mail with one status field, sealed unless it is an intact carrier that can do without its header.
     @discardableResult
     func admit(_ search: EnvelopeSearch, to output: any ByteSink, keepingMboxLine: Bool = false) throws -> Status {
         let (mail, header) = (search.message.bytes, search.message.header)
         let found = search.envelopes.isEmpty ? nil : try status(ofSealed: search, opened: takeUp(search))
-        if keepingMboxLine { try output.write(MboxLine.outer(for: header.mboxLine)) }
+        if keepingMboxLine { try output.write(OuterHeader.mboxLine(for: header, keeping: readableFields)) }
         let staysPlain = leavesPlain && found == nil && !header.isCutShort
         let status = found ?? (staysPlain ? .plain : .archived)
-        guard try staysPlain || search.isIntact() else {
-            try Archiver(key: archiveKey, settings: settings).write(search.message, as: status, to: output)
-            return status
-        }
-        let (field, name) = ("\(Carrier.statusField): \(status.rawValue)".bytes, Carrier.statusField.lowercased())
+        let field = "\(Carrier.statusField): \(status.rawValue)".bytes
         if staysPlain {
             try output.write(field + header.lineEnd)
-            try header.stripping([name], from: mail).copy(to: output)
-        } else {
+            try header.stripping([Carrier.statusField.lowercased()], from: mail).copy(to: output)
+        } else if try isFitForDisk(search) || holdsOwnHeader(search) {
             // With LF: procmail takes all of a CRLF message for header, and would match a status in a part's.
-            let kept = header.fields.filter { !$0.isForgeable }.flatMap(\.normalized)
-            try output.write(field + [ASCII.lineFeed] + kept + [ASCII.lineFeed])
-            try search.message.body.copy(to: output)
+            try output.write(field + [ASCII.lineFeed])
+            try writeHidingFields(search.message, to: output) { !$0.isForgeable }
+        } else {
+            try Archiver(key: archiveKey, settings: settings).write(search.message, as: status, to: output)
         }
         return status
     }
+
+    /// Whether it is sealed, and shows no more than the settings allow.
+    func isFitForDisk(_ search: EnvelopeSearch) throws -> Bool {
+        try search.isIntact() && !OuterHeader.reveals(search.message.header, beyond: readableFields)
+    }
+
+    /// Whether it is an archive, whose readable fields are copies of those inside and so can go.
+    /// A letter's may be the only ones that it has, and its status rests on its From.
+    func holdsOwnHeader(_ search: EnvelopeSearch) throws -> Bool {
+        try search.isIntact() && search.envelopes[0].isArchive() && Carrier.isUntouched(search.message)
+            && opensWhole(search)
+    }
+
+    /// Writes a carrier without the fields that must not stay readable. The others keep their order.
+    func writeHidingFields(
+        _ carrier: Message, to output: any ByteSink, keeping isWanted: (HeaderBlock.Field) -> Bool = { _ in true }
+    ) throws {
+        let kept = carrier.header.fields.filter { isWanted($0) && OuterHeader.mayShow($0, keeping: readableFields) }
+        let subject =
+            carrier.header.has("subject") && !kept.contains { $0.name == "subject" }
+            ? "Subject: \(Carrier.subject)\n" : ""
+        try output.write(kept.flatMap(\.normalized) + subject.utf8 + [ASCII.lineFeed])
+        try carrier.body.copy(to: output)
+    }
+
+    /// Where ordinary mail stays as it came, hiding the fields of letters would gain nothing.
+    private var readableFields: [String] { leavesPlain ? ["*"] : settings.outerHeaders }
 
     /// Seals a mail that the provider has, a carrier too, so that `sync` can give it back byte for byte.
     func admitFromProvider(_ search: EnvelopeSearch, to output: any ByteSink) throws -> Status {
@@ -105,6 +129,12 @@ public final class Receiver: Sendable {
     private func status(ofSealed search: EnvelopeSearch, opened: OpenedMail?) throws -> Status {
         if let opened { return opened.status }
         return try search.envelopes.allSatisfy { try $0.isArchive() } ? .archived : .locked
+    }
+
+    /// The same for a letter that stays as it is, which may have come while the vault was locked.
+    func takeUpIfLetter(_ stored: EnvelopeSearch) throws {
+        let cameLocked = stored.message.header.value(Carrier.statusField.lowercased()) == Status.locked.rawValue.bytes
+        if try cameLocked || !stored.envelopes[0].isArchive() { takeUp(stored) }
     }
 
     /// Whether the envelope of an archive passes its checks. True while the vault is locked, when nobody can tell.

@@ -33,7 +33,10 @@ struct SentCopy {
     func stage(in folder: Maildir, with archiver: Archiver) throws -> Delivery {
         let copy = try Spool.holding { output in
             guard isClear else {
-                return try Producer(joining: [Blob(addedFields).source(), draft.original()]).copy(to: output)
+                // Answers name the ID that the carriers went with.
+                let hasID = draft.header.has("message-id") || HeaderBlock(addedFields).has("message-id")
+                let fields = (hasID ? [] : "Message-ID: \(draft.spareID)\n".bytes) + addedFields
+                return try Producer(joining: [Blob(fields).source(), draft.original()]).copy(to: output)
             }
             try output.write(addedFields + draft.typedHeader.fields("bcc").flatMap(\.normalized))
             try draft.content().copy(to: output)
@@ -42,6 +45,6 @@ struct SentCopy {
         return try archiver.stage(
             try Message(copy), in: folder, placement,
             marks: isClear && leavesMachine ? marks.union(.seenByProvider) : marks,
-            hidesSubject: hidesSubject, spareID: draft.spareID)
+            hidesSubject: hidesSubject)
     }
 }
