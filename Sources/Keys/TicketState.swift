@@ -60,10 +60,15 @@ public struct TicketState: Sendable {
 
     public func isSpent(_ letterID: Bytes) throws -> Bool { try tickets.sender(ofSpent: letterID) != nil }
 
-    /// Destroys their keys, with one commit.
+    /// Destroys their keys, and those of the drafts that quote them, with one commit.
     public func burn(_ letters: [Letter]) throws {
         guard !letters.isEmpty else { return }
-        try transaction { try letters.forEach(tickets.burn) }
+        try transaction {
+            for letter in letters {
+                try tickets.burn(letter)
+                try state.remove(QuotationKeys.record(for: letter.id))
+            }
+        }
     }
 
     /// Makes our letters ask them to drop the ticket that they hold.

@@ -34,7 +34,8 @@ public enum Composer {
         try output.write("\n--\(boundary)--\n")
     }
 
-    private static func field(_ name: String, _ value: String) throws -> Bytes {
+    /// One field of a header, from its value as typed.
+    public static func field(_ name: String, _ value: String) throws -> Bytes {
         if MessageIDList.fieldNames.contains(name.lowercased()) {
             return MessageIDList.field(name, MessageIDList.read(value.chunk))
         }

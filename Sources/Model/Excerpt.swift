@@ -10,11 +10,12 @@ public struct Excerpt: Equatable, Sendable {
     public var signer: String?
     /// The addresses, in lower case, that only fields which nobody signed have named.
     public var unvouched: [String] = []
-    /// The id of the letter, if it burns.
-    public var burnLetter: Bytes?
+    /// The id of the letter, if it burns or expires.
+    public var letter: Bytes?
+    public var lifetime: Lifetime = .lasting
     /// Whether that letter had a ticket for every recipient.
     public var isFullyTicketed = false
-    /// As a letter that expires does, or what the user's own GnuPG has opened.
+    /// As what the user's own GnuPG has opened does.
     public var staysOutOfIndex = false
     /// A forward takes the attachments too, and its text is not marked as a quotation.
     public var isForward = false

@@ -8,6 +8,8 @@ public struct Terms: Equatable, Sendable {
     /// Whether every recipient's stanza uses a ticket, so that the letter is gone once all have burned it.
     public package(set) var isFullyTicketed = false
 
+    public var lifetime: Lifetime { Lifetime(burns: burns, expires: expires) }
+
     public init(sent: Int, expires: Int? = nil, burns: Bool) {
         self.sent = sent
         self.expires = expires

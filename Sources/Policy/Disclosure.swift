@@ -29,11 +29,21 @@ public enum Disclosure {
 
     /// It errs towards yes: a quotation may have been cut, re-wrapped, or stripped of its marks.
     public static func held(of excerpt: Excerpt, subject: String, text: String, hasFiles: Bool = false) -> Held {
-        let subjectWords = Set(words(in: excerpt.subject.chunk)).subtracting(["re".chunk, "fwd".chunk])
+        let subjectWords = subjectWords(of: excerpt)
         let sharesSubject = words(in: subject.chunk).contains(where: subjectWords.contains)
         let isSameSubject = !excerpt.subject.isEmpty && subject.chunk.find(excerpt.subject.bytes) != nil
-        let holdsText = (excerpt.isForward && hasFiles) || holds(text.chunk, anyOf: excerpt.text.chunk)
+        let holdsText = (excerpt.isForward && hasFiles) || !passages(in: text.bytes, from: excerpt.text.chunk).isEmpty
         return Held(text: holdsText, subject: sharesSubject || isSameSubject)
+    }
+
+    /// The text with a mark in place of all that `held` would find in it.
+    public static func redacted(text: String, of excerpt: Excerpt) -> String {
+        replacing(passages(in: text.bytes, from: excerpt.text.chunk), in: text.bytes)
+    }
+
+    public static func redacted(subject: String, of excerpt: Excerpt) -> String {
+        let taken = words(in: subject.chunk).filter(subjectWords(of: excerpt).contains)
+        return replacing(taken.map(\.indices), in: subject.bytes)
     }
 
     /// - Parameter own: the fingerprint of the user's key.
@@ -52,8 +62,13 @@ public enum Disclosure {
         return doubts
     }
 
-    private static func holds(_ reply: Chunk, anyOf original: Chunk) -> Bool {
-        guard !original.isBlank else { return false }
+    private static func subjectWords(of excerpt: Excerpt) -> Set<Chunk> {
+        Set(words(in: excerpt.subject.chunk)).subtracting(["re".chunk, "fwd".chunk])
+    }
+
+    /// Where the reply has lines or runs of words of the original. They may overlap.
+    private static func passages(in reply: Bytes, from original: Chunk) -> [Range<Int>] {
+        guard !original.isBlank else { return [] }
         let originalWords = words(in: original)
         let vocabulary = Set(originalWords)
         let lines = Set(original.lines.map(unquoted))
@@ -63,10 +78,24 @@ public enum Disclosure {
             let isWholeLine = !unquoted(line).isEmpty && lines.contains(unquoted(line))
             return isWholeLine || (isQuoted && words(in: line).contains(where: vocabulary.contains))
         }
-        if reply.lines.contains(where: isFromOriginal) { return true }
+        let wholeLines = reply[...].lines.filter(isFromOriginal).map(\.trimmed.indices)
         let length = min(run, originalWords.count)
-        return length > 0
-            && !Set(runs(of: length, in: originalWords)).isDisjoint(with: runs(of: length, in: words(in: reply)))
+        guard length > 0 else { return wholeLines }
+        let shared = runs(of: length, in: words(in: reply[...])).filter(
+            Set(runs(of: length, in: originalWords)).contains)
+        return wholeLines + shared.map { $0[$0.startIndex].startIndex..<$0[$0.endIndex - 1].endIndex }
+    }
+
+    /// Passages with no word between them get one mark.
+    private static func replacing(_ passages: [Range<Int>], in text: Bytes) -> String {
+        var result = Bytes()
+        var end: Int?
+        for passage in passages.sorted(by: { $0.lowerBound < $1.lowerBound }) {
+            let between = text[(end ?? 0)..<max(end ?? 0, passage.lowerBound)]
+            if end == nil || !words(in: between).isEmpty { result += between + "[…]".utf8 }
+            end = max(end ?? 0, passage.upperBound)
+        }
+        return (result + text[(end ?? 0)...]).text
     }
 
     private static func unquoted(_ line: Chunk) -> Chunk { line.drop { $0.isSpace || ">|".utf8.contains($0) }.trimmed }
@@ -75,18 +104,18 @@ public enum Disclosure {
         words.indices.dropLast(length - 1).map { words[$0..<$0 + length] }
     }
 
-    /// Runs of letters and digits, in lower case. Outside ASCII each character counts as one, since many scripts have
-    /// no spaces.
+    /// Runs of letters and digits, in lower case. Past the alphabets, which take two bytes, each character counts as one,
+    /// since many of those scripts have no spaces. Their indices count from the start of `text`.
     private static func words(in text: Chunk) -> [Chunk] {
         let lowered = text.map(\.lowercased)[...]
         var words: [Chunk] = []
         var rest = lowered
+        let isLetter = { (byte: UInt8) in
+            (0x61...0x7A).contains(byte) || (0x30...0x39).contains(byte) || (0xC3...0xDF).contains(byte)
+        }
         while let first = rest.first {
-            let isLetter = { (byte: UInt8) in (0x61...0x7A).contains(byte) || (0x30...0x39).contains(byte) }
-            let following = rest.dropFirst().prefix {
-                first >= 0x80 ? $0 & 0xC0 == 0x80 : isLetter(first) && isLetter($0)
-            }
-            if first >= 0x80 || isLetter(first) { words.append(rest[..<following.endIndex]) }
+            let following = rest.dropFirst().prefix { $0 & 0xC0 == 0x80 || (isLetter(first) && isLetter($0)) }
+            if first >= 0xE0 || isLetter(first) { words.append(rest[..<following.endIndex]) }
             rest = rest[following.endIndex...]
         }
         return words

@@ -1,11 +1,10 @@
 import Model
 
-/// Which mail the index may hold. All else is opened for each search.
+/// Which mail the index may hold, as `Retention` asks. All else is opened for each search.
 public enum Indexing {
     public struct Facts: Sendable {
-        /// It holds a letter that burns or expires.
-        public var holdsFleetingLetter = false
-        /// Its archive or its header says that it is, or quotes, such a letter.
+
+        /// Its archive or its header says that it is, or quotes, a letter that burns or expires.
         public var isMarkedFleeting = false
         /// A draft, or a sent copy while those of burn letters are kept. Release 1.0.0 marked neither.
         public var mayBeUnmarkedCopy = false
@@ -25,8 +24,8 @@ public enum Indexing {
 
     /// Nothing tells whether the letter that is answered burns, so answers to letters are all left out. What is
     /// answered with OpenPGP went by OpenPGP, which cannot burn.
-    public static func mayHold(_ facts: Facts) -> Bool {
-        let isFleeting = facts.holdsFleetingLetter || facts.isMarkedFleeting || facts.mayBeUnmarkedCopy
+    static func mayHold(_ facts: Facts) -> Bool {
+        let isFleeting = facts.isMarkedFleeting || facts.mayBeUnmarkedCopy
         let mayQuoteLetter = facts.holdsLetter ? facts.isAnswer : facts.answersMayfly && !facts.holdsOpenPGP
         return !isFleeting && !mayQuoteLetter && !facts.usedOwnKeyring && !facts.isUnsettled
     }

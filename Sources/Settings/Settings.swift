@@ -16,7 +16,9 @@ public struct Settings: Sendable {
     }
 
     public private(set) var maildir: String?
+    /// Nil for the Sent folder of the maildir.
     public private(set) var sent: String?
+    public private(set) var keepsSent = true
     public private(set) var signature: String?
     public private(set) var transport: String = "/usr/sbin/sendmail -oi"
     public private(set) var notify: String?
@@ -82,7 +84,9 @@ public struct Settings: Sendable {
     private mutating func set(_ name: Name, to value: Value) throws {
         switch name {
         case .maildir: maildir = value.path
-        case .sent: sent = value.path
+        case .sent:
+            keepsSent = value.path != nil && (try? value.flag()) != false
+            sent = (try? value.flag()) == nil ? value.path : nil
         case .signature: signature = value.path
         case .transport: transport = value.command ?? transport
         case .notify: notify = value.command

@@ -1,5 +1,6 @@
 import Keys
 import Maildir
+import Model
 import Octets
 import Platform
 import Settings
@@ -54,6 +55,14 @@ public struct Account: Sendable {
         let views = try ViewRoot.wipeAll()
         try cleared.get()
         return views
+    }
+
+    /// Where copies of sent mail go. Nil if none are kept.
+    func sentFolder() throws -> Maildir? {
+        guard settings.keepsSent else { return nil }
+        if let chosen = settings.sent { return Maildir(chosen) }
+        try maildir.createIfMissing()
+        return try Folders(maildir).folder(for: .sent)
     }
 
     public var chosenEditor: String? { settings.editor ?? Environment["VISUAL"] ?? Environment["EDITOR"] }

@@ -61,7 +61,7 @@ import Support
         let before = try bob.snapshot()
         let outcome = try bob.attempt("setup", "account", bob.address, "--yes")
         #expect(outcome.status == 78)
-        #expect(outcome.text.contains("sent = \(bob.maildir)/.Sent"))
+
         #expect(!outcome.text.contains("transport = msmtp"))
         #expect(outcome.text.contains("bridge --for-sync"))
         let added = try bob.snapshot().filter { before[$0.key] != $0.value }.keys.map(Files.name).sorted()

@@ -70,7 +70,9 @@ import Support
         }
         for _ in 1...2 { #expect(try alice.attempt("bridge", "--outgoing", "--move", drafts, queue).status == 67) }
         #expect(try bob.opened(contents(#require(files(under: queue).only))) == alice.draft(to: bob))
-        #expect(try alice.opened(contents(#require(files(under: "\(drafts)/.Sent").only))) == alice.draft(to: bob))
+        #expect(
+            try alice.opened(contents(#require(files(under: "\(drafts)/.Sent").only))).text.hasSuffix(
+                alice.draft(to: bob).text))
         #expect(files(under: "\(drafts)/new") == [stuck])
         try put(alice.draft(to: bob, fields: "Bcc: \(alice.address)\n"), at: stuck)
         #expect(try alice.attempt("bridge", "--outgoing", "--move", drafts, queue).errors.contains("Bcc"))

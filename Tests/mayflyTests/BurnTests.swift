@@ -105,25 +105,10 @@ import Support
         try terminal.wait(for: "burned")
     }
 
-    @Test func aDraftThatQuotesALetterIsNamedWhenItIsKeptAndWhenTheLetterBurns() throws {
-        let path = try bob.receive(alice.letter(to: bob))
-        let failed = try bob.shell("MAYFLY_TRANSPORT=false mayfly reply \"$1\"", path, input: "Yes.\n".bytes)
-        #expect(failed.errors.contains("outlasts"))
-        #expect(try bob.run("view", "--yes", path).errors.contains("a kept draft still quotes"))
-    }
-
     @Test func anOutgoingBridgeKeepsNoCopyOfALetterThatBurns() throws {
         try put(bob.draft(to: alice, subject: "burns"), at: "\(bob.maildir)/new/1")
         try put(bob.draft(to: alice, subject: "kept", fields: "X-Mayfly: keep\n"), at: "\(bob.maildir)/new/2")
         #expect(try bob.run("bridge", "--outgoing", "--move", bob.maildir, "Queue").errors.contains("no sent copy"))
         #expect(try bob.listing().map(\.subject.string) == ["kept"])
-    }
-
-    @Test func aSentCopyThatKeepsTheSubjectSaysSo() throws {
-        try bob.configure("sent = ~/Sent\n")
-        let path = try bob.receive(alice.letter(to: bob))
-        #expect(
-            try bob.run("reply", "--no-quote", "--keep", path, input: "Yes.\n".bytes).errors.contains("sent copy keeps")
-        )
     }
 }

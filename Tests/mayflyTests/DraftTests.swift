@@ -7,7 +7,7 @@ import Support
 
     func resumed() throws -> String {
         try bob.run("write", "--resume")
-        #expect(bob.mailFiles.isEmpty)
+        #expect(bob.mailFiles.allSatisfy { $0.contains("Sent/") })
         return try bob.takeOneSent().mail.text
     }
 

@@ -26,7 +26,7 @@ import Support
         #expect(sent[1].contains("Content-Type: message/rfc822\n"))
         #expect(sent[1].contains(attached))
         #expect(!sent[1].contains(/lee@|X-Mayfly/))
-        #expect(bob.mailFiles[0].hasSuffix(":2,P"))
+        #expect(files(under: "\(bob.maildir)/cur").only?.hasSuffix(":2,P") == true)
     }
 
     @Test(arguments: [[], ["--as-attachment"], ["--edit"]])
@@ -36,6 +36,7 @@ import Support
         // Only the attachment is left.
         bob.environment["EDITOR"] = "sed -i '/^Subject/s/ .*/ Hello/; /^X-Mayfly/d; /^$/q'"
         #expect(try bob.attempt(["forward", path, "kim@example.net", "--clear", "--yes"] + options).status == 67)
+        try bob.run(["forward", path, "alice", "--postpone"] + options)
         #expect(try bob.attempt("write", "--resume", "--clear", "--yes").status == 67)
         #expect(try bob.takeSent().isEmpty)
         try bob.run(["forward", path, "alice"] + options)
@@ -70,7 +71,8 @@ import Support
         bob.environment["EDITOR"] = "sed -i 's/^> Noon.*/Noon at the bridge.\\n> A proverb./'"
         try bob.run("reply", try bob.receive(alice.letter(to: bob)), "--edit", "--postpone")
         let report = try bob.run("export", "\(bob.scratch.memory)/out", "--plaintext", "--yes", "--json").json
-        #expect(report.left_out.items.map(\.reason.string) == ["burn", "burn"])
+        #expect(report.left_out.items.map(\.reason.string) == ["burn"])
+        #expect(files(under: "\(bob.scratch.memory)/out", holding: "Noon").isEmpty)
         bob.environment["EDITOR"] =
             "sed -i '/proverb/d; /^X-Mayfly/d; s/^To:.*/To: kim@example.net/; s/^Subject.*/Subject: x/'"
         #expect(try bob.attempt("write", "--resume", "--edit", "--clear", "--yes").status == 67)

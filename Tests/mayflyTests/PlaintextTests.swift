@@ -15,7 +15,7 @@ import Support
                 "kim@example.net", "<alice@example.org>", "(Bcc)",
             ])
         let sent = try bob.takeSent()
-        #expect(sent.map(\.arguments.last) == ["alice@example.org", "lee@example.net"])
+        #expect(sent.only?.arguments.suffix(3) == ["kim@example.net", "alice@example.org", "lee@example.net"])
         #expect(sent[0].mail.text.hasPrefix("From: Bob <bob@work.example>\n"))
         #expect(sent[0].mail.text.contains(/Message-ID: <\w+@work.example>/))
         #expect(sent[0].mail.text.hasSuffix("\nNoon.\n"))

@@ -34,8 +34,8 @@ import Support
             try alice.run("sendmail", "-t", input: "X-Mayfly: burn\n".bytes + draft).errors.contains(
                 "will get plaintext"))
         let sent = try alice.takeSent()
-        #expect(sent.map(\.arguments.last) == [bob.address, "shop@example.net", "root"])
-        #expect(sent.map { $0.mail.text.contains("Noon") } == [false, true, true])
+        #expect(sent.map { $0.arguments.dropFirst(3) } == [[bob.address], ["shop@example.net", "root"]])
+        #expect(sent.map { $0.mail.text.contains("Noon") } == [false, true])
         #expect(!sent[1].mail.text.contains("Bcc"))
     }
 

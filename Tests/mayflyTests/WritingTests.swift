@@ -62,7 +62,7 @@ import Support
         let shown = try bob.run("view", input: #require(alice.takeSent().only).mail).text
         #expect(["Subject: Draft", "lantern\nagain", "note.txt"].allSatisfy(shown.contains))
         #expect(!shown.contains("burns"))
-        #expect(alice.mailFiles.isEmpty)
+        #expect(try alice.listing().map(\.folder.string) == ["Sent"])
     }
 
     @Test(arguments: ["s/^Subject: a/&\\nb/", "s/^Subject: a/Attach: nowhere/", "s/=86400s/&,brun/"])

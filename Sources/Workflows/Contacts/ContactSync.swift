@@ -52,6 +52,7 @@ public struct ContactSync {
         if let output { return try sealer.sealArmored(try Draft(try Message(bytes)), to: [contact], output: output) }
         var sendmail = sendmail
         sendmail.readsHeader = true
+        sendmail.keepsCopy = false
         try sendmail.send(bytes)
     }
 

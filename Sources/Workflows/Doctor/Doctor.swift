@@ -116,12 +116,8 @@ public struct Doctor {
     }
 
     private func sent() throws -> [Finding] {
-        let usual = try Folders(account.maildir).folder(for: .sent).path
-        let remedy = "put 'sent = \(usual)' in \(account.locations.settingsFile)"
-        guard let sent = account.settings.sent else {
-            return [Finding("sent", .advice, "no copy is kept of what you send", remedy: remedy)]
-        }
-        guard try !FolderTree(account.maildir).contains(sent) else { return [] }
+        guard let sent = account.settings.sent, try !FolderTree(account.maildir).contains(sent) else { return [] }
+        let remedy = "take 'sent' out of \(account.locations.settingsFile)"
         return [
             Finding("sent", .advice, "\(sent) is outside the maildir, so threads and searches lack it", remedy: remedy)
         ]

@@ -22,7 +22,8 @@ struct Filer: Sendable {
     /// Nil if it must be opened for each search.
     func text(of mail: OpenedMail, at entry: Entry) throws -> Finding.Text? {
         var facts = facts(of: mail, at: entry)
-        guard Indexing.mayHold(facts) else { return nil }
+        let mayHold = { Retention.decide(.index($0), quoting: mail.lifetime) != nil }
+        guard mayHold(facts) else { return nil }
         let searchable = try SearchableText(mail)
         guard let text = try searchable.whole(limit: Self.longestText) else { return nil }
         if facts.holdsLetter, text.dropFirst(searchable.head().count).contains(UInt8(ascii: ">")) {
@@ -30,13 +31,13 @@ struct Filer: Sendable {
         }
         // `--from` goes by these, however the field spells them.
         let addresses = Folding.fold(mail.unsignedFromAddresses.joined(separator: " "))
-        return Indexing.mayHold(facts) ? Finding.Text(text, alsoFoundBy: addresses) : nil
+        return mayHold(facts) ? Finding.Text(text, alsoFoundBy: addresses) : nil
     }
 
     private func facts(of mail: OpenedMail, at entry: Entry) -> Indexing.Facts {
         let ancestors = mail.ancestors
         var facts = Indexing.Facts()
-        facts.holdsFleetingLetter = mail.holdsFleetingLetter
+
         facts.isMarkedFleeting = mail.marks.contains(.fleeting) || Self.speaksOfBurning(mail.header)
         facts.mayBeUnmarkedCopy =
             entry.isDraft || (sentBurnFolder.map { Files.isInside(entry.folder.path, $0) } ?? false)

@@ -54,7 +54,8 @@ public struct OpenedMail {
         return !sealed.isEmpty && sealed.allSatisfy { $0.letter?.isPostQuantum == true }
     }
 
-    public var holdsFleetingLetter: Bool { letters.contains { $0.terms.burns || $0.terms.expires != nil } }
+    var lifetime: Lifetime { Lifetime(shortestOf: letters.map(\.terms.lifetime)) }
+    public var holdsFleetingLetter: Bool { lifetime != .lasting }
 
     /// The provider has not seen what a reader has made of it.
     var marksOfEditedCopy: ArchiveMarks {

@@ -32,13 +32,13 @@ struct Burner {
         return removing
     }
 
-    /// Burning leaves the drafts that quote a letter, since they hold the person's own words too.
+    /// Drafts of release 1.1.0 and before hold the letter's words under the same key as the person's own, so they stay.
     func tellOfDrafts(quoting letters: [Letter]) {
         guard !letters.isEmpty, let entries = try? KeptDrafts.all(in: maildir) else { return }
         let ids = Set(letters.map(\.id))
         let quoting = scanner.scan(entries) { entry, mail in
             let excerpt = try? ExcerptField.read(from: mail.original.header, subject: "", text: "")?.excerpt
-            return excerpt?.burnLetter.map(ids.contains) == true ? entry : nil
+            return excerpt?.letter.map(ids.contains) == true ? entry : nil
         }
         for entry in quoting.found {
             person.tell("a kept draft still quotes the burned letter; 'mayfly shred \(entry.handle)' destroys it")

@@ -41,7 +41,7 @@ struct MailReader {
             "unignore X-Mayfly-Status X-Mayfly-Signer X-Mayfly-Burn X-Mayfly-Unsigned",
         ]
         // With both, each mail would be kept twice.
-        if account.settings.sent != nil { settings.append("unset record") }
+        if account.settings.keepsSent { settings.append("unset record") }
         let options = settings.map { " -e \($0.shellQuoted)" }.joined()
         arguments = ReaderEnvironment.arguments(
             filling: program + options + command.trimmed.dropFirst(program.count), with: maildir.path)

@@ -72,12 +72,15 @@ private struct OutgoingBatch: Sendable {
         if hasLetter, copyFolder == nil { return Passage(kind: .doneBefore) }
         var passage = Passage(kind: .sealed)
         if isDryRun { return passage }
-        if sentFolder != nil, !draft.allowsCopy { account.person.tell(Sendmail.noCopy) }
+        if sentFolder != nil, !draft.allowsCopy {
+            account.person.tell("no sent copy is kept of a letter that burns; the sent-burn setting keeps one")
+        }
         // The copy goes first: the sender cannot open the letter.
         if let copyFolder {
             let archiver = Archiver(key: try vault.locked.archiveKey(), settings: account.settings)
-            passage.deliveries.append(
-                try archiver.stage(search.message, in: copyFolder, copy, marks: draft.marksOfCopy))
+            if let staged = try draft.stageCopy(in: copyFolder, copy, with: archiver) {
+                passage.deliveries.append(staged)
+            }
         }
         if !hasLetter {
             let delivery = try Delivery(to: route.target(for: entry.folder), letter)

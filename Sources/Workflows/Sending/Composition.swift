@@ -19,11 +19,24 @@ public struct Composition {
     var resumed: MailFile?
     /// Set when the editor's file could not be read. `text` is then that whole file, header and all.
     var needsMending = false
+    /// Whether the last attachment is a `SealedQuotation`.
+    var endsWithSealedQuotation = false
+    /// The mail as those in `options.served` have it.
+    var partlySent: Sent?
+
+    struct Sent: Equatable {
+        let messageID: String
+        let subject: String
+        let text: String
+        let attachmentSizes: [Int]
+    }
 
     /// Words of the X-Mayfly field that only a draft of ours may have. Release 1.0.0 refuses them, and so cannot send
     /// such a draft by the wrong rules.
     static let clearWord = "clear"
     private static let forwardWord = "forward"
+    static let sealedApartWord = "sealed-apart"
+    static let partlySentWord = "partly-sent"
 
     /// Takes a copy, since the file may be in a view that is wiped before the mail is sent.
     public mutating func attach(_ path: String) throws {
@@ -42,11 +55,16 @@ public struct Composition {
     public mutating func sendInClear() { clear.isForAll = true }
     public mutating func setSubject(_ subject: String) { set("Subject", to: subject) }
 
+    static func words(in value: String) -> [String] { value.lowercased().split(separator: ";").flatMap(\.words) }
+
     /// Takes the value of an X-Mayfly field.
     mutating func readOptions(_ value: String) throws {
-        let words = value.lowercased().split(separator: ";").flatMap(\.words)
+        let words = Self.words(in: value)
         options = try SealOptions(
-            parsing: words.filter { $0 != Self.clearWord && $0 != Self.forwardWord }.joined(separator: " "))
+            parsing: words.filter {
+                ![Self.clearWord, Self.forwardWord, Self.sealedApartWord, Self.partlySentWord].contains($0)
+            }.joined(
+                separator: " "))
         clear.isForAll = words.contains(Self.clearWord)
     }
 
@@ -84,16 +102,41 @@ public struct Composition {
             ?? Disclosure.Held(text: false, subject: false)
     }
 
+    var quoted: Quoted? { excerpt.map { Quoted(excerpt: $0, held: held) } }
+
+    func asSent(under messageID: String) -> Sent {
+        Sent(messageID: messageID, subject: subject, text: text, attachmentSizes: attachments.map(\.contents.count))
+    }
+
+    /// The ID that it went to some under, if it has not changed since.
+    var earlierID: String? { partlySent.flatMap { $0 == asSent(under: $0.messageID) ? $0.messageID : nil } }
+
+    /// Without all that it holds of its excerpt.
+    func redacted() -> Composition {
+        guard let excerpt else { return self }
+        var rest = self
+        rest.excerpt = nil
+        rest.setSubject(Disclosure.redacted(subject: subject, of: excerpt))
+        rest.text = Disclosure.redacted(text: text, of: excerpt)
+        if needsMending {
+            let lines = rest.text.lines.map {
+                $0.lowercased().hasPrefix("subject") ? Disclosure.redacted(subject: $0, of: excerpt) : $0
+            }
+            rest.text = lines.joined(separator: "\n")
+        }
+        if excerpt.isForward { rest.attachments = [] }
+        return rest
+    }
+
     /// The whole mail, with the options in its X-Mayfly field.
     /// - Parameter isKept: whether it is to be taken up again, and not sent.
     func message(isKept: Bool = false) throws -> Blob {
-        var options = options
-        if let excerpt, excerpt.burnLetter != nil, held.text {
-            options.mustBurn = true
-            options.requiresTicket = options.requiresTicket || excerpt.isFullyTicketed
-        }
-        let own = (clear.isForAll ? [Self.clearWord] : []) + (excerpt?.isForward == true ? [Self.forwardWord] : [])
-        let all = fields + [(SealOptions.field, (options.words + (isKept ? own : [])).joined(separator: ", "))]
+        let own = [
+            (Self.clearWord, clear.isForAll), (Self.forwardWord, excerpt?.isForward == true),
+            (Self.sealedApartWord, endsWithSealedQuotation), (Self.partlySentWord, earlierID != nil),
+        ].filter(\.1).map(\.0)
+        let id = isKept ? earlierID.map { [("Message-ID", $0)] } ?? [] : []
+        let all = fields + id + [(SealOptions.field, (options.words + (isKept ? own : [])).joined(separator: ", "))]
         return try Spool.holding { output in
             try Composer.write(
                 fields: all, text: Blob(text.bytes), attachments: attachments, to: output)

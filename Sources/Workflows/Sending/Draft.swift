@@ -1,3 +1,4 @@
+import Keys
 import Mail
 import Model
 import Octets
@@ -10,7 +11,7 @@ struct Draft {
     private(set) var header = HeaderBlock([])
     /// As it was typed, for the recipients; of text, the fields at its start if they can be relied on.
     private(set) var typedHeader = HeaderBlock([])
-    private(set) var options: SealOptions
+    var options: SealOptions
     private(set) var isText = true
     /// A Subject line among the fields that text starts with.
     private(set) var leadingSubject: HeaderBlock.Field?
@@ -104,16 +105,28 @@ struct Draft {
         return route == .pgp ? fields + OuterHeader.threadFields(of: shown) : fields
     }
 
-    /// For the sender's own copy. An answer to someone who writes letters may quote one that burns.
-    func marks(forCopyTo recipients: [Recipient]) -> ArchiveMarks {
-        let answersLetter = typedHeader.has("in-reply-to") && recipients.contains { $0.route == .letter }
-        var marks: ArchiveMarks = recipients.contains { $0.route == .clear } ? [] : .sentEncrypted
-        if options.burns(for: recipients) || options.lifetimeSeconds != nil || answersLetter { marks.insert(.fleeting) }
-        return marks
-    }
-
     /// All that was typed, private fields included.
     func original() -> any ByteSource { rest(from: 0) }
+
+    /// The same draft under another Subject.
+    func withSubject(_ subject: String) throws -> Draft {
+        let fields = try Composer.field("Subject", subject) + typedHeader.without(["subject"]).fields.flatMap(\.raw)
+        let changed = try Spool.holding(Producer(joining: [Blob(fields).source(), rest(from: header.end)]).copy)
+        var draft = try Draft(try Message(changed), options: options)
+        draft.spareID = spareID
+        return draft
+    }
+
+    /// The same for each try at sending one mail, though a mail reader makes its Date and its boundaries anew.
+    func digest() throws -> Bytes {
+        let id = typedHeader.value("message-id") ?? typedHeader.value("date") ?? []
+        let leaves =
+            try isText ? [bytes.source()] : Message(bytes).structureOrBytes().root.leaves.map { try $0.source() }
+        let digest = try Digest()
+        try digest.write(id + (typedHeader.value("subject") ?? []))
+        for leaf in leaves { try leaf.copy(to: digest) }
+        return try digest.finish()
+    }
 
     private func rest(from offset: Int) -> any ByteSource {
         Producer(joining: [bytes.slice(from: offset).source()] + (more.map { [$0] } ?? []))

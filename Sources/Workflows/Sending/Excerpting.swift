@@ -17,10 +17,11 @@ extension Excerpt {
         self.text = text
         self.subject = mail.tracedHeader.provenance(of: "subject").isEncrypted ? subject : ""
         signer = first.provenance.signer
-        let burning = encrypted.filter(\.provenance.burns).compactMap(\.letter)
-        burnLetter = burning.first?.id
-        isFullyTicketed = burning.contains(where: \.terms.isFullyTicketed)
-        staysOutOfIndex = encrypted.contains { $0.letter?.terms.expires != nil || $0.usedOwnKeyring }
+        let fleeting = encrypted.compactMap(\.letter).filter { $0.terms.lifetime != .lasting }
+        letter = (fleeting.first(where: \.terms.burns) ?? fleeting.first)?.id
+        lifetime = Lifetime(shortestOf: fleeting.map(\.terms.lifetime))
+        isFullyTicketed = fleeting.contains { $0.terms.burns && $0.terms.isFullyTicketed }
+        staysOutOfIndex = encrypted.contains(where: \.usedOwnKeyring)
     }
 
     /// A kept draft or a sent copy holds what its own original had, and that copy went encrypted itself.
@@ -35,11 +36,19 @@ extension Excerpt {
     }
 }
 
+/// What a mail that is being written still holds of an excerpt.
+struct Quoted {
+    let excerpt: Excerpt
+    let held: Disclosure.Held
+
+    var lifetime: Lifetime { held.isAnything ? excerpt.lifetime : .lasting }
+}
+
 extension OpenedMail {
     /// Whether it is a kept draft or a sent copy that holds text of a burn letter.
     var quotesBurnLetter: Bool {
         let kept = try? ExcerptField.read(from: original.header, subject: "", text: "")
-        return isArchived && kept?.excerpt.burnLetter != nil && kept?.held.text == true
+        return isArchived && kept?.excerpt.lifetime.burns == true && kept?.held.text == true
     }
 
     /// What an answer calls it.

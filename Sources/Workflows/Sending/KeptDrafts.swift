@@ -3,6 +3,7 @@ import Mail
 import Maildir
 import Model
 import Octets
+import Platform
 import Policy
 import View
 
@@ -15,6 +16,7 @@ public struct KeptDrafts {
     private let locator: Locator
     /// Nil while the vault is locked. Keeping a draft needs only the archive key.
     private let opener: Opener?
+    private let quotationKeys: QuotationKeys?
     private let archiver: Archiver
     private let person: any Person
 
@@ -22,6 +24,7 @@ public struct KeptDrafts {
         maildir = account.maildir
         locator = account.locator
         opener = vault.map { Opener($0, .letters) }
+        quotationKeys = vault.map(QuotationKeys.init)
         archiver = Archiver(
             key: try account.lockedVault().archiveKey(), settings: account.settings)
         person = account.person
@@ -45,8 +48,30 @@ public struct KeptDrafts {
             throw Failure(
                 .badInput, "that message is not a kept draft", hint: "leave out the name to resume the newest one")
         }
-        let header = mail.original.header
-        let belongings = try Belongings(try mail.original.structure())
+        var draft = try withQuotation(try Self.composition(of: mail.original))
+        draft.resumed = file
+        return draft
+    }
+
+    /// The whole draft while the letter that it quotes lasts, and after that the person's own words.
+    private func withQuotation(_ kept: Composition) throws -> Composition {
+        guard kept.endsWithSealedQuotation, let file = kept.attachments.last else { return kept }
+        if let quotation = try quotationKeys.flatMap({ try SealedQuotation.open(file.contents, with: $0) }) {
+            var whole = try Self.composition(of: try Message(quotation.draft))
+            whole.excerpt?.text = quotation.text
+            whole.excerpt?.subject = quotation.subject
+            if whole.excerpt?.lifetime.expires ?? .max > Clock.milliseconds { return whole }
+        }
+        person.tell("the letter that this draft quoted is gone, and its words with it")
+        var rest = kept
+        rest.attachments.removeLast()
+        rest.endsWithSealedQuotation = false
+        return rest
+    }
+
+    private static func composition(of message: Message) throws -> Composition {
+        let header = message.header
+        let belongings = try Belongings(try message.structure())
         var draft = Composition()
         draft.fields = header.soundFields.filter { Composition.isEditable($0.name) }.map { field in
             let isList = Composer.addressFields.contains(field.name)
@@ -59,28 +84,58 @@ public struct KeptDrafts {
         draft.attachments = belongings.attachments
 
         draft.excerpt = try ExcerptField.read(from: header, subject: draft.subject, text: draft.text)?.excerpt
-        draft.resumed = file
+        let words = Composition.words(in: header.shown(SealOptions.field.lowercased()) ?? "")
+        draft.endsWithSealedQuotation = words.contains(Composition.sealedApartWord)
+        if words.contains(Composition.partlySentWord) {
+            draft.partlySent = header.messageIDs("message-id").first.map(draft.asSent)
+        }
         return draft
     }
 
     func keep(_ composition: Composition) throws {
-        let held = composition.held
-        let excerpt = held.isAnything ? composition.excerpt : nil
-        let message = try Spool.holding { output in
-            if let excerpt { try output.write(ExcerptField.text(of: excerpt, held: held, in: composition.text)) }
-            if composition.needsMending { try output.write("\(Self.mendingField): yes\n") }
-            try composition.message(isKept: true).copy(to: output)
-        }
+        let entry = try replace(composition)
+        person.tell("the draft is kept, sealed; 'mayfly write --resume \(entry.handle)' takes it up again")
+    }
+
+    /// Stores it in place of the kept draft that it was taken up from, if any.
+    func replace(_ composition: Composition) throws -> Entry {
+        let isApart = Retention.decide(.draft, quoting: composition.quoted?.lifetime ?? .lasting)?.quotation != .kept
+        let message = try Self.message(of: isApart ? sealingQuotation(of: composition) : composition)
         try maildir.createIfMissing()
         let drafts = try Folders(maildir).folder(for: .drafts)
         let placement = try Delivery.Placement(flags: String([Entry.draftFlag, Entry.seenFlag]))
         let delivery = try archiver.stage(
-            try Message(message), in: drafts, placement, marks: .fleeting, hidesSubject: held.subject)
+            try Message(message), in: drafts, placement, marks: .fleeting, hidesSubject: composition.held.subject)
         try delivery.commit()
         try dropEarlier(of: composition)
-        person.tell("the draft is kept, sealed; 'mayfly write --resume \(delivery.entry.handle)' takes it up again")
-        guard excerpt?.burnLetter != nil else { return }
-        person.tell("the draft quotes a letter that burns, and outlasts it until you send or shred it")
+        return delivery.entry
+    }
+
+    /// The person's own words, with the whole draft attached under the key of the letter that it quotes.
+    private func sealingQuotation(of composition: Composition) throws -> Composition {
+        var rest = composition.redacted()
+        guard let excerpt = composition.excerpt, let letter = excerpt.letter else { return rest }
+        let whole = SealedQuotation(
+            draft: try Self.message(of: composition), text: excerpt.text, subject: excerpt.subject)
+        // The person's own words must be kept even if the vault has been locked meanwhile.
+        if let keys = quotationKeys, let file = try? whole.sealed(with: keys, quoting: letter) {
+            rest.attachments.append(file)
+            rest.endsWithSealedQuotation = true
+            person.tell("what the draft quotes of the letter lasts only as long as the letter does")
+        } else {
+            person.tell("the draft keeps your own words, and nothing of the letter that it quoted")
+        }
+        return rest
+    }
+
+    private static func message(of composition: Composition) throws -> Blob {
+        try Spool.holding { output in
+            if let quoted = composition.quoted, quoted.held.isAnything {
+                try output.write(ExcerptField.text(of: quoted.excerpt, held: quoted.held, in: composition.text))
+            }
+            if composition.needsMending { try output.write("\(mendingField): yes\n") }
+            try composition.message(isKept: true).copy(to: output)
+        }
     }
 
     /// Destroys the kept draft that it was taken up from, under the name that it has by now.

@@ -1,5 +1,6 @@
 import Keys
 import Mail
+import Maildir
 import Model
 import Octets
 import Policy
@@ -8,30 +9,35 @@ import Settings
 /// A draft from a maildir, which becomes one sealed mail for another program to send.
 struct QueuedMail {
     private let sealer: Sealer
-    private let keepsBurnLetters: Bool
+    /// Nil if it burns for everyone.
+    private let copy: SentCopy?
     private let draft: Draft
     private let recipients: [Recipient]
 
     /// Throws if it cannot be sent. It changes nothing.
     init(_ bytes: Blob, _ account: Account, _ vault: Vault) throws {
         sealer = Sealer(account, vault)
-        keepsBurnLetters = account.settings.keepsSentBurnLetters
-        draft = try Draft(try Message(bytes))
+        var draft = try Draft(try Message(bytes))
+        let quoted = try ExcerptField.read(
+            from: draft.typedHeader, subject: draft.typedHeader.shown("subject") ?? "", text: "")
+        draft.options = try draft.options.bound(by: quoted)
+        self.draft = draft
         let addressees = try draft.addressees()
         guard addressees.blind.isEmpty else {
             throw Failure(
                 .badInput, "it has Bcc recipients, whom no carrier can name", hint: "send it with 'mayfly sendmail -t'")
         }
         recipients = try Planner(account, vault).plan(addressees, for: .sealing)
+        let asLetters = recipients.allSatisfy { $0.route == .letter }
+        copy = try SentCopy(
+            of: try draft.withoutMboxLine(), to: recipients, asLetters: asLetters, quoting: quoted, account.settings)
     }
 
-    /// Whether the sender may keep a lasting copy.
-    var allowsCopy: Bool {
-        let burns = recipients.allSatisfy { $0.route == .letter } && draft.options.burns(for: recipients)
-        return !burns || keepsBurnLetters
-    }
+    var allowsCopy: Bool { copy != nil }
 
-    var marksOfCopy: ArchiveMarks { draft.marks(forCopyTo: recipients) }
+    func stageCopy(in folder: Maildir, _ placement: Delivery.Placement, with archiver: Archiver) throws -> Delivery? {
+        try copy?.stage(in: folder, placement, with: archiver, sealer)
+    }
 
     func seal(to output: any ByteSink) throws { try sealer.seal(draft, to: recipients, output: output) }
 }

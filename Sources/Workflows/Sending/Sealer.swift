@@ -119,12 +119,22 @@ public struct Sealer {
 
     private func writeEnvelope(_ draft: Draft, _ letter: AddressedLetter, to output: any ByteSink) throws {
         let now = Clock.milliseconds
-        let expires = draft.options.lifetimeSeconds.map { now + $0 * 1000 }
+
         if try vault.addressBook.ownContact().key.isWithdrawn(at: Clock.now) {
             person.tell("your key is revoked or expired, and its letters will be shown so")
         }
-        let terms = Terms(sent: now, expires: expires, burns: letter.burns)
+        let terms = Terms(sent: now, expires: draft.options.expiry(at: now), burns: letter.burns)
         try vault.writeLetter(draft.content(), using: letter.tickets, terms: terms, to: output)
+    }
+
+    /// Writes a letter that only the user can open, and only until it expires.
+    func writeLetterToSelf(_ mail: Blob, expires: Int, to output: any ByteSink) throws {
+        let own = try planner.plan(Addressees(arguments: [vault.addressBook.ownFingerprint]), for: .sealing)
+        let letter = try takeTickets(for: own, SealOptions(), burns: false)
+        let terms = Terms(sent: Clock.milliseconds, expires: expires, burns: false)
+        try Carrier.write(fields: "Date: \(OuterHeader.date(Clock.now))\n".bytes, to: output) {
+            try vault.writeLetter(mail.source(), using: letter.tickets, terms: terms, to: $0)
+        }
     }
 
     func ownMailbox() throws -> Address? { try vault.addressBook.ownContact().mailbox }
@@ -136,17 +146,23 @@ extension [Recipient] {
 }
 
 extension SealOptions {
-    /// One recipient whose letters burn is enough.
     func burns(for recipients: [Recipient]) -> Bool {
-        let readers = recipients.keys.filter(\.readsLetters).map(\.contact)
-        return !readers.isEmpty && burns ?? readers.contains { $0.burnsByDefault || $0.requiresTicket }
+        Retention.burns(to: recipients.keys.filter(\.readsLetters).map(\.contact), asked: burns)
     }
 
-    /// Throws if mail to these recipients, which cannot burn, was meant to.
+    /// Throws if mail to these recipients, which can neither burn nor expire, has to.
     func requireNoBurning(for recipients: [Recipient]) throws {
         let isRequiredByContact = burns != false && recipients.keys.contains(where: \.contact.requiresTicket)
-        guard !recipients.isEmpty, insistsOnBurning || isRequiredByContact else { return }
+        guard !recipients.isEmpty, insistsOnBurning || isRequiredByContact || notAfter != nil else { return }
         let names = recipients.filter { $0.route != .letter }.map(\.label)
+        guard insistsOnBurning || isRequiredByContact else {
+            throw Failure(
+                .noRecipientKey,
+                "mail to \(names.joined(separator: ", ")) cannot expire, and this one must; nothing was sent",
+                hint:
+                    "it holds part of a letter that expires: leave them out, or take that part out (reply has --no-quote)"
+            )
+        }
         throw Failure(
             .noRecipientKey,
             "\(names.joined(separator: ", ")) cannot burn a letter, and this one must burn; nothing was sent",

@@ -14,8 +14,9 @@ public struct Sendmail {
     private let sealer: Sealer?
     private let archiver: Archiver
     private let sources: DraftSources
-    private let settings: Settings
-    private let person: any Person
+    private let account: Account
+    private var settings: Settings { account.settings }
+    private var person: any Person { account.person }
     private let isClear: Bool
 
     public var sender: String?
@@ -27,7 +28,12 @@ public struct Sendmail {
     /// Whether the person is told how it goes to each.
     public var showsWays = false
     /// What a reply has taken from mail that came encrypted.
-    var quoted: (excerpt: Excerpt, held: Disclosure.Held)?
+    var quoted: Quoted?
+    var keepsCopy: Bool
+    /// Whether it differs from what an earlier try has sent to some.
+    var isChanged = false
+    /// Told who has the mail so far, after each copy that is not the last.
+    var noteServed: ([String]) throws -> Void = { _ in }
 
     /// - Parameter isClear: whether everyone gets plaintext.
     public init(_ account: Account, _ vault: Vault?, isClear: Bool = false) throws {
@@ -39,8 +45,8 @@ public struct Sendmail {
         sources = DraftSources(account: account, vault: vault)
         archiver = Archiver(
             key: try account.lockedVault().archiveKey(), settings: account.settings)
-        settings = account.settings
-        person = account.person
+        self.account = account
+        keepsCopy = account.settings.keepsSent
     }
 
     public func send(_ bytes: Blob) throws {
@@ -48,9 +54,7 @@ public struct Sendmail {
         let draft = try Draft(try Message(bytes), options: options).withoutMboxLine()
         let addressees = try addressees(of: draft)
         guard sealer != nil, try isSealedAlready(bytes) else {
-            let recipients = try planner.plan(addressees, for: .relaying)
-            let mayQuoteFleeting = try settings.sent != nil && sources.mayBeFleeting(draft)
-            return try send(draft, to: recipients, through: transport, mayQuoteFleeting: mayQuoteFleeting)
+            return try relay(draft, to: try planner.plan(addressees, for: .relaying), through: transport)
         }
         if draft.options.isPostQuantum == true,
             !EnvelopeStart.isPostQuantum(try Receiver.search(bytes).envelopes[0].part.prefix(8)[...])
@@ -67,49 +71,66 @@ public struct Sendmail {
         try transport.send([copy], from: try envelopeSender(of: draft))
     }
 
-    func send(_ draft: Draft, to recipients: [Recipient], through transport: Transport, mayQuoteFleeting: Bool = false)
+    /// For another program, which after a failure hands over the same mail again, for everyone.
+    private func relay(_ draft: Draft, to recipients: [Recipient], through transport: Transport) throws {
+        var (sendmail, draft) = (self, draft)
+        sendmail.quoted = try ExcerptField.read(
+            from: draft.typedHeader, subject: draft.typedHeader.shown("subject") ?? "", text: "")
+        draft.options = try draft.options.bound(by: sendmail.quoted)
+        let mayQuoteFleeting = try keepsCopy && sources.mayBeFleeting(draft)
+        // With one recipient, or with the vault locked, the transport runs once.
+        let tries = try sealer.flatMap { recipients.count > 1 ? PartialSends($0.vault, of: try draft.digest()) : nil }
+        draft.options.served += try tries?.served() ?? []
+        var isNoted = !draft.options.served.isEmpty
+        sendmail.noteServed = {
+            try tries?.note(served: $0)
+            isNoted = true
+        }
+        try sendmail.send(draft, to: recipients, through: transport, mayQuoteFleeting: mayQuoteFleeting)
+        if isNoted { afterSending("it is still noted as partly sent") { try tries?.forget() } }
+    }
+
+    func send(_ draft: Draft, to everyone: [Recipient], through transport: Transport, mayQuoteFleeting: Bool = false)
         throws
     {
         var draft = draft
-        if recipients.contains(where: { $0.route == .clear }), let author = try author(of: draft) {
+        if everyone.contains(where: { $0.route == .clear }), let author = try author(of: draft) {
             draft.spareID = try OuterHeader.freshMessageID(from: author)
         }
-        let burns = draft.options.burns(for: recipients)
+        let recipients = everyone.filter { !draft.options.isServed($0) }
+        let passedOver = everyone.filter(draft.options.isServed).map(\.label)
+        if !passedOver.isEmpty { person.tell("not sent again to \(passedOver.joined(separator: ", "))") }
+        let burns = draft.options.burns(for: everyone)
         try draft.options.requireNoBurning(for: recipients.filter { $0.route != .letter })
         let classical = try recipients.filter {
             try $0.route != .letter || sealer?.isPostQuantum($0, draft.options) != true
         }
         try draft.options.requireNoPostQuantum(for: classical)
         if showsWays { draft.options.ways(to: recipients).forEach(person.tell) }
-        let taken = try quoted ?? ExcerptField.read(from: draft.typedHeader, subject: "", text: "")
-        if let taken, taken.held.isAnything {
-            try confirmDisclosure(of: taken.excerpt, held: taken.held, to: recipients)
+        if let quoted, quoted.held.isAnything {
+            try confirmDisclosure(of: quoted.excerpt, held: quoted.held, to: recipients)
         }
         let copies = try seal(draft, for: recipients, burns: burns)
-        let quotesBurnLetter = taken?.excerpt.burnLetter != nil && taken?.held.isAnything == true
-        let isFleeting = quotesBurnLetter || (taken?.excerpt.staysOutOfIndex == true && taken?.held.isAnything == true)
-        var sentCopy = SentCopy(of: draft, to: recipients)
-        if isFleeting || mayQuoteFleeting { sentCopy.marks.insert(.fleeting) }
-        sentCopy.hidesSubject = taken?.held.subject == true
-        sentCopy.addedFields = try missingFields(of: draft, to: recipients)
-        // So that a forward of the copy burns too.
-        if quotesBurnLetter, let (excerpt, held) = quoted {
-            sentCopy.addedFields += ExcerptField.text(of: excerpt, held: held).utf8
-        }
-        let record = try stage(sentCopy, burns: burns)
-        if record != nil, quotesBurnLetter {
-            person.tell("the sent copy keeps what this quotes of a letter that burns")
-        }
-        if record != nil, draft.options.isPostQuantum == true {
-            person.tell("the sent copy is not post-quantum, and a provider gets it if the sent folder is synced")
-        }
+        // The try that served the first has kept the copy, unless the draft has changed since.
+        let isKeptAlready = !passedOver.isEmpty && !isChanged
+        var record =
+            try keepsCopy && !isKeptAlready
+            ? stageCopy(of: draft, to: everyone, mayQuoteFleeting: mayQuoteFleeting) : nil
         let sender = try envelopeSender(of: draft)
         try person.lendingTerminal {
-            try transport.send(copies, from: sender) {
-                // The mail has left, so failing now would have it sent twice.
-                do { try record?.commit() } catch { person.tell("sent, but no copy was kept: \(Failure(error).what)") }
+            try transport.send(copies, from: sender) { served, isLast in
+                afterSending("no copy was kept") { try record.take()?.commit() }
+                guard !isLast else { return }
+                afterSending("another try would send it again") {
+                    try noteServed(draft.options.served + served.map(SealOptions.word))
+                }
             }
         }
+    }
+
+    /// The mail has left, so failing now would have it sent twice.
+    private func afterSending(_ consequence: String, _ work: () throws -> Void) {
+        do { try work() } catch { person.tell("sent, but \(consequence): \(Failure(error).what)") }
     }
 
     /// Asks before text that came encrypted goes where its sender did not send it.
@@ -159,18 +180,19 @@ public struct Sendmail {
         return try draft.typedHeader.entries("from").first?.mailbox ?? given ?? sealer?.ownMailbox()
     }
 
-    /// One copy of each kind for those whom the header names, and one for each of the others.
+    /// One copy of each kind for those whom the header names, and a sealed one for each of the others.
     private func seal(_ draft: Draft, for recipients: [Recipient], burns: Bool) throws -> [Transport.Copy] {
         let inClear = recipients.filter { $0.route == .clear }.map(\.label)
         if !inClear.isEmpty, draft.options.burns == true || draft.options.lifetimeSeconds != nil {
             person.tell("\(inClear.joined(separator: ", ")) will get plaintext, which cannot burn or expire")
         }
-        let named = recipients.filter { !$0.isBlind }
+        let isApart = { (recipient: Recipient) in recipient.isBlind && recipient.route != .clear }
+        let named = recipients.filter { !isApart($0) }
         let postQuantum = try named.filter { try sealer?.isPostQuantum($0, draft.options) == true }
         let open =
             [postQuantum]
             + Recipient.Route.allCases.map { route in named.filter { $0.route == route && !postQuantum.contains($0) } }
-        let groups = (open + recipients.filter(\.isBlind).map { [$0] }).filter { !$0.isEmpty }
+        let groups = (open + recipients.filter(isApart).map { [$0] }).filter { !$0.isEmpty }
         // One transaction, so that a refusal for one group uses up nobody's ticket.
         let letters = try sealer?.vault.tickets.transaction {
             try groups.map { group in
@@ -206,15 +228,15 @@ public struct Sendmail {
         return outer + (draft.leadingSubject?.normalized ?? []) + type.utf8
     }
 
-    private func stage(_ copy: SentCopy, burns: Bool) throws -> Delivery? {
-        guard let folder = settings.sent else { return nil }
-        if burns, !settings.keepsSentBurnLetters {
-            // Whoever writes only burn letters expects no copy; mail that lasts for someone else is a surprise.
-            if copy.recipients.contains(where: { $0.route != .letter }) { person.tell(Self.noCopy) }
-            return nil
+    private func stageCopy(of draft: Draft, to recipients: [Recipient], mayQuoteFleeting: Bool) throws -> Delivery? {
+        guard var copy = try SentCopy(of: draft, to: recipients, quoting: quoted, settings),
+            let folder = try account.sentFolder()
+        else { return nil }
+        copy.staysOutOfIndex = copy.staysOutOfIndex || mayQuoteFleeting
+        copy.addedFields = copy.addedFields + (try missingFields(of: draft, to: recipients))
+        if draft.options.isPostQuantum == true {
+            person.tell("the sent copy is not post-quantum, and a provider gets it if the sent folder is synced")
         }
-        return try copy.stage(in: Maildir(folder), with: archiver)
+        return try copy.stage(in: folder, try Delivery.Placement(flags: "S"), with: archiver, sealer)
     }
-
-    static let noCopy = "no sent copy is kept of a letter that burns; the sent-burn setting keeps one"
 }

@@ -145,10 +145,13 @@ final class Sitting {
             let entries = try writer.spelledOut(Addressees(list: field.value.bytes), in: composition)
             finished.fields[index].value = entries.map(\.typed).joined(separator: ", ")
         }
-        if planned.contains(where: { $0.route == .clear }) {
+        if let id = composition.earlierID {
+            finished.set("Message-ID", to: id)
+        } else if planned.contains(where: { $0.route == .clear }) {
             finished.set("Message-ID", to: try composition.author.map(OuterHeader.freshMessageID(from:)) ?? "")
         }
-        let draft = try Draft(try Message(try finished.message()))
+        var draft = try Draft(try Message(try finished.message()))
+        draft.options = try draft.options.bound(by: composition.quoted)
         let recipients = try planner.plan(try draft.addressees(), for: .writing)
         try draft.options.requireNoBurning(for: recipients.filter { $0.route != .letter })
         return (draft, recipients)
@@ -156,10 +159,20 @@ final class Sitting {
 
     private func send(_ ready: Ready, showsWays: Bool) throws -> Writer.Outcome {
         var sendmail = try Sendmail(writer.account, writer.vault)
-        sendmail.quoted = composition.excerpt.map { ($0, composition.held) }
+        sendmail.quoted = composition.quoted
+        sendmail.isChanged = composition.earlierID == nil
+        sendmail.noteServed = { try self.note(served: $0, of: ready.draft) }
         sendmail.showsWays = showsWays
         if showsWays { try caveats(for: ready.recipients).forEach(person.tell) }
         try sendmail.send(ready.draft, to: ready.recipients, through: try Transport(writer.account.settings))
         return .sent
+    }
+
+    /// A kept draft learns of it at once, since a kill would leave that to be sent again.
+    private func note(served: [String], of sent: Draft) throws {
+        composition.options.served = served
+        composition.partlySent = sent.header.messageIDs("message-id").first.map(composition.asSent)
+        isWorthKeeping = true
+        if composition.resumed != nil { composition.resumed = try MailFile(try drafts.replace(composition)) }
     }
 }

@@ -23,24 +23,26 @@ struct Transport {
         command = Environment["MAYFLY_TRANSPORT"] ?? settings.transport
     }
 
-    /// - Parameter afterFirst: called once anything has been sent.
-    func send(_ copies: [Copy], from sender: String?, afterFirst: () -> Void = {}) throws {
+    /// - Parameter afterEach: given all who have the mail by now.
+    func send(
+        _ copies: [Copy], from sender: String?, afterEach: (_ served: [String], _ isLast: Bool) -> Void = { _, _ in }
+    ) throws {
         let environment = Environment.all.merging([Self.loopMark: "1"]) { $1 }
         var served: [String] = []
-        for copy in copies {
+        for (index, copy) in copies.enumerated() {
             let arguments = (sender.map { ["-f", $0] } ?? []) + ["--"] + copy.addresses
             let status = try Subprocess.feed(
                 Subprocess.shell(command + " \"$@\"", arguments), environment: environment, input: copy.mail)
             guard status == 0 else { throw failure(status: status, served: served) }
-            if served.isEmpty { afterFirst() }
             served += copy.addresses
+            afterEach(served, index == copies.count - 1)
         }
     }
 
     /// The transport's own status is passed on, unless it is the shell's for a missing or killed program.
     private func failure(status: Int32?, served: [String]) -> Failure {
         let outcome = served.isEmpty ? "nothing was sent" : "only \(served.joined(separator: ", ")) got it"
-        let retry = "see its message, and try again" + (served.isEmpty ? "" : " without them, or they get it twice")
+        let retry = "see its message, and try again" + (served.isEmpty ? "" : "; they will not get it twice")
         guard let status else {
             return Failure(
                 .tryAgain, "the transport '\(command)' did not take all of the mail; \(outcome)", hint: retry)

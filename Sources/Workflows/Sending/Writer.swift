@@ -60,7 +60,11 @@ public struct Writer {
         guard !lists.isEmpty else { return }
         let everyone = Addressees(arguments: lists.flatMap(\.1))
         try settlePlaintext(for: everyone, in: &composition)
-        _ = try planner(for: composition).check(everyone, for: .writing)
+        let planned = try planner(for: composition).check(everyone, for: .writing)
+        // Before anything is written, so that a refused forward leaves no draft of the letter.
+        if let quoted = composition.quoted, quoted.lifetime != .lasting, composition.isForward {
+            try composition.options.bound(by: quoted).requireNoBurning(for: planned.filter { $0.route != .letter })
+        }
         for (name, typed) in lists {
             let earlier = composition.values(name.lowercased()).filter { !$0.isEmpty }
             let added = try spelledOut(Addressees(arguments: typed), in: composition)

@@ -107,7 +107,7 @@ public struct AccountSetup {
             lines.append("maildir = \(account.maildir.path)")
         }
         if settings.transport == Settings().transport { lines.append("transport = msmtp") }
-        if settings.sent == nil { lines.append("sent = \(try Folders(account.maildir).folder(for: .sent).path)") }
+
         return lines
     }
 }
