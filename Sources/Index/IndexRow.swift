@@ -84,6 +84,7 @@ public struct Finding {
     /// A message's folded text, cut up on the thread that opened it.
     public struct Text: Sendable {
         public let bytes: Bytes
+        let alsoFoundBy: Bytes
         let tokens: Bytes
         /// Whether the text is sure to have every word that is among the tokens.
         let provesTokens: Bool
@@ -91,6 +92,7 @@ public struct Finding {
         /// - Parameter words: more, which make it a candidate though they are not in the text.
         public init(_ bytes: Bytes, alsoFoundBy words: Bytes) {
             self.bytes = bytes
+            alsoFoundBy = words
             tokens = Tokens.of(bytes) + Tokens.of(words)
             provesTokens = words.isEmpty || bytes[...].find(words) != nil
         }

@@ -26,7 +26,7 @@ public final class MailIndex {
     }
 
     /// Changes with the tables, and with whatever goes into a synopsis or a searchable text.
-    private static let version = 5
+    private static let version = 6
     /// A build's turns at writing are far shorter.
     private static let patienceMilliseconds: Int32 = 3000
     /// A search reads most pages once, and fresh memory for each would cost as much as decrypting it.
@@ -50,15 +50,13 @@ public final class MailIndex {
         "CREATE INDEX by_flagged ON files (flagged) WHERE flagged",
         "CREATE INDEX by_own ON files (own) WHERE own NOT NULL",
         "CREATE INDEX by_alias ON files (alias) WHERE alias NOT NULL",
-        "CREATE TABLE texts (id INTEGER PRIMARY KEY, text BLOB NOT NULL)",
+        "CREATE TABLE texts (id INTEGER PRIMARY KEY, text BLOB NOT NULL, also_found_by BLOB)",
         // The rows that have a token which their text may lack.
         "CREATE TABLE unproven (id INTEGER PRIMARY KEY)",
-        "CREATE TABLE known (word BLOB PRIMARY KEY) WITHOUT ROWID",
+        "CREATE TABLE postings (block, token, places, PRIMARY KEY (block, token)) WITHOUT ROWID",
+        "CREATE TABLE words (word BLOB PRIMARY KEY, blocks) WITHOUT ROWID",
         "CREATE TABLE sheets (id INTEGER PRIMARY KEY, words BLOB NOT NULL)",
-        """
-        CREATE VIRTUAL TABLE tokens USING fts5 (text, content = '', detail = none, columnsize = 0,
-            tokenize = "ascii tokenchars '_'")
-        """,
+
         "PRAGMA user_version = \(version)",
     ]
 
@@ -67,7 +65,7 @@ public final class MailIndex {
     let connection: Connection
     /// As of the latest `refresh`, by id.
     var parts: [Int: FolderTree.Part] = [:]
-    var vocabulary = Vocabulary()
+    var postings: Postings { Postings(connection: connection) }
 
     /// Makes the file if there is none.
     public init(of maildir: Maildir, path: String, key: Secret) throws {
@@ -128,12 +126,7 @@ public final class MailIndex {
     func writing<Result>(isBatch: Bool = false, _ body: () throws -> Result) throws -> Result {
         try guarded { try connection.run("PRAGMA \(Self.largeCache)") }
         defer { if !isBatch { try? connection.run("PRAGMA \(Self.smallCache)") } }
-        do {
-            return try guarded { try connection.transaction(body) }
-        } catch {
-            vocabulary = Vocabulary()
-            throw error
-        }
+        return try guarded { try connection.transaction(body) }
     }
 }
 

@@ -56,10 +56,10 @@ extension MailIndex {
     public func flagged() throws -> Set<Int> { Set(try guarded { try numbers("SELECT id FROM files WHERE flagged") }) }
 
     private func rows(withPiece piece: Bytes, _ startsWord: Bool, _ endsWord: Bool) throws -> (
-        byWord: Set<Int>, byGrams: [Int]
+        byWord: Set<Int>, byGrams: Set<Int>
     )? {
         let isOrdinary = Tokens.isOrdinary(piece)
-        if isOrdinary, startsWord, endsWord { return (Set(try rows(withAll: [piece])), []) }
+        if isOrdinary, startsWord, endsWord { return (try postings.rows(withAny: [piece]), []) }
         let words =
             isOrdinary
             ? try Shelves.words(
@@ -70,12 +70,6 @@ extension MailIndex {
         let grams = stride(from: 0, to: starts.count, by: step).map {
             [Tokens.gramMark] + piece[$0..<$0 + Tokens.gramSize]
         }
-        var byWord: Set<Int> = []
-        for word in words { byWord.formUnion(try rows(withAll: [word])) }
-        return (byWord, try rows(withAll: grams))
-    }
-
-    private func rows(withAll tokens: [Bytes]) throws -> [Int] {
-        try numbers("SELECT rowid FROM tokens WHERE tokens MATCH ?", [.text(Tokens.query(forAll: tokens))])
+        return (try postings.rows(withAny: words), try postings.rows(withAll: grams))
     }
 }

@@ -174,11 +174,9 @@ extension MailIndex {
                 values + [.integer(earlier.id)])
             try carryOver(earlier, to: file)
         }
-        for file in gone.values.joined() {
-            for table in ["files", "texts", "unproven"] {
-                try connection.run("DELETE FROM \(table) WHERE id = ?", [.integer(file.id)])
-            }
-        }
+        let lost = gone.values.joined().map(\.id)
+        for id in lost { try connection.run("DELETE FROM files WHERE id = ?", [.integer(id)]) }
+        try removeTexts(of: lost)
     }
 
     /// A rename cannot be told from a write whose time was set back, so a signer never counts across one.

@@ -31,6 +31,21 @@ enum Shelves {
         }
     }
 
+    static func remove(_ words: [Bytes], from connection: Connection) throws {
+        let gone = Set(words.map { $0[...] })
+        for shelf in Set(words.flatMap(shelves)) {
+            var changed: [(id: Int, sheet: Bytes)] = []
+            try connection.run("SELECT id, words FROM sheets WHERE id BETWEEN ? AND ?", bounds(of: shelf)) { row in
+                let all = row.bytes(1).split(separator: gap)
+                guard all.contains(where: gone.contains) else { return }
+                changed.append((row.integer(0), [gap] + all.filter { !gone.contains($0) }.flatMap { $0 + [gap] }))
+            }
+            for (id, sheet) in changed {
+                try connection.run("REPLACE INTO sheets VALUES (?, ?)", [.integer(id), .blob(sheet)])
+            }
+        }
+    }
+
     /// The words in which `piece` stands. Nil if there are more than `limit`.
     static func words(holding piece: Bytes, startsWord: Bool, endsWord: Bool, limit: Int, in connection: Connection)
         throws -> [Bytes]?

@@ -7,6 +7,8 @@ internal import Store
 extension MailIndex {
     /// The index may share its disk with the maildir, and must never take the room that arriving mail needs.
     private static let reservedBytes = 32 << 20
+    /// So many bytes of text are in memory together.
+    private static let removedAtOnce = 8 << 20
 
     /// One whose file has changed since is passed over.
     /// - Parameter isCurrent: whether the contacts are still as they were before the opening.
@@ -18,30 +20,41 @@ extension MailIndex {
         try writing(isBatch: true) {
             guard try isCurrent() else { return }
             let sound = findings.filter { Imprint(path: $0.path) == $0.imprint }.sorted { $0.id < $1.id }
+            var outdated: [Int] = []
             var fresh: [(id: Int, text: Finding.Text)] = []
             for finding in sound where try storeRow(finding) {
-                if let contents = finding.contents, try storeText(contents.text, id: finding.id) {
-                    fresh.append((finding.id, contents.text))
-                }
+                let text = finding.contents?.text
+                guard try self.text(of: finding.id) != text?.bytes else { continue }
+                outdated.append(finding.id)
+                if let text { fresh.append((finding.id, text)) }
             }
-            let newWords = try vocabulary.add(fresh.map(\.text.tokens), to: connection)
-            try requireRoom(for: room + Shelves.size(of: newWords))
-            try Shelves.add(newWords, to: connection)
-            // Last and in order, or FTS5 would write a segment for each.
+            try removeTexts(of: outdated)
             for (id, text) in fresh {
                 try connection.run(
-                    "INSERT INTO tokens (rowid, text) VALUES (?, ?)", [.integer(id), .text(text.tokens)])
+                    "INSERT INTO texts VALUES (?, ?, ?)", [.integer(id), .blob(text.bytes), .blob(text.alsoFoundBy)])
+                if !text.provesTokens { try connection.run("INSERT INTO unproven VALUES (?)", [.integer(id)]) }
             }
+            let newWords = try postings.add(fresh.map { ($0.id, $0.text.tokens) })
+            try requireRoom(for: room + Shelves.size(of: newWords))
+            try Shelves.add(newWords, to: connection)
         }
     }
 
-    /// Merges FTS5's segments a step further, after which a search reads fewer pages. False once they are one.
-    public func compact() throws -> Bool {
-        try writing {
-            let total = { try self.numbers("SELECT total_changes()").first ?? 0 }
-            let before = try total()
-            try connection.run("INSERT INTO tokens (tokens, rank) VALUES ('merge', -2000)")
-            return try total() - before > 1
+    /// Leaves no word that only these rows had.
+    func removeTexts(of ids: [Int]) throws {
+        var texts: [Postings.Text] = []
+        var size = 0
+        for (number, id) in ids.sorted().enumerated() {
+            try connection.run("SELECT text, also_found_by FROM texts WHERE id = ?", [.integer(id)]) { row in
+                texts.append((id, Finding.Text(row.bytes(0), alsoFoundBy: row.bytes(1)).tokens))
+                size += row.buffer(0).count
+            }
+            for table in ["texts", "unproven"] {
+                try connection.run("DELETE FROM \(table) WHERE id = ?", [.integer(id)])
+            }
+            guard size >= Self.removedAtOnce || number == ids.count - 1 else { continue }
+            try Shelves.remove(try postings.remove(texts), from: connection)
+            (texts, size) = ([], 0)
         }
     }
 
@@ -58,7 +71,7 @@ extension MailIndex {
         let links = contents?.synopsis.links
         let placing = contents.map { Placing($0.synopsis).encoded }
         let record = contents.map { Record(synopsis: $0.synopsis, grounds: $0.grounds).encoded }
-        if contents == nil { try removeText(of: finding.id) }
+
         try connection.run(
             "UPDATE files SET (state, date, own, alias, placing, imprint, record) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             [
@@ -68,22 +81,4 @@ extension MailIndex {
         return connection.changeCount > 0
     }
 
-    /// False if that very text is there already.
-    private func storeText(_ text: Finding.Text, id: Int) throws -> Bool {
-        guard try self.text(of: id) != text.bytes else { return false }
-        try removeText(of: id)
-        try connection.run("INSERT INTO texts VALUES (?, ?)", [.integer(id), .blob(text.bytes)])
-        if !text.provesTokens { try markUnproven(id) }
-        return true
-    }
-
-    /// Its tokens stay, and from now on only make the row a candidate.
-    private func removeText(of id: Int) throws {
-        try connection.run("DELETE FROM texts WHERE id = ?", [.integer(id)])
-        if connection.changeCount > 0 { try markUnproven(id) }
-    }
-
-    private func markUnproven(_ id: Int) throws {
-        try connection.run("INSERT OR IGNORE INTO unproven VALUES (?)", [.integer(id)])
-    }
 }

@@ -1,12 +1,12 @@
 import Octets
 
-/// How text is cut up for FTS5, so that any part of it can be looked for.
+/// How text is cut up, so that any part of it can be looked for.
 ///
 /// A word is a run of letters, digits and bytes outside ASCII. An ordinary one is a token, and goes into the vocabulary,
 /// where a search finds the words that hold its own. Others, such as a sentence of Chinese or a serial number, would
 /// swell that for nothing, so each three bytes of them are a token. Trigrams of all text would be six times the size.
 enum Tokens {
-    /// What `Vocabulary` has room for.
+    /// What `Postings` has room for.
     private static let longestWord = 32
     private static let longestWithDigits = 4
     /// Anything shorter is in nearly every message.
@@ -44,10 +44,15 @@ enum Tokens {
         }
     }
 
-    /// A FTS5 query for messages that have all of these tokens. No token holds a quote.
-    static func query(forAll tokens: [Bytes]) -> Bytes {
-        let quote = [UInt8(ascii: "\"")]
-        return Bytes(tokens.map { quote + $0 + quote }.joined(separator: [ASCII.space]))
+    /// Gives each of the tokens that `of` has made.
+    static func each(in tokens: Bytes, _ visit: (UnsafeBufferPointer<UInt8>) -> Void) {
+        tokens.withUnsafeBufferPointer { tokens in
+            var start = 0
+            for end in tokens.indices where tokens[end] == ASCII.space {
+                visit(UnsafeBufferPointer(rebasing: tokens[start..<end]))
+                start = end + 1
+            }
+        }
     }
 
     private static func append(_ token: Slice<UnsafeBufferPointer<UInt8>>, to tokens: inout Bytes) {

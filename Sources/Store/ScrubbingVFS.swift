@@ -55,7 +55,7 @@ enum ScrubbingVFS {
 
     /// See "B-tree Pages" in SQLite's file format. With auto-vacuum off, every other kind of page starts with a page
     /// number, whose first byte is below 2 in a file of less than 128 GiB.
-    private static func scrub(_ page: inout [UInt8]) {
+    static func scrub(_ page: inout [UInt8]) {
         guard page.count >= 512, let headerSize = headerSizes[page[0]] else { return }
         let cellCount = Int(page[3]) << 8 | Int(page[4])
         let gapStart = headerSize + 2 * cellCount

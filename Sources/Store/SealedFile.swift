@@ -17,11 +17,14 @@ final class SealedFile {
     let stored: UnsafeMutablePointer<sqlite3_file>
     var methods: sqlite3_io_methods { stored.pointee.pMethods.pointee }
     private let name: Bytes
+    /// False for a journal.
+    private let holdsPages: Bool
     private unowned let owner: SealingVFS
     /// Room for a block as it is stored.
     private var sealed = Bytes(zeros: sealedSize)
 
-    init(_ stored: UnsafeMutablePointer<sqlite3_file>, path: String, owner: SealingVFS) {
+    init(_ stored: UnsafeMutablePointer<sqlite3_file>, path: String, holdsPages: Bool, owner: SealingVFS) {
+        self.holdsPages = holdsPages
         self.stored = stored
         self.owner = owner
         name = Files.name(of: path).bytes
@@ -110,7 +113,9 @@ final class SealedFile {
     }
 
     private func store(_ block: Chunk, asBlock number: Int) throws {
-        let sealed = try owner.cipher.box(block, associated: label(number))
+        var block = Bytes(block)
+        if holdsPages, number > 0 { ScrubbingVFS.scrub(&block) }
+        let sealed = try owner.cipher.box(block[...], associated: label(number))
         try check(methods.xWrite(stored, sealed, Int32(sealed.count), sqlite3_int64(number * Self.sealedSize)))
     }
 

@@ -70,7 +70,8 @@ public final class SealingVFS {
             free(room)
             return result
         }
-        let file = SealedFile(stored, path: String(system: path), owner: self)
+        let file = SealedFile(
+            stored, path: String(system: path), holdsPages: flags & SQLITE_OPEN_MAIN_DB != 0, owner: self)
         let filled = Slot(base: sqlite3_file(pMethods: Self.methods), file: .passRetained(file))
         UnsafeMutableRawPointer(slot).storeBytes(of: filled, as: Slot.self)
         return SQLITE_OK

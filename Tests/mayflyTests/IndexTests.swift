@@ -85,7 +85,8 @@ import Support
         let expiring = try bob.receive(alice.letter(to: bob, "fleetingexpiry", options: "--keep", "--expire", "7d"))
         let own = try bob.receive(
             try bob.pgpMIME("\nfleetingkeyring\n", to: try bob.makeGPGKey(userID: "old@example.org"), signed: false))
-        for path in [expiring, own] { try bob.run("forward", path, "kim@example.net", "--yes") }
+        try bob.run("forward", expiring, "alice", "--keep")
+        try bob.run("forward", own, "kim@example.net", "--yes")
         try bob.run("mount", "--with", "grep -l 'Subject: Parts' {}/new/* | xargs sed 's/Parts/& edited/' >{}/cur/a")
         try bob.run("deliver", "\(bob.maildir)/.Drafts", input: ordinary("fleetingdraft"))
         let pages = try indexed()
@@ -241,5 +242,27 @@ import Support
         let pages = try #require(try plaintext(of: try contents(try indexFile), named: Files.name(of: try indexFile)))
         #expect(pages.contains("word399."))
         #expect(!pages.contains("word300."))
+    }
+
+    @Test func theWordsOfShreddedMailLeaveEveryPage() throws {
+        let word = { (number: Int) in
+            "zq"
+                + String(number + 1000).map {
+                    ["x", "y", "k", "j", "v", "w", "f", "g", "p", "b"][$0.wholeNumberValue ?? 0]
+                }.joined()
+        }
+        let paths = try (0..<300).map { number in
+            try put(
+                ordinary("\(word(number)) shared.", subject: word(number)),
+                at: "\(bob.maildir)/cur/\(1_700_000_000 + number)")
+        }
+        Clock.sleep(milliseconds: 50)
+        try bob.run("index")
+        let file = try indexFile
+        try bob.run(["shred", "--yes"] + paths.indices.filter { $0 % 3 != 0 }.map { paths[$0] })
+        let pages = try #require(try plaintext(of: try contents(file), named: Files.name(of: file)))
+        #expect(paths.indices.filter { pages.contains(word($0)) } == paths.indices.filter { $0 % 3 == 0 })
+        #expect(try subjects("search", "shared").count == 100)
+        #expect(try subjects("search", "zqyy").count == 33)
     }
 }

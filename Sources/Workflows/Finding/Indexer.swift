@@ -16,8 +16,6 @@ public struct Indexer {
     }
 
     private static let batchSize = 1024
-    /// After so many new messages, merging is worth its time.
-    private static let worthCompacting = 2000
 
     private let account: Account
     private let vault: Vault
@@ -63,7 +61,7 @@ public struct Indexer {
             done += batch.count
             try progress(done, pending.count)
         }
-        while done >= Self.worthCompacting, try index.compact() {}
+
         report.messageCount = try index.count()
         report.liveCount = try index.unheld().count
         report.size = FileInfo(index.path)?.size ?? 0

@@ -28,6 +28,16 @@ final class Inventory {
         return try body(try Inventory(account.maildir))
     }
 
+    /// Has the index forget the messages that have been deleted. One that cannot is destroyed.
+    static func forgetDeleted(_ account: Account, _ vault: Vault) throws {
+        guard !account.locations.indexFiles.isEmpty, Files.isFolder(account.maildir.path) else { return }
+        do {
+            try usingIndex(account, vault, refreshing: .names) { _ in }
+        } catch is IndexFault {
+            try IndexKey(vault).destroy()
+        }
+    }
+
     /// Throws `IndexFault` rather than do without.
     static func usingIndex<Result>(
         _ account: Account, _ vault: Vault, refreshing depth: MailIndex.Depth?, _ body: (Inventory) throws -> Result

@@ -26,6 +26,8 @@ public struct Deleter {
     private let burner: Burner
     private let person: any Person
     private let keepsTickets: Bool
+    private let account: Account
+    private let vault: Vault
 
     public init(_ account: Account, _ vault: Vault) {
         opener = Opener(vault, .letters)
@@ -33,7 +35,9 @@ public struct Deleter {
         locator = account.locator
         burner = Burner(account, vault)
         person = account.person
-        keepsTickets = account.settings.usesTickets
+        keepsTickets = vault.locked.keepsTickets
+        self.account = account
+        self.vault = vault
     }
 
     /// Deletes messages after asking about those that cannot be read here.
@@ -82,6 +86,7 @@ public struct Deleter {
             }
         }
         for batch in agreed.batches(of: Self.deletionBatchSize) { try destroy(batch) }
+        try Inventory.forgetDeleted(account, vault)
         burner.tellOfDrafts(quoting: agreed.flatMap(\.letters))
         guard keptCount > 0, let doubt = Failure(skipped: doubts) else { return }
         let what = "kept \(keptCount.counting("letter")) that may have another copy, since \(doubt.what)"

@@ -10,6 +10,8 @@ public struct Sweeper {
     /// How long an expired letter is kept, in case it is our clock that is wrong.
     private static let graceMilliseconds = 7 * 86_400_000
 
+    private let account: Account
+    private let vault: Vault
     private let sent: Maildir?
     private let maildir: Maildir
     private let scanner: MailScanner
@@ -17,6 +19,8 @@ public struct Sweeper {
     private let person: any Person
 
     public init(_ account: Account, _ vault: Vault) {
+        self.account = account
+        self.vault = vault
         sent = account.settings.sent.map(Maildir.init)
         maildir = account.maildir
         scanner = MailScanner(account.maildir, Opener(vault, .letters))
@@ -42,6 +46,7 @@ public struct Sweeper {
             try burner.burn(letters, in: current.path, removing: true)
             try report(current, status)
         }
+        try Inventory.forgetDeleted(account, vault)
         try Delivery.removeAbandoned(in: maildir)
         if let sent { try Delivery.removeAbandoned(in: sent) }
         return survey.skipped + failures
