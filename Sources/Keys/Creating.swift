@@ -76,6 +76,7 @@ extension Vault {
             let replaced = locations.stateFile(vault: Bytes(old.prefix(LockedVault.idSize)))
             for path in [replaced, replaced + "-journal"] { try Shredder.shred(path) }
         }
+        try locations.claimState()
         guard let locked = try LockedVault(at: locations) else { throw Failure.damagedRecord }
         return try Vault(locked, master: master)
     }

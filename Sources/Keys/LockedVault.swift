@@ -22,16 +22,20 @@ public final class LockedVault: Sendable {
     let locations: Locations
     let database: Database
     let id: Bytes
-    /// False on a machine that leaves the tickets to another.
+    /// Whether the ticket state was last used on another machine or at another path.
+    public let isFromElsewhere: Bool
+    /// False on a machine that leaves the tickets to another, or may have to.
     public let keepsTickets: Bool
 
     /// Nil if there is no vault.
     public init?(at locations: Locations, keepsTickets: Bool = true) throws {
-        self.keepsTickets = keepsTickets
+
         self.locations = locations
         database = Database(vaultPath: locations.vaultFile)
         guard let header = try database.value(for: Row.header) else { return nil }
         id = Bytes(header.prefix(Self.idSize))
+        isFromElsewhere = try keepsTickets && locations.isStateFromElsewhere()
+        self.keepsTickets = keepsTickets && !isFromElsewhere
     }
 
     /// It follows a rotation, even in a command that began before it.

@@ -38,6 +38,11 @@ public enum ThisProcess {
     /// Has Ctrl-Z take a moment, in which another process of the group can give the terminal back before the shell takes it.
     public static func stopLate() throws { try systemCall("handle signals", mf_stop_late) }
 
+    /// Runs this program again from its start, as the same process.
+    public static func restart() throws {
+        try systemCall("start again") { execv(executable.system, CommandLine.unsafeArgv) }
+    }
+
     public static func changeFolder(to path: String) throws { try systemCall("enter \(path)") { chdir(path.system) } }
 
     /// Makes character widths, and the terminal library, follow UTF-8 whatever the locale is.

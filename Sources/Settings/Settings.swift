@@ -7,6 +7,7 @@ public struct Settings: Sendable {
         case maildir, sent, transport, notify, tickets, pager, editor, opener, confine, index, signature
         case sentBurn = "sent-burn"
         case allowClear = "allow-clear"
+        case allowSwap = "allow-swap"
         case outerHeaders = "outer-headers"
         case outerSubject = "outer-subject"
         case confirmBurn = "confirm-burn"
@@ -31,6 +32,7 @@ public struct Settings: Sendable {
     public private(set) var writableForReaders: [String] = []
     public private(set) var keepsSentBurnLetters = false
     public private(set) var confirmsBurn = true
+    public private(set) var allowsSwap = false
     public private(set) var unlockSeconds: Int = 8 * 3600
     public private(set) var idleSeconds: Int = 600
     /// Lines that can have no effect, each as a message.
@@ -95,6 +97,7 @@ public struct Settings: Sendable {
         case .opener: opener = value.command ?? opener
         case .confine: confinesReaders = try value.flag()
         case .confineWritable: writableForReaders += value.paths
+        case .allowSwap: allowsSwap = try value.flag()
         case .index: usesIndex = try value.flag()
         case .tickets: usesTickets = try value.flag()
         case .sentBurn: keepsSentBurnLetters = try value.flag()

@@ -39,6 +39,10 @@ public struct Account: Sendable {
         return vault
     }
 
+    /// What to do about a ticket state from another machine.
+    public static let machineHint: String =
+        "run 'mayfly machine moved' if the other is no longer used, or else 'mayfly machine copied'"
+
     /// Nil if the vault is locked.
     public func unlockedVault() throws -> Vault? { try lockedVault().openUnattended() }
 

@@ -101,4 +101,7 @@ let commandTable: [(heading: String, commands: [Command])] = [
     ),
 ]
 
+/// Those that may hold the plaintext of mail.
+let mailCommands: [Command] = commandTable.suffix(2).flatMap(\.commands)
+
 let allCommands: [Command] = commandTable.flatMap(\.commands)

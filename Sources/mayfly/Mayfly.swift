@@ -58,7 +58,10 @@ enum Mayfly {
         if command.needsPieces { try Piece.requireAll() }
         // Clears what a crash left. `sweep` does so itself, to name each view.
         if command.name != "sweep" { _ = try? ViewRoot.sweep() }
-        try command.run(Invocation(arguments))
+        let call = Invocation(arguments)
+        // An errand runs in the group of the mayfly that serves it.
+        if errand == nil { try call.keepFromSwap() }
+        try command.run(call)
         // Only a note, since a failure would have mail sent or delivered twice.
         if let failure = Parser.shared.startFailure, command.name != "doctor" { Console.report(failure) }
     }

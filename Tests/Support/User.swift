@@ -27,7 +27,7 @@ public final class User {
         environment = [
             "HOME": scratch.disk, "PATH": "\(scratch.disk)/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin", "TZ": "UTC",
             "LANG": "C.UTF-8", "TMPDIR": "\(scratch.disk)/tmp", "MAYFLY_VIEW_DIR": "\(scratch.memory)/v",
-            "MAYFLY_TRANSPORT": transport, "OUTBOX": "\(scratch.disk)/outbox",
+            "MAYFLY_TRANSPORT": transport, "OUTBOX": "\(scratch.disk)/outbox", "MAYFLY_ALLOW_SWAP": "1",
         ]
         environment["LD_LIBRARY_PATH"] = Environment["LD_LIBRARY_PATH"]
         try put("correct horse\n", at: passphraseFile)

@@ -27,7 +27,7 @@ import Support
         m sync --with 'echo Subject: $MARK >{}/tmp/a; mv {}/tmp/a {}/new/a'; m mount --with 'sed -n p {}/new/a >~/saved; rm {}/new/a'
         a text pair bob $(m text pair alice $(a text pair bob)); echo $MARK | a text seal bob | m text open
         m key rotate; m key forget $(m key show | awk '/ old$/ { print $2 }'); m backup backup; m restore backup; m key revoke
-        m contact remove alice; m wipe
+        m machine moved; m machine copied; m contact remove alice; m wipe
         """
 
     @Test func theScriptRunsEveryCommand() {

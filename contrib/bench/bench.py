@@ -384,7 +384,7 @@ def main() -> None:
     random.seed(1)
     with tempfile.TemporaryDirectory(dir=options.folder) as folder, tempfile.TemporaryDirectory(dir="/dev/shm") as views:
         os.chdir(folder)
-        os.environ.update(HOME=folder, GNUPGHOME=f"{folder}/gnupg", MAYFLY_VIEW_DIR=views)
+        os.environ.update(HOME=folder, GNUPGHOME=f"{folder}/gnupg", MAYFLY_VIEW_DIR=views, MAYFLY_ALLOW_SWAP="1")
         bench = Bench(mayfly, filler, options.beside)
         print("| work | ms | against | ms | ratio | goal |\n|---|---|---|---|---|---|")
         try:

@@ -40,10 +40,10 @@ public struct Doctor {
         }
         let checks: [Check] = [
             ("views", "views are on tmpfs, in \(ViewRoot.configured.path)", views),
-            ("swap", "no swap is unencrypted", swap),
+            ("swap", "no mail can reach unencrypted swap", swap),
             ("permissions", "your files are private", permissions),
             ("maildir", "no plaintext is in \(account.maildir.path)", maildir),
-            ("sent", "a copy of what you send is kept", sent),
+            ("sent", "no sent folder is outside the maildir", sent),
             ("procmail", "no procmail recipe fails open", { try procmail(procmailrc) }),
             ("programs", "the programs that mayfly runs are there", programs),
             ("walls", "parsers and GnuPG run under Landlock and seccomp", walls),
@@ -69,10 +69,16 @@ public struct Doctor {
     }
 
     private func swap() throws -> [Finding] {
-        let swap = Swap(mounts: try Files.read("/proc/self/mountinfo", limit: 16 << 20).text)
-        return swap.unencrypted(in: try Files.read("/proc/swaps").text).map { area in
+        let areas = try SwapLimit.exposedAreas()
+        let isKeptOut = !areas.isEmpty && !account.settings.allowsSwap && SwapLimit.enter()
+        let danger =
+            isKeptOut
+            ? "mayfly keeps out of it, but your terminal and mail fetcher do not"
+            : account.settings.allowsSwap
+                ? "mail can be paged out to it" : "systemd cannot keep mail out of it, so none is shown"
+        return areas.map { area in
             Finding(
-                "swap", .problem, "the swap on \(area) is not encrypted, and views can be paged out to it",
+                "swap", isKeptOut ? .advice : .problem, "the swap on \(area) is not encrypted; \(danger)",
                 remedy: "encrypt it (see crypttab(5)), use zram, or run 'swapoff \(area.shellQuoted)'")
         }
     }

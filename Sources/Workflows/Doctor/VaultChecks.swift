@@ -32,6 +32,13 @@ extension Doctor {
     }
 
     private func ticketState(of vault: Vault) throws -> [Finding] {
+        guard !vault.locked.isFromElsewhere else {
+            return [
+                Finding(
+                    "vault", .problem, "the ticket state comes from another machine, so no tickets are used",
+                    remedy: Account.machineHint)
+            ]
+        }
         guard try !vault.hasTicketState(), account.settings.usesTickets else { return [] }
         guard try vault.addressBook.allContacts().count > 1 else { return [] }
         let level: Finding.Level = try vault.beganWithTicketState() ? .problem : .advice

@@ -9,12 +9,16 @@ import Policy
 struct CarriedCards: Sendable {
     private let addressBook: AddressBook
     private let tickets: TicketState
+    private let adoptsTickets: Bool
 
-    init(_ vault: Vault) { (addressBook, tickets) = (vault.addressBook, vault.tickets) }
+    init(_ vault: Vault) {
+        (addressBook, tickets) = (vault.addressBook, vault.tickets)
+        adoptsTickets = !vault.locked.isFromElsewhere
+    }
 
     /// Considers a contact's letter. The card goes first, since the letter counts as considered once its tickets are in.
     func consider(_ letter: Letter, from contact: Contact) throws {
-        guard try tickets.isToBeConsidered(letter) else { return }
+        guard adoptsTickets, try tickets.isToBeConsidered(letter) else { return }
         if !contact.cards.isEmpty {
             let card = try letter.card.flatMap { try CardKeeping.isSound($0, from: contact) ? $0 : nil }
             let subkeys = letter.ownKeyBlock()?.packets.compactMap(\.encryptionPoint) ?? []

@@ -10,13 +10,13 @@ import Settings
 public struct Sealer {
     let vault: Vault
     private let planner: Planner
-    private let usesTickets: Bool
+    private var usesTickets: Bool { vault.locked.keepsTickets }
     let person: any Person
 
     public init(_ account: Account, _ vault: Vault) {
         self.vault = vault
         planner = Planner(account, vault)
-        usesTickets = account.settings.usesTickets
+
         person = account.person
     }
 
@@ -86,6 +86,9 @@ public struct Sealer {
         let burns = decided ?? options.burns(for: recipients)
         let classical = try recipients.filter { try !isPostQuantum($0, options) }
         try options.requireNoPostQuantum(for: classical)
+        if vault.locked.isFromElsewhere {
+            person.tell("this home folder comes from another machine, so it uses no tickets; \(Account.machineHint)")
+        }
         var without: [Contact] = []
         let used = try vault.tickets.use(
             for: recipients.keys, burns: burns, isPostQuantum: classical.isEmpty, isEnabled: usesTickets

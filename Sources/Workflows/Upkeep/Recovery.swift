@@ -1,6 +1,7 @@
 import Keys
 import Octets
 import Platform
+import Settings
 import View
 
 extension Account {
@@ -16,6 +17,14 @@ extension Account {
         try vault.backUp(passphrase: passphrase) { try Files.write($0, to: path, replacing: info != nil) }
     }
 
+    /// Settles what a ticket state from another machine is.
+    /// - Parameter isCopy: whether that machine is still in use, and so keeps the tickets.
+    public func settleMachine(isCopy: Bool) throws {
+        _ = try lockedVault()
+        if isCopy, settings.usesTickets { try Settings.append(.tickets, "off", to: locations.settingsFile) }
+        try locations.claimState()
+    }
+
     /// Destroys the keys, the ticket state and every view, after asking. It needs no passphrase.
     public func wipe() throws {
         if locations.keyFiles.isEmpty { _ = try lockedVault() }
@@ -25,7 +34,7 @@ extension Account {
         _ = try? lock()
         try locations.destroySetAsideFiles()
         for path in locations.keyFiles { try Shredder.shred(path) }
-        try Files.remove("\(locations.state)/CACHEDIR.TAG")
+        for path in ["\(locations.state)/CACHEDIR.TAG", locations.machineFile] { try Files.remove(path) }
         locations.removeIndexes()
         // They stay if the user keeps anything else there.
         for folder in [locations.state, locations.data, locations.cache] { try? Files.remove(folder) }

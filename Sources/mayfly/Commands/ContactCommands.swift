@@ -144,7 +144,7 @@ private func fields(of contact: Contact) -> [String: any JSONValue] {
 }
 
 private func show(_ contact: Contact, _ call: Invocation, _ vault: Vault) throws {
-    let hasTicket = try call.account().settings.usesTickets && vault.tickets.holdsTicket(from: contact)
+    let hasTicket = try vault.locked.keepsTickets && vault.tickets.holdsTicket(from: contact)
     let isPostQuantum = try vault.cards.isPostQuantum(contact)
     guard !call.wantsJSON else {
         return try Output.print(

@@ -18,6 +18,20 @@ let recoveryCommands: [Command] = [
         example: "restore /media/stick/mayfly.backup", run: restore
     ),
     Command(
+        name: "machine moved", summary: "go on with the tickets of a machine that is no longer used",
+        example: "machine moved"
+    ) { call in
+        try call.account().settleMachine(isCopy: false)
+        call.console.tell("if the other machine wrote letters after the move, run 'mayfly contact sync --all'")
+    },
+    Command(
+        name: "machine copied", summary: "leave the tickets to the machine that this home came from",
+        example: "machine copied"
+    ) { call in
+        try call.account().settleMachine(isCopy: true)
+        call.console.tell("tickets are off here; burn letters that come from now on are read on the other machine")
+    },
+    Command(
         name: "wipe", summary: "destroy keys, contacts, ticket state and views", example: "wipe", needsPieces: false
     ) { call in
         try call.account().wipe()

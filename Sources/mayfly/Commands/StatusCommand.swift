@@ -31,7 +31,7 @@ func showStatus(_ call: Invocation) throws {
                 "locked": vault == nil,
                 "passphrase": hasPassphrase, "unlocked_until": cached.map { Clock.iso8601($0.expires) },
                 "key_store": cached?.place.rawValue, "contacts": contacts, "backup": backup?.word,
-                "tickets": account.settings.usesTickets, "post_quantum": isPostQuantum, "vault": call.locations.data,
+                "tickets": locked.keepsTickets, "post_quantum": isPostQuantum, "vault": call.locations.data,
                 "state": call.locations.state,
                 "settings": call.locations.settingsFile, "maildir": account.maildir.path,
                 "view_dir": ViewRoot.configured.path, "confine": account.settings.confinesReaders,
@@ -47,7 +47,10 @@ func showStatus(_ call: Invocation) throws {
     try Output.print(fields: [
         "identity": own?.label, "key": own?.fingerprint, "vault": state, "contacts": contacts.map { String($0) },
         "backup": backup.map { $0.word + ($0.time.map { ", from \(Clock.day($0))" } ?? "") + advice },
-        "tickets": account.settings.usesTickets ? "on" : "off", "letters": isPostQuantum.map(describeLetters),
+        "tickets": locked.keepsTickets
+            ? "on"
+            : locked.isFromElsewhere ? "off, since they come from another machine; \(Account.machineHint)" : "off",
+        "letters": isPostQuantum.map(describeLetters),
         "maildir": account.maildir.path,
         "views": ViewRoot.configured.path, "settings": call.locations.settingsFile,
         "walls": describe(walls), "readers": describeReaders(account.settings, try? walls.get()),
