@@ -206,7 +206,7 @@ public final class Pager {
         guard let path = try? reading.path(of: attachment) else { return [] }
         let screen = desk.screen
         let rows = Picture.rows(at: path, width: screen.width, height: screen.bodyHeight - 1, colors: screen.colors)
-        if !rows.isEmpty { reading.shown.note(attachment.piece) }
+        if !rows.isEmpty, attachment.isStillPicture { reading.shown.note(attachment.piece) }
         return rows
     }
 }

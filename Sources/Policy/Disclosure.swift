@@ -72,18 +72,29 @@ public enum Disclosure {
         let originalWords = words(in: original)
         let vocabulary = Set(originalWords)
         let lines = Set(original.lines.map(unquoted))
-        let isFromOriginal = { (line: Chunk) in
-            // Some put the writer's name before the mark.
-            let isQuoted = line.trimmed.prefix(20).prefix { !$0.isSpace }.contains(UInt8(ascii: ">"))
-            let isWholeLine = !unquoted(line).isEmpty && lines.contains(unquoted(line))
-            return isWholeLine || (isQuoted && words(in: line).contains(where: vocabulary.contains))
+        let shortRuns = Set((2..<run).flatMap { runs(of: $0, in: originalWords) })
+        let marked = reply[...].lines.flatMap { line -> [Range<Int>] in
+            let own = words(in: line)
+            if lines.contains(unquoted(line)) && !unquoted(line).isEmpty || shortRuns.contains(own[...]) {
+                return [line.trimmed.indices]
+            }
+            // Some put the writer's name before the mark. The person may have typed on such a line too.
+            guard line.trimmed.prefix(20).prefix(while: { !$0.isSpace }).contains(UInt8(ascii: ">")) else { return [] }
+            let shared = own.filter(vocabulary.contains)
+            if !own.isEmpty, shared.count == own.count { return [line.trimmed.indices] }
+            guard shared.contains(where: isTelling) else { return [] }
+            return shared.map { line.startIndex + $0.startIndex..<line.startIndex + $0.endIndex }
         }
-        let wholeLines = reply[...].lines.filter(isFromOriginal).map(\.trimmed.indices)
         let length = min(run, originalWords.count)
-        guard length > 0 else { return wholeLines }
+        guard length > 0 else { return marked }
         let shared = runs(of: length, in: words(in: reply[...])).filter(
             Set(runs(of: length, in: originalWords)).contains)
-        return wholeLines + shared.map { $0[$0.startIndex].startIndex..<$0[$0.endIndex - 1].endIndex }
+        return marked + shared.map { $0[$0.startIndex].startIndex..<$0[$0.endIndex - 1].endIndex }
+    }
+
+    /// False for such as "the" and "you", which any two texts share.
+    private static func isTelling(_ word: Chunk) -> Bool {
+        word.count > 3 || !word.allSatisfy { (0x61...0x7A).contains($0) }
     }
 
     /// Passages with no word between them get one mark.

@@ -3,6 +3,11 @@ import Platform
 
 /// Finds the files that a reader has saved in a view, which go when that is wiped.
 public struct SavedFiles {
+    private static let readersFolders = [".home", ".tmp", ".run"]
+    /// Among a program's own files, only these are taken for what a person has saved.
+    private static let documentEndings =
+        ".txt .md .org .eml .patch .diff .csv .ics .vcf .asc .pdf .odt .docx .xlsx .png .jpg .zip".words
+
     private let view: View
     private let before: [String: Int]
 
@@ -12,7 +17,7 @@ public struct SavedFiles {
         before = Self.changeTimes(in: view)
     }
 
-    /// The paths of those that are new or changed, less temporary files, caches and histories.
+    /// The paths of those that are new or changed, less the temporary files, caches and histories of programs.
     public func paths() -> [String] {
         Self.changeTimes(in: view).filter { before[$0.key] != $0.value }.keys.sorted()
     }
@@ -26,14 +31,20 @@ public struct SavedFiles {
     private static func changeTimes(in view: View) -> [String: Int] {
         var times: [String: Int] = [:]
         // The view's other hidden files are mayfly's own.
-        let top = ((try? Files.list(view.path)) ?? []).filter { !$0.hasPrefix(".") || $0 == ".home" }
-        var pending = top.map { (path: "\(view.path)/\($0)", isHidden: false) }
-        while let (path, isHidden) = pending.popLast() {
+        let top = ((try? Files.list(view.path)) ?? []).filter { !$0.hasPrefix(".") || readersFolders.contains($0) }
+        var pending = top.map {
+            (path: "\(view.path)/\($0)", isHidden: false, isPrograms: $0.hasPrefix(".") && $0 != ".home")
+        }
+        while let (path, isHidden, isPrograms) = pending.popLast() {
             guard let info = FileInfo(path, followingLinks: false) else { continue }
-            if info.kind == .regular, info.size > 0 { times[path] = info.modifiedNanoseconds }
-            for child in info.kind == .folder ? (try? Files.list(path)) ?? [] : [] {
+            if info.kind == .regular, info.size > 0,
+                !isPrograms || documentEndings.contains(where: path.lowercased().hasSuffix)
+            {
+                times[path] = info.modifiedNanoseconds
+            }
+            for child in info.kind == .folder ? (try? Files.list(path)) ?? [] : [] where child != ".cache" {
                 let isHidden = isHidden || child.hasPrefix(".")
-                if !(isHidden && HomeMirror.isHistory(child)) { pending.append(("\(path)/\(child)", isHidden)) }
+                pending.append(("\(path)/\(child)", isHidden, isPrograms || (isHidden && HomeMirror.isHistory(child))))
             }
         }
         return times

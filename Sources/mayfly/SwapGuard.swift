@@ -17,7 +17,7 @@ extension Invocation {
         throw Failure(
             .plaintextOnDisk, "the swap on \(area) is not encrypted, and systemd could not keep mail out of it",
             hint:
-                "encrypt it, or run 'swapoff \(area.shellQuoted)'; to take the risk, put 'allow-swap = yes' in \(locations.settingsFile)"
+                "encrypt it, or run mayfly in a login session with dbus-user-session installed; to take the risk, put 'allow-swap = yes' in \(locations.settingsFile)"
         )
     }
 }

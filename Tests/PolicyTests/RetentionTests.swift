@@ -43,6 +43,8 @@ import Testing
     @Test(arguments: [
         ("Thanks.\n> The PIN is 4711 today.\n>\n> Привет, как твои дела\nBye.\n", "Thanks.\n[…]\nBye.\n"),
         ("You wrote the pin is\n4711 today, so fine.", "You wrote […], so fine."),
+        ("-> I bring the contract\n", "-> I bring the contract\n"),
+        ("> PIN is 4711 noted, thanks\n", "> […] noted, thanks\n"), ("is 4711\nFine.", "[…]\nFine."),
         ("Прекрасно, твоя идея.\n", "Прекрасно, твоя идея.\n"),
     ])
     func redactingLeavesThePersonsOwnWords(reply: String, rest: String) {

@@ -61,6 +61,6 @@ final class Stock: @unchecked Sendable {
             try Files.makeFolder(Files.parent(of: user.home + path))
             try put(bytes, at: user.home + path)
         }
-        try user.run("machine", "moved")
+        _ = try user.attempt("machine", "moved")
     }
 }

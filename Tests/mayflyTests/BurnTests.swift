@@ -111,4 +111,14 @@ import Support
         #expect(try bob.run("bridge", "--outgoing", "--move", bob.maildir, "Queue").errors.contains("no sent copy"))
         #expect(try bob.listing().map(\.subject.string) == ["kept"])
     }
+
+    @Test func aPictureThatMayHaveMoreFramesIsNotShownByDrawingIt() throws {
+        let gif =
+            "Content-Type: image/gif; name=a.gif\nContent-Transfer-Encoding: base64\n\nR0lGODdhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs="
+        let path = try bob.receive(alice.run("seal", "--to", "bob", input: multipart(["\nLook.", gif])).bytes)
+        let terminal = try Tmux(bob, "mayfly view --yes \(path)")
+        try terminal.wait(for: "Look.")
+        try terminal.press("Space", "Space", "q")
+        try terminal.wait(for: "the letter is kept")
+    }
 }

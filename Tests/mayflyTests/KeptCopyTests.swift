@@ -115,4 +115,24 @@ import Support
         try bob.run("sendmail", "-t", input: mail(12))
         #expect(try bob.takeSent().count == 2)
     }
+
+    @Test func aForwardKeepsThePersonsOwnFileAndNotTheLetters() throws {
+        let theirs = "Content-Disposition: attachment; filename=theirs.txt\n\nThe PIN is 4711."
+        let path = try bob.receive(alice.run("seal", "--to", "bob", input: multipart(["\nSee this.", theirs])).bytes)
+        try put("Quince.", at: "\(bob.home)/mine.txt")
+        try bob.run("forward", path, "alice", "--attach", "mine.txt", "--postpone")
+        try bob.run("write", "--resume", "--postpone")
+        try bob.run("shred", "--yes", path)
+        try bob.run("write", "--resume")
+        let sent = try alice.opened(bob.takeOneSent().mail).text
+        #expect(sent.contains("mine.txt"))
+        #expect(!sent.contains("theirs.txt"))
+    }
+
+    @Test func aDraftIsOpenInOnePlaceAtATime() throws {
+        try bob.run("write", "alice", "--postpone", input: "Hello.\n".bytes)
+        let second = try bob.shell("flock Maildir/.Drafts/cur/* mayfly write --resume")
+        #expect(second.status == 75)
+        #expect(try bob.takeSent().isEmpty)
+    }
 }

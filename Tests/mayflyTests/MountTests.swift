@@ -181,7 +181,9 @@ import Support
     @Test func aercReadsFilesAndSends() throws {
         try bob.receive(ordinary())
         try bob.run("deliver", "\(bob.maildir)/.Work", input: ordinary(subject: "Older"))
-        try bob.install("aerc", at: ".config/aerc/accounts.conf", ["you@example.org": bob.address])
+        try bob.install(
+            "aerc", at: ".config/aerc/accounts.conf",
+            ["you@example.org": bob.address, "default =": "copy-to = Work\ndefault ="])
         try put("echo Noon. >>\"$1\"", at: "\(bob.home)/editor")
         try put("[compose]\neditor=sh ~/editor\n[filters]\ntext/plain=cat\n", at: "\(bob.home)/.config/aerc/aerc.conf")
         try bob.shell("cp /usr/share/aerc/binds.conf .config/aerc").checked()
@@ -198,6 +200,9 @@ import Support
         try terminal.press("y")
         #expect(eventually { files(under: "\(bob.home)/outbox", holding: "--=_mayfly--").count == 1 })
         #expect(try alice.opened(bob.takeOneSent().mail).text.contains("Noon."))
+        try terminal.wait(for: "Message sent")
+        #expect(files(under: "\(bob.maildir)/.Work").count == 2)
+        #expect(try contents("\(bob.home)/.config/aerc/accounts.conf").text.contains("copy-to"))
         #expect(files(under: bob.home, holding: "lantern") == [])
     }
 }

@@ -86,4 +86,11 @@ import Support
         try terminal.wait(for: "ended with 0")
         #expect(try alice.opened(bob.takeOneSent().mail).text.contains("Dusk"))
     }
+
+    @Test(arguments: [
+        "$TMPDIR/copy.txt", "~/.session-notes.txt", "~/.local/share/keep.txt", "$XDG_RUNTIME_DIR/keep.txt",
+    ])
+    func aDocumentIsNamedWhereverItWasSaved(place: String) throws {
+        #expect(try bob.run("view", "--keep", path, "--with", "cp {}/message.txt \(place)").errors.contains("not kept"))
+    }
 }

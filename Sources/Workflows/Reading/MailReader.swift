@@ -29,6 +29,7 @@ struct MailReader {
             "MAYFLY_DRAFTS": mounted(folders.folder(for: .drafts)),
             "MAYFLY_SENDMAIL": try ReaderEnvironment.sendmail(in: view),
         ]
+        try Self.keepAercFromCopying(account, view: view)
         let program = command.trimmed.prefix { !$0.isWhitespace }
         guard ["neomutt", "mutt"].contains(Files.name(of: String(program))) else {
             arguments = ReaderEnvironment.arguments(filling: command, with: maildir.path)
@@ -45,5 +46,17 @@ struct MailReader {
         let options = settings.map { " -e \($0.shellQuoted)" }.joined()
         arguments = ReaderEnvironment.arguments(
             filling: program + options + command.trimmed.dropFirst(program.count), with: maildir.path)
+    }
+
+    /// Its own copy of sent mail would be a second one, and would outlast a letter that burns.
+    private static func keepAercFromCopying(_ account: Account, view: View) throws {
+        let name = ".home/.config/aerc/accounts.conf"
+        let link = "\(view.path)/\(name)"
+        guard account.settings.keepsSent, Files.isInside(Files.parent(of: link), view.path),
+            let settings = try? Files.read(link)
+        else { return }
+        try Files.remove(link)
+        try view.write(
+            settings.text.lines.filter { !$0.trimmed.hasPrefix("copy-to") }.joined(separator: "\n"), to: name)
     }
 }

@@ -36,6 +36,13 @@ public struct Rendering {
         let part: Part
         /// Whether burning destroys it, though the text does not show it.
         let burnsUnshown: Bool
+
+        /// A JPEG, or a PNG that is not animated. Of other kinds, a drawing may show only the first frame or page.
+        public var isStillPicture: Bool {
+            guard let start = try? part.prefix(streamChunkSize) else { return false }
+            return start.starts(with: [0xFF, 0xD8])
+                || (start.starts(with: [0x89] + "PNG".utf8) && start.find("acTL".bytes) == nil)
+        }
     }
 
     /// The mail's own text stays where it is until it is written, so that no mail is held twice.

@@ -10,6 +10,8 @@ public struct Composition {
     var fields: [(name: String, value: String)] = []
     var text = ""
     var attachments: [Enclosure] = []
+    /// The labels of the attachments that the person has added, and that a forward has not taken over.
+    var ownFiles: Set<String> = []
     var options = SealOptions()
     var excerpt: Excerpt?
     var clear = ClearConsent()
@@ -17,6 +19,8 @@ public struct Composition {
     public internal(set) var isForward = false
     /// The kept draft that this one takes the place of.
     var resumed: MailFile?
+    /// Locked, so that no other mayfly takes up the same draft.
+    var claim: File?
     /// Set when the editor's file could not be read. `text` is then that whole file, header and all.
     var needsMending = false
     /// Whether the last attachment is a `SealedQuotation`.
@@ -41,7 +45,9 @@ public struct Composition {
     /// Takes a copy, since the file may be in a view that is wiped before the mail is sent.
     public mutating func attach(_ path: String) throws {
         let contents = try Spool.holding(try File(reading: path).copy)
-        attachments.append(Enclosure(name: Files.name(of: path), contents: contents))
+        let file = Enclosure(name: Files.name(of: path), contents: contents)
+        attachments.append(file)
+        ownFiles.insert(file.label)
     }
 
     /// Asking for what only a letter can do takes back the `--clear` of a kept draft.
@@ -124,7 +130,7 @@ public struct Composition {
             }
             rest.text = lines.joined(separator: "\n")
         }
-        if excerpt.isForward { rest.attachments = [] }
+        if excerpt.isForward { rest.attachments.removeAll { !ownFiles.contains($0.label) } }
         return rest
     }
 
@@ -142,4 +148,9 @@ public struct Composition {
                 fields: all, text: Blob(text.bytes), attachments: attachments, to: output)
         }
     }
+}
+
+extension Enclosure {
+    /// Tells it from the other files of one draft.
+    var label: String { "\(contents.count) \(name)" }
 }

@@ -72,7 +72,9 @@ extension Composition {
         fields = typed.filter { Self.isEditable($0.name) }.map { ($0.title, value($0)) }
         attachments = []
         for path in values(Self.attachField) where !path.isEmpty {
+            let earlier = ownFiles
             try attach(Environment.expand(path))
+            if held[path] != nil { ownFiles = earlier }
             attachments[attachments.count - 1].mediaType = held[path]?.mediaType
             attachments[attachments.count - 1].charset = held[path]?.charset
         }

@@ -48,8 +48,13 @@ public struct KeptDrafts {
             throw Failure(
                 .badInput, "that message is not a kept draft", hint: "leave out the name to resume the newest one")
         }
+        let claim = try File(reading: file.path ?? name)
+        guard claim.tryLock(), try claim.info().linkCount > 0 else {
+            throw Failure(.busy, "another mayfly has this draft open", hint: "finish it there")
+        }
         var draft = try withQuotation(try Self.composition(of: mail.original))
         draft.resumed = file
+        draft.claim = claim
         return draft
     }
 
@@ -58,6 +63,7 @@ public struct KeptDrafts {
         guard kept.endsWithSealedQuotation, let file = kept.attachments.last else { return kept }
         if let quotation = try quotationKeys.flatMap({ try SealedQuotation.open(file.contents, with: $0) }) {
             var whole = try Self.composition(of: try Message(quotation.draft))
+            whole.ownFiles = Set(kept.attachments.map(\.label))
             whole.excerpt?.text = quotation.text
             whole.excerpt?.subject = quotation.subject
             if whole.excerpt?.lifetime.expires ?? .max > Clock.milliseconds { return whole }
