@@ -54,13 +54,13 @@ func system(_ name: String, pkgConfig: String, debian: String) -> Target {
 }
 
 let recipes = [
-    "mbsync", "offlineimap", "procmail", "fetchmail", "getmail", "msmtp", "neomutt", "aerc",
-    "dovecot", "dovecot-plugin.c", "postfix", "systemd", "sync.service", "sync.timer",
+    "procmail", "fetchmail", "getmail", "msmtp", "neomutt", "aerc",
+    "dovecot", "dovecot-plugin.c", "postfix", "systemd", "sync.service",
 ]
 
 let tested = [
     "mayfly", "Inbox", "Workflows", "Keys", "Envelope", "KeyBlock", "Crypto", "Maildir", "View", "Settings",
-    "Policy", "Platform", "Octets", "Store", "OpenPGP",
+    "Policy", "Platform", "Octets", "Store", "OpenPGP", "Network",
 ]
 
 let package = Package(
@@ -77,7 +77,13 @@ let package = Package(
             linking: heldInRelease("ncursesw", "tinfo")),
         module(
             "Workflows",
-            uses: "Fuse Index KeyBlock Keys Mail Maildir Model Octets Platform Policy Recipes Settings View"),
+            uses:
+                "Fuse Index KeyBlock Keys Mail Maildir Model Network Octets Platform Policy Recipes Settings Sync View"),
+        module("Sync", uses: "Keys Mail Maildir Model Network Octets Platform Policy Store View"),
+        module("Network", uses: "Model NetworkProtocol Octets Platform"),
+        module("NetworkProtocol", uses: "Octets"),
+        program("mayfly-network", uses: "CTLS NetworkProtocol Octets Platform"),
+
         module("Keys", uses: "Crypto Envelope KeyBlock Model Octets OpenPGP Platform Store View"),
         module("Index", uses: "Maildir Model Octets Platform Store"),
         module("Store", uses: "CSQLite Crypto Octets Platform", linking: heldInRelease("sqlite3")),
@@ -102,7 +108,7 @@ let package = Package(
         // Swift 6.3 crashes in the modules that import this one if it may inline from it.
         module("View", uses: "Octets Platform", flags: ["-disable-cmo"]),
         module("Fuse", uses: "CFuse Octets Platform", linking: heldInRelease("fuse3")),
-        module("Settings", uses: "Octets Platform"),
+        module("Settings", uses: "Model Octets Platform"),
         module("Recipes", uses: "Octets", resources: recipes.map { .embedInCode("setup/\($0)") }),
         module("Platform", uses: "CPlatform Octets"),
         module("Policy", uses: "Model Octets"),
@@ -125,6 +131,7 @@ let package = Package(
         system("CPNG", pkgConfig: "libpng", debian: "libpng-dev"),
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),
         system("CTNEF", pkgConfig: "libytnef", debian: "libytnef0-dev"),
+        system("CTLS", pkgConfig: "openssl", debian: "libssl-dev"),
         system("CUnicode", pkgConfig: "libutf8proc", debian: "libutf8proc-dev"),
 
         program("bench-filler", uses: "Keys Model Octets Platform", path: "contrib/bench/Filler"),

@@ -13,7 +13,7 @@ public final class Mount {
 
     public let path: String
     private let isPrivate: Bool
-    private let sparesDaemons: Bool
+
     private let lifeline: Lifeline
     private var theirEnd: File?
     private let turn = Lock()
@@ -28,18 +28,17 @@ public final class Mount {
         return try Subprocess(probe, descriptors: try Subprocess.silence()).wait() == 0
     }
 
-    /// - Parameter sparesDaemons: whether an agent that the command starts may outlive it.
-    public init(at path: String, isPrivate: Bool, sparesDaemons: Bool) throws {
+    public init(at path: String, isPrivate: Bool) throws {
         self.path = path
         self.isPrivate = isPrivate
-        self.sparesDaemons = sparesDaemons
+
         (lifeline, theirEnd) = try Lifeline.make()
     }
 
     /// What runs `command` on the mount, and the descriptors that it needs. It works once.
     public func launch(_ command: [String]) throws -> (command: [String], descriptors: [Int32: File]) {
         defer { theirEnd = nil }
-        let options = [isPrivate ? "private" : "shared", path, sparesDaemons ? "spare" : "end"]
+        let options = [isPrivate ? "private" : "shared", path]
         return ([try Piece.mounter.path()] + options + command, theirEnd.map { [8: $0] } ?? [:])
     }
 
@@ -76,6 +75,7 @@ public final class Mount {
             Self.wait(for: [lifeline.socket, waking])
         }
         guard let device = try? lifeline.socket.receiveDescriptor(name: "/dev/fuse") else { throw Self.unavailable }
+        try lifeline.awaitOnSignal()
         let answering = Answering(system, admits: admits)
         let session = try Session(on: device, answering)
         while !session.hasEnded, !isOver.load(ordering: .acquiring) {

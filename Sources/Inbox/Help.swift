@@ -11,6 +11,7 @@ enum Help {
          m       write               r g L   reply, to all, to the list
          f       forward             ^F      forward as an attachment
          R       take up a draft     a B     add the sender's key, block the sender
+         G       fetch new mail
 
          s       save to a folder    A       archive          d   move to Trash
          F       flag                N       unread or read   u   undo

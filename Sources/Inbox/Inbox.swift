@@ -20,6 +20,8 @@ public final class Inbox {
     /// What `u` takes back, the latest last.
     var undoable: [[Filing.Change]] = []
     private var wantsThreads = true
+    /// Whether a key may have changed the mail since the last sync began.
+    private var hasActed = false
 
     /// - Parameter open: given whom to speak to, opens the mailbox.
     public static func run(
@@ -53,6 +55,8 @@ public final class Inbox {
     func select(_ row: Int) { cursor.place(at: row, count: list.count, page: desk.screen.bodyHeight) }
 
     private func run() throws {
+        try mailbox.sync.start()
+        defer { if hasActed { mailbox.sync.startLast() } }
         try list.reload(forDrawingOnly: true)
         try desk.showing { [unowned self] in
             draw(message: $0)
@@ -72,10 +76,17 @@ public final class Inbox {
     }
 
     private func handle(_ key: Key) throws {
+        if key == .character("G"), mailbox.sync.hasAccounts {
+            hasActed = false
+            return try mailbox.sync.start()
+        }
         if cursor.move(by: key, count: list.count, page: desk.screen.bodyHeight) { return }
+        hasActed = hasActed || key != .tick
         switch key {
         // Between keys, so that listing a large folder never holds one up.
-        case .tick: if try mailbox.hasChanged() { try refresh() }
+        case .tick:
+            try mailbox.sync.check()
+            if try mailbox.hasChanged() { try refresh() }
         case .character("?"): try desk.show(Help.inbox, title: "Help")
         case .enter: try list.line(at: try selectedRow()).count > 1 ? fold() : read()
         case .tab: try selectNextUnread()
@@ -202,6 +213,7 @@ public final class Inbox {
         screen.draw(
             hints: "q:Quit  m:Write  r:Reply  d:Trash  s:Save  u:Undo  c:Folder  /:Search  ?:Help",
             body: body.isEmpty ? [Row(), Row(list.search == nil ? "  No mail here." : "  Nothing was found.")] : body,
-            status: "mayfly: \(place)  [\(facts.compactMap { $0 }.joined(separator: ", "))]", message: message)
+            status: "mayfly: \(place)  [\((facts.compactMap { $0 } + mailbox.sync.facts).joined(separator: ", "))]",
+            message: message)
     }
 }

@@ -45,7 +45,8 @@ extension Inbox {
     func file(_ choice: Choice, by key: Key) throws {
         let folders = try mailbox.folders()
         switch key {
-        case .character("s"): if let folder = try askForDestination() { try move(choice) { _ in folder } }
+        case .character("s"):
+            if let targets = try askForDestination(of: choice) { try move(choice) { targets[$0] ?? $0 } }
         case .character("A"): try move(choice) { folders.folder(for: .archive, beside: $0) }
         case .character("d"): try move(choice) { folders.folder(for: .trash, beside: $0) }
         case .character("D"): try shred(choice)
@@ -94,11 +95,15 @@ extension Inbox {
         return names.first { $0.lowercased() == bare(answer) } ?? String(answer.drop { "=+".contains($0) })
     }
 
-    private func askForDestination() throws -> Maildir? {
+    /// For each folder that the messages are in, since a name means another folder in each account.
+    private func askForDestination(of choice: Choice) throws -> [Maildir: Maildir]? {
         guard let typed = try askForFolder("Save to: "), !typed.isEmpty else { return nil }
         let folders = try mailbox.folders()
-        if let folder = try folders.destination(typed) { return folder }
-        return try desk.agrees("Make the folder \(typed)?") ? folders.place(for: typed) : nil
+        let sources = choice.entries.map(\.folder).distinct
+        let found = try sources.map { try folders.destination(typed, beside: $0) }
+        guard try !found.contains(nil) || desk.agrees("Make the folder \(typed)?") else { return nil }
+        return Dictionary(
+            uniqueKeysWithValues: try zip(sources, found).map { ($0, try $1 ?? folders.place(for: typed, beside: $0)) })
     }
 
     private func move(_ choice: Choice, to destination: (Maildir) -> Maildir) throws {

@@ -8,7 +8,9 @@ extension Inbox {
     static let answeringKeys: [Key] = "rgLf".map(Key.character) + [.control("f")]
 
     func write() throws {
-        guard var composition = try addressed(try mailbox.writer.compose(), question: "To: ") else { return }
+        guard var composition = try addressed(try mailbox.writer.compose(in: list.folder), question: "To: ") else {
+            return
+        }
         guard let subject = try desk.ask("Subject: ") else { return }
         composition.setSubject(subject)
         try send(composition)

@@ -7,6 +7,12 @@ import Platform
 extension Locations {
     public var machineFile: String { "\(state)/machine" }
 
+    /// There from a restore until the contacts have been asked to renew their tickets.
+    public var renewalFile: String { "\(state)/renewal-owed" }
+
+    public func syncCounter(of id: String) -> String { "\(state)/sync-\(id)" }
+    public var syncCounters: [String] { files(in: state, startingWith: "sync-") }
+
     /// Makes the ticket state this machine's own, at its present path.
     public func claimState() throws {
         try makeStateFolder()

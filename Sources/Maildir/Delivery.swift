@@ -89,6 +89,9 @@ public final class Delivery: ByteSink {
         if let modifiedNanoseconds { try file.setModified(nanoseconds: modifiedNanoseconds) }
     }
 
+    /// What has been written, before it is published.
+    public func written() throws -> Blob { try File(reading: file.name).blob() ?? Blob([]) }
+
     /// When this returns, the message survives a power cut.
     public func commit() throws {
         try finishWriting()

@@ -24,7 +24,7 @@ public struct Entry: Sendable {
         self.finder = finder
     }
 
-    init(_ file: MessageFile) { self.init(file, arrival: file.arrival, finder: MessageFinder(file.folder)) }
+    public init(_ file: MessageFile) { self.init(file, arrival: file.arrival, finder: MessageFinder(file.folder)) }
 
     /// Nil unless `path` is in a maildir's new or cur.
     public init?(path: String) {
@@ -135,6 +135,28 @@ public struct Entry: Sendable {
             let copy = try copy(to: destination, try Delivery.Placement(like: self))
             try Files.remove(path)
             return copy
+        }
+    }
+
+    /// Gives the message a second name, in another folder.
+    public func link(into destination: Maildir, flags: String) throws -> Entry {
+        try destination.create()
+        let name = stem + (flags.isEmpty ? "" : ":2,\(flags)")
+        let target = MessageFile(folder: destination, isNew: flags.isEmpty, name: name, inode: file.inode)
+        do {
+            try BareCalls.link(path, as: target.path)
+            return renamed(to: target)
+        } catch let failure as Failure where !failure.isMissingFile && !failure.isExistingFile {
+            return try copy(to: destination, Delivery.Placement(fileName: name, isNew: flags.isEmpty, clash: .refuse))
+        }
+    }
+
+    /// Its names in the other folders of its account.
+    public static func otherNames(of entries: [Entry]) throws -> [Entry] {
+        let linked = entries.filter { FileInfo($0.path)?.linkCount ?? 1 > 1 }
+        let (identities, places) = (Set(linked.map(\.identity)), Set(entries.map(\.place)))
+        return try linked.map(\.folder).distinct.compactMap(\.accountTree).distinct.flatMap { tree in
+            try Survey(tree) { identities.contains($0.identity) && !places.contains($0.place) }.entries
         }
     }
 

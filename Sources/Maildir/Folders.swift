@@ -4,21 +4,39 @@ import Platform
 
 /// The folders of a maildir by their names, and where a new one belongs.
 public struct Folders {
-    /// Filesystems allow 255 bytes, and Maildir++ puts a whole name into one.
-    private static let longestName = 200
 
     public let root: Maildir
     /// INBOX first, and then by name.
     public let all: [Maildir]
+    /// The tops of the mailboxes that it holds, accounts of ours or not. The deepest come first.
+    private let tops: [Maildir]
+
+    /// Those of one account by itself.
+    public init(account tree: Maildir, all: [Maildir]) {
+        var root = tree
+        root.accounts = [Maildir.Account(name: "", path: tree.path)]
+        self.init(root, all: all)
+    }
 
     public init(_ root: Maildir) throws { self.init(root, all: try root.folders()) }
 
     public init(_ root: Maildir, all: [Maildir]) {
         self.root = root
-        let key = { (folder: Maildir) in
-            (folder.name(in: root) == .inbox ? 0 : 1, folder.name(in: root).text.lowercased(), folder.path)
+        let keyed = all.map { folder in
+            let name = folder.name(in: root)
+            let isAtTop = (root.account(of: folder)?.path ?? root.path) == root.path
+            let isInbox = name == .inbox || (!isAtTop && name.steps.dropFirst() == ["INBOX"])
+            return (
+                folder: folder,
+                key: (isAtTop ? "" : String(name.steps[0]), isInbox ? 0 : 1, name.text.lowercased(), folder.path)
+            )
         }
-        self.all = all.sorted { key($0) < key($1) }
+        self.all = keyed.sorted { $0.key < $1.key }.map(\.folder)
+        let inboxes = all.filter {
+            Files.name(of: $0.path).uppercased() == FolderName.inbox.text && $0 != root && root.account(of: $0) == nil
+        }
+        let paths = root.accounts.map(\.path) + inboxes.map { Files.parent(of: $0.path) }
+        tops = paths.distinct.sorted { $0.utf8.count > $1.utf8.count }.map(Maildir.init)
     }
 
     /// Where the top holds several accounts, that of the first.
@@ -42,73 +60,101 @@ public struct Folders {
         guard !typed.isEmpty, !typed.split(separator: "/").contains("..") else { return nil }
         if typed.hasPrefix("/") { return all.first { Files.resolved($0.path) == Files.resolved(typed) } }
         let wanted = FolderName(below: typed)
-        let alike = all.filter { $0.name(in: root) == wanted }
+        var alike = all.filter { $0.name(in: root) == wanted }
+        if alike.isEmpty,
+            let account = root.accounts.first(where: { $0.path == root.path && typed.hasPrefix($0.name + "/") })
+        {
+            return find(String(typed.dropFirst(account.name.count + 1)), in: Maildir(account.path))
+        }
+        alike.sort { $0.path < $1.path }
         let unmade = wanted == .inbox && all.isEmpty ? root : nil
         return alike.first { $0.name(in: root).text == wanted.text } ?? alike.first ?? unmade
     }
 
-    /// Where a folder of this name would be, in the layout that is there. It is not made.
-    public func place(for typed: String) throws -> Maildir {
-        let steps = typed.split(omittingEmptySubsequences: false) { $0 == "/" || (!isNested && $0 == ".") }
-        let reserved: Set<Substring> = isNested ? ["", "cur", "new", "tmp"] : [""]
-        let isSound = steps.allSatisfy { !reserved.contains($0) && !$0.hasPrefix(".") && $0.trimmed == $0 }
-        guard isSound, typed == typed.safeLine, typed.utf8.count <= Self.longestName, !typed.hasPrefix("~") else {
-            throw Failure(.usage, "'\(typed)' cannot name a folder", hint: "use a name such as Receipts or Work/2025")
-        }
-        let name = try SyncGuards.isSynced(root) ? spelledForSync(typed) : typed
-        guard name.utf8.count <= Self.longestName else {
-            throw Failure(.usage, "'\(typed)' is too long for a folder", hint: "use a shorter name")
-        }
-        return isNested ? Maildir("\(root.path)/\(name)") : root.folder(name.replacing("/", with: "."))
+    /// The folder that mail is to be filed in. Nil if there is none, and a slip of the finger could have named it.
+    /// It is in the mail's own mailbox, unless the name starts with that of another. The usual ones are made as they are needed.
+    public func destination(_ typed: String, beside neighbour: Maildir? = nil) throws -> Maildir? {
+        if typed.hasPrefix("/"), let folder = find(typed) { return folder }
+        let (top, name) = split(typed, beside: neighbour)
+        let role = FolderRole.allCases.first { $0.rawValue.lowercased() == name.lowercased() }
+        if let folder = role.flatMap({ FolderRoles.folder(for: $0, in: top) }) ?? find(name, in: top) { return folder }
+        _ = try place(for: typed, beside: neighbour)
+        return role.map { folder(for: $0, beside: top) }
     }
 
-    /// Mail in a folder that the sync tool cannot make there would vanish from the server. The folders that it has made
-    /// show how it spells.
-    private func spelledForSync(_ typed: String) throws -> String {
-        let made = all.compactMap { Files.remainder(of: $0.path, below: account(of: $0).path)?.dropFirst() }
-        let keepsUnicode = made.contains { !$0.allSatisfy(\.isASCII) }
-        let name = keepsUnicode ? typed : ModifiedUTF7.encode(typed)
-        guard isNested else { return name }
-
-        let top = account(of: Maildir("\(root.path)/\(name)")).path
-        let inner = String(Files.remainder(of: "\(root.path)/\(name)", below: top)?.dropFirst() ?? "")
-        let (nests, dots) = (
-            made.contains { $0.contains("/") }, made.contains { !$0.hasPrefix(".") && $0.contains(".") }
-        )
-        if dots, !nests { return name.dropLast(inner.count) + inner.replacing("/", with: ".") }
-        let isByOfflineimap = Files.exists("\(root.path)/\(SyncNames.decoy)")
-        guard !inner.contains(".") || dots, !inner.contains("/") || nests || !isByOfflineimap else {
-            throw Failure(
-                .usage, "the sync tool may be unable to make a folder '\(typed)' on the server",
-                hint: "use a name with no dot or slash, or make the folder on the server and sync")
+    /// Where a folder of this name would be, in the layout that is there. It is not made.
+    public func place(for typed: String, beside neighbour: Maildir? = nil) throws -> Maildir {
+        let (top, name) = split(typed, beside: neighbour)
+        let isAccount = root.account(of: top) != nil
+        let nests = isNested && !isAccount
+        let steps = name.split(omittingEmptySubsequences: false) { $0 == "/" || (!nests && !isAccount && $0 == ".") }
+            .map(String.init)
+        let reserved: Set<String> = nests ? ["", "cur", "new", "tmp"] : [""]
+        let isSound = steps.allSatisfy { !reserved.contains($0) && !$0.hasPrefix(".") && $0.trimmed == $0 }
+        guard isSound, typed == typed.safeLine, !typed.hasPrefix("~"),
+            isAccount || nests || !SyncNames.isOurs(".\(name)")
+        else {
+            throw Failure(.usage, "'\(typed)' cannot name a folder", hint: "use a name such as Receipts or Work/2025")
         }
-        return name
+        guard isAccount ? FolderPath.fits(steps) : name.utf8.count <= FolderPath.longest else {
+            throw Failure(.usage, "'\(typed)' is too long for a folder", hint: "use a shorter name")
+        }
+        if isAccount { return Maildir(top.path + FolderPath.path(for: steps)) }
+        return nests ? Maildir("\(top.path)/\(name)") : top.folder(steps.joined(separator: "."))
+    }
+
+    /// The mailbox that a name starts with, or else that of the neighbour; and the name within it.
+    private func split(_ typed: String, beside neighbour: Maildir?) -> (top: Maildir, name: String) {
+        for top in tops {
+            let label = root.account(of: top)?.name ?? top.name(in: root).text
+            if top != root || !root.accounts.isEmpty, typed.hasPrefix(label + "/") {
+                return (top, String(typed.dropFirst(label.count + 1)))
+            }
+        }
+        return (top(of: neighbour ?? inbox), typed)
+    }
+
+    private func find(_ name: String, in top: Maildir) -> Maildir? {
+        let wanted = FolderName(below: name)
+        guard !name.isEmpty, !name.split(separator: "/").contains("..") else { return nil }
+        let alike = all.filter { self.name(of: $0, in: top) == wanted && self.top(of: $0) == top }
+        return alike.first { self.name(of: $0, in: top).text == wanted.text } ?? alike.first
+            ?? (wanted == .inbox && all.isEmpty ? root : nil)
+    }
+
+    private func name(of folder: Maildir, in top: Maildir) -> FolderName {
+        let path = Files.remainder(of: folder.path, below: top.path) ?? ""
+        return root.account(of: top) == nil ? FolderName(below: path) : FolderName(steps: FolderPath.steps(of: path))
     }
 
     /// The one that is there, or else where it would be.
-    /// - Parameter neighbour: tells which account is meant, where the top holds several.
+    /// - Parameter neighbour: tells which mailbox is meant, where the top holds several.
     public func folder(for role: FolderRole, beside neighbour: Maildir? = nil) -> Maildir {
-        let account = account(of: neighbour ?? inbox)
-        let found = folders(for: role).filter { self.account(of: $0) == account }
-        return found.min { $0.name(in: root).steps.count < $1.name(in: root).steps.count }
-            ?? (isNested ? Maildir("\(account.path)/\(role.rawValue)") : root.folder(role.rawValue))
+        let top = top(of: neighbour ?? inbox)
+        let found = named(role).filter { self.top(of: $0) == top }
+        return FolderRoles.folder(for: role, in: top) ?? found.min {
+            $0.name(in: root).steps.count < $1.name(in: root).steps.count
+        }
+            ?? (isNested && root.account(of: top) == nil
+                ? Maildir("\(top.path)/\(role.rawValue)") : top.folder(role.rawValue))
     }
 
-    /// Those at the top of an account, or under its INBOX or a provider's [prefix]. "Work/Archive" is the person's own.
+    /// Those of every mailbox.
     public func folders(for role: FolderRole) -> [Maildir] {
+        (tops.compactMap { FolderRoles.folder(for: role, in: $0) }.filter(all.contains) + named(role)).distinct
+    }
+
+    /// Those at the top of a mailbox, or under its INBOX or a provider's [prefix]. "Work/Archive" is the person's own.
+    private func named(_ role: FolderRole) -> [Maildir] {
         all.filter { folder in
-            guard FolderRole(of: folder.name(in: root)) == role else { return false }
-            let above = folder.name(in: account(of: folder)).steps.dropLast()
-            return above.allSatisfy { $0.uppercased() == FolderName.inbox.text || $0.hasPrefix("[") }
+            let name = name(of: folder, in: top(of: folder))
+            return FolderRole(of: name) == role
+                && name.steps.dropLast().allSatisfy { $0.uppercased() == FolderName.inbox.text || $0.hasPrefix("[") }
         }
     }
 
-    /// The nearest folder at or above it that is not a maildir and has an INBOX, or else the top.
-    private func account(of folder: Maildir) -> Maildir {
-        let inboxes = all.filter { Files.name(of: $0.path).uppercased() == FolderName.inbox.text && $0 != root }
-        let accounts = inboxes.map { Files.parent(of: $0.path) }
-        let holding = accounts.filter { Files.remainder(of: folder.path, below: $0) != nil }
-        return holding.max { $0.utf8.count < $1.utf8.count }.map(Maildir.init) ?? root
+    private func top(of folder: Maildir) -> Maildir {
+        tops.first { Files.remainder(of: folder.path, below: $0.path) != nil } ?? root
     }
 
     /// By the majority, since earlier releases put a .Drafts into either.

@@ -21,6 +21,11 @@ public struct MessageFile: Hashable, Sendable {
         return info.starts(with: ":2,".utf8) && info.dropFirst(3).contains { $0 == flag.asciiValue }
     }
 
+    public var mailFlags: MailFlags {
+        let info = name.utf8.drop { $0 != UInt8(ascii: ":") }
+        return info.starts(with: ":2,".utf8) ? MailFlags(letters: info.dropFirst(3).text) : []
+    }
+
     public var isDraft: Bool {
         hasFlag(Entry.draftFlag) || FolderRole(of: FolderName(below: Files.name(of: folder.path))) == .drafts
     }

@@ -14,6 +14,12 @@ public struct FolderName: Hashable, Sendable {
         text = name.isEmpty || name.uppercased() == Self.top ? Self.top : ModifiedUTF7.decode(name)
     }
 
+    /// As a provider has it, with "/" between its steps.
+    public init(steps: [String]) {
+        let name = steps.joined(separator: "/")
+        text = name.uppercased() == Self.top ? Self.top : name
+    }
+
     public static func == (left: FolderName, right: FolderName) -> Bool { left.steps == right.steps }
     public func hash(into hasher: inout Hasher) { hasher.combine(steps) }
 

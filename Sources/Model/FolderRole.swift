@@ -16,11 +16,31 @@ public enum FolderRole: String, CaseIterable, Sendable {
 
     private var names: [String] {
         switch self {
-        case .drafts: ["drafts", "draft"]
-        case .sent: ["sent", "sent items", "sent mail", "sent messages", "sent-mail"]
-        case .archive: ["archive", "archives"]
-        case .junk: ["junk", "spam", "junk e-mail", "junk email", "bulk"]
-        case .trash: ["trash", "deleted items", "deleted messages", "bin"]
+        case .drafts:
+            [
+                "drafts", "draft", "entwürfe", "brouillons", "borradores", "bozze", "concepten", "rascunhos",
+                "черновики", "下書き", "草稿箱",
+            ]
+        case .sent:
+            [
+                "sent", "sent items", "sent mail", "sent messages", "sent-mail", "gesendet", "gesendete elemente",
+                "gesendete objekte", "envoyés", "éléments envoyés", "enviados", "elementos enviados", "itens enviados",
+                "posta inviata", "verzonden items", "отправленные", "送信済みアイテム", "已发送",
+            ]
+        case .archive: ["archive", "archives", "archiv", "archivo", "archivio", "archief", "arquivo", "архив"]
+        case .junk:
+            [
+                "junk", "spam", "junk e-mail", "junk email", "bulk", "junk-e-mail", "spamverdacht",
+                "courrier indésirable", "correo no deseado", "posta indesiderata", "ongewenste e-mail",
+                "lixo eletrônico", "спам", "迷惑メール", "垃圾邮件",
+            ]
+        case .trash:
+            [
+                "trash", "deleted items", "deleted messages", "deleted", "bin", "papierkorb", "gelöschte elemente",
+                "corbeille", "éléments supprimés", "papelera", "elementos eliminados", "cestino", "posta eliminata",
+                "prullenbak", "verwijderde items", "lixeira", "itens excluídos", "корзина", "удаленные", "ゴミ箱",
+                "削除済みアイテム", "已删除",
+            ]
         }
     }
 }

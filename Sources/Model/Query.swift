@@ -14,6 +14,7 @@ public indirect enum Query: Equatable, Sendable {
         case words(Words)
         case date(Range<Seconds>)
         case folder(FolderName)
+        case account(String)
         case thread(ThreadID)
         /// A maildir flag, by its letter.
         case flag(Character)

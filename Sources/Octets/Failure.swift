@@ -11,6 +11,8 @@ public struct Failure: Error, Sendable {
         case programMissing
         case plaintextOnDisk
         case tryAgain
+        /// A server cannot be reached, or has stopped answering.
+        case offline
         /// Another process holds the file, which says nothing of what is in it.
         case busy
         case locked

@@ -41,6 +41,8 @@ public final class Channel {
         }
     }
 
+    public func isReadable(withinMilliseconds timeout: Int) -> Bool { socket.isReadable(withinMilliseconds: timeout) }
+
     /// Straight into locked memory.
     public func receiveSecret(limit: Int) throws -> Secret {
         try Secret(count: try receiveLength(limit: limit), fill: fill)

@@ -4,7 +4,7 @@ import Octets
 /// What a program that we start may do. mayfly-security(7) describes each profile, and the launcher enforces it.
 public struct Confinement: Sendable {
     /// The launcher has a list of system calls for each.
-    private enum Profile: String { case parser, converter, gnupg, reader, opener }
+    private enum Profile: String { case parser, converter, gnupg, network, reader, opener }
 
     private let profile: Profile
     private var readable: [String] = []
@@ -38,6 +38,16 @@ public struct Confinement: Sendable {
         return Confinement(
             profile: .gnupg, readable: programs.flatMap(paths(toRun:)) + settings, writable: ["/dev/null", home],
             memory: 4 << 30)
+    }
+
+    /// For one connection to a provider. It reads the authorities and the resolver's settings, and can write no file.
+    public static func network(reading files: [String]) -> Confinement {
+        let authorities = [
+            "/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/pki/tls/certs", "/etc/pki/ca-trust",
+            "/etc/ca-certificates",
+        ]
+        let resolver = ["resolv.conf", "hosts", "host.conf", "nsswitch.conf", "gai.conf"].map { "/etc/\($0)" }
+        return Confinement(profile: .network, readable: files + authorities + resolver, memory: 1 << 30)
     }
 
     /// For the user's own pager, editor or mail reader, which may read anything.

@@ -6,16 +6,16 @@ import Glibc
 public final class Lifeline {
     public let socket: File
 
-    public init(_ socket: File) throws {
-        self.socket = socket
-        try systemCall("open another view") { mf_await_on_signal(socket.descriptor) }
-    }
+    public init(_ socket: File) { self.socket = socket }
+
+    /// Only once the helper alone holds the other end, or a signal would wait for ever.
+    public func awaitOnSignal() throws { try systemCall("open another view") { mf_await_on_signal(socket.descriptor) } }
 
     deinit { mf_forget_on_signal(socket.descriptor) }
 
     public static func make() throws -> (ours: Lifeline, theirs: File) {
         let (ours, theirs) = try File.socketPair()
-        return (try Lifeline(ours), theirs)
+        return (Lifeline(ours), theirs)
     }
 
     public func hangUp() { shutdown(socket.descriptor, Int32(SHUT_WR)) }

@@ -7,6 +7,7 @@ public enum Piece: String, CaseIterable, Sendable {
     case parser = "mayfly-parser"
     case formats = "mayfly-formats"
     case gnupg = "mayfly-gnupg"
+    case network = "mayfly-network"
     case mounter = "mayfly-mount"
 
     /// Beside the binary in a build folder, and else where `contrib/install` puts them.

@@ -37,13 +37,13 @@ public enum Clock {
     }
 
     /// When a day starts in the local zone. A month or a day past its range counts on into the next.
-    public static func start(year: Int, month: Int, day: Int) -> Seconds {
+    public static func start(year: Int, month: Int, day: Int, utc: Bool = false) -> Seconds {
         var fields = tm()
         fields.tm_year = Int32(clamping: year - 1900)
         fields.tm_mon = Int32(clamping: month - 1)
         fields.tm_mday = Int32(clamping: day)
         fields.tm_isdst = -1
-        return mktime(&fields)
+        return utc ? timegm(&fields) : mktime(&fields)
     }
 
     public static func day(_ time: Seconds) -> String { format(time, "%Y-%m-%d") }

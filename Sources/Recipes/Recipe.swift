@@ -4,7 +4,7 @@ import Octets
 public struct Recipe {
     private static var sources: KeyValuePairs<String, Bytes> {
         [
-            "mbsync": PackageResources.mbsync, "offlineimap": PackageResources.offlineimap,
+
             "aerc": PackageResources.aerc, "procmail": PackageResources.procmail,
             "fetchmail": PackageResources.fetchmail, "getmail": PackageResources.getmail,
             "msmtp": PackageResources.msmtp, "neomutt": PackageResources.neomutt,
@@ -14,10 +14,8 @@ public struct Recipe {
     }
 
     public static var names: [String] { sources.map(\.key) }
-    public static var mbsync: Recipe { Recipe(PackageResources.mbsync) }
-    public static var msmtp: Recipe { Recipe(PackageResources.msmtp) }
+
     public static var syncService: Recipe { Recipe(PackageResources.sync_service) }
-    public static var syncTimer: Recipe { Recipe(PackageResources.sync_timer) }
 
     private let template: String
 
@@ -29,8 +27,8 @@ public struct Recipe {
     }
 
     /// With each "@NAME@" replaced, in one pass, so that no value is taken for a blank.
-    public func filled(for site: Site, _ mailbox: ProviderAccount = .example) -> String {
-        var values = site.blanks.merging(mailbox.blanks) { $1 }
+    public func filled(for site: Site) -> String {
+        var values = site.blanks
         values["PLUGIN"] = PackageResources.dovecot_plugin_c.text.trimmed
         var pieces = template.split(separator: "@", omittingEmptySubsequences: false)[...]
         var text = String(pieces.popFirst() ?? "")

@@ -8,8 +8,10 @@ public struct Site {
     private let maildir: String
     private let home: String
     private let views: String
+    private let searchPath: String
 
-    public init(command: String, binary: String, maildir: String, home: String, views: String) {
+    public init(command: String, binary: String, maildir: String, home: String, views: String, searchPath: String) {
+        self.searchPath = searchPath
         self.command = command
         self.binary = binary
         self.maildir = maildir
@@ -28,7 +30,7 @@ public struct Site {
         [
             "MAYFLY": command, "BINARY": binary.shellQuoted, "MAILDIR": maildir.shellQuoted, "HOME": home.shellQuoted,
             "UNIT_MAYFLY": command.unitEscaped, "UNIT_MAILDIR": maildir.shellQuoted.unitEscaped,
-            "VIEWS": views.shellQuoted, "MBSYNC_INBOX": maildir.mbsyncQuoted,
+            "VIEWS": views.shellQuoted, "UNIT_PATH": "PATH=\(searchPath)".shellQuoted.replacing("%", with: "%%"),
         ]
     }
 }
@@ -37,9 +39,4 @@ extension String {
     /// systemd expands these even inside quotes.
     fileprivate var unitEscaped: String { replacing("%", with: "%%").replacing("${", with: "$${") }
 
-    var mbsyncQuoted: String {
-        guard shellQuoted != self else { return self }
-        let escaped = utf8.flatMap { "\"\\".utf8.contains($0) ? [UInt8(ascii: "\\"), $0] : [$0] }
-        return "\"\(escaped.text)\""
-    }
 }

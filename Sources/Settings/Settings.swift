@@ -1,3 +1,4 @@
+import Model
 import Octets
 import Platform
 
@@ -21,7 +22,8 @@ public struct Settings: Sendable {
     public private(set) var sent: String?
     public private(set) var keepsSent = true
     public private(set) var signature: String?
-    public private(set) var transport: String = "/usr/sbin/sendmail -oi"
+    public private(set) var transport: String?
+    public private(set) var accounts: [ProviderAccount] = []
     public private(set) var notify: String?
     public private(set) var usesTickets = true
     public private(set) var usesIndex = true
@@ -47,6 +49,7 @@ public struct Settings: Sendable {
 
     /// The defaults, if there is no such file.
     public init(path: String) throws {
+        accounts = try AccountFile.all(in: Files.parent(of: path), warnings: &warnings)
         guard try Files.isPresent(path) else { return }
         let lines = try KeyFile.settings(in: try Files.read(path), path: path) {
             Self.spelled($0) == Name.confineWritable.rawValue
@@ -54,11 +57,10 @@ public struct Settings: Sendable {
         for (key, value) in lines {
             let spelled = Self.spelled(key)
             guard let name = Name(rawValue: spelled) else {
-                let guess = spelled.closest(among: Name.allCases.map(\.rawValue)).map { "; did you mean '\($0)'?" }
-                warnings.append("\(path): '\(key)' is not a setting\(guess ?? "")")
+                warnings.append(Self.warning(ofUnknown: key, among: Name.allCases.map(\.rawValue), in: path))
                 continue
             }
-            try set(name, to: Value(value, of: name, in: path))
+            try set(name, to: Value(value, of: name.rawValue, in: path))
         }
         warnings += allowedInClear.deadPatterns.map {
             "\(path): '\($0)' in allow-clear matches nothing; write name@example.org, @example.org or *, in ASCII"
@@ -73,7 +75,11 @@ public struct Settings: Sendable {
         try Files.write(saved + "\(gap)\(name.rawValue) = \(value)\n".utf8, to: Files.resolved(path), replacing: true)
     }
 
-    private static func spelled(_ key: String) -> String { String(key.lowercased().map { $0 == "_" ? "-" : $0 }) }
+    static func warning(ofUnknown key: String, among names: [String], in path: String) -> String {
+        "\(path): '\(key)' is not a setting\(spelled(key).closest(among: names).map { "; did you mean '\($0)'?" } ?? "")"
+    }
+
+    static func spelled(_ key: String) -> String { String(key.lowercased().map { $0 == "_" ? "-" : $0 }) }
 
     /// The patterns, in lower case, of the header fields that stay readable on archived mail.
     public var outerHeaders: [String] { headers + (showsSubject ? ["subject"] : []) }
@@ -90,7 +96,7 @@ public struct Settings: Sendable {
             keepsSent = value.path != nil && (try? value.flag()) != false
             sent = (try? value.flag()) == nil ? value.path : nil
         case .signature: signature = value.path
-        case .transport: transport = value.command ?? transport
+        case .transport: transport = value.command
         case .notify: notify = value.command
         case .pager: pager = value.command
         case .editor: editor = value.command

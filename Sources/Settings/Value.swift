@@ -1,14 +1,15 @@
+import Model
 import Octets
 import Platform
 
 /// The text after a setting's equals sign.
 struct Value {
-    private let text: String
+    let text: String
     private let place: String
 
-    init(_ text: String, of name: Settings.Name, in path: String) {
+    init(_ text: String, of name: String, in path: String) {
         self.text = text
-        place = "\(path): \(name.rawValue)"
+        place = "\(path): \(name)"
     }
 
     /// The shell deals with its comments and quotes, unless one pair of quotes is around all of it.
@@ -18,7 +19,7 @@ struct Value {
     }
 
     private var withoutComment: String { text.split(separator: " #", maxSplits: 1).first?.trimmed ?? "" }
-    private var word: String { Self.unquoted(withoutComment) }
+    var word: String { Self.unquoted(withoutComment) }
 
     var list: [String] { word.lowercased().split(separator: ";").flatMap(\.words) }
 
@@ -51,6 +52,11 @@ struct Value {
     func span() throws -> Int {
         guard let seconds = Clock.parseSpan(word) else { throw invalid(hint: Clock.spanHint) }
         return seconds
+    }
+
+    func server(_ role: Server.Role) throws -> Server {
+        guard let server = try? Server(role, typed: word) else { throw invalid(hint: "write HOST or HOST:PORT") }
+        return server
     }
 
     private func invalid(hint: String) -> Failure { Failure(.notSetUp, "\(place) cannot be '\(text)'", hint: hint) }

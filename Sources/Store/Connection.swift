@@ -20,6 +20,10 @@ public final class Connection {
 
         public func integer(_ column: Int32) -> Int { Int(sqlite3_column_int64(statement, column)) }
 
+        public func optionalInteger(_ column: Int32) -> Int? {
+            sqlite3_column_type(statement, column) == SQLITE_NULL ? nil : integer(column)
+        }
+
         /// A blob that holds a file's name.
         public func systemString(_ column: Int32) -> String { String(system: buffer(column)) }
 
@@ -54,6 +58,11 @@ public final class Connection {
         let result = sqlite3_open_v2(path.system, &handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, vfs)
         try check(result)
         try check(sqlite3_busy_timeout(handle, patienceMilliseconds))
+    }
+
+    /// For a file that holds no secret.
+    public convenience init(plainPath: String, patienceMilliseconds: Int32) throws {
+        try self.init(path: plainPath, vfs: "unix", patienceMilliseconds: patienceMilliseconds)
     }
 
     /// With every page, and every page of its journal, encrypted.

@@ -8,8 +8,6 @@ public struct Errand: Equatable, Sendable {
     static let socketDescriptor: Int32 = 3
     /// Holds the hatch's path, in a confined reader.
     static let hatchVariable = "MAYFLY_PARENT"
-    /// Set on both sides of the hatch of a sync tool.
-    static let syncVariable = "MAYFLY_IN_SYNC"
 
     /// All of the reader's environment that counts outside. The programs that it names are confined in turn.
     private static let forwarded = ["TERM", "NO_COLOR", "TZ", "PAGER", "VISUAL", "EDITOR"]
@@ -24,7 +22,6 @@ public struct Errand: Equatable, Sendable {
     private let variables: [String]
 
     public static var isInConfinedReader: Bool { Environment[hatchVariable] != nil }
-    public static var isInSync: Bool { Environment[syncVariable] != nil }
 
     public init(words: [String], circumstances: [String]) {
         self.words = words
@@ -37,7 +34,8 @@ public struct Errand: Equatable, Sendable {
     public func send() throws -> Int32 {
         do {
             // A signal that ends us waits for the command to put the terminal right.
-            let lifeline = try Lifeline(try File.connected(to: Environment[Self.hatchVariable] ?? ""))
+            let lifeline = Lifeline(try File.connected(to: Environment[Self.hatchVariable] ?? ""))
+            try lifeline.awaitOnSignal()
             try ThisProcess.stopLate()
             try lifeline.socket.sendInheritedDescriptors()
             let channel = Channel(lifeline.socket)

@@ -56,10 +56,6 @@ public enum ReaderEnvironment {
         return path
     }
 
-    static func makeForSyncTool(in view: View) throws -> [String: String] {
-        Environment.all.merging(["TMPDIR": try view.makeFolder(".tmp")]) { $1 }
-    }
-
     /// Makes the home for a mail reader, before it runs. No mailbox on a disk is linked into it, since filing a
     /// message there would store plaintext.
     /// - Parameter standIns: for real folders, with links resolved, the folders in the view that take their place.

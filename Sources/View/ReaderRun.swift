@@ -21,8 +21,6 @@ public struct ReaderRun {
     public var usesNetwork = false
     /// Puts another program before its command line, which gets these descriptors.
     public var launcher: Launcher = { ($0, [:]) }
-    /// A sync tool keeps its real home and its output, and every mayfly that it runs is run outside.
-    public var isSyncTool = false
 
     public init(_ arguments: [String], in view: View) {
         self.view = view
@@ -37,8 +35,8 @@ public struct ReaderRun {
     }
 
     private func supervise(_ meanwhile: () throws -> Void) throws -> Int32 {
-        let outside = Environment.all.merging(passedOn) { $1 }
-        let hatch = writable == nil && !isSyncTool ? nil : try Hatch(in: view, environment: outside)
+        let outside = Environment.all.merging(inheritance) { $1 }
+        let hatch = writable == nil ? nil : try Hatch(in: view, environment: outside)
         // It waits at a gate until the guardian knows of it, so that it can never outlive us.
         let gate = try File.pipe()
         let reader = try start(behind: gate.reading, hatch: hatch)
@@ -57,8 +55,8 @@ public struct ReaderRun {
     }
 
     private func start(behind gate: File, hatch: Hatch?) throws -> Subprocess {
-        let base = try isSyncTool ? ReaderEnvironment.makeForSyncTool(in: view) : ReaderEnvironment.make(in: view)
-        var environment = base.merging(variables) { $1 }.merging(passedOn) { $1 }
+        let base = try ReaderEnvironment.make(in: view)
+        var environment = base.merging(variables) { $1 }.merging(inheritance) { $1 }
         environment[Errand.hatchVariable] = hatch?.path
         // Only behind the hatch, where the transport is looked up outside and so cannot find this link again.
         if writable != nil {
@@ -69,14 +67,12 @@ public struct ReaderRun {
             try Confinement.reader(writing: [view.path] + $0, usesNetwork: usesNetwork).command(arguments)
         }
         var (command, descriptors) = try launcher(confined ?? arguments)
-        if !isSyncTool { descriptors.merge(try standardDescriptors()) { $1 } }
+        descriptors.merge(try standardDescriptors()) { $1 }
         descriptors[9] = gate
         return try Subprocess(
             Subprocess.shell("read -r go <&9 && exec \"$@\" 9<&-", command), environment: environment,
             descriptors: descriptors)
     }
-
-    private var passedOn: [String: String] { inheritance.merging([Errand.syncVariable: isSyncTool ? "1" : ""]) { $1 } }
 
     private func waitOneTick(for reader: Subprocess, serving hatch: Hatch?) throws -> Int32? {
         guard let hatch else { return try reader.wait(milliseconds: Self.tickMilliseconds) }

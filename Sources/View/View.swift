@@ -29,12 +29,17 @@ public final class View {
     private init(_ root: ViewRoot, name: String, epilogue: (String) -> [String]) throws {
         path = "\(root.path)/\(name)"
         folder = try Self.makeLocked(path, in: root)
+        guardian = try Self.startGuardian(of: folder, arguments: [path] + epilogue(path))
+        try guardian?.lifeline.awaitOnSignal()
+    }
+
+    private static func startGuardian(of folder: File, arguments: [String]) throws -> (Subprocess, Lifeline) {
         let (lifeline, theirEnd) = try Lifeline.make()
         let process = try Subprocess(
-            [ThisProcess.executable, Guardian.command, path] + epilogue(path),
+            [ThisProcess.executable, Guardian.command] + arguments,
             descriptors: try Subprocess.silence().merging([0: theirEnd, Guardian.folderDescriptor: folder]) { $1 },
             folder: "/", detached: true, blockingSignals: true)
-        guardian = (process, lifeline)
+        return (process, lifeline)
     }
 
     private static func makeLocked(_ path: String, in root: ViewRoot) throws -> File {

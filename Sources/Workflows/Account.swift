@@ -11,13 +11,20 @@ public struct Account: Sendable {
     public let locations: Locations
     public let settings: Settings
     public let maildir: Maildir
+    /// The accounts whose mail is in the maildir. The one at its top is first.
+    public let providers: [ProviderAccount]
     public private(set) var person: any Person
     public let locator: Locator
 
     public init(locations: Locations, settings: Settings, maildir: String?, person: any Person) {
         self.locations = locations
         self.settings = settings
-        self.maildir = Maildir(Self.maildirPath(chosen: maildir ?? settings.maildir))
+        var root = Maildir(Self.maildirPath(chosen: maildir ?? settings.maildir))
+        providers = [{ $0 }, Files.parent].flatMap { (top: (String) -> String) in
+            settings.accounts.filter { top($0.maildir) == root.path }
+        }
+        root.accounts = providers.map { Maildir.Account(name: $0.name, path: $0.maildir) }
+        self.maildir = root
         self.person = person
         locator = Locator(self.maildir)
     }
@@ -62,11 +69,32 @@ public struct Account: Sendable {
     }
 
     /// Where copies of sent mail go. Nil if none are kept.
-    func sentFolder() throws -> Maildir? {
+    func sentFolder(of provider: ProviderAccount?) throws -> Maildir? {
         guard settings.keepsSent else { return nil }
-        if let chosen = settings.sent { return Maildir(chosen) }
+        // Release 1.1.0 wrote this setting for its one account.
+        if let chosen = settings.sent, provider == nil || !Files.isInside(chosen, maildir.path) {
+            return Maildir(chosen)
+        }
         try maildir.createIfMissing()
-        return try Folders(maildir).folder(for: .sent)
+        return try Folders(maildir).folder(for: .sent, beside: provider.map { Maildir($0.maildir) })
+    }
+
+    func provider(of folder: Maildir) -> ProviderAccount? {
+        providers.first { $0.name == maildir.account(of: folder)?.name }
+    }
+
+    /// The only account sends as anyone. Among several, none is guessed.
+    func provider(sendingAs address: String?) -> ProviderAccount? {
+        guard let address, providers.count > 1 else { return providers.first }
+        return providers.first { $0.sends(as: address) }
+    }
+
+    public func provider(named name: String) throws -> ProviderAccount {
+        guard let provider = providers.first(where: { $0.name == name || $0.address.lowercased() == name.lowercased() })
+        else {
+            throw Failure(.noSuchFile, "there is no account '\(name)'", hint: "'mayfly account list' lists them")
+        }
+        return provider
     }
 
     public var chosenEditor: String? { settings.editor ?? Environment["VISUAL"] ?? Environment["EDITOR"] }

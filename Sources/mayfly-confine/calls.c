@@ -35,6 +35,9 @@ static const char for_converters[] = "fchmod setpgid setsid";
 static const char for_gnupg[] =
     "bind listen accept accept4 connect getsockopt sendmsg recvmsg inotify_init inotify_init1 inotify_add_watch";
 
+// The resolver needs most of these.
+static const char for_network[] = "connect getsockopt setsockopt getsockname getpeername sendmsg sendmmsg recvmsg";
+
 // A reader may do all else. Landlock does not cover extended attributes, and io_uring would pass this filter by.
 static const char not_for_readers[] = "add_key keyctl request_key io_uring_setup";
 static const char attribute_calls[] = "setxattr lsetxattr fsetxattr";
@@ -68,6 +71,10 @@ static int restrict_helper(scmp_filter_ctx filter, enum calls profile) {
     // glibc falls back on clone(2), whose flags a filter can see.
     failed |= add_all(filter, SCMP_ACT_ERRNO(ENOSYS), "clone3");
     if (profile == CALLS_PARSER) return failed;
+    if (profile == CALLS_NETWORK) {
+        failed |= ALLOW_IF(socket, IS(0, AF_INET)) | ALLOW_IF(socket, IS(0, AF_INET6));
+        return failed | add_all(filter, SCMP_ACT_ALLOW, for_network);
+    }
 
     failed |= add_all(filter, SCMP_ACT_ALLOW, for_programs);
     const unsigned namespaces = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWPID;

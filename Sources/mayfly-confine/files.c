@@ -34,14 +34,14 @@ int files_version(void) {
     return version < 0 ? 0 : (int)version;
 }
 
-int files_begin(int version, bool writes_only) {
+int files_begin(int version, bool writes_only, bool uses_network) {
     handled.files = ALL_OF_VERSION_1;
     if (version >= 2) handled.files |= REFER;
     if (version >= 3) handled.files |= TRUNCATE;
     if (writes_only) {
         handled.files &= ~(uint64_t)READING;
     } else {
-        if (version >= 4) handled.network = TCP;
+        if (version >= 4 && !uses_network) handled.network = TCP;
         if (version >= 6) handled.scopes = SCOPES;
         if (version >= 9) handled.files |= CONNECT;
     }

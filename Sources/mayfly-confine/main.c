@@ -29,7 +29,7 @@ static void require(bool condition, const char *action) {
 static enum calls profile_named(const char *name) {
     static const char *const names[] = {
         [CALLS_PARSER] = "parser", [CALLS_CONVERTER] = "converter", [CALLS_GNUPG] = "gnupg",
-        [CALLS_READER] = "reader", [CALLS_OPENER] = "opener"};
+        [CALLS_NETWORK] = "network", [CALLS_READER] = "reader", [CALLS_OPENER] = "opener"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (strcmp(name, names[i]) == 0) return (enum calls)i;
     fputs("mayfly-confine is for mayfly's own use\n", stderr);
@@ -65,7 +65,7 @@ int main(int count, char **words) {
     enum calls profile = profile_named(count > 1 ? words[1] : "");
     int version = files_version();
     require((version > 0 && calls_available()) || !is_users(profile), "use Landlock and seccomp");
-    int rules = version > 0 ? files_begin(version, is_users(profile)) : -1;
+    int rules = version > 0 ? files_begin(version, is_users(profile), profile == CALLS_NETWORK) : -1;
     require(version == 0 || rules >= 0, "make Landlock rules");
     for (words += 2; words[0] && words[1] && strcmp(words[0], "--") != 0; words += 2)
         require(apply(words[0], words[1], rules) == 0, words[0]);

@@ -15,7 +15,7 @@ enum { PAUSE_MICROSECONDS = 10000, ROUNDS_TO_END = 40, ROUNDS_TO_KILL = 10 };
 
 struct process {
     char state;
-    pid_t parent, session;
+    pid_t parent;
 };
 
 static bool read_process(pid_t id, struct process *process) {
@@ -27,7 +27,7 @@ static bool read_process(pid_t id, struct process *process) {
     fclose(file);
     // "ID (NAME) STATE PARENT GROUP SESSION …", where the name may hold anything.
     const char *rest = strrchr(line, ')');
-    return rest && sscanf(rest, ") %c %d %*d %d", &process->state, &process->parent, &process->session) == 3;
+    return rest && sscanf(rest, ") %c %d", &process->state, &process->parent) == 2;
 }
 
 static bool is_descendant(struct process process) {
@@ -43,7 +43,7 @@ static bool has_children(void) {
 }
 
 // Returns whether it found any.
-static bool signal_all(int number, bool spares_daemons) {
+static bool signal_all(int number) {
     DIR *all = has_children() ? opendir("/proc") : NULL;
     if (!all) return false;
     bool found = false;
@@ -51,17 +51,16 @@ static bool signal_all(int number, bool spares_daemons) {
         pid_t id = atoi(entry->d_name);
         struct process process;
         if (id <= 0 || !read_process(id, &process) || process.state == 'Z' || !is_descendant(process)) continue;
-        if (spares_daemons && process.session != getsid(0)) continue;
         found |= kill(id, number) == 0;
     }
     closedir(all);
     return found;
 }
 
-void family_end(bool spares_daemons) {
-    if (!signal_all(SIGTERM, spares_daemons)) return;
-    for (int round = 0; round < ROUNDS_TO_END && signal_all(0, spares_daemons); round++) usleep(PAUSE_MICROSECONDS);
+void family_end(void) {
+    if (!signal_all(SIGTERM)) return;
+    for (int round = 0; round < ROUNDS_TO_END && signal_all(0); round++) usleep(PAUSE_MICROSECONDS);
     // One that waits for an answer stays until the device closes, but it will run no more code of its own.
-    for (int round = 0; round < ROUNDS_TO_KILL && signal_all(SIGKILL, spares_daemons); round++)
+    for (int round = 0; round < ROUNDS_TO_KILL && signal_all(SIGKILL); round++)
         usleep(PAUSE_MICROSECONDS);
 }

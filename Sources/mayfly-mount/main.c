@@ -1,10 +1,10 @@
 // Mounts mayfly's file system, hands it the device over descriptor 8, and runs a command on it.
 //
-//     mayfly-mount private|shared PATH spare|end PROGRAM [ARGUMENT]...
+//     mayfly-mount private|shared PATH PROGRAM [ARGUMENT]...
 //     mayfly-mount probe PATH
 //
-// The third word says what becomes of daemons that the command leaves. This process holds the device too, so if mayfly
-// dies the command's calls wait, and it is killed before any of them fails: a sync tool takes a failure for a deletion.
+// This process holds the device too, so if mayfly dies the command's calls wait, and it is killed before any of them
+// fails: a reader may take a failure for a deletion.
 // It is in C because only a process with one thread can enter a user namespace.
 #define _GNU_SOURCE
 #define FUSE_USE_VERSION 31
@@ -133,21 +133,20 @@ int main(int count, char **words) {
         mount_at(words[2]);
         return 0;
     }
-    if (count < 5 || fcntl(SOCKET, F_SETFD, FD_CLOEXEC) != 0) {
+    if (count < 4 || fcntl(SOCKET, F_SETFD, FD_CLOEXEC) != 0) {
         fputs("mayfly-mount is for mayfly's own use\n", stderr);
         return CANNOT_RUN;
     }
     bool is_private = strcmp(words[1], "private") == 0;
-    bool spares_daemons = strcmp(words[3], "spare") == 0;
     sigset_t before;
     int signals = catch_signals(&before);
     require(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0, "adopt orphans");
     if (is_private) enter_namespace();
     int device = mount_at(words[2]);
 
-    pid_t command = hand_over(device) ? start(words + 4, words[2], device, &before) : -1;
+    pid_t command = hand_over(device) ? start(words + 3, words[2], device, &before) : -1;
     int status = command > 0 ? await(command, signals) : INTERRUPTED;
-    family_end(spares_daemons && status != INTERRUPTED);
+    family_end();
     close(device);
     if (!is_private) unmount(words[2]);
     return status == INTERRUPTED ? SIGNALLED + SIGTERM : status;

@@ -94,7 +94,7 @@ extension Option {
 let commandTable: [(heading: String, commands: [Command])] = [
     ("Setting up", vaultCommands + recoveryCommands + setupCommands + upkeepCommands),
     ("Keys and contacts", keyCommands + contactCommands + groupCommands),
-    ("Mail in and out", [syncCommand] + pipelineCommands),
+    ("Mail in and out", syncCommands + pipelineCommands),
     (
         "Reading and writing",
         listingCommands + folderCommands + mailboxCommands + readingCommands + writingCommands + textCommands

@@ -8,6 +8,7 @@ enum ExitCode: Int32, CaseIterable {
     case badInput = 65
     case noSuchFile = 66
     case noRecipientKey = 67
+    case offline = 68
     case programMissing = 69
     case plaintextOnDisk = 73
     case tryAgain = 75
@@ -34,6 +35,7 @@ extension Failure {
         case .programMissing: code = .programMissing
         case .plaintextOnDisk: code = .plaintextOnDisk
         case .tryAgain, .busy: code = .tryAgain
+        case .offline: code = .offline
         case .locked: code = .locked
         case .notSetUp: code = .notSetUp
         case .system: code = isWrongPath ? .noSuchFile : .tryAgain

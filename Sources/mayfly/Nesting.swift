@@ -15,21 +15,17 @@ enum Nesting {
     /// The check that counts, since it is made outside the walls.
     static func admit(_ errand: Errand, _ arguments: Arguments) throws {
         try requireServed(arguments)
-        let ours = circumstances(home: Errand.isInSync ? arguments[.home] : nil)
+        let ours = circumstances(home: nil)
         guard errand.circumstances == ours, circumstances(home: arguments[.home]) == ours else {
             throw refusal("another identity or transport than that of the mayfly which started it")
         }
-        if let maildir = arguments[.maildir], !Errand.isInSync, !Files.isFolder(maildir) {
+        if let maildir = arguments[.maildir], !Files.isFolder(maildir) {
             throw refusal("a new maildir")
         }
     }
 
     private static func requireServed(_ arguments: Arguments) throws {
-        // These would wait for the sync to end.
-        let isServed =
-            Errand.isInSync
-            ? !["sync", "bridge"].contains(arguments.command.name) : arguments.command.inReader == .runsOutside
-        guard isServed else { throw refusal("'mayfly \(arguments.command.name)'") }
+        guard arguments.command.inReader == .runsOutside else { throw refusal("'mayfly \(arguments.command.name)'") }
     }
 
     private static func circumstances(home: String?) -> [String] {
@@ -39,8 +35,6 @@ enum Nesting {
     }
 
     private static func refusal(_ what: String) -> Failure {
-        let caller = Errand.isInSync ? "the command of 'sync'" : "a confined reader"
-        let hint = Errand.isInSync ? "run it before or after the sync" : "run it outside the reader"
-        return Failure(.usage, "\(caller) cannot use \(what); nothing was changed", hint: hint)
+        Failure(.usage, "a confined reader cannot use \(what); nothing was changed", hint: "run it outside the reader")
     }
 }

@@ -6,7 +6,7 @@ public struct QueryParser {
     /// Far more than anyone types. Each bounds the work for one message, or the stack.
     private static let mostTokens = 1000
     private static let deepest = 32
-    private static let exclusive: [QueryPrefix] = [.from, .id, .mid, .date, .folder, .thread]
+    private static let exclusive: [QueryPrefix] = [.from, .id, .mid, .date, .folder, .account, .thread]
 
     private let calendar: QueryCalendar
     private let end: Int

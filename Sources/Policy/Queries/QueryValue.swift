@@ -35,6 +35,7 @@ struct QueryValue {
         case .body: try words(in: .body)
         case .id, .mid: .term(.words(Query.Words("<\(text.filter { !"<>".contains($0) })>", in: .messageID)))
         case .folder: .term(.folder(FolderName(below: text)))
+        case .account: .term(.account(text.lowercased()))
         case .date: try dates()
         case .thread: try thread()
         case .is, .tag: try state()

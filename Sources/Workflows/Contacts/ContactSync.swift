@@ -35,7 +35,7 @@ public struct ContactSync {
         var letter = Composition()
         if output == nil {
             letter.fields = [
-                ("From", try addressBook.ownContact().mailbox?.typed ?? ""),
+                ("From", try sender()?.typed ?? ""),
                 ("Subject", "Please answer, to renew our tickets"),
             ]
             try writer.address(&letter, to: Writer.Addressing(list: contact.fingerprint))
@@ -55,6 +55,17 @@ public struct ContactSync {
         sendmail.keepsCopy = false
         try sendmail.send(bytes)
     }
+
+    /// An address that the key names and an account sends as, if there is one.
+    private func sender() throws -> Address? {
+        let own = try addressBook.ownContact()
+        let account = writer.account
+        return try own.addresses.first { account.provider(sendingAs: $0) != nil }.map(own.mailbox)
+            ?? writer.mailbox(of: account.providers.first)
+    }
+
+    /// After this, no sync writes to the contacts for the last restore.
+    public func noteRenewed() throws { try Files.remove(writer.account.locations.renewalFile) }
 
     /// Those whom `sync` can write to.
     public func syncableContacts() throws -> [Contact] {

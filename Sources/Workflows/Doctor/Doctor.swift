@@ -106,8 +106,8 @@ public struct Doctor {
         }
         var findings = skipped.map { Finding("maildir", .problem, $0.what, remedy: $0.hint) }
         guard !unfit.isEmpty else { return findings }
-        let option = try OtherPrograms(using: account.maildir).hasSyncTool ? "--for-sync " : ""
-        let remedy = "run 'mayfly bridge \(option)\(account.maildir.path.shellQuoted)'"
+        let isTools = try OtherPrograms(using: account.maildir).hasSyncTool
+        let remedy = "run 'mayfly \(isTools ? "setup account ADDRESS" : "bridge \(account.maildir.path.shellQuoted)")'"
         let plain = unfit.filter { (try? Receiver.search(try MailFile($0).bytes).isIntact()) != true }
         if let first = plain.first {
             let message = "plaintext is in the maildir: \(plain.count.counting("message")), such as \(first.path)"
@@ -141,10 +141,10 @@ public struct Doctor {
 
     private func programs() throws -> [Finding] {
 
-        let transport = (Environment["MAYFLY_TRANSPORT"] ?? account.settings.transport).words.first ?? ""
+        let transport = Transport.command(of: account)?.words.first ?? "sh"
         let needs: [(program: String, level: Finding.Level, use: String, remedy: String)] = [
             ("gpg", .problem, "keys and OpenPGP mail", "install the package gnupg"),
-            (transport, .advice, "sending", "install a sendmail, or set 'transport', as to msmtp"),
+            (transport, .advice, "sending", "run 'mayfly setup account', or install a sendmail"),
             ("w3m", .advice, "the layout of HTML mail", "install the package w3m"),
             ("chafa", .advice, "pictures", "install the package chafa"),
             ("zbarimg", .advice, "reading QR codes", "install the package zbar-tools"),

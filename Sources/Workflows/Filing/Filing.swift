@@ -2,6 +2,7 @@ import Maildir
 import Model
 import Octets
 import Platform
+import Sync
 
 /// Moves and flags messages. It opens none, so it needs no vault, and it does all that is asked or nothing.
 public enum Filing {
@@ -14,11 +15,26 @@ public enum Filing {
     }
 
     public static func move(_ entries: [Entry], to destination: (Entry) -> Maildir) throws -> [Change] {
-        try change(entries) { entry in
+        let others = Dictionary(grouping: try Entry.otherNames(of: entries), by: \.place)
+        return try change(entries) { entry in
             let folder = destination(entry)
-            // It keeps mbsync's UID as long as it stays.
-            return entry.folder == folder ? entry : try entry.move(to: folder)
+            guard entry.folder != folder else { return entry }
+            guard try !leavesAccount(entry, for: folder) else {
+                throw Failure(.usage, "that folder is in another account", hint: "'mayfly move' takes mail across")
+            }
+            // One that a reader has marked deleted is to be kept after all.
+            let kept = try set([Entry.trashedFlag: false], on: entry)
+            guard let there = others[MessagePlace(folder: folder.path, identity: entry.identity)]?.first?.refreshed()
+            else { return try kept.move(to: folder) }
+            try SyncState.orderDeletion(of: [kept])
+            try Files.remove(kept.path)
+            return there
         }
+    }
+
+    /// Whether it is a provider's mail, and the folder is not that provider's.
+    public static func leavesAccount(_ entry: Entry, for folder: Maildir) throws -> Bool {
+        try entry.folder.accountTree != folder.accountTree && SyncState.isAtProvider(entry)
     }
 
     /// - Parameter flags: whether each is to be set.

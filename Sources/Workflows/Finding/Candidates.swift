@@ -46,7 +46,7 @@ struct Candidates {
         case .term(.sender(let sender)):
             let names = sender.addresses + (sender.label.map { [$0] } ?? [])
             return Self.union(try names.map { try index.holders(of: Folding.fold($0))?.possible })
-        case .not, .term(.flag), .term(.status): return nil
+        case .not, .term(.account), .term(.flag), .term(.status): return nil
         }
     }
 

@@ -5,6 +5,7 @@ import Maildir
 import Model
 import Octets
 import Platform
+import Sync
 
 /// Summarizes rows: from the index where that still holds, and else by opening them, which the index then learns from.
 final class Examiner {
@@ -122,6 +123,7 @@ final class Examiner {
         let file = try MailFile(job.row.entry)
         let entry = file.entry ?? job.row.entry
         let mail = try opener.open(file.bytes)
+        if !mail.isSoundCopy { try? SyncState.reportDamage(of: [entry]) }
         let filing = Result { isFiled ? try filer.text(of: mail, at: entry) : nil }
 
         var opened = Opened(text: try? filing.get())

@@ -40,15 +40,13 @@ public struct Finder {
     /// - Returns: why each folder or file that it passed over could not be read.
     public func find(_ selection: Selection, each report: ([Summary]) throws -> Void) throws -> [Failure] {
         var wanted = selection.limit ?? .max
-        var reported: [[Summary]] = []
+        // A message may be in two folders. Also, an index may fail in the middle, and then all starts again.
+        var reported: Set<MessageIdentity> = []
         return try Inventory.using(account, vault) { inventory in
-            // An index may fail in the middle, and then all starts again.
-            let earlier = Set(reported.joined().map(\.entry.place))
-            return try find(selection, in: inventory) { summaries in
-                let fresh = Array(
-                    summaries.filter { earlier.isEmpty || !earlier.contains($0.entry.place) }.prefix(wanted))
+            try find(selection, in: inventory) { summaries in
+                let fresh = Array(summaries.filter { reported.insert($0.entry.identity).inserted }.prefix(wanted))
                 try report(fresh)
-                reported.append(fresh)
+
                 wanted -= fresh.count
                 return wanted > 0
             }
@@ -60,9 +58,9 @@ public struct Finder {
         guard !selection.queries.isEmpty || selection.limit != nil else { return (entries, []) }
         var finder = self
         finder.scope = Set(entries.map(\.place))
-        var chosen: Set<MessagePlace> = []
-        let failures = try finder.find(selection) { chosen.formUnion($0.map(\.entry.place)) }
-        return (entries.filter { chosen.contains($0.place) }, failures)
+        var chosen: Set<MessageIdentity> = []
+        let failures = try finder.find(selection) { chosen.formUnion($0.map(\.entry.identity)) }
+        return (entries.filter { chosen.contains($0.identity) }, failures)
     }
 
     /// The conversation of each.

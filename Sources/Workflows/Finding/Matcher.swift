@@ -33,6 +33,7 @@ struct Matcher: Sendable {
             switch term {
             case .flag(let flag): entry.hasFlag(flag)
             case .folder(let name): entry.folder.name(in: maildir) == name
+            case .account(let name): maildir.account(of: entry.folder)?.name == name
             case .thread(let thread): threads[thread]?.contains(entry.place) ?? false
             case .date(let range): synopsis.map { range.contains($0.date) }
             case .status(let status): synopsis.map { $0.status == status }

@@ -9,7 +9,7 @@ import Policy
 /// Queries from what a person typed.
 extension Query {
     public init(parsing text: String) throws(QueryFault) {
-        let calendar = QueryCalendar(today: Clock.day(Clock.now), start: Clock.start)
+        let calendar = QueryCalendar(today: Clock.day(Clock.now), start: { Clock.start(year: $0, month: $1, day: $2) })
         self = try QueryParser.parse(text, calendar: calendar)
     }
 
@@ -27,6 +27,9 @@ extension Query {
     /// Throws if it names a folder that is not there, which would only ever find nothing.
     public func requiringFolders(of maildir: Maildir) throws -> Query {
         for case .folder(let name) in terms { _ = try Folders(maildir).existing(name.text) }
+        for case .account(let name) in terms where !maildir.accounts.contains(where: { $0.name == name }) {
+            throw Failure(.noSuchFile, "there is no account '\(name)'", hint: "'mayfly account list' lists them")
+        }
         return self
     }
 

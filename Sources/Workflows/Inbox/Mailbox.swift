@@ -14,6 +14,7 @@ public final class Mailbox {
     public private(set) var keyChanges = 0
     private var reportedKeyChanges = 0
     private let lasting: LastingVault
+    public let sync: BackgroundSync
     /// Made beside the first listing, since the kernel takes a while over a large folder.
     private var watcher: MaildirWatcher?
     /// Whether mail may have changed between the first listing and the start of the watching.
@@ -25,6 +26,7 @@ public final class Mailbox {
         self.vault = vault
         try account.maildir.createIfMissing()
 
+        sync = BackgroundSync(self.account)
         lasting = LastingVault(self.account, vault)
     }
 

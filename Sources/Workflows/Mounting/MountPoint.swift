@@ -11,20 +11,20 @@ struct MountPoint {
     private let view: View?
 
     /// - Parameter folder: gives the view, if one is needed.
-    init(for maildir: Maildir, command: String, sparesDaemons: Bool, in folder: () throws -> View) throws {
+    init(for maildir: Maildir, command: String, in folder: () throws -> View) throws {
         if try Mount.canBePrivate(at: maildir.path) {
             view = nil
-            mount = try Mount(at: maildir.path, isPrivate: true, sparesDaemons: sparesDaemons)
+            mount = try Mount(at: maildir.path, isPrivate: true)
             return
         }
         guard command.contains("{}") else {
             throw Failure(
                 .usage, "user namespaces are denied here, so the maildir cannot be mounted at its own path",
-                hint: "give the command {} in place of \(maildir.path); mayfly-pipelines(7) shows how")
+                hint: "give the command {} in place of \(maildir.path)")
         }
         let view = try folder()
         self.view = view
-        mount = try Mount(at: try view.makeFolder("Maildir"), isPrivate: false, sparesDaemons: sparesDaemons)
+        mount = try Mount(at: try view.makeFolder("Maildir"), isPrivate: false)
     }
 
     /// Runs the command on the file system, and returns its status.

@@ -9,8 +9,8 @@ extension MountedMaildir {
     func rename(_ mounted: String, to destination: String, replacing: Bool) throws {
         let (old, new) = (try resolve(mounted), try resolve(destination))
         try requireSameKind(old, new)
-        let isTaken = try new.place.holdsMail && Files.isPresent(new.file)
-        if isTaken, replacing { try reporting { try lens.prepareToLose(new.file) } }
+        let isTaken = try new.place.holdsMail && Files.isPresent(new.path)
+        if isTaken, replacing { try reporting { try lens.prepareToLose(new.path) } }
         if let message = beingWritten(at: old), !message.isDelivered {
             guard !isTaken || (replacing && new.place == .message) else { throw Refusal.exists }
             try deliver(message, to: new, replacing: isTaken)
@@ -18,7 +18,7 @@ extension MountedMaildir {
             return hold(message, at: new)
         }
         try prepare(toRename: old, as: new)
-        try replacing ? Files.replace(new.file, with: old.file) : Files.move(old.file, to: new.file)
+        try replacing ? Files.replace(new.path, with: old.path) : Files.move(old.path, to: new.path)
         incoming[new.key] = nil
         if let message = incoming.removeValue(forKey: old.key)?.message { hold(message, at: new) }
     }
@@ -28,10 +28,10 @@ extension MountedMaildir {
         try requireSameKind(old, new)
         guard let message = beingWritten(at: old), !message.isDelivered else {
             try prepare(toRename: old, as: new)
-            return try BareCalls.link(old.file, as: new.file)
+            return try BareCalls.link(old.path, as: new.path)
         }
         guard new.place == .message else { throw Refusal.notPermitted }
-        guard !Files.exists(new.file) else { throw Refusal.exists }
+        guard !Files.exists(new.path) else { throw Refusal.exists }
         try deliver(message, to: new, replacing: false)
         // Its first name is still on no disk, and is there to be removed.
         message.isDelivered = false
@@ -40,9 +40,9 @@ extension MountedMaildir {
     func remove(_ mounted: String) throws {
         let path = try resolve(mounted)
         if beingWritten(at: path)?.isDelivered != false {
-            if path.place == .message { try reporting { try lens.prepareToLose(path.file) } }
-            guard lens.audience == .syncTool || path.place.holdsMail else { throw Refusal.notPermitted }
-            try BareCalls.removeFile(path.file)
+            guard path.place.holdsMail else { throw Refusal.notPermitted }
+            if path.place == .message { try reporting { try lens.prepareToDelete(path.path) } }
+            try BareCalls.removeFile(path.path)
         }
         incoming[path.key] = nil
     }
@@ -50,7 +50,7 @@ extension MountedMaildir {
     func makeFolder(_ mounted: String) throws {
         let path = try resolve(mounted)
         // No listing would find mail in there.
-        guard !path.place.holdsMail, path.place != .guarded else { throw Refusal.notPermitted }
+        guard !path.place.holdsMail else { throw Refusal.notPermitted }
         if path.isPart { try reporting { try SyncGuards.installIfSynced(in: Maildir(path.parent)) } }
         try BareCalls.makeFolder(path.path)
         try Files.syncFolder(path.parent)
@@ -68,7 +68,7 @@ extension MountedMaildir {
         let path = try resolve(mounted)
         let message = beingWritten(at: path)
         message?.modifiedNanoseconds = nanoseconds
-        if message?.isDelivered != false { try BareCalls.setModified(path.file, nanoseconds: nanoseconds) }
+        if message?.isDelivered != false { try BareCalls.setModified(path.path, nanoseconds: nanoseconds) }
     }
 
     /// Some programs write straight into new. Closing the file then seals what it has so far.
@@ -85,7 +85,7 @@ extension MountedMaildir {
         var placement = path.placement(clash: replacing ? .replace : .refuse)
         placement.modifiedNanoseconds = message.modifiedNanoseconds
         try reporting { try lens.store(try message.contents(), in: path.folder, placement) }
-        message.noteDelivery(inode: FileInfo(path.file)?.inode ?? message.inode)
+        message.noteDelivery(inode: FileInfo(path.path)?.inode ?? message.inode)
     }
 
     /// Else a file that was written as it is could become a message, or a message be lost among other files.
@@ -97,8 +97,8 @@ extension MountedMaildir {
     private func prepare(toRename old: MountedPath, as new: MountedPath) throws {
         guard old.place == .message else { return }
         try reporting {
-            if (new.isTrashed && !old.isTrashed) || new.place == .undelivered { try lens.prepareToLose(old.file) }
-            if old.folder != new.folder { try lens.prepareToMove(old.file) }
+            if (new.isTrashed && !old.isTrashed) || new.place == .undelivered { try lens.prepareToLose(old.path) }
+
         }
     }
 }

@@ -5,21 +5,21 @@ import Octets
 import Platform
 import Policy
 
-/// The sealed maildir as an ordinary one. Names, folders and times are the disk's own; a `Lens` does the contents.
+/// The sealed maildir as an ordinary one. Names, folders and times are the disk's own; a `ReaderLens` does the contents.
 final class MountedMaildir: FileSystem {
     let root: Maildir
-    let lens: any Lens
+    let lens: ReaderLens
     /// The messages that are being written, by their paths.
     var incoming: [Bytes: (path: MountedPath, message: IncomingMessage)] = [:]
     /// What the command has only been told by an error number.
     private(set) var failures: [Failure] = []
-    private(set) var wasUsed = false
+
     /// Since a program examines a file and then opens it.
     private var latest: (stamp: FileStamp, contents: Blob)?
     /// No disk has inodes this high.
     private var latestInode: UInt64 = 1 << 62
 
-    init(_ root: Maildir, _ lens: any Lens) {
+    init(_ root: Maildir, _ lens: ReaderLens) {
         self.root = root
         self.lens = lens
     }
@@ -43,21 +43,14 @@ final class MountedMaildir: FileSystem {
         var attributes = try find(mounted)
         let path = try resolve(mounted)
         guard path.place.holdsMail, !attributes.isFolder, beingWritten(at: path) == nil else { return attributes }
-        let file = try File(withoutWaiting: path.file)
-        attributes.size = try reporting {
-            do {
-                return try contents(of: file).count
-            } catch let failure as Failure where failure.kind == .locked {
-                // It cannot be read anyway, and a size above the true one could hide it from a tool with a limit.
-                return 0
-            }
-        }
+        let file = try File(withoutWaiting: path.path)
+        attributes.size = try reporting { try contents(of: file).count }
         return attributes
     }
 
     func list(_ mounted: String, for caller: Int32) throws -> [ListedName] {
         let path = try resolve(mounted)
-        if lens.audience == .reader, let tool = MountLayout.syncProgram(in: ProcessTable.commandLine(of: caller)) {
+        if let tool = MountLayout.syncProgram(in: ProcessTable.commandLine(of: caller)) {
             failures.append(Failure(.usage, "\(tool) cannot run under 'mount'", hint: "use 'mayfly sync'"))
             throw Refusal.denied
         }
@@ -88,7 +81,7 @@ final class MountedMaildir: FileSystem {
         }
         // A message never changes; programs write a new one.
         guard !mode.writes else { throw Refusal.notPermitted }
-        let file = try File(withoutWaiting: path.file)
+        let file = try File(withoutWaiting: path.path)
         return try reporting { try ServedMessage(file, contents: try contents(of: file)) }
     }
 
@@ -96,7 +89,7 @@ final class MountedMaildir: FileSystem {
         let path = try resolve(mounted)
         guard path.place.holdsMail else { return try pass(path, mode) }
         guard path.folder.exists else { throw Refusal.notPermitted }
-        guard beingWritten(at: path) == nil, !Files.exists(path.file) else { throw Refusal.exists }
+        guard beingWritten(at: path) == nil, !Files.exists(path.path) else { throw Refusal.exists }
         latestInode += 1
         let message = IncomingMessage(inode: latestInode, near: "\(path.folder.path)/tmp")
         hold(message, at: path)
@@ -104,8 +97,8 @@ final class MountedMaildir: FileSystem {
     }
 
     private func pass(_ path: MountedPath, _ mode: OpenMode) throws -> PassedFile {
-        guard !mode.writes || path.place != .other else { throw Refusal.notPermitted }
-        return PassedFile(try File(path.file, mode: mode))
+        guard !mode.writes else { throw Refusal.notPermitted }
+        return PassedFile(try File(withoutWaiting: path.path))
     }
 
     private func contents(of file: File) throws -> Blob {
@@ -123,11 +116,10 @@ final class MountedMaildir: FileSystem {
     // MARK: For all calls
 
     func resolve(_ mounted: String, orElse refusal: Refusal = .notPermitted) throws -> MountedPath {
-        wasUsed = wasUsed || !mounted.isEmpty
-        let path = MountedPath(mounted, in: root, for: lens.audience)
+
+        let path = MountedPath(mounted, in: root)
         guard path.place != .hidden else { throw refusal }
-        // Another program may have made the folder since the start.
-        if path.place == .guarded { try reporting { try SyncGuards.installIfSynced(in: Maildir(path.parent)) } }
+
         return path
     }
 
@@ -157,14 +149,14 @@ final class MountedMaildir: FileSystem {
     /// Follows links. One that leads nowhere may stand for a disk that is not mounted, and is no absence.
     private func info(_ path: MountedPath) throws -> FileInfo {
         do {
-            let info = try FileInfo(requiring: path.file, followingLinks: false)
+            let info = try FileInfo(requiring: path.path, followingLinks: false)
             guard info.kind == .link else { return info }
         } catch let failure as Failure where failure.isMissingFile {
             throw Refusal.missing
         }
-        guard let target = FileInfo(path.file) else { throw Refusal.broken }
+        guard let target = FileInfo(path.path) else { throw Refusal.broken }
         // One to a folder above itself would never end.
-        guard target.kind != .folder || !Files.isInside(path.parent, path.file) else { throw Refusal.missing }
+        guard target.kind != .folder || !Files.isInside(path.parent, path.path) else { throw Refusal.missing }
         return target
     }
 }

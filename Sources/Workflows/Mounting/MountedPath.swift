@@ -10,17 +10,14 @@ struct MountedPath {
     let path: String
     let steps: [String]
 
-    init(_ mounted: String, in root: Maildir, for audience: MountLayout.Audience) {
+    init(_ mounted: String, in root: Maildir) {
         steps = mounted.utf8.split(separator: UInt8(ascii: "/")).map(\.text)
-        place = MountLayout.place(of: steps, for: audience)
+        place = MountLayout.place(of: steps)
         path = root.path + mounted
     }
 
     /// By bytes, since strings take a composed and a decomposed letter for the same.
     var key: Bytes { path.bytes }
-
-    /// Where its contents are.
-    var file: String { place == .guarded ? SyncGuards.heldFile(in: path) : path }
 
     var name: String { steps.last ?? "" }
     var parent: String { Files.parent(of: path) }

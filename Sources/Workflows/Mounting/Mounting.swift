@@ -21,7 +21,7 @@ public struct Mounting {
     public func run(_ command: String) throws -> Int32 {
         let readers = Readers(account, confinedWherePossible: true)
         try account.maildir.createIfMissing()
-        let mountPoint = try MountPoint(for: account.maildir, command: command, sparesDaemons: false, in: View.forMount)
+        let mountPoint = try MountPoint(for: account.maildir, command: command, in: View.forMount)
         let mounted = Maildir(mountPoint.mount.path)
         let view = try View()
         let keys = LastingVault(account, vault, watching: view)

@@ -17,7 +17,6 @@ final class ServedMessage: OpenFile {
         self.contents = contents
     }
 
-    /// It never fails, since mbsync does not look whether it has.
     func attributes() -> Attributes {
         var attributes = Attributes((try? file.info()) ?? opened)
         attributes.size = contents.count
@@ -95,7 +94,7 @@ final class IncomingMessage: OpenFile {
     }
 }
 
-/// A file that holds no mail, and is read and written as it is.
+/// A file that holds no mail, and is read as it is.
 final class PassedFile: OpenFile {
     let syncsOnClose = false
     private let file: File
@@ -106,11 +105,7 @@ final class PassedFile: OpenFile {
 
     func read(_ range: Range<Int>) throws -> Chunk { try file.read(range.clamped(to: 0..<file.info().size)) }
 
-    func write(_ chunk: Chunk, at offset: Int) throws {
-        guard offset > 0 || !MountLayout.startsLikeMail(chunk) else { throw Refusal.notPermitted }
-        try file.write(chunk, at: offset)
-    }
-
-    func truncate(to size: Int) throws { try file.truncate(to: size) }
-    func sync() throws { try file.syncContents() }
+    func write(_ chunk: Chunk, at offset: Int) throws { throw Refusal.notPermitted }
+    func truncate(to size: Int) throws { throw Refusal.notPermitted }
+    func sync() {}
 }

@@ -5,13 +5,15 @@ import Model
 import Octets
 import Platform
 import Policy
+import Sync
 
 /// Gives a mail reader all archived mail in the clear, and seals whatever it saves.
-final class ReaderLens: Lens {
+final class ReaderLens {
     /// A reader opens a message just before it copies it.
     private static let recentCount = 32
 
-    let audience = MountLayout.Audience.reader
+    /// The accounts that unchanged copies have been filed in, by the start of their sealed bodies.
+    private var copiedTo: [Bytes: Maildir?] = [:]
     private let account: Account
     private let keys: LastingVault
     private let archiver: Archiver
@@ -56,8 +58,8 @@ final class ReaderLens: Lens {
         let isIntact = try search.isIntact()
         guard isIntact || original != nil else {
             let token = CopyToken(in: message.header)
-            if token != nil, try SyncGuards.isSynced(folder) {
-                notes.append("the reader saved a changed copy of a message, which goes to the server sealed")
+            if token != nil, folder.accountTree != nil {
+                notes.append("the reader saved a changed copy of a message, which stays on this machine")
             }
             return try archiver.stage(
                 message, in: folder, placement, marks: token?.marks ?? [], hidesSubject: token != nil
@@ -65,7 +67,7 @@ final class ReaderLens: Lens {
         }
         let delivery = try Delivery(to: folder, placement)
         if let original, isIntact {
-            if SyncLens.mayBeMarked(search.message.header) { try SyncRecord(account.maildir).noteMove() }
+            copiedTo[try Self.start(of: original)] = .some(folder.accountTree)
             try original.copy(to: delivery)
         } else {
             try Receiver(account.settings, archiveKey: archiver.key, vault: try? keys.recent()).admit(
@@ -83,9 +85,19 @@ final class ReaderLens: Lens {
         noteSaving(in: folder)
     }
 
-    func prepareToMove(_ path: String) throws {
-        if SyncLens.mayBeMarked(at: path) { try SyncRecord(account.maildir).noteMove() }
+    /// The provider's copy goes too, unless the reader has only filed the message in another account, where it stays here.
+    func prepareToDelete(_ path: String) throws {
+        try prepareToLose(path)
+        guard let entry = Entry(path: path), let tree = entry.folder.accountTree else { return }
+        let stored = try MailFile(entry).bytes
+        if let other = copiedTo[try Self.start(of: stored)], other != tree {
+            return notes.append(
+                "mail that was filed in another account comes back to its own; 'mayfly move' takes it across")
+        }
+        if try Opener(try keys.recent(), .letters).open(stored).isSoundCopy { try SyncState.orderDeletion(of: [entry]) }
     }
+
+    private static func start(of sealed: Blob) throws -> Bytes { Bytes(try Message(sealed).body.prefix(1024)) }
 
     /// Seals what the reader has saved outside the maildir, and returns the failures.
     /// - Parameter isEnding: only then is a temporary file known to be abandoned.
@@ -127,4 +139,8 @@ final class ReaderLens: Lens {
         let stored = try MailFile.unpacked(file)
         return try token.ties(message, to: stored) ? stored : nil
     }
+}
+
+extension Blob {
+    func inMemory() throws -> Blob { Blob(Bytes(try read())) }
 }

@@ -134,7 +134,8 @@ private struct MessageNames {
     func entry(named name: String) throws -> Entry {
         let all = matches[name, default: []]
         let exact = all.filter { [$0.name, $0.fileName, $0.handle].contains(name) }
-        let found = exact.isEmpty ? all : exact
+        // A message that is in several folders goes by the one nearest the top, as INBOX is.
+        let found = (exact.isEmpty ? all : exact).sorted { $0.folder.path < $1.folder.path }.distinct(by: \.identity)
         guard found.count <= 1 else {
             throw Failure(
                 .usage, "\(found.count) messages go by '\(name)'", hint: "give one's path, such as \(found[0].path)")

@@ -57,6 +57,9 @@ public struct OpenedMail {
     var lifetime: Lifetime { Lifetime(shortestOf: letters.map(\.terms.lifetime)) }
     public var holdsFleetingLetter: Bool { lifetime != .lasting }
 
+    /// False if the file itself does not open, so that the provider's copy may be the only good one.
+    var isSoundCopy: Bool { isArchived || !letters.isEmpty || status == .spent }
+
     /// The provider has not seen what a reader has made of it.
     var marksOfEditedCopy: ArchiveMarks {
         let isFleeting = holdsFleetingLetter || sections.contains(where: \.usedOwnKeyring)

@@ -91,6 +91,11 @@ struct Opener: Sendable {
         do {
             opened = try unseal(found.part, isInsideArchive: headers.count > 1)
         } catch let fault as Unopenable {
+            if case .notForUs = fault, try isFromUser(headers[headers.count - 1]) {
+                return Section(
+                    .noKey, "it seems to be a letter that you sent, which only its recipients can open",
+                    hint: "your own copy, if one was kept, is in Sent")
+            }
             return try section(for: fault)
         }
         var section = Section(.archived)
@@ -125,6 +130,14 @@ struct Opener: Sendable {
             section.problem = Section(.expired, "the letter expired on \(day)", hint: hint).problem
         }
         return section
+    }
+
+    private func isFromUser(_ header: HeaderBlock) throws -> Bool {
+        let own = try addressBook.ownContact().addresses
+        let names = { (field: String) in
+            header.entries(field).compactMap(\.mailbox).contains { own.contains($0.address.lowercased()) }
+        }
+        return names("from") && !names("to")
     }
 
     private func unseal(_ envelope: Part, isInsideArchive: Bool) throws -> Envelopes.Opened {

@@ -25,7 +25,7 @@ struct Burner {
         try tickets.burn(letters)
         guard let path else { return true }
         if removing {
-            try Shredder.shred(path)
+            try Removal.shred(path)
         } else if let entry = Entry(path: path) {
             try entry.setFlags(entry.flags + [Entry.seenFlag])
         }

@@ -9,7 +9,9 @@ import View
 
 /// A message that the person has agreed to delete.
 private struct Deletion {
-    let letters: [Letter]
+    var letters: [Letter]
+    /// If not, only the file goes, and an account fetches the message again.
+    let isSound: Bool
     /// Where its file is by now. Nil if it has none.
     let path: () throws -> String?
 }
@@ -53,7 +55,8 @@ public struct Deleter {
                     .badInput, "\(path) is neither sealed nor in a maildir; nothing was changed",
                     hint: "shred(1) destroys other files")
             }
-            deletions.append(Deletion(letters: mail.letters) { [locator] in try locator.path(of: file) })
+            deletions.append(
+                Deletion(letters: mail.letters, isSound: mail.isSoundCopy) { [locator] in try locator.path(of: file) })
             unreadable += mail.sections.map(\.status).filter(Self.unreadableStatuses.contains).prefix(1)
         }
         if unreadable.contains(.unsupported) {
@@ -82,7 +85,9 @@ public struct Deleter {
             case .remove(let burning):
                 if burning != ids { person.tell("another copy of the letter is in the maildir, so it is not burned") }
                 agreed.append(
-                    Deletion(letters: deletion.letters.filter { burning.contains($0.id) }, path: deletion.path))
+                    Deletion(
+                        letters: deletion.letters.filter { burning.contains($0.id) }, isSound: deletion.isSound,
+                        path: deletion.path))
             }
         }
         for batch in agreed.batches(of: Self.deletionBatchSize) { try destroy(batch) }
@@ -101,8 +106,10 @@ public struct Deleter {
             let ids = mail.letters.map(\.id).filter(wanted.contains)
             return ids.isEmpty ? nil : ids
         }
-        let doomed = Set(try deletions.compactMap { try $0.path() }.map(Self.realName))
-        // A symbolic link to a file that goes is no copy; a hard link is one.
+        let paths = try deletions.compactMap { try $0.path() }
+        let doomed = Set(
+            (paths + (try Entry.otherNames(of: paths.compactMap(Entry.init(path:))).map(\.path))).map(Self.realName))
+        // A symbolic link to a file that goes is no copy; a hard link is one, outside an account.
         let staying = census.found.filter {
             !doomed.contains(Self.realName($0.entry.path))
                 && !doomed.contains(Files.resolved($0.entry.path).systemBytes)
@@ -118,15 +125,13 @@ public struct Deleter {
     /// The keys go before the files.
     private func destroy(_ batch: [Deletion]) throws {
         try burner.burn(batch.flatMap(\.letters), in: nil, removing: false)
-        if batch.count == 1 {
-            // Syncing a whole filesystem would make one deletion wait for every other program's writes.
-            if let path = try batch[0].path() { try Shredder.shred(path) }
-            return
-        }
+        let paths =
+            try Removal.prepare(try batch.filter(\.isSound).compactMap { try $0.path() })
+            + batch.filter { !$0.isSound }.compactMap { try $0.path() }
+        // Syncing a whole filesystem would make one deletion wait for every other program's writes.
+        if paths.count == 1 { return try Shredder.shred(paths[0]) }
         var files = Shredder.Batch()
-        for deletion in batch {
-            if let path = try deletion.path() { try files.shred(path) }
-        }
+        for path in paths { try files.shred(path) }
         try files.finish()
     }
 }

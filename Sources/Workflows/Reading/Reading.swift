@@ -5,6 +5,7 @@ import Model
 import Octets
 import Platform
 import Settings
+import Sync
 import View
 
 /// One message being read: opened, shown, and then kept or burned.
@@ -44,6 +45,7 @@ public final class Reading {
         self.file = file
         mail = try Opener(vault, mayPrompt ? .everythingAttended : .everything).open(file.bytes)
         Intake(vault, telling: account.person).takeUp(mail)
+        if !mail.isSoundCopy, let entry = file.entry { try? SyncState.reportDamage(of: [entry]) }
         if mail.status == .blocked, !showsBlocked {
             throw Failure(
                 .badInput, Rendering.describe(.blocked, mail.primary), hint: "add --blocked to see it all the same")

@@ -41,8 +41,7 @@ public final class Bridge {
 
     public enum Purpose {
         case incoming
-        /// In place and under the same names, so that a sync tool finds nothing changed.
-        case movingIn
+
         /// Seals letters to their recipients.
         case outgoing(Vault)
     }
@@ -60,10 +59,10 @@ public final class Bridge {
         crossing =
             switch purpose {
             case .incoming: IncomingCrossing(account, route, isDryRun: isDryRun)
-            case .movingIn: try MovingIn(account, route.source, isDryRun: isDryRun)
+
             case .outgoing(let sender): OutgoingCrossing(account, sender, route, isDryRun: isDryRun)
             }
-        try crossing.requireHarmless()
+        try route.requireUnsynced()
     }
 
     /// Says what sealing cannot take back, and asks before sealing in place.
@@ -92,7 +91,7 @@ public final class Bridge {
         defer { withExtendedLifetime(turn) {} }
         var survey = try Survey(route.source)
         try route.requireApart(survey.tree)
-        try crossing.requireHarmless()
+        try route.requireUnsynced()
         if !isDryRun { try prepare(for: survey.tree) }
         settled.formIntersection(survey.entries.map(\.place))
         var tally = Tally()
@@ -112,7 +111,7 @@ public final class Bridge {
 
     private func prepare(for tree: FolderTree) throws {
         for folder in tree.folders { try route.target(for: folder).create() }
-        try crossing.prepare()
+
         for maildir in crossing.outputs { try Delivery.removeAbandoned(in: maildir) }
     }
 

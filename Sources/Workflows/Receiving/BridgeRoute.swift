@@ -42,7 +42,7 @@ struct BridgeRoute: Sendable {
                 .usage, "mbsync or offlineimap keeps \(source.path), and would then delete its mail at the provider",
                 hint: isOutgoing
                     ? "keep the drafts in a maildir that is not synced"
-                    : "seal it in place with --for-sync, or give a DEST and leave out --move")
+                    : "give a DEST and leave out --move; 'mayfly setup account' syncs with the provider")
         }
         guard !isInPlace, try OtherPrograms(using: destination).hasSyncTool else { return }
         throw Failure(

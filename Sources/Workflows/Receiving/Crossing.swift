@@ -30,11 +30,6 @@ protocol Crossing: AnyObject {
     /// What the person should know before it starts.
     func warnings() throws -> [String]
 
-    /// Throws if its changes would do harm elsewhere. It is asked before each run, since a sync tool may start later.
-    func requireHarmless() throws
-    /// Before the first change of each run.
-    func prepare() throws
-
     /// Throws while it could seal nothing.
     func requireReady() throws
     /// Looks up what earlier runs have made.
@@ -46,7 +41,7 @@ protocol Crossing: AnyObject {
 
 extension Crossing {
     func warnings() -> [String] { [] }
-    func prepare() {}
+
 }
 
 extension Entry {

@@ -1,6 +1,7 @@
 import Mail
 import Maildir
 import Octets
+import Sync
 
 /// Puts each message through the filter, in place or into another maildir.
 final class IncomingCrossing: Crossing {
@@ -22,8 +23,6 @@ final class IncomingCrossing: Crossing {
         return staying + (try OtherPrograms(using: route.source).indexWarnings)
     }
 
-    func requireHarmless() throws { try route.requireUnsynced() }
-
     /// Archiving needs no secret.
     func requireReady() {}
 
@@ -34,7 +33,10 @@ final class IncomingCrossing: Crossing {
     }
 
     func startBatch() throws -> @Sendable (Entry) throws -> Passage {
-        let batch = IncomingBatch(receiver: try Receiver(account), route: route, isDryRun: isDryRun, finished: finished)
+        let state = try SyncState(holding: route.destination)
+        let batch = IncomingBatch(
+            receiver: try Receiver(account), route: route, isDryRun: isDryRun, finished: finished,
+            isAtProvider: try state?.knownMail() ?? { @Sendable _ in false })
         return { try batch.pass($0) }
     }
 
@@ -47,6 +49,8 @@ private struct IncomingBatch: Sendable {
     let route: BridgeRoute
     let isDryRun: Bool
     let finished: [String: Entry]
+    /// Whether the account that DEST is in has a mail already.
+    let isAtProvider: @Sendable (Blob) throws -> Bool
 
     func pass(_ entry: Entry) throws -> Passage {
         let placement = try Delivery.Placement(standingFor: entry, in: route.source)
@@ -65,8 +69,15 @@ private struct IncomingBatch: Sendable {
             if !isDryRun { try receiver.takeUpIfLetter(search) }
             return Passage(kind: .left)
         }
+        if !route.isInPlace, !route.removesSources, try isAtProvider(search.message.bytes) {
+            return Passage(kind: .doneBefore)
+        }
         let kind: Passage.Kind = isFit ? .copied : .sealed
         if isDryRun { return Passage(kind: kind) }
+        // An account knows its files by their names.
+        if route.isInPlace, entry.folder.accountTree != nil {
+            return Passage(kind: .exchanged, deliveries: [try receiver.stageInPlace(of: entry, search)])
+        }
         let delivery = try Delivery(to: route.target(for: entry.folder), placement)
         let status = try receiver.admit(search, to: delivery)
         try delivery.finishWriting()

@@ -6,7 +6,7 @@ import Platform
 /// The programs that keep something of a maildir elsewhere, by the traces that they leave.
 struct OtherPrograms {
     let hasDovecot: Bool
-    /// mbsync or offlineimap, by itself or under `sync`.
+    /// mbsync or offlineimap, in a maildir that no account has adopted.
     let hasSyncTool: Bool
     private let hasNotmuch: Bool
 
@@ -20,7 +20,7 @@ struct OtherPrograms {
         let around = folders + [Maildir(Files.parent(of: maildir.path))]
         let hasMbsync = has(".mbsyncstate") || around.contains(where: SyncGuards.isKnownToMbsync)
         let hasOfflineimap = survey?.entries.isEmpty == false || Self.offlineimapFolders.contains(where: overlaps)
-        hasSyncTool = try hasMbsync || hasOfflineimap || SyncGuards.isSynced(maildir)
+        hasSyncTool = try maildir.accountTree == nil && (hasMbsync || hasOfflineimap || SyncGuards.isSynced(maildir))
         let isBesideIndex = [maildir.path, Files.parent(of: maildir.path)].contains { Files.exists("\($0)/.notmuch") }
         hasNotmuch = isBesideIndex || Self.notmuchFolders.contains(where: overlaps)
     }

@@ -29,8 +29,6 @@ final class OutgoingCrossing: Crossing {
 
     var outputs: [Maildir] { [route.destination] + (sentFolder.map { [$0] } ?? []) }
 
-    func requireHarmless() throws { try route.requireUnsynced() }
-
     func requireReady() throws { _ = try sender.current() }
 
     func findFinished() throws { finished = Dictionary(grouping: try outputs.flatMap { try $0.entries() }, by: \.stem) }

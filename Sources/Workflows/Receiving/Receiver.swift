@@ -109,7 +109,21 @@ public final class Receiver: Sendable {
     /// Where ordinary mail stays as it came, hiding the fields of letters would gain nothing.
     private var readableFields: [String] { leavesPlain ? ["*"] : settings.outerHeaders }
 
-    /// Seals a mail that the provider has, a carrier too, so that `sync` can give it back byte for byte.
+    /// What is to be exchanged with a file that is not fit for a disk, under its name and with its time.
+    func stageInPlace(of entry: Entry, _ search: EnvelopeSearch) throws -> Delivery {
+        var placement = Delivery.Placement(fileName: entry.fileName, isNew: entry.isNew, clash: .exchange)
+        placement.modifiedNanoseconds = entry.stamp?.modifiedNanoseconds
+        let delivery = try Delivery(to: entry.folder, placement)
+        if try holdsOwnHeader(search) {
+            try writeHidingFields(search.message, to: delivery)
+        } else {
+            try admit(search, to: delivery)
+        }
+        try delivery.finishWriting()
+        return delivery
+    }
+
+    /// Seals a mail that the provider has, a carrier too, so that a damaged file can be told from a damaged letter.
     func admitFromProvider(_ search: EnvelopeSearch, to output: any ByteSink) throws -> Status {
         let status = search.envelopes.isEmpty ? .archived : try status(ofSealed: search, opened: takeUp(search))
         try Archiver(key: archiveKey, settings: settings).write(
@@ -149,7 +163,7 @@ public final class Receiver: Sendable {
     }
 
     /// If it does not open, a letter is stored all the same, as locked.
-    private func vaultIfUnlocked() -> Vault? {
+    func vaultIfUnlocked() -> Vault? {
         vault.withLock { vault in
             if let tried = vault { return tried }
             let opened = try? locked?.openUnattended()

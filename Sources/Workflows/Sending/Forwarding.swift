@@ -1,5 +1,6 @@
 import Keys
 import Mail
+import Maildir
 import Model
 import Octets
 import Policy
@@ -8,7 +9,8 @@ extension Writer {
     /// Inline, with its attachments, or else whole as one. What came encrypted keeps the rules of a quotation.
     public func composeForward(of reading: Reading, asAttachment: Bool) throws -> Composition {
         let mail = reading.mail
-        var forward = try compose(subject: Subjects.forward(of: mail.header.shown("subject") ?? ""))
+        var forward = try compose(
+            subject: Subjects.forward(of: mail.header.shown("subject") ?? ""), in: reading.file.entry?.folder)
         forward.isForward = true
         if !mail.lineage.isEmpty { forward.fields.append(("References", mail.lineage)) }
         let fields = Rendering.shownFields.compactMap { name in mail.header.shown(name.lowercased()).map { (name, $0) }

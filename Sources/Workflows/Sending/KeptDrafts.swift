@@ -12,7 +12,8 @@ public struct KeptDrafts {
     /// Marks a draft whose text is the editor's whole file. It has no recipients, so no release sends it as it is.
     private static let mendingField = "X-Mayfly-Needs-Mending"
 
-    private let maildir: Maildir
+    private let account: Account
+    private var maildir: Maildir { account.maildir }
     private let locator: Locator
     /// Nil while the vault is locked. Keeping a draft needs only the archive key.
     private let opener: Opener?
@@ -21,7 +22,7 @@ public struct KeptDrafts {
     private let person: any Person
 
     public init(_ account: Account, _ vault: Vault?) throws {
-        maildir = account.maildir
+        self.account = account
         locator = account.locator
         opener = vault.map { Opener($0, .letters) }
         quotationKeys = vault.map(QuotationKeys.init)
@@ -36,9 +37,10 @@ public struct KeptDrafts {
         return entries.filter { $0.hasFlag(Entry.draftFlag) }.sorted { $0.arrival > $1.arrival }
     }
 
-    /// A kept draft, the newest if `name` is nil.
+    /// A kept draft. If `name` is nil, the newest that was not written on another device.
     public func resume(_ name: String?) throws -> Composition {
-        guard let name = try name ?? Self.all(in: maildir).first?.path else {
+        guard let name = try name ?? Self.all(in: maildir).first(where: { !Carrier.isFromProvider(at: $0.path) })?.path
+        else {
             throw Failure(.noSuchFile, "there is no kept draft", hint: "start one with 'mayfly write CONTACT'")
         }
         guard let opener else { throw Failure(.locked, "the vault is locked", hint: "run 'mayfly unlock'") }
@@ -108,7 +110,8 @@ public struct KeptDrafts {
         let isApart = Retention.decide(.draft, quoting: composition.quoted?.lifetime ?? .lasting)?.quotation != .kept
         let message = try Self.message(of: isApart ? sealingQuotation(of: composition) : composition)
         try maildir.createIfMissing()
-        let drafts = try Folders(maildir).folder(for: .drafts)
+        let drafts = try Folders(maildir).folder(
+            for: .drafts, beside: account.provider(sendingAs: composition.author?.address).map { Maildir($0.maildir) })
         let placement = try Delivery.Placement(flags: String([Entry.draftFlag, Entry.seenFlag]))
         let delivery = try archiver.stage(
             try Message(message), in: drafts, placement, marks: .fleeting, hidesSubject: composition.held.subject)
@@ -146,6 +149,6 @@ public struct KeptDrafts {
 
     /// Destroys the kept draft that it was taken up from, under the name that it has by now.
     func dropEarlier(of composition: Composition) throws {
-        if let path = try composition.resumed.flatMap(locator.path) { try Shredder.shred(path) }
+        if let path = try composition.resumed.flatMap(locator.path) { try Removal.shred(path) }
     }
 }

@@ -1,5 +1,6 @@
 import Keys
 import Mail
+import Maildir
 import Model
 import Octets
 import Policy
@@ -12,8 +13,16 @@ extension Writer {
         let mail = reading.mail
         let addressed = try recipients(answering: mail, audience: audience)
         let subject = mail.header.shown("subject") ?? ""
-        var reply = try compose(subject: Subjects.reply(to: subject))
-        if let from = try author(writtenTo: addressed) { reply.set("From", to: from.typed) }
+        let folder = reading.file.entry?.folder
+        var reply = try compose(subject: Subjects.reply(to: subject), in: folder)
+        if var from = try author(writtenTo: addressed) {
+            // Mail that was passed on from another account is answered from the one that has it.
+            let provider = folder.flatMap(account.provider(of:))
+            from = Address(name: provider?.displayName ?? from.name, address: from.address)
+            if provider == nil || account.provider(sendingAs: from.address) == provider {
+                reply.set("From", to: from.typed)
+            }
+        }
         reply.set("To", to: addressed.to.map(\.typed).joined(separator: ", "))
         reply.set("Cc", to: addressed.cc.map(\.typed).joined(separator: ", "))
         reply.fields += [("In-Reply-To", mail.messageID ?? ""), ("References", mail.lineage)].filter { !$1.isEmpty }
@@ -35,7 +44,9 @@ extension Writer {
         }
         let addressed = Answering.reply(
             to: Self.addressing(of: mail.tracedHeader), author: mail.author, audience: audience,
-            own: try vault?.addressBook.ownContact().addresses ?? [], isLocal: account.settings.namesInClear)
+            own: (try vault?.addressBook.ownContact().addresses ?? [])
+                + account.providers.flatMap { [$0.address.lowercased()] + $0.aliases },
+            isLocal: account.settings.namesInClear)
         if audience == .list, addressed.to.isEmpty {
             throw Failure(.badInput, "it names no list to write to", hint: "answer the sender, or all")
         }

@@ -6,6 +6,7 @@ import Octets
 import Platform
 import Policy
 import Settings
+import Sync
 
 /// One run of `sendmail`: every copy is sealed before the first is sent, so a refusal sends nothing to anyone.
 public struct Sendmail {
@@ -50,8 +51,8 @@ public struct Sendmail {
     }
 
     public func send(_ bytes: Blob) throws {
-        let transport = try Transport(settings)
         let draft = try Draft(try Message(bytes), options: options).withoutMboxLine()
+        let transport = try transport(for: draft)
         let addressees = try addressees(of: draft)
         guard sealer != nil, try isSealedAlready(bytes) else {
             return try relay(draft, to: try planner.plan(addressees, for: .relaying), through: transport)
@@ -69,6 +70,14 @@ public struct Sendmail {
         }
         let copy = Transport.Copy(addresses: addresses.distinct, mail: try Spool.holding(draft.content().copy))
         try transport.send([copy], from: try envelopeSender(of: draft))
+    }
+
+    /// By its From, which is what the recipients see, and else by the sender that was given.
+    func transport(for draft: Draft) throws -> Transport {
+        try Transport(
+            account,
+            from: draft.typedHeader.entries("from").first?.mailbox?.address
+                ?? sender.flatMap { $0.contains("@") ? $0 : nil })
     }
 
     /// For another program, which after a failure hands over the same mail again, for everyone.
@@ -115,17 +124,35 @@ public struct Sendmail {
         let isKeptAlready = !passedOver.isEmpty && !isChanged
         var record =
             try keepsCopy && !isKeptAlready
-            ? stageCopy(of: draft, to: everyone, mayQuoteFleeting: mayQuoteFleeting) : nil
+            ? stageCopy(of: draft, to: everyone, in: transport.provider, mayQuoteFleeting: mayQuoteFleeting) : nil
         let sender = try envelopeSender(of: draft)
+        let state = try transport.provider.map { try SyncState(of: Maildir($0.maildir)) }
+        let own = record?.entry.folder.accountTree == state?.tree ? record : nil
+        // With no copy of ours, the provider's is worth having unless it is a letter.
+        let paired = copies.filter { own != nil || isKeptAlready || $0.route == .letter }
+        try state?.expectSent(try paired.compactMap { try HeaderBlock($0.mail).value("message-id")?.text }, as: own)
         try person.lendingTerminal {
-            try transport.send(copies, from: sender) { served, isLast in
+            try transport.send(copies, from: sender, name: own?.entry.stem) { served, isLast in
                 afterSending("no copy was kept") { try record.take()?.commit() }
+                if isLast, let own, own.isPublished {
+                    afterSending("the provider gets no copy") {
+                        try orderUpload(among: copies, for: own.entry, in: state)
+                    }
+                }
                 guard !isLast else { return }
                 afterSending("another try would send it again") {
                     try noteServed(draft.options.served + served.map(SealOptions.word))
                 }
             }
         }
+    }
+
+    /// The provider's Sent gets only what it has seen go out, and no letter, which nobody there could open.
+    private func orderUpload(among copies: [Transport.Copy], for own: Entry, in state: SyncState?) throws {
+        guard let copy = copies.first(where: { $0.route == .clear }) ?? copies.first(where: { $0.route == .pgp }),
+            copy.addresses.contains(where: SentCopy.leavesMachine)
+        else { return }
+        try state?.orderUpload(of: try Spool.holding { try archiver.key.seal(copy.mail, marks: [], to: $0) }, for: own)
     }
 
     /// The mail has left, so failing now would have it sent twice.
@@ -172,12 +199,15 @@ public struct Sendmail {
     private func envelopeSender(of draft: Draft) throws -> String? {
         let author = draft.typedHeader.entries("from").first
         if case .name(let account) = author, sender == nil, LocalAccounts.has(account) { return account }
-        return try sender ?? author?.mailbox?.address ?? sealer?.vault.addressBook.ownContact().addresses.first
+        return try sender ?? author?.mailbox?.address ?? account.providers.first?.address
+            ?? sealer?.vault.addressBook.ownContact().addresses.first
     }
 
     private func author(of draft: Draft) throws -> Address? {
         let given = sender.flatMap { AddressEntry.typed($0.bytes).first?.mailbox }
-        return try draft.typedHeader.entries("from").first?.mailbox ?? given ?? sealer?.ownMailbox()
+        return try draft.typedHeader.entries("from").first?.mailbox ?? given ?? account.providers.first.map {
+            Address(address: $0.address)
+        } ?? sealer?.ownMailbox()
     }
 
     /// One copy of each kind for those whom the header names, and a sealed one for each of the others.
@@ -209,7 +239,7 @@ public struct Sendmail {
                 if let letter = letters?[index] { return try sealer.writeLetter(draft, to: letter, output: output) }
                 try sealer.sealWithPGP(draft, to: group, output: output)
             }
-            return Transport.Copy(addresses: group.compactMap(\.mailbox?.address), mail: mail)
+            return Transport.Copy(addresses: group.compactMap(\.mailbox?.address), mail: mail, route: group[0].route)
         }
     }
 
@@ -219,18 +249,21 @@ public struct Sendmail {
             let usual =
                 [("Date", OuterHeader.date(Clock.now))]
                 + (OuterHeader.isMadeHere(draft.spareID) ? [] : [("Message-ID", draft.spareID)])
-            return usual.filter { isClear && !draft.header.has($0.0.lowercased()) }.flatMap {
-                "\($0): \($1)".bytes + draft.header.lineEnd
-            }
+            return usual.filter { (isClear || !account.providers.isEmpty) && !draft.header.has($0.0.lowercased()) }
+                .flatMap {
+                    "\($0): \($1)".bytes + draft.header.lineEnd
+                }
         }
         let type = "MIME-Version: 1.0\nContent-Type: text/plain; charset=utf-8\nContent-Transfer-Encoding: 8bit\n\n"
         let outer = try draft.outerFields(naming: recipients, by: .clear) { try sealer?.ownMailbox() }
         return outer + (draft.leadingSubject?.normalized ?? []) + type.utf8
     }
 
-    private func stageCopy(of draft: Draft, to recipients: [Recipient], mayQuoteFleeting: Bool) throws -> Delivery? {
+    private func stageCopy(
+        of draft: Draft, to recipients: [Recipient], in provider: ProviderAccount?, mayQuoteFleeting: Bool
+    ) throws -> Delivery? {
         guard var copy = try SentCopy(of: draft, to: recipients, quoting: quoted, settings),
-            let folder = try account.sentFolder()
+            let folder = try account.sentFolder(of: provider)
         else { return nil }
         copy.staysOutOfIndex = copy.staysOutOfIndex || mayQuoteFleeting
         copy.addedFields = copy.addedFields + (try missingFields(of: draft, to: recipients))

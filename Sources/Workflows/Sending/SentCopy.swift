@@ -57,17 +57,17 @@ struct SentCopy {
     private var isClear: Bool { recipients.allSatisfy { $0.route == .clear } }
 
     /// Mail for root or root@localhost never reaches a provider.
-    private var leavesMachine: Bool {
-        recipients.contains { recipient in
-            let domain = recipient.mailbox?.address.lowercased().split(separator: "@").dropFirst().last ?? ""
-            return domain.contains(".") && !domain.hasPrefix("localhost.")
-        }
+    static func leavesMachine(_ address: String) -> Bool {
+        let domain = address.lowercased().split(separator: "@").dropFirst().last ?? ""
+        return domain.contains(".") && !domain.hasPrefix("localhost.")
     }
 
     private var marks: ArchiveMarks {
         var marks: ArchiveMarks = recipients.contains { $0.route == .clear } ? [] : .sentEncrypted
         if staysOutOfIndex { marks.insert(.fleeting) }
-        if isClear, leavesMachine { marks.insert(.seenByProvider) }
+        if isClear, recipients.compactMap(\.mailbox?.address).contains(where: Self.leavesMachine) {
+            marks.insert(.seenByProvider)
+        }
         return marks
     }
 

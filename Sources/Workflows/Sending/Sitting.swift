@@ -164,7 +164,7 @@ final class Sitting {
         sendmail.noteServed = { try self.note(served: $0, of: ready.draft) }
         sendmail.showsWays = showsWays
         if showsWays { try caveats(for: ready.recipients).forEach(person.tell) }
-        try sendmail.send(ready.draft, to: ready.recipients, through: try Transport(writer.account.settings))
+        try sendmail.send(ready.draft, to: ready.recipients, through: try sendmail.transport(for: ready.draft))
         return .sent
     }
 

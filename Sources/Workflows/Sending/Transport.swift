@@ -1,32 +1,60 @@
+import Model
 import Octets
 import Platform
 import Settings
 
-/// The program that takes sealed mail away.
+/// What takes sealed mail away: the account's SMTP server, or a program.
 struct Transport {
     /// One run of it.
     struct Copy {
         let addresses: [String]
         let mail: Blob
+        var route = Recipient.Route.letter
     }
 
     /// Set for the transport, to catch one that is mayfly again.
     private static let loopMark = "MAYFLY_IN_TRANSPORT"
 
-    private let command: String
+    static let usualCommand = "/usr/sbin/sendmail -oi"
 
-    init(_ settings: Settings) throws {
+    private let command: String
+    private let outbox: Outbox?
+    /// The account that the mail is from.
+    let provider: ProviderAccount?
+
+    /// Nil if mail goes by SMTP.
+    static func command(of account: Account) -> String? {
+        Environment["MAYFLY_TRANSPORT"] ?? account.settings.transport
+            ?? (account.providers.isEmpty ? usualCommand : nil)
+    }
+
+    init(_ account: Account, from author: String?) throws {
         guard Environment[Self.loopMark] == nil else {
             throw Failure(
                 .notSetUp, "the transport is mayfly itself", hint: "set 'transport' to the real sendmail or msmtp")
         }
-        command = Environment["MAYFLY_TRANSPORT"] ?? settings.transport
+        provider = account.provider(sendingAs: author)
+        command = Self.command(of: account) ?? ""
+        guard Self.command(of: account) == nil else {
+            outbox = nil
+            return
+        }
+        guard let provider else {
+            throw Failure(
+                .usage, "\(author ?? "") is the address of none of your accounts; nothing was sent",
+                hint: "give --from ACCOUNT, or add it to the aliases of one")
+        }
+        outbox = try Outbox(account, provider)
     }
 
-    /// - Parameter afterEach: given all who have the mail by now.
+    /// - Parameters:
+    ///   - name: that of the sent copy, if there is one.
+    ///   - afterEach: given all who have the mail by now, or will have it from the outbox.
     func send(
-        _ copies: [Copy], from sender: String?, afterEach: (_ served: [String], _ isLast: Bool) -> Void = { _, _ in }
+        _ copies: [Copy], from sender: String?, name: String? = nil,
+        afterEach: (_ served: [String], _ isLast: Bool) -> Void = { _, _ in }
     ) throws {
+        if let outbox { return try outbox.send(copies, from: sender, name: name, afterEach: afterEach) }
         let environment = Environment.all.merging([Self.loopMark: "1"]) { $1 }
         var served: [String] = []
         for (index, copy) in copies.enumerated() {
@@ -50,7 +78,7 @@ struct Transport {
         if status == 126 || status == 127 {
             return Failure(
                 .programMissing, "the transport '\(command)' is missing; \(outcome)",
-                hint: "install a sendmail, or set 'transport', as to msmtp")
+                hint: "run 'mayfly setup account', or mend the 'transport' setting")
         }
         let kind: Failure.Kind = status > 128 ? .tryAgain : .transport(status: status)
         return Failure(kind, "the transport '\(command)' failed with status \(status); \(outcome)", hint: retry)

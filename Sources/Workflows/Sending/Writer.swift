@@ -1,5 +1,6 @@
 import Keys
 import Mail
+import Maildir
 import Model
 import Octets
 import Platform
@@ -41,12 +42,14 @@ public struct Writer {
         self.vault = vault
     }
 
-    public func compose(subject: String = "") throws -> Composition {
+    /// - Parameter folder: tells which account it is from.
+    public func compose(subject: String = "", in folder: Maildir? = nil) throws -> Composition {
+        let provider = folder.flatMap(account.provider(of:)) ?? account.providers.first
         var composition = Composition()
         composition.fields = [
-            ("From", try vault?.addressBook.ownContact().mailbox?.typed ?? ""), ("To", ""), ("Subject", subject),
+            ("From", try mailbox(of: provider)?.typed ?? ""), ("To", ""), ("Subject", subject),
         ]
-        composition.text = try signature()
+        composition.text = try signature(of: provider)
         return composition
     }
 
@@ -55,7 +58,14 @@ public struct Writer {
 
     /// Adds these to its recipients. Throws unless the mail can go to each.
     public func address(_ composition: inout Composition, to addressing: Addressing) throws {
-        if let from = addressing.from { composition.set("From", to: try author(typed: from).typed) }
+        if let from = addressing.from {
+            let old = try signature(of: account.provider(sendingAs: composition.author?.address))
+            composition.set("From", to: try author(typed: from).typed)
+            let new = try signature(of: account.provider(sendingAs: composition.author?.address))
+            if composition.text.hasSuffix(old), composition.resumed == nil {
+                composition.text = composition.text.dropLast(old.count) + new
+            }
+        }
         let lists = [("To", addressing.to), ("Cc", addressing.cc), ("Bcc", addressing.bcc)].filter { !$1.isEmpty }
         guard !lists.isEmpty else { return }
         let everyone = Addressees(arguments: lists.flatMap(\.1))
@@ -103,7 +113,13 @@ public struct Writer {
         return mailboxes.map { $0.address.utf8.contains(UInt8(ascii: "@")) ? .mailbox($0) : .name($0.address) }
     }
 
+    func mailbox(of provider: ProviderAccount?) throws -> Address? {
+        let own = try vault?.addressBook.ownContact().mailbox
+        return provider.map { Address(name: $0.displayName ?? own?.name ?? "", address: $0.address) } ?? own
+    }
+
     private func author(typed: String) throws -> Address {
+        if let named = try? account.provider(named: typed), let mailbox = try mailbox(of: named) { return mailbox }
         let entries = AddressEntry.typed(typed.bytes)
         guard entries.count == 1, let mailbox = entries[0].mailbox else {
             throw Failure(
@@ -113,8 +129,8 @@ public struct Writer {
         return Address(name: own.name, address: mailbox.address)
     }
 
-    private func signature() throws -> String {
-        guard let path = account.settings.signature else { return "" }
+    private func signature(of provider: ProviderAccount?) throws -> String {
+        guard let path = provider?.signatureFile ?? account.settings.signature else { return "" }
         let file = Result { try Files.read(path) }
         if let failure = file.failure {
             throw Failure(.notSetUp, "no signature: \(failure.what)", hint: "mend or remove the 'signature' setting")

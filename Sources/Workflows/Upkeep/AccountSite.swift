@@ -18,6 +18,7 @@ extension Account {
         let options = locations.home.map { ["--home", $0.shellQuoted] } ?? []
         return Site(
             command: (prefix + [binary.shellQuoted] + options).joined(separator: " "), binary: binary,
-            maildir: maildir.path, home: Environment.home, views: ViewRoot.configured.path)
+            maildir: maildir.path, home: Environment.home, views: ViewRoot.configured.path,
+            searchPath: Environment["PATH"] ?? "/usr/bin:/bin")
     }
 }

@@ -34,7 +34,9 @@ extension Account {
         _ = try? lock()
         try locations.destroySetAsideFiles()
         for path in locations.keyFiles { try Shredder.shred(path) }
-        for path in ["\(locations.state)/CACHEDIR.TAG", locations.machineFile] { try Files.remove(path) }
+        for path in ["\(locations.state)/CACHEDIR.TAG", locations.machineFile, locations.renewalFile]
+            + locations.syncCounters
+        { try Files.remove(path) }
         locations.removeIndexes()
         // They stay if the user keeps anything else there.
         for folder in [locations.state, locations.data, locations.cache] { try? Files.remove(folder) }

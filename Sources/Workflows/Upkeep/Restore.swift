@@ -35,6 +35,7 @@ extension Account {
         // First, so that this vault never issues a ticket.
         if turnsTicketsOff, settings.usesTickets { try Settings.append(.tickets, "off", to: locations.settingsFile) }
         let vault = try Vault.restore(backup, restoration, passphrase: vaultPassphrase, at: locations)
+        if !turnsTicketsOff { try Files.write([], to: locations.renewalFile, replacing: true) }
         if restoration.setsAside {
             person.tell("the old files are set aside in \(locations.data) and \(locations.state); see 'mayfly doctor'")
         }

@@ -1,9 +1,12 @@
+import Model
 import Octets
 import Platform
-import Recipes
 import Workflows
 
 extension Option {
+    static let accountName = Option("name", .one("NAME"), "what to call the account, such as work")
+    static let displayName = Option("display-name", .one("NAME"), "your name in its mail")
+    static let signature = Option("signature", .one("FILE"), "the text that ends its drafts")
     static let imap = Option("imap", .one("HOST[:PORT]"), "the IMAP server")
     static let smtp = Option("smtp", .one("HOST[:PORT]"), "the SMTP server")
     static let user = Option("user", .one("NAME"), "the name to log in with, if not the address")
@@ -12,58 +15,66 @@ extension Option {
     static let authorityFile = Option("ca-file", .one("FILE"), "trust these authorities, and not the system's")
 }
 
-/// Takes each answer from its option, or else from the terminal, or else the usual one.
+/// Takes each answer from its option, or else from the terminal, or else leaves it as it is.
 struct AccountQuestions {
     private let arguments: Arguments
-    private let terminal: Terminal?
     private let address: String
+    let terminal: Terminal?
 
     init(_ call: Invocation) {
         (arguments, address) = (call.arguments, call.operands[0])
         terminal = arguments.has(.yes) ? nil : Terminal()
     }
 
-    static func usualCommand(for address: String) -> String { "secret-tool lookup mail \(address.shellQuoted)" }
+    var keyringCommand: String { "secret-tool lookup mail \(address.shellQuoted)" }
 
-    func answers() throws -> ProviderAccount {
-        let parts = address.split(separator: "@", omittingEmptySubsequences: false)
-        guard parts.count == 2, !parts.contains(""), address.words == [address], !address.contains("<") else {
-            throw Failure(.usage, "'\(address)' is not an address", hint: "write it as in alice@example.org")
+    func answers(for account: Account) throws -> AccountSetup {
+        let imap = try arguments[.imap].map { try Server(.imap, typed: $0) }
+        let smtp = try arguments[.smtp].map { try Server(.smtp, typed: $0) }
+        var setup = try AccountSetup(
+            account, address: address, name: arguments[.accountName],
+            servers: imap.flatMap { imap in smtp.map { (imap, $0) } })
+        var provider = setup.provider
+        guard !setup.isDoubtful || terminal != nil else {
+            throw Failure(
+                .usage,
+                "DNS names \(provider.imap.spelling) and \(provider.smtp.spelling), outside the address's domain",
+                hint: "if those are right, give them as --imap and --smtp")
         }
-        let authorityFile = arguments[.authorityFile].map(Files.resolved)
-        _ = try authorityFile.map { try File(reading: $0) }
-        let imap = try server(.imap, .imap, at: parts[1].lowercased())
-        let smtp = try server(.smtp, .smtp, at: parts[1].lowercased())
-        let user = try arguments[.user] ?? ask("User name", usual: address) { $0 }
-        return try ProviderAccount(
-            address: address, user: user, imap: imap, smtp: smtp, login: try login(), authorityFile: authorityFile)
+        provider.imap = try imap ?? ask("IMAP server", usual: provider.imap.spelling) { try Server(.imap, typed: $0) }
+        provider.smtp = try smtp ?? ask("SMTP server", usual: provider.smtp.spelling) { try Server(.smtp, typed: $0) }
+        provider.user = try arguments[.user] ?? ask("User name", usual: provider.user) { $0 }
+        provider.displayName = arguments[.displayName] ?? provider.displayName
+        provider.signatureFile = try existingFile(.signature) ?? provider.signatureFile
+        provider.authorityFile = try existingFile(.authorityFile) ?? provider.authorityFile
+        try chooseLogin(for: &provider)
+        setup.provider = provider
+        return setup
     }
 
-    private func server(_ role: Server.Role, _ option: Option, at domain: String) throws -> Server {
-        if let typed = arguments[option] { return try Server(role, typed: typed) }
-        return try ask("\(role.rawValue.uppercased()) server", usual: Server(likely: role, at: domain).spelling) {
-            try Server(role, typed: $0)
-        }
+    private func existingFile(_ option: Option) throws -> String? {
+        try arguments[option].map { try File(reading: Files.resolved($0)).name }
     }
 
-    private func login() throws -> ProviderAccount.Login {
+    private func chooseLogin(for provider: inout ProviderAccount) throws {
         if let isToken = try arguments.choice(.tokenCommand, or: .passwordCommand) {
-            let command = arguments[isToken ? .tokenCommand : .passwordCommand] ?? ""
-            try AccountSetup.requireCommand(command)
-            return ProviderAccount.Login(command: command, isToken: isToken)
+            provider.loginIsToken = isToken
+            provider.loginCommand = arguments[isToken ? .tokenCommand : .passwordCommand] ?? ""
+            return try AccountSetup.requireCommand(provider.loginCommand)
         }
-        let isToken = try ask("Log in with a password or oauth2", usual: "password") { answer in
-            guard let way = ["password", "oauth2"].first(where: { $0.hasPrefix(answer.lowercased()) }) else {
-                throw Failure(.usage, "that is neither", hint: "answer p or o")
-            }
-            return way == "oauth2"
+        guard provider.loginCommand.isEmpty else { return }
+        guard provider.loginIsToken else {
+            provider.loginCommand = keyringCommand
+            return
         }
-        let usual = isToken ? "oama access \(address.shellQuoted)" : Self.usualCommand(for: address)
-        let command = try ask("Command that prints the \(isToken ? "token" : "password")", usual: usual) { answer in
-            if answer != usual { try AccountSetup.requireCommand(answer) }
-            return answer
+        provider.loginCommand = try ask(
+            "Command that prints an OAuth2 token", usual: "oama access \(address.shellQuoted)"
+        ) { answer in
+            guard Subprocess.locate(Environment.expand(answer.words.first ?? "")) == nil else { return answer }
+            throw Failure(
+                .programMissing, "this provider takes only OAuth2, and that helper is not installed",
+                hint: "see OAUTH2 in mayfly-pipelines(7), and give --token-command")
         }
-        return ProviderAccount.Login(command: command, isToken: isToken)
     }
 
     /// Asks until `parse` takes the answer.

@@ -5,8 +5,7 @@ import Workflows
 
 extension Option {
     fileprivate static let outgoing = Option("outgoing", "seal each message to its recipients")
-    fileprivate static let forSync = Option(
-        "for-sync", "seal a maildir of mbsync or offlineimap in place, for 'mayfly sync'")
+
     fileprivate static let move = Option("move", "remove each message from SOURCE once it is safe in DEST")
     fileprivate static let watch = Option("watch", "keep running, and take new mail as it comes")
     fileprivate static let dryRun = Option("dry-run", "count what would be done, and change nothing")
@@ -14,7 +13,7 @@ extension Option {
 
 let bridgeCommand = Command(
     name: "bridge", operands: "SOURCE [DEST]", summary: "seal a whole maildir, in place or into another",
-    options: [.forSync, .outgoing, .move, .watch, .dryRun, .json], example: "bridge ~/Maildir", run: bridge)
+    options: [.outgoing, .move, .watch, .dryRun, .json], example: "bridge ~/Maildir", run: bridge)
 
 private func bridge(_ call: Invocation) throws {
     let arguments = call.arguments
@@ -45,13 +44,7 @@ private func bridge(_ call: Invocation) throws {
 
 /// A watcher that is given the passphrase outlasts the unlock time, though not `lock`.
 private func purpose(_ call: Invocation) throws -> Bridge.Purpose {
-    if call.arguments.has(.forSync) {
-        for option in [Option.outgoing, .move, .watch] { _ = try call.arguments.choice(.forSync, or: option) }
-        guard call.operands.count == 1 else {
-            throw call.arguments.misuse("--for-sync seals in place, and takes no DEST")
-        }
-        return .movingIn
-    }
+
     guard call.arguments.has(.outgoing) else { return .incoming }
     let hasOwnPassphrase = call.arguments.has(.watch) && call.arguments.has(.passphraseFile)
     return .outgoing(try hasOwnPassphrase ? call.vaultByPassphrase() : call.vault())

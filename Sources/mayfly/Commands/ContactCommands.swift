@@ -211,6 +211,7 @@ func sync(_ contacts: [Contact], by renewal: ContactSync) throws {
         }
     }
     if let first = errors.first { throw first }
+    if try contacts.count >= renewal.syncableContacts().count { try renewal.noteRenewed() }
 }
 
 extension Contact {

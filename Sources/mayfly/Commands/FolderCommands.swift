@@ -16,6 +16,24 @@ let folderCommands: [Command] = [
         name: "folders", summary: "list the folders, with their counts", options: [.json], example: "folders",
         inReader: .runsOutside, run: folders),
     Command(
+        name: "folder create", operands: "FOLDER", summary: "make a folder, at the provider too",
+        example: "folder create work/Clients"
+    ) {
+        try Syncing(try $0.account(), nil).makeFolder($0.operands[0])
+    },
+    Command(
+        name: "folder rename", operands: "FOLDER NAME", summary: "rename a folder, at the provider too",
+        example: "folder rename Bills Invoices"
+    ) {
+        try Syncing(try $0.account(), nil).renameFolder($0.operands[0], to: $0.operands[1])
+    },
+    Command(
+        name: "folder remove", operands: "FOLDER", summary: "remove an empty folder, at the provider too",
+        example: "folder remove Bills"
+    ) {
+        try Syncing(try $0.account(), nil).removeFolder($0.operands[0])
+    },
+    Command(
         name: "move", operands: "MESSAGE... FOLDER", summary: "file messages in a folder", options: [.create, .json],
         example: "move 5f3a9c01 Receipts", inReader: .runsOutside, run: move),
     Command(
@@ -25,13 +43,14 @@ let folderCommands: [Command] = [
 ]
 
 private func folders(_ call: Invocation) throws {
-    let (counts, skipped) = try FolderCount.all(in: try call.existingMaildir())
+    let maildir = try call.existingMaildir()
+    let (counts, skipped) = try FolderCount.all(in: maildir)
     if call.wantsJSON {
         try Output.print(
             json: counts.map {
                 JSON([
                     "name": $0.name.text, "path": $0.folder.path, "total": $0.total, "unread": $0.unread,
-                    "flagged": $0.flagged,
+                    "flagged": $0.flagged, "account": maildir.account(of: $0.folder)?.name,
                 ])
             })
     } else {
@@ -43,18 +62,23 @@ private func folders(_ call: Invocation) throws {
 private func move(_ call: Invocation) throws {
     let folders = try Folders(try call.existingMaildir())
     let typed = call.operands[call.operands.count - 1]
-    let destination: Maildir
-    if call.arguments.has(.create) {
-        destination = try folders.find(typed) ?? folders.place(for: typed)
-    } else {
-        do { destination = try folders.destination(typed) ?? folders.existing(typed) } catch let failure as Failure
-            where failure.kind == .noSuchFile
-        {
-            throw Failure(.noSuchFile, "\(failure.what); --create makes it", hint: failure.hint)
-        }
-    }
     let entries = try call.account().locator.entries(call.operands.dropLast())
-    try report(try Filing.move(entries) { _ in destination }, call)
+    var targets: [Maildir: Maildir] = [:]
+    for source in entries.map(\.folder).distinct {
+        let found = try folders.destination(typed, beside: source)
+        guard found != nil || call.arguments.has(.create) else {
+            let elsewhere = "'mayfly folders' lists them; one of another account starts with that account's name"
+            throw Failure(
+                .noSuchFile, "there is no folder '\(typed)'; --create makes it",
+                hint: Result { try folders.existing(typed) }.failure?.hint ?? elsewhere)
+        }
+        targets[source] = try found ?? folders.place(for: typed, beside: source)
+    }
+    let target = { (entry: Entry) in targets[entry.folder] ?? entry.folder }
+    let leaving = try entries.filter { try Filing.leavesAccount($0, for: target($0)) }
+    if !leaving.isEmpty { try Syncing(try call.account(), try call.vault()).moveAcross(leaving, to: target) }
+    let places = Set(leaving.map(\.place))
+    try report(try Filing.move(entries.filter { !places.contains($0.place) }, to: target), call)
 }
 
 private func mark(_ call: Invocation) throws {

@@ -103,7 +103,7 @@ extension Entry {
     func fields(in maildir: Maildir) -> [String: any JSONValue] {
         [
             "name": name, "id": handle, "path": path, "folder": folder.name(in: maildir).text, "unread": isUnread,
-            "flagged": hasFlag(Entry.flaggedFlag),
+            "flagged": hasFlag(Entry.flaggedFlag), "account": maildir.account(of: folder)?.name,
         ]
     }
 }

@@ -2,16 +2,8 @@ import Octets
 import Workflows
 
 extension Option {
-    fileprivate static let syncTool = Option("with", .one("CMD"), "the sync tool; {} stands for the maildir")
-    fileprivate static let reader = Option("with", .one("CMD"), "the mail reader; {} stands for the maildir")
-}
 
-let syncCommand = Command(
-    name: "sync", summary: "run mbsync or offlineimap on the maildir, with no plaintext on the disk",
-    options: [.syncTool], example: "sync --with 'mbsync -a'"
-) { call in
-    let syncing = try Syncing(try call.account(), command: try call.program(.syncTool))
-    throw Exit(status: try call.withVaultIfNeeded(syncing.run))
+    fileprivate static let reader = Option("with", .one("CMD"), "the mail reader; {} stands for the maildir")
 }
 
 let mountCommand = Command(

@@ -85,7 +85,8 @@ private func restore(_ call: Invocation) throws {
     let question = "Write to \(contacts.count.counting("contact")) now, so that their letters open here?"
     guard try arguments.has(.sync) || (!arguments.has(.yes) && call.console.agrees(question)) else {
         return call.console.tell(
-            "run 'mayfly contact sync --all' soon: until then, contacts' burn letters may not open")
+            "the first sync of an account writes to your contacts, as 'mayfly contact sync --all' does; until then, contacts' burn letters may not open"
+        )
     }
     try sync(contacts, by: renewal)
 }

@@ -1,5 +1,6 @@
 import Keys
 import Maildir
+import Model
 import Octets
 import Platform
 import Recipes
@@ -8,9 +9,21 @@ import Workflows
 let setupCommands: [Command] = [
     Command(
         name: "setup account", operands: "ADDRESS",
-        summary: "connect a mailbox at a provider, through mbsync and msmtp",
-        options: [.imap, .smtp, .user, .passwordCommand, .tokenCommand, .authorityFile],
-        example: "setup account alice@example.org", needsPieces: false, run: setUpAccount),
+        summary: "connect a mailbox at a provider, or change how",
+        options: [
+            .accountName, .displayName, .signature, .imap, .smtp, .user, .passwordCommand, .tokenCommand,
+            .authorityFile,
+        ],
+        example: "setup account alice@example.org", run: setUpAccount),
+    Command(
+        name: "account list", summary: "list the accounts", options: [.json], example: "account list",
+        inReader: .runsInside, run: listAccounts),
+    Command(
+        name: "account remove", operands: "ACCOUNT", summary: "stop syncing an account, and keep its mail",
+        example: "account remove work"
+    ) {
+        try $0.account().removeProvider(named: $0.operands[0])
+    },
     Command(
         name: "setup", operands: "[PROGRAM]", summary: "print settings for procmail, fetchmail and the rest",
         example: "setup procmail > ~/.procmailrc", inReader: .runsInside, needsPieces: false, run: printRecipe),
@@ -34,49 +47,78 @@ private func printRecipe(_ call: Invocation) throws {
 
 private func setUpAccount(_ call: Invocation) throws {
     let account = try call.account()
-    let mailbox = try AccountQuestions(call).answers()
-    let setup = try AccountSetup(account, mailbox)
-    for file in setup.files {
-        let heading =
-            switch file.state {
-            case .missing: "\(file.path) will hold:"
-            case .asWanted: "\(file.path) needs no change"
-            case .taken(let path): "\(path) exists, and stays as it is; it needs these:"
-            }
-        let lines = file.state == .asWanted ? [] : file.text.lines.filter { !$0.isEmpty && !$0.hasPrefix("#") }
-        try Output.print([Output.styled(heading.safeLine, .header)] + lines.map { "    \($0.safeLine)" })
+    let questions = AccountQuestions(call)
+    let setup = try questions.answers(for: account)
+    let provider = setup.provider
+    try Output.print(fields: [
+        "account": provider.name, "address": provider.address, "imap": provider.imap.spelling,
+        "smtp": provider.smtp.spelling, "maildir": provider.maildir,
+    ])
+    let password = try passwordForKeyring(setup, questions)
+    try setup.run(password: password) {
+        if let password { try keep(password, of: provider.address, call) }
+    } vault: {
+        try call.vault()
+    } progress: {
+        Console.showProgress(done: $0, total: $1)
     }
-    try Output.print(["", "Mail that you delete or move on one side will go from the other too."])
-    if ["echo", "printf"].contains(mailbox.login.command.words.first) {
-        call.console.tell("if the login command holds the password, so will these files")
+    if ["echo", "printf"].contains(provider.loginCommand.words.first) {
+        call.console.tell("if the login command holds the password, so does the account's file")
     }
-    let count = setup.files.count { $0.state == .missing }
-    if count > 0 { try call.console.mustAgree("Write \(count.counting("new file"))?") }
-    try setup.write()
-    try Output.print(["", "Next:"] + (try nextSteps(after: setup, call, mailbox)).map { "    \($0.safeLine)" })
+    if let own = try account.unlockedVault()?.addressBook.ownContact(),
+        !own.addresses.contains(provider.address.lowercased())
+    {
+        call.console.tell(
+            "your key does not name \(provider.address), so contacts would see letters from it as a mismatch; 'mayfly contact edit \(own.fingerprint) --email \(provider.address)' adds it"
+        )
+    }
+    try Output.print([
+        "", "Both servers took the login. Mail that you delete or move on one side will go from the other too.", "",
+        "Next:",
+        "    mayfly view", "    systemctl --user enable --now mayfly-sync.service   # to take mail as it comes",
+    ])
+}
 
-    let taken = setup.files.compactMap { if case .taken(let path) = $0.state { path } else { nil } }
-    guard taken.isEmpty else {
+/// Nil if the login command has one already.
+private func passwordForKeyring(_ setup: AccountSetup, _ questions: AccountQuestions) throws -> Secret? {
+    guard setup.provider.loginCommand == questions.keyringCommand else { return nil }
+    guard Subprocess.locate("secret-tool") != nil else {
         throw Failure(
-            .notSetUp, "not changed: \(taken.joined(separator: ", "))",
-            hint: "add the lines above by hand, or move the file away and run this again")
+            .programMissing, "secret-tool is missing, which keeps the password in the system's keyring",
+            hint: "install the package libsecret-tools, or give --password-command")
+    }
+    guard let terminal = questions.terminal, !setup.isNew || !setup.hasLogin() else { return nil }
+    let typed = try terminal.askSecretly(
+        "Password (most providers want an app password)\(setup.isNew ? "" : "; Enter keeps it"): ", limit: 1024)
+    return typed.count == 0 ? nil : typed
+}
+
+private func keep(_ password: Secret, of address: String, _ call: Invocation) throws {
+    let other = "give --password-command, with a command that prints the password"
+    guard try call.console.agrees("Keep the password in the system's keyring?") else {
+        throw Failure(.usage, "nothing was written", hint: other)
+    }
+    let command = ["secret-tool", "store", "--label=mayfly: \(address)", "mail", address]
+    guard
+        try Subprocess.feed(command, environment: Environment.all, input: Blob(password.reveal(0..<password.count)))
+            == 0
+    else {
+        throw Failure(
+            .notSetUp, "the keyring did not take the password; nothing was written", hint: "unlock it, or \(other)")
     }
 }
 
-private func nextSteps(after setup: AccountSetup, _ call: Invocation, _ mailbox: ProviderAccount) throws -> [String] {
-    let address = call.operands[0].shellQuoted
-    let packages = setup.missingPackages + (mailbox.login.isToken ? ["libsasl2-modules-kdexoauth2"] : [])
-    var steps: [String] = []
-    if !packages.isEmpty { steps.append("sudo apt install \(packages.joined(separator: " "))") }
-    if !call.locations.hasVaultFile { steps.append("mayfly init --email \(address)") }
-    if mailbox.login.command == AccountQuestions.usualCommand(for: call.operands[0]) {
-        steps.append("secret-tool store --label=mail mail \(address)")
+private func listAccounts(_ call: Invocation) throws {
+    let providers = try call.account().providers
+    guard call.wantsJSON else {
+        return try Output.print(
+            providers.map { "\($0.name)  \($0.address)  \($0.imap.spelling)  \($0.smtp.spelling)".safeLine })
     }
-    if setup.leavesMbsyncAlone {
-        let maildir = try call.account().maildir.path.shellQuoted
-        steps.append(
-            "# have mbsync use \(maildir), or set 'maildir' to its folder: mail anywhere else stays in plaintext")
-        steps.append("mayfly bridge --for-sync \(maildir)")
-    }
-    return steps + ["mayfly sync --with 'mbsync -a'", "systemctl --user enable --now mayfly-sync.timer", "mayfly view"]
+    try Output.print(
+        json: providers.map {
+            JSON([
+                "name": $0.name, "address": $0.address, "imap": $0.imap.spelling, "smtp": $0.smtp.spelling,
+                "maildir": $0.maildir,
+            ])
+        })
 }

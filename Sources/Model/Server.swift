@@ -8,23 +8,8 @@ public struct Server: Equatable, Sendable {
         var usualPort: UInt16 { self == .imap ? 993 : 587 }
     }
 
-    /// Large providers whose servers are not imap.DOMAIN and smtp.DOMAIN.
-    private static let known: [(domains: [String], imap: String, smtp: String)] = [
-        (["outlook.com", "hotmail.com", "live.com"], "outlook.office365.com", "smtp-mail.outlook.com"),
-        (["icloud.com", "me.com", "mac.com"], "imap.mail.me.com", "smtp.mail.me.com"),
-        (["yahoo.com"], "imap.mail.yahoo.com", "smtp.mail.yahoo.com"),
-        (["posteo.de", "posteo.net"], "posteo.de", "posteo.de"),
-    ]
-
-    let host: String
-    let port: UInt16
-
-    /// A guess, for the person to confirm.
-    public init(likely role: Role, at domain: String) {
-        let provider = Self.known.first { $0.domains.contains(domain) }
-        host = (role == .imap ? provider?.imap : provider?.smtp) ?? "\(role.rawValue).\(domain)"
-        port = role.usualPort
-    }
+    public let host: String
+    public let port: UInt16
 
     /// From "HOST" or "HOST:PORT".
     public init(_ role: Role, typed: String) throws {
@@ -35,7 +20,7 @@ public struct Server: Equatable, Sendable {
         guard isHost, let port = parts.count == 1 ? role.usualPort : UInt16(parts[1]), port > 0 else {
             throw Failure(
                 .usage, "'\(typed)' is not a server",
-                hint: "write HOST or HOST:PORT in ASCII, as in \(Server(likely: role, at: "example.org").spelling)")
+                hint: "write HOST or HOST:PORT in ASCII, as in \(role.rawValue).example.org:\(role.usualPort)")
         }
         (host, self.port) = (String(parts[0]), port)
     }
