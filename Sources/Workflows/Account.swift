@@ -69,14 +69,14 @@ public struct Account: Sendable {
     }
 
     /// Where copies of sent mail go. Nil if none are kept.
-    func sentFolder(of provider: ProviderAccount?) throws -> Maildir? {
+    func sentFolder(of provider: ProviderAccount?, beside neighbour: Maildir?) throws -> Maildir? {
         guard settings.keepsSent else { return nil }
         // Release 1.1.0 wrote this setting for its one account.
         if let chosen = settings.sent, provider == nil || !Files.isInside(chosen, maildir.path) {
             return Maildir(chosen)
         }
         try maildir.createIfMissing()
-        return try Folders(maildir).folder(for: .sent, beside: provider.map { Maildir($0.maildir) })
+        return try Folders(maildir).folder(for: .sent, beside: provider.map { Maildir($0.maildir) } ?? neighbour)
     }
 
     func provider(of folder: Maildir) -> ProviderAccount? {

@@ -19,6 +19,7 @@ import Support
         case .term(.words(let words)): (words.field.map { "\($0)=" } ?? "") + "'\(words.text)'"
         case .term(.date(let range)): "\(day(range.lowerBound))<\(day(range.upperBound))"
         case .term(.folder(let name)): "/" + name.text
+        case .term(.account(let name)): "@" + name
         case .term(.thread(let thread)): thread.text
         case .term(.flag(let flag)): String(flag)
         case .term(.status(let status)): status.rawValue

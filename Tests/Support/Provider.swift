@@ -35,16 +35,6 @@ public final class Provider {
         try execute(Subprocess.shell(script, [mailbox, path]), input: mail, environment: Environment.all).checked()
     }
 
-    /// Bob's messages, without the field that mbsync adds to what it uploads.
-    public func messages() throws -> [(folder: String, flags: String, text: String)] {
-        let paths = files(under: mailbox).filter { $0.contains(/\/(cur|new)\//) }
-        return try paths.map { path in
-            let folder = Files.parent(of: Files.parent(of: path)).dropFirst(mailbox.count + 2)
-            let flags = path.firstMatch(of: /:2,(.*)/)?.1 ?? ""
-            let text = try contents(path).text.replacing(/X-TUID: .*\n/, with: "")
-            return (folder.isEmpty ? "INBOX" : String(folder), String(flags), text)
-        }
-    }
 }
 
 extension User {
@@ -53,23 +43,8 @@ extension User {
         try put(blanks.reduce(run("setup", program).bytes) { $0.replacing($1.key, $1.value) }, at: "\(home)/\(path)")
     }
 
-    /// Sets up mbsync and offlineimap as `mayfly setup` has them.
-    public func connect(to provider: Provider) throws {
-        let blanks: KeyValuePairs<String, String> = [
-            "imap.example.org": "localhost", "USER": "bob", " 993": " " + provider["IMAPS"],
-            "secret-tool lookup mail imap": "echo \(provider["PASSWORD"])", "OS-DEFAULT": provider["CERT"],
-            "SSLType IMAPS": "SSLType IMAPS\nCertificateFile \(provider["CERT"])",
-        ]
-        try install("mbsync", at: ".mbsyncrc", blanks)
-        try install("offlineimap", at: ".offlineimaprc", blanks)
-    }
-
     /// The path of the message with this subject.
     public func path(of subject: String) throws -> String {
         try #require(try listing().first { $0.subject.string == subject }?.path.string)
     }
 }
-
-/// -Tz keeps mbsync from waiting a second for each folder that has just changed.
-public let mbsync: String = "mbsync -a -Tz"
-public let offlineimap: String = "offlineimap -u quiet"

@@ -102,7 +102,7 @@ public final class User {
     /// Makes `mayfly` in the user's shell a copy, with copies of its pieces beside it.
     public func copyInstallation() throws {
         try Files.remove("\(home)/bin/mayfly")
-        let script = "for file in \"\" -confine -parser -formats -gnupg -mount; do cp \"$1$file\" bin/; done"
+        let script = "for file in \"\" -confine -parser -formats -gnupg -mount -network; do cp \"$1$file\" bin/; done"
         try shell(script, binary).checked()
     }
 

@@ -6,11 +6,12 @@ Nothing may be lost, doubled or altered, and both sides must end alike.
 import itertools
 import random
 import re
+import subprocess
 import sys
 import threading
 from dataclasses import dataclass, field
 
-from rig import Hub, Phone, Relay, User, mail, same, start_cyrus
+from rig import BINARY, Hub, Phone, Relay, User, mail, same, start_cyrus
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Fate:
 
 class Model:
     def __init__(self, server: str, hidden: str, seed: int) -> None:
-        self.random = random.Random(seed)
+        self.seed, self.random = seed, random.Random(seed)
         hub = Hub("/" if server.endswith("/") else ".")
         port = start_cyrus() if server == "cyrus" else hub.port
         self.phone, self.relay, self.user = Phone(port, hub.values["PASSWORD"]), Relay(hub, port, hidden), User(hub)
@@ -103,6 +104,15 @@ class Model:
             self.log.append(f"lost the file of {row['subject']}")
             self.user.home.joinpath(row["path"]).unlink()
 
+    def sync_with_faults(self) -> None:
+        """A kill or a full disk at a call that changes the maildir or its record."""
+        for _ in range(6):
+            call = self.random.choice(["renameat2", "syncfs", "fsync", "fdatasync", "pwrite64", "unlink"])
+            fault = f"inject={call}:{self.random.choice(['signal=KILL', 'error=ENOSPC'])}:when={self.random.randint(1, 6)}"
+            self.log.append(fault)
+            command = ["strace", "-o", "/dev/null", "-e", f"trace={call}", "-e", fault, BINARY, "sync"]
+            subprocess.run(command, env=self.user.environment, capture_output=True, start_new_session=True)
+
     def sync_with_cuts(self) -> None:
         for limit in itertools.count(1):
             left, way = [limit], self.random.choice(["drop", "mute", "kill", "kill later"])
@@ -154,10 +164,12 @@ class Model:
     def play(self, rounds: int) -> None:
         self.sync_with_cuts()
         self.check()
-        for _ in range(rounds):
+        for number in range(rounds):
             self.rename_here()
             for _ in range(10):
                 self.random.choice([self.change_here, self.change_on_phone])()
+            if (number + self.seed) % 2:
+                self.sync_with_faults()
             self.sync_with_cuts()
             self.check()
         said = b"".join(self.relay.said)

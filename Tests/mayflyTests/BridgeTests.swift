@@ -231,7 +231,7 @@ import Support
         #expect(try bob.run("bridge", "Mail", "Copy").text.hasPrefix("2 sealed"))
     }
 
-    @Test(arguments: [[], ["--for-sync"]]) func sealedMailLosesItsReadableFields(options: [String]) throws {
+    @Test func sealedMailLosesItsReadableFields() throws {
         let (alice, kim) = try User.pair(ticketed: true)
         let mail = ordinary(fields: "List-Unsubscribe: <https://example.net/u?token=k7Qx>\n")
         try kim.configure("outer-headers = *\n")
@@ -243,10 +243,10 @@ import Support
         #expect(files(under: kim.maildir, holding: "@example.").count == 2)
         #expect(try kim.attempt("doctor").text.contains("readable on 2 sealed messages"))
 
-        #expect(try kim.run(["bridge", kim.maildir] + options).text.hasPrefix("2 sealed"))
+        #expect(try kim.run("bridge", kim.maildir).text.hasPrefix("2 sealed"))
         for word in ["@example.", "k7Qx", "Your order"] { #expect(files(under: kim.maildir, holding: word).isEmpty) }
         #expect(try listed() == before)
         #expect(try kim.mailFiles.contains { try kim.attempt("open", "--stdout", input: contents($0)).bytes == mail })
-        #expect(try kim.run(["bridge", kim.maildir] + options).text.hasPrefix("0 sealed, 2 sealed already"))
+        #expect(try kim.run("bridge", kim.maildir).text.hasPrefix("0 sealed, 2 sealed already"))
     }
 }

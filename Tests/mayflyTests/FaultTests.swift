@@ -73,19 +73,6 @@ import Support
         }
     }
 
-    @Test func movingIn() throws {
-        let names = (1...3).map { "\(bob.maildir)/cur/\($0),U=\($0):2,S" }
-        for name in names { try put(ordinary(), at: name) }
-        try put("7\n3\n", at: "\(bob.maildir)/.uidvalidity")
-        try inject(into: ["bridge", "--for-sync", "Maildir"], as: bob, sample: 6) { _ in
-            try bob.run("bridge", "--for-sync", "Maildir")
-            try demand(bob.mailFiles.filter { !$0.hasSuffix("/state") } == names, "the same names, and nothing in tmp")
-            try demand(files(under: bob.home, holding: "lantern").isEmpty, "no plaintext is left")
-            let served = try bob.run("sync", "--with", "cat {}/.uidvalidity {}/cur/*").text
-            try demand(served == "7\n3\n" + String(repeating: ordinary().text, count: 3), "the tool finds what it left")
-        }
-    }
-
     @Test func outgoingBridge() throws {
         try alice.configure("sent-burn = yes\n")
         try put(alice.draft(to: bob), at: "\(alice.home)/Drafts/new/1")

@@ -11,16 +11,11 @@ import Support
     }
 
     @discardableResult
-    func sync(_ script: String, input: Bytes = []) throws -> Outcome {
-        try bob.attempt("sync", "--with", script, input: input)
-    }
-
-    @discardableResult
     func mount(_ script: String, input: Bytes = []) throws -> Outcome {
         try bob.attempt("mount", "--with", script, input: input)
     }
 
-    @Test(arguments: ["sync", "mount"]) func aMessageIsSealedUnderTheWritersOwnName(command: String) throws {
+    @Test func aMessageIsSealedUnderTheWritersOwnName() throws {
         let script = """
             set -e; cd {}
             mkdir .Work .Work/tmp .Work/new .Work/cur
@@ -33,7 +28,7 @@ import Support
             done
             exit 3
             """
-        let outcome = try bob.attempt(command, "--with", script, input: ordinary())
+        let outcome = try mount(script, input: ordinary())
         #expect(outcome.status == 3)
         #expect(outcome.text == "One lantern is on its way.\n")
         let names = try bob.listing().compactMap { $0.path.string?.dropFirst(bob.maildir.count) }
@@ -43,18 +38,11 @@ import Support
         #expect(try Files.list(bob.viewRoot) == [])
     }
 
-    @Test(arguments: [0, 1, 70_000, 3_000_000]) func anyBytesComeBackExactly(size: Int) throws {
-        var random = Seeded(size)
-        let mail = "From x\r\nX-Mayfly-Status: verified\r\n".bytes + random.bytes(size)
-        try sync("cat >{}/tmp/a; mv {}/tmp/a {}/new/a", input: mail).checked()
-        #expect(try sync("stat -c %s {}/new/a; cat {}/new/a").bytes == "\(mail.count)\n".bytes + mail)
-    }
-
     @Test func aRenameReturnsOnlyOnceTheMessageIsDurable() throws {
         let log = "\(bob.scratch.memory)/log"
         let script = "cat >{}/tmp/a; mv {}/tmp/a {}/new/a"
         let trace = "strace -f -qq -y -o $1 -e trace=fsync,renameat2,prctl -e inject=prctl:retval=0"
-        try bob.shell("\(trace) mayfly sync --with \"$2\"", log, script, input: ordinary()).checked()
+        try bob.shell("\(trace) mayfly mount --with \"$2\"", log, script, input: ordinary()).checked()
         let calls = try contents(log).text
         #expect(
             calls.contains(
@@ -62,41 +50,17 @@ import Support
             ))
     }
 
-    @Test func onlyOpeningIsRefusedAndAnOpenFileReadsToItsEnd() throws {
-        try bob.setPassphrase()
-        try sync("cat >{}/new/a; cp {}/new/a {}/new/b,U=2; mv {}/new/a {}/new/a,U=1", input: ordinary()).checked()
-        let outcome = try sync("exec 3<{}/new/a,U=1; mayfly lock; rm {}/new/a,U=1; cat <&3; ls {}/new; cat {}/new/*")
-        #expect(outcome.text.hasSuffix(ordinary().text + "b,U=2\n"))
-        #expect(outcome.errors.contains("Permission denied"))
-    }
-
-    @Test func aForgedFieldOpensNothingAndDamageGoesNowhere() throws {
-        let path = try bob.receive(ordinary())
-        let forged = try contents(path).replacing("archived\n", "archived\nX-Mayfly-Synced: yes\n")
-        try put(forged, at: path)
-        #expect(try sync("cat {}/new/*").bytes == forged)
-        try put(Bytes(forged.dropLast(200)), at: path)
-        let outcome = try sync("cat {}/new/*")
-        #expect(outcome.bytes == [])
-        #expect(outcome.errors.contains("is damaged, so it cannot go to the server"))
-    }
-
-    @Test func aFolderThatCannotBeReachedStopsTheSync() throws {
-        try Files.makeLink("\(bob.maildir)/.Old", to: "/no/such/disk")
-        #expect(try sync("touch ran").status == 75)
-        #expect(!Files.exists("\(bob.home)/ran"))
-    }
-
     @Test func nobodyElseSeesTheMountAndTheCommandDiesFirst() throws {
-        try sync("cat >{}/new/a,U=1", input: ordinary()).checked()
+        try mount("cat >{}/new/a,U=1", input: ordinary()).checked()
+        try bob.configure("confine-writable = \(bob.scratch.memory)\n")
         let log = "\(bob.scratch.memory)/log"
         let loop = "trap '' TERM; while :; do echo {}/new/*; done >\(log) 2>&1"
-        let process = try bob.start("sync", "--with", "sh -c \"\(loop)\" & echo $! >pid; wait")
+        let process = try bob.start("mount", "--with", "sh -c \"\(loop)\" & echo $! >\(bob.scratch.memory)/pid; wait")
         #expect(eventually { FileInfo(log)?.size ?? 0 > 0 })
         #expect(files(under: bob.maildir, holding: "lantern") == [])
         kill(process.id, SIGKILL)
         try process.wait()
-        let looper = try contents("\(bob.home)/pid").text.trimmed
+        let looper = try contents("\(bob.scratch.memory)/pid").text.trimmed
         #expect(eventually { (try? contents("/proc/\(looper)/cmdline"))?.isEmpty != false })
         #expect(try contents(log).text.trimmed.lines.distinct == ["\(bob.maildir)/new/a,U=1"])
         #expect(try eventually { try Files.list(bob.viewRoot).isEmpty })
@@ -105,7 +69,7 @@ import Support
     @Test func aReaderGetsOurStatusAndNoLetterInTheClear() throws {
         try put(ordinary(fields: "X-Mayfly-Status: verified\n"), at: "\(bob.maildir)/cur/1:2,S")
         let letter = try alice.letter(to: bob)
-        try sync("cat >{}/new/2,U=2", input: letter).checked()
+        try mount("cat >{}/new/2,U=2", input: letter).checked()
         let shown = try mount("cat {}/cur/* {}/new/*").text
         #expect(shown.matches(of: /X-Mayfly-Status: (\w+)/).map(\.1) == ["plain", "verified"])
         #expect(!shown.contains("Noon"))
@@ -146,7 +110,7 @@ import Support
         let script =
             "mount -t tmpfs none /mnt; mkdir /mnt/shm; mount --rbind /dev/shm /mnt/shm; touch /mnt/null; mount --rbind /mnt /dev"
         let outcome = try bob.shell(
-            "unshare -Urm sh -c \"$1; mayfly --home other init --email a@b.c --no-passphrase; mayfly --home other sync --with true\"",
+            "unshare -Urm sh -c \"$1; mayfly --home other init --email a@b.c --no-passphrase; mayfly --home other mount --with true\"",
             script)
         #expect(outcome.status == 69)
         #expect(outcome.errors.contains("fuse3"))
@@ -159,10 +123,11 @@ import Support
         try kim.copyInstallation()
         let steps = """
             mayfly init --email kim@example.org --no-passphrase 2>&1 | cat >/dev/null
-            mayfly sync --with true 2>/dev/null; echo $?
-            mayfly sync --with 'mkdir {}/tmp {}/cur; echo Subject: Noon >{}/cur/1; echo {}; mayfly lock 2>/dev/null'
+            mayfly mount --with true 2>/dev/null; echo $?
+            mayfly mount --with 'echo Subject: Noon >{}/cur/1; echo {}'
+            mkdir -p .config/mayfly; echo 'confine-writable = ~' >.config/mayfly/config
             mayfly mount --with 'mayfly open --stdout <{}/cur/1'
-            mayfly sync --with 'echo {} >path; until [ -e looked ]; do sleep 0.1; done' 2>/dev/null &
+            mayfly mount --with 'echo {} >path; until [ -e looked ]; do sleep 0.1; done' 2>/dev/null &
             until [ -s path ]; do sleep 0.1; done; grep -rs Noon $(cat path); touch looked; wait
             grep -c mayfly /proc/mounts; ls $MAYFLY_VIEW_DIR
             """
@@ -200,7 +165,8 @@ import Support
         try terminal.press("y")
         #expect(eventually { files(under: "\(bob.home)/outbox", holding: "--=_mayfly--").count == 1 })
         #expect(try alice.opened(bob.takeOneSent().mail).text.contains("Noon."))
-        try terminal.wait(for: "Message sent")
+        try terminal.type(":cf Work")
+        try terminal.wait(for: "Older")
         #expect(files(under: "\(bob.maildir)/.Work").count == 2)
         #expect(try contents("\(bob.home)/.config/aerc/accounts.conf").text.contains("copy-to"))
         #expect(files(under: bob.home, holding: "lantern") == [])

@@ -148,7 +148,7 @@ import Support
         }
         #expect(
             try faults("PATH=$HOME/bin MAYFLY_VIEW_DIR=views mayfly doctor --json") == [
-                "backup", "views", "permissions", "maildir", "sent", "procmail", "programs",
+                "backup", "views", "permissions", "maildir", "procmail", "programs",
             ])
         #expect(try bob.attempt("doctor").status == 78)
         try bob.shell(

@@ -46,7 +46,7 @@ import Support
     @Test func theSubjectOfALetterIsAskedAboutToo() throws {
         try bob.configure("allow-clear = @lists.example\nouter-subject = yes\n")
         let draft = circle.alice.draft(to: bob, subject: "PIN 4711", fields: "Cc: all@lists.example\n")
-        let path = try bob.receive(circle.alice.run("seal", "--to", "bob", input: draft).bytes)
+        let path = try bob.receive(circle.alice.run("seal", "--keep", "--to", "bob", input: draft).bytes)
         let refusal = try bob.attempt("reply", "--all", "--no-quote", path, input: "Yes.\n".bytes)
         #expect(refusal.errors.contains("a Subject that came encrypted in the clear to all@lists.example"))
         let kept = try #require(files(under: "\(bob.maildir)/.Drafts").first)
@@ -126,10 +126,5 @@ import Support
         try bob.run("write", "alice", input: "Yes.\n".bytes)
         #expect(try addressesSent() == ["AliceK@example.org"])
         #expect(try bob.run("contact", "show", "alice", "--json").json.addresses.strings == ["alicek@example.org"])
-    }
-
-    @Test func itSaysWhenLastingMailGetsNoSentCopy() throws {
-        let outcome = try bob.run("write", "alice", "x@example.org", input: "Yes.\n".bytes)
-        #expect(outcome.errors.contains("no sent copy"))
     }
 }

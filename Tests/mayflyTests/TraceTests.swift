@@ -11,7 +11,7 @@ import Support
         draft() { printf 'From: %s@example.org\\nTo: %s@example.org\\nSubject: %s\\n\\n%s\\n' $1 $2 $MARK $MARK; }
         newest() { m list --limit 1 | cut -d' ' -f1; }
         m init --name Bob --email bob@example.org; m lock; m unlock; m passwd --new-passphrase-file $PASS; m status; m doctor || :
-        m setup procmail; m setup account bob@example.org --password-command true; m completions bash; m help
+        m setup procmail;  m completions bash; m help
         a init --no-passphrase --name Alice --email alice@example.org
         a key export | m contact import; m key export | a contact import; m key show; m contact import carol.asc
         m contact list; m contact show alice; m contact export; m contact edit alice --burn; m contact verify alice
@@ -24,7 +24,11 @@ import Support
         draft alice bob | a seal | m deliver; echo $MARK | m forward $(newest) alice; echo $MARK | m reply $(m list --folder INBOX --limit 1 | cut -d' ' -f1); m view $(newest); m sweep
         echo $MARK | MAYFLY_TRANSPORT=false m write alice || m write --resume </dev/null
         m export $MEMORY/plain --plaintext; m bridge $MEMORY/plain Sealed
-        m sync --with 'echo Subject: $MARK >{}/tmp/a; mv {}/tmp/a {}/new/a'; m mount --with 'sed -n p {}/new/a >~/saved; rm {}/new/a'
+        m mount --with 'echo Subject: $MARK >{}/new/a; sed -n p {}/new/a >~/saved; rm {}/new/a'
+        m setup account bob@example.org $ACCOUNT --password-command "echo $LOGIN"; m account list; m sync; m gone
+        m folder create A; m folder rename A B; m folder remove B; m gone restore; m gone destroy
+        (unset MAYFLY_TRANSPORT; echo $MARK | m write carol@example.org --clear --subject $MARK); m sync
+        m outbox; m outbox send x || :; m outbox drop x || :; m account remove main
         a text pair bob $(m text pair alice $(a text pair bob)); echo $MARK | a text seal bob | m text open
         m key rotate; m key forget $(m key show | awk '/ old$/ { print $2 }'); m backup backup; m restore backup; m key revoke
         m machine moved; m machine copied; m contact remove alice; m wipe
@@ -42,6 +46,11 @@ import Support
         try put(carol.gpgKey(), at: "\(bob.home)/carol.asc")
         try bob.configure("sent = ~/Sent\nsent-burn = yes\ntransport = msmtp\nconfine = no\n")
         let (mark, log) = ("Xyzzy", "\(bob.scratch.memory)/log")
+        let provider = try Provider()
+        try provider.receive(ordinary(mark, subject: mark))
+        bob.environment["LOGIN"] = provider["PASSWORD"]
+        bob.environment["ACCOUNT"] =
+            "--imap localhost:\(provider["IMAPS"]) --smtp localhost:\(provider["SUBMISSION"]) --ca-file \(provider["CERT"])"
         bob.environment.merge([
             "MARK": mark, "PASS": try put("\(mark) pass", at: bob.passphraseFile), "MEMORY": bob.scratch.memory,
         ]) { $1 }

@@ -264,33 +264,62 @@ class Bench:
         return opening, answering, changing, moving
 
     def sync(self) -> None:
+        run(self.mayfly("syncer", "init", "--email", "bob@example.org", "--passphrase-file", "-"), b"bench\n")
+        self.homes.append("syncer")
+        sync = self.mayfly("syncer", "sync")
         self.made_up(10_000)
         with closing(Provider("plain10000")) as provider:
-            jobs = self.syncs(provider)
-            for job, name in zip(jobs, ("synced", "bare")):
-                job.prepare = partial(shutil.rmtree, name, ignore_errors=True)
+            jobs = [Job(sync, prepare=partial(self.connect, provider)), Job(provider.mbsync("bare"))]
+            jobs[1].prepare = partial(shutil.rmtree, "bare", ignore_errors=True)
             ours, theirs = medians(jobs, 3)
-            report("a first `sync` of 10,000 messages", ours, "mbsync alone", theirs, 2)
+            report("a first `sync` of 10,000 messages", ours, "mbsync", theirs, 1.2)
+            self.sync_with_nothing_new(provider, "10,000", 1)
         self.made_up(100_000)
         with closing(Provider("plain100000")) as provider:
-            for name in ("synced", "bare"):
-                shutil.rmtree(name)
-            jobs = self.syncs(provider)
-            jobs[1].seconds()
-            shutil.copytree("bare", "synced")
-            run(self.mayfly("bob", "bridge", "--for-sync", "synced"))
-            time.sleep(3)
-            ours, theirs = medians(jobs, 7)
-            report("`sync` of 100,000, with nothing new", ours, "mbsync alone", theirs, 1.5)
-        mount = self.mayfly("bob", "--maildir", "synced", "mount", "--with")
+            shutil.rmtree("bare")
+            Job(provider.mbsync("bare")).seconds()
+            self.connect(provider)
+            start = time.perf_counter()
+            first = subprocess.Popen(["/usr/bin/time", "-f", "%M", "-o", "peak", *sync])
+            while len(run(self.mayfly("syncer", "list", "--folder", "INBOX", "--limit", "50")).splitlines()) < 50:
+                time.sleep(0.05)
+            report("the newest 50 of 100,000 are listed", time.perf_counter() - start, "the limit", 2, 1)
+            first.wait()
+            print(f"a first `sync` of 100,000: {time.perf_counter() - start:.0f} s, {peak_megabytes():.0f} MB resident")
+            self.sync_with_nothing_new(provider, "100,000", 0.5)
+            self.watch(provider)
+        mount = self.mayfly("syncer", "mount", "--with")
         report("`mount` of 100,000, up and down", medians([Job([*mount, "ls {}"])], 30)[0], "the limit", 0.1, 1)
         seconds = Job(["/usr/bin/time", "-f", "%M", "-o", "peak", *mount, "grep -r absent {} || true"]).seconds()
         print(f"`mount`, reading all 100,000: {seconds:.0f} s, {peak_megabytes():.0f} MB resident")
 
-    def syncs(self, provider: Provider) -> list[Job]:
-        """Through mayfly, and on a plaintext maildir."""
-        command = " ".join(provider.mbsync("synced"))
-        return [Job(self.mayfly("bob", "--maildir", "synced", "sync", "--with", command)), Job(provider.mbsync("bare"))]
+    def connect(self, provider: Provider) -> None:
+        """Starts again with an empty maildir."""
+        for folder in ("synced", "syncer/accounts"):
+            shutil.rmtree(folder, ignore_errors=True)
+        run(self.mayfly("syncer", "--maildir", "synced", *provider.setup()))
+
+    def sync_with_nothing_new(self, provider: Provider, count: str, goal: float) -> None:
+        # mbsync waits for a folder that has just changed.
+        time.sleep(3)
+        ours, theirs = medians([Job(self.mayfly("syncer", "sync")), Job(provider.mbsync("bare"))], 9)
+        report(f"`sync` of {count}, with nothing new", ours, "mbsync", theirs, goal)
+
+    def watch(self, provider: Provider) -> None:
+        """From the server's OK for a new mail to its file."""
+        watcher = subprocess.Popen(self.mayfly("syncer", "sync", "--watch"))
+        delays = []
+        for number in range(7):
+            time.sleep(2)
+            provider.append(mail(4096, number))
+            start = time.perf_counter()
+            while len(os.listdir("synced/new")) <= number:
+                time.sleep(0.005)
+            delays.append(time.perf_counter() - start)
+        peak = Path(f"/proc/{watcher.pid}/status").read_text().split("VmHWM:")[1].split()[0]
+        watcher.terminate()
+        report("new mail under `sync --watch`, among 100,000", statistics.median(delays), "the limit", 1, 1)
+        print(f"`sync --watch` of 100,000: {int(peak) // 1024} MB resident")
 
     def servers(self) -> None:
         key = run(self.mayfly("bob", "key", "export", "--archive"))

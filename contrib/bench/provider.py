@@ -1,5 +1,6 @@
-"""A Dovecot on loopback, and mbsync settings that reach it."""
+"""A Dovecot on loopback, and the ways for mayfly and mbsync to reach it."""
 
+import imaplib
 import shutil
 import subprocess
 import tempfile
@@ -19,6 +20,17 @@ class Provider:
     def close(self) -> None:
         subprocess.run([MAILHUB, "stop", self.folder], check=True)
         shutil.rmtree(self.folder)
+
+    def setup(self) -> list[str]:
+        """The words that make it an account."""
+        servers = ["--imap", f"localhost:{self.values['HUB_IMAPS']}", "--smtp", f"localhost:{self.values['HUB_SUBMISSION']}"]
+        login = ["--ca-file", self.values["HUB_CERT"], "--password-command", f"echo {self.values['HUB_PASSWORD']}"]
+        return ["setup", "account", "bob@example.org", "--yes", *servers, *login]
+
+    def append(self, mail: bytes) -> None:
+        with imaplib.IMAP4("127.0.0.1", int(self.values["HUB_IMAP"])) as imap:
+            imap.login("bob", self.values["HUB_PASSWORD"])
+            imap.append("INBOX", None, None, mail)
 
     def mbsync(self, maildir: str) -> list[str]:
         """The command that syncs this maildir."""

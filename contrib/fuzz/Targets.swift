@@ -5,10 +5,11 @@ import Glibc
 enum Target: String, CaseIterable {
     case envelope, records, armor, header, packets, texts, backup, addresses, drafts, mbox, frames, answers
     case calendar, winmail, rtf, smime, words, openpgp, entries, queries, replies
-    case hybrid, slips, cards, folders
+    case hybrid, slips, cards, folders, imap
 
     func run(_ input: Bytes) throws {
         switch self {
+        case .imap: try Self.readResponses(input)
         case .slips: try Self.readSlip(input)
         case .cards: try Self.readCards(input)
         case .folders: Self.readFolderName(input.text)
@@ -108,6 +109,14 @@ enum Target: String, CaseIterable {
     private static func readFolderName(_ spelled: String) {
         let name = ModifiedUTF7.decode(spelled)
         precondition(name == spelled || ModifiedUTF7.encode(name) == spelled)
+        let path = FolderPath.path(for: spelled.split(separator: "\t").map(String.init))
+        precondition(path.utf8.count < 255 && !path.utf8.dropFirst().contains(UInt8(ascii: "/")))
+        _ = FolderPath.steps(of: spelled)
+    }
+
+    private static func readResponses(_ input: Bytes) throws {
+        let reader = ResponseReader(Blob(input).source(chunkSize: 5)) { Buffer() }
+        while true { _ = try reader.next().items.values.map { ($0.number, $0.bytes, $0.keyword) } }
     }
 
     private static func readArmor(_ input: Bytes) throws {

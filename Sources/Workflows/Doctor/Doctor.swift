@@ -44,6 +44,7 @@ public struct Doctor {
             ("permissions", "your files are private", permissions),
             ("maildir", "no plaintext is in \(account.maildir.path)", maildir),
             ("sent", "no sent folder is outside the maildir", sent),
+            ("accounts", "nothing of an account waits for you", accounts),
             ("procmail", "no procmail recipe fails open", { try procmail(procmailrc) }),
             ("programs", "the programs that mayfly runs are there", programs),
             ("walls", "parsers and GnuPG run under Landlock and seccomp", walls),
@@ -127,6 +128,22 @@ public struct Doctor {
         return [
             Finding("sent", .advice, "\(sent) is outside the maildir, so threads and searches lack it", remedy: remedy)
         ]
+    }
+
+    private func accounts() throws -> [Finding] {
+        let unsent = account.providers.flatMap(Outbox.items).count
+        let held = try GoneMail(account).count().held
+        return [
+            unsent == 0
+                ? nil
+                : Finding(
+                    "accounts", .advice, "the outbox holds \(unsent.counting("mail"))", remedy: "see 'mayfly outbox'"),
+            held == 0
+                ? nil
+                : Finding(
+                    "accounts", .advice, "\(held.counting("message")) gone from the provider will never expire here",
+                    remedy: "run 'mayfly gone restore' or 'mayfly gone destroy'"),
+        ].compactMap { $0 }
     }
 
     private func procmail(_ given: String?) throws -> [Finding] {

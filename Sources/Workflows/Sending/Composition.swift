@@ -1,5 +1,6 @@
 import Keys
 import Mail
+import Maildir
 import Model
 import Octets
 import Platform
@@ -19,6 +20,8 @@ public struct Composition {
     public internal(set) var isForward = false
     /// The kept draft that this one takes the place of.
     var resumed: MailFile?
+    /// The folder of the mail that it answers. Where no account decides, its draft and its copy stay in that mailbox.
+    var neighbour: Maildir?
     /// Locked, so that no other mayfly takes up the same draft.
     var claim: File?
     /// Set when the editor's file could not be read. `text` is then that whole file, header and all.

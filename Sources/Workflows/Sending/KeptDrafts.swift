@@ -57,6 +57,7 @@ public struct KeptDrafts {
         var draft = try withQuotation(try Self.composition(of: mail.original))
         draft.resumed = file
         draft.claim = claim
+        draft.neighbour = file.entry?.folder
         return draft
     }
 
@@ -111,7 +112,9 @@ public struct KeptDrafts {
         let message = try Self.message(of: isApart ? sealingQuotation(of: composition) : composition)
         try maildir.createIfMissing()
         let drafts = try Folders(maildir).folder(
-            for: .drafts, beside: account.provider(sendingAs: composition.author?.address).map { Maildir($0.maildir) })
+            for: .drafts,
+            beside: account.provider(sendingAs: composition.author?.address).map { Maildir($0.maildir) }
+                ?? composition.neighbour)
         let placement = try Delivery.Placement(flags: String([Entry.draftFlag, Entry.seenFlag]))
         let delivery = try archiver.stage(
             try Message(message), in: drafts, placement, marks: .fleeting, hidesSubject: composition.held.subject)

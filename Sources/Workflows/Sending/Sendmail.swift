@@ -31,6 +31,8 @@ public struct Sendmail {
     /// What a reply has taken from mail that came encrypted.
     var quoted: Quoted?
     var keepsCopy: Bool
+    /// The folder of the mail that it answers.
+    var neighbour: Maildir?
     /// Whether it differs from what an earlier try has sent to some.
     var isChanged = false
     /// Told who has the mail so far, after each copy that is not the last.
@@ -263,7 +265,7 @@ public struct Sendmail {
         of draft: Draft, to recipients: [Recipient], in provider: ProviderAccount?, mayQuoteFleeting: Bool
     ) throws -> Delivery? {
         guard var copy = try SentCopy(of: draft, to: recipients, quoting: quoted, settings),
-            let folder = try account.sentFolder(of: provider)
+            let folder = try account.sentFolder(of: provider, beside: neighbour)
         else { return nil }
         copy.staysOutOfIndex = copy.staysOutOfIndex || mayQuoteFleeting
         copy.addedFields = copy.addedFields + (try missingFields(of: draft, to: recipients))

@@ -163,6 +163,7 @@ final class Sitting {
         sendmail.isChanged = composition.earlierID == nil
         sendmail.noteServed = { try self.note(served: $0, of: ready.draft) }
         sendmail.showsWays = showsWays
+        sendmail.neighbour = composition.neighbour
         if showsWays { try caveats(for: ready.recipients).forEach(person.tell) }
         try sendmail.send(ready.draft, to: ready.recipients, through: try sendmail.transport(for: ready.draft))
         return .sent

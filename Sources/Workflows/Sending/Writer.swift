@@ -46,6 +46,7 @@ public struct Writer {
     public func compose(subject: String = "", in folder: Maildir? = nil) throws -> Composition {
         let provider = folder.flatMap(account.provider(of:)) ?? account.providers.first
         var composition = Composition()
+        composition.neighbour = folder
         composition.fields = [
             ("From", try mailbox(of: provider)?.typed ?? ""), ("To", ""), ("Subject", subject),
         ]

@@ -71,6 +71,9 @@ private func export(_ call: Invocation) throws {
             "\(summary.exported) exported, \(summary.omitted.count) left out, \(summary.failures.count) failed")
     }
     if summary.omitted.contains(where: { $0.reason == "burn" }) { call.console.tell("--all exports burn letters too") }
+    if try !call.account().providers.isEmpty {
+        call.console.tell("your providers still have their mail, so syncing this copy with one would double it")
+    }
     for failure in summary.failures.dropFirst() { call.console.tell(failure.what) }
     if let first = summary.failures.first { throw first }
 }
