@@ -70,7 +70,7 @@ extension Inbox {
         let count = choice.entries.count
         let underCursor = count == 1 ? "this message" : "\(count) messages"
         let what = choice.isByTags ? count.counting("tagged message") : underCursor
-        guard try desk.agrees("Shred \(what) for good?") else { return false }
+        guard try desk.agrees("Shred \(what) for good\(try mailbox.reach(of: choice))?") else { return false }
         try mailbox.shred(choice)
         desk.tell("shredded \(count.counting("message"))")
         try refresh()

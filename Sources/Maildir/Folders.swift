@@ -144,6 +144,9 @@ public struct Folders {
         (tops.compactMap { FolderRoles.folder(for: role, in: $0) }.filter(all.contains) + named(role)).distinct
     }
 
+    /// Those whose mail a provider may delete by itself.
+    public var discards: [Maildir] { folders(for: .trash) + folders(for: .junk) }
+
     /// Those at the top of a mailbox, or under its INBOX or a provider's [prefix]. "Work/Archive" is the person's own.
     private func named(_ role: FolderRole) -> [Maildir] {
         all.filter { folder in

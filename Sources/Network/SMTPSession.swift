@@ -80,7 +80,7 @@ public final class SMTPSession {
         }
         let words = ["MAIL FROM:<\(sender)>"] + parameters + (foreign == nil ? [] : ["SMTPUTF8"])
         do {
-            try require(try ask(words.joined(separator: " ")), "the sender \(sender)")
+            try require(try ask(words.joined(separator: " ")), "this mail from \(sender)")
             for recipient in recipients {
                 try require(try ask("RCPT TO:<\(recipient)>"), "the recipient \(recipient)", else: .noRecipientKey)
             }

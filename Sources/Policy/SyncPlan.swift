@@ -42,6 +42,8 @@ public struct SyncPlan: Sendable {
         public var isAllExamined = false
         /// Gmail's archive, which holds only the mail that has no label.
         public var remainder: Int?
+        /// Trash and Junk.
+        public var discards: Set<Int> = []
 
         public init() {}
     }
@@ -161,13 +163,12 @@ public struct SyncPlan: Sendable {
             isWaiting = true
             return false
         }
-        if let earlier = departed.first {
-            // Both sides have moved it, and it goes where the person put it here.
-            agree(place, earlier.agreed ?? [], succeeding: earlier)
-        } else {
+        // Both sides have moved it. Our move may be an old one, from a backup, so it counts only to save the message.
+        let earlier = departed.first
+        if earlier == nil || !state.discards.contains(place.folder) || state.discards.contains(own) {
             moveFile(from: own, to: place.folder)
-            agree(place, flags.intersection(state.files[place.folder] ?? []))
         }
+        agree(place, earlier?.agreed ?? flags.intersection(state.files[place.folder] ?? []), succeeding: earlier)
         return true
     }
 

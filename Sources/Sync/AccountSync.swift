@@ -44,6 +44,8 @@ public final class AccountSync {
     public private(set) var failures: [Failure] = []
     public internal(set) var newCount = 0
     public internal(set) var goneCount = 0
+    /// The short names of the messages whose files an adopted maildir lacked, and that have been fetched again.
+    public internal(set) var unexplained: [String] = []
     var remote: RemoteFolders?
     var hasFreshFolders = false
     /// Mailboxes whose record is current, and those that are given up.
@@ -63,7 +65,7 @@ public final class AccountSync {
     /// The caller has the account's turn.
     /// - Parameter isQuick: looks only at the inbox, and at what the changes there or here lead to.
     public func run(isQuick: Bool = false) throws {
-        (failures, newCount, goneCount, fetchedCount) = ([], 0, 0, 0)
+        (failures, newCount, goneCount, fetchedCount, unexplained) = ([], 0, 0, 0, [])
         (listed, failed, retried, unfetched, hasFreshFolders) = ([], [], [], [:], false)
         var wantsAll = !isQuick || remote == nil
         var wanted: Set<Int> = []

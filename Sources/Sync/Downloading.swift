@@ -177,7 +177,11 @@ extension AccountSync {
         }
         try Delivery.commit(written.map(\.delivery))
         try state.transaction {
-            for (arrival, _, _) in written {
+            for (arrival, delivery, _) in written {
+                let query = "SELECT 1 FROM places WHERE mailbox = ? AND uid = ? AND agreed NOT NULL"
+                if try state.number(query, mailbox.id, arrival.item.uid) != nil {
+                    unexplained.append(delivery.entry.handle)
+                }
                 try state.run(
                     "UPDATE places SET agreed = ? WHERE mailbox = ? AND uid = ? AND +folder = ?", arrival.flags,
                     mailbox.id, arrival.item.uid, folder.id)

@@ -23,6 +23,18 @@ extension SyncState {
         }
     }
 
+    /// Has a reader's changed copy take the place of its original, so that deleting that one deletes nothing at the provider.
+    /// Returns whether the original stands for any mail there.
+    public static func note(_ copy: Delivery, standsFor original: Entry) throws -> Bool {
+        guard let state = try SyncState(holding: original.folder), let message = try state.message(of: original) else {
+            return false
+        }
+        try state.run(
+            "REPLACE INTO files VALUES (?, ?, ?)", copy.entry.stem, message,
+            try state.identities.tag(of: try copy.written()))
+        return true
+    }
+
     /// Whether the file stands for mail at its account's provider.
     public static func isAtProvider(_ entry: Entry) throws -> Bool {
         guard let state = try SyncState(holding: entry.folder), let message = try state.message(of: entry) else {

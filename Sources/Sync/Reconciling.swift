@@ -73,6 +73,8 @@ extension AccountSync {
         common.examined = Set(folders.values.filter(isListed).map(\.id)).subtracting(unexamined)
         common.isAllExamined = common.examined.count == folders.count && hasFreshFolders
         common.remainder = folders.values.first { $0.label == [] }?.id
+        let discards = Folders(account: state.tree, all: folders.values.map(\.maildir)).discards
+        common.discards = Set(folders.values.filter { discards.contains($0.maildir) }.map(\.id))
         let ordered = Set(try state.rows("SELECT message FROM deletions") { $0.integer(0) })
         // A file that could not be looked into may be the copy that a reader has made of one that it has deleted.
         return try files.filter { (mayDelete && !hasUnmetFiles) || !ordered.contains($0.key) }.map { message, files in

@@ -50,4 +50,10 @@ import Support
         let hog = ["/usr/bin/python3", "-I", "-S", "-c", "bytes(2 << 30)"]
         #expect(try run(hog, within: .parser).errors.contains("MemoryError"))
     }
+
+    @Test func aConnectionReachesOnlyTheNetwork() throws {
+        #expect(
+            try run(intruder.arguments, within: .network(reading: [])).checked().text.trimmed
+                == Intruder.report(["network"]))
+    }
 }

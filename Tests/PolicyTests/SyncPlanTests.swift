@@ -11,6 +11,7 @@ import Testing
     }
     static func new(_ folder: Int) -> Place { Place(id: folder, folder: folder, flags: [], agreed: nil) }
     static func gone(_ folder: Int) -> Place { Place(id: folder, folder: folder, flags: nil, agreed: []) }
+    static let trash = 9
     static let unanswered = SyncPlan.Transfer(target: 2, isCopy: false, isAnswered: false)
     static let answered = SyncPlan.Transfer(target: 2, isCopy: false, isAnswered: true)
 
@@ -21,6 +22,7 @@ import Testing
         situation.isDeletionOrdered = isOrdered
         situation.examined = isExamined ? [1, 2, 3] : []
         situation.isAllExamined = isExamined
+        situation.discards = [Self.trash]
         return SyncPlan(situation).steps
     }
 
@@ -31,9 +33,10 @@ import Testing
         ([settled(1)], [1, 2], [.transfer(place: 1, to: 2, isCopy: true)]),
         ([gone(1)], [1], [.retire(folder: 1), .forget(place: 1)]),
         ([gone(1), new(2)], [1], [.moveFile(from: 1, to: 2), .agree(place: 2, []), .forget(place: 1)]),
+        ([gone(1), new(2)], [3], [.moveFile(from: 3, to: 2), .agree(place: 2, []), .forget(place: 1)]),
         (
-            [gone(1), new(2)], [3],
-            [.agree(place: 2, []), .forget(place: 1), .transfer(place: 2, to: 3, isCopy: false)]
+            [gone(1), new(trash)], [3],
+            [.agree(place: trash, []), .forget(place: 1), .transfer(place: trash, to: 3, isCopy: false)]
         ),
         ([settled(1, transfer: unanswered), new(2)], [2], [.agree(place: 2, []), .remove(place: 1)]),
         ([settled(1, transfer: unanswered)], [2], [.endTransfer(place: 1), .transfer(place: 1, to: 2, isCopy: false)]),

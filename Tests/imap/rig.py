@@ -261,10 +261,10 @@ class User:
         return sorted(folder["name"] for folder in json.loads(self.run("folders", "--json")))
 
     def places(self) -> list[tuple[str, str, str]]:
-        """The folder, Subject and flags of each file."""
+        """The folder, Subject and flags of each file. One that a running sync has only just stored has no Subject."""
         subjects = {re.split("[,:]", row["name"])[0]: row["subject"] for row in self.listing()}
         return sorted(
-            (folder["name"], subjects[re.split("[,:]", path.name)[0]], path.name.partition(":2,")[2])
+            (folder["name"], subjects.get(re.split("[,:]", path.name)[0], ""), path.name.partition(":2,")[2])
             for folder in json.loads(self.run("folders", "--json"))
             for part in ("new", "cur")
             for path in Path(folder["path"], part).iterdir()

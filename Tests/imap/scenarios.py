@@ -46,6 +46,16 @@ def test_everything_works_while_the_vault_is_locked() -> None:
     assert not any(user.holds(word) for word in (b"lantern", b"example.net", b"News"))
 
 
+def test_it_needs_neither_fuse_nor_a_namespace() -> None:
+    user, phone, _ = connected()
+    phone.put("INBOX", mail("News"))
+    log = MEMORY / "calls"
+    trace = ["strace", "-f", "-o", log, "-e", "trace=unshare,mount,execve,prctl", "-e", "inject=prctl:retval=0:when=1"]
+    subprocess.run([*trace, BINARY, "sync"], env=user.environment, check=True)
+    same(user.places(), [("INBOX", "News", "")])
+    assert "mayfly-network" in log.read_text() and not re.search(r"unshare\(|mount|mbsync|msmtp", log.read_text())
+
+
 def test_any_folder_name_works_and_changes_from_either_side() -> None:
     user, phone, _ = connected()
     names = ["Dr. Weiss", "INBOX/Receipts", "Receipts", "uidvalidity", "mayfly-account", "R&-D", "Entw&APw-rfe"]
@@ -129,6 +139,46 @@ def test_a_reader_files_by_copying_and_deleting() -> None:
     user.run("sync")
     for side in (user, phone):
         same(side.places(), [("Work", "Filed", "S")])
+
+
+def test_a_reader_that_changes_a_message_or_crosses_accounts_takes_nothing_from_the_provider() -> None:
+    user, phone, _ = connected()
+    user.run(*user.setup(user="work"), "--name", "work")
+    phone.put("INBOX", mail("Labelled"))
+    user.run("sync")
+    for verb in ("cp", "mv"):
+        user.refused(1, "another account", "mount", "--with", verb + " {}/new/* {}/work/cur/1:2,")
+    user.run("mount", "--with", "sed '1a X-Label: todo' {}/new/* >{}/cur/1700000000.a.host:2,S; rm {}/new/*")
+    user.run("sync")
+    for side in (user, phone):
+        same(side.places(), [("INBOX", "Labelled", "S")])
+
+
+def test_emptying_the_trash_spares_other_folders() -> None:
+    user, phone, _ = connected()
+    for folder in ("Keep", "Trash"):
+        phone.put(folder, mail("Lease"))
+    user.run("sync")
+    user.run("shred", "--yes", user.listing("--folder", "Trash")[0]["path"])
+    user.run("sync")
+    for side in (user, phone):
+        same(side.places(), [("Keep", "Lease", "")])
+
+
+def test_a_restored_maildir_does_not_move_mail_a_second_time() -> None:
+    user, phone, _ = connected()
+    for folder in ("INBOX", "Keep"):
+        phone.put(folder, mail(folder))
+    user.run("sync")
+    user.run("move", user.path("INBOX"), "Trash")
+    shutil.copytree(user.maildir, user.home / "backup")
+    user.run("sync")
+    phone.on("INBOX", "MOVE", "Keep")
+    shutil.rmtree(user.maildir)
+    shutil.copytree(user.home / "backup", user.maildir)
+    user.run("sync")
+    for side in (user, phone):
+        same(side.places(), [("Keep", "INBOX", ""), ("Keep", "Keep", "")])
 
 
 def test_plaintext_that_another_program_leaves_is_sealed_and_stays() -> None:
@@ -338,7 +388,7 @@ def test_a_maildir_that_the_last_release_synced_is_adopted() -> None:
     user.run("machine", "moved")
     user.run("unlock", *user.passphrase)
     user.run(*user.setup(relay.port))
-    user.run("sync")
+    assert user.run("sync").split()[-2:] == ["deleted:", user.listing("--query", "subject:missing")[0]["id"]]
     wanted = [("Archive", "Moved", ""), ("INBOX", "Flagged", "F"), ("INBOX", "Missing", ""), ("INBOX", "Stays", "")]
     wanted += [("INBOX", "Unread", ""), ("Work/2025", "Nested", "S")]
     same(Phone(hub.port, hub.values["PASSWORD"]).places(), wanted)

@@ -20,7 +20,7 @@ public enum Filing {
             let folder = destination(entry)
             guard entry.folder != folder else { return entry }
             guard try !leavesAccount(entry, for: folder) else {
-                throw Failure(.usage, "that folder is in another account", hint: "'mayfly move' takes mail across")
+                throw Failure(.usage, "only 'mayfly move' takes mail to another account", hint: "run it in a shell")
             }
             // One that a reader has marked deleted is to be kept after all.
             let kept = try set([Entry.trashedFlag: false], on: entry)

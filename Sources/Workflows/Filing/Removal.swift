@@ -1,13 +1,21 @@
 import Maildir
+import Octets
 import Sync
 import View
 
 /// Deleting on purpose, which for an account's mail reaches every folder that has it, and the provider.
 enum Removal {
-    /// Returns the paths to shred: these, and the other names of their messages.
+    /// The files that go with these. Emptying Trash or Junk spares what is filed elsewhere too.
+    static func others(of entries: [Entry]) throws -> [Entry] {
+        let trees = entries.map(\.folder).distinct.compactMap(\.accountTree).distinct
+        let discards = Set(try trees.flatMap { Folders(account: $0, all: try $0.folders()).discards })
+        return try Entry.otherNames(of: entries.filter { !discards.contains($0.folder) })
+    }
+
+    /// Returns the paths to shred: these, and those that go with them.
     static func prepare(_ paths: [String]) throws -> [String] {
         let entries = paths.compactMap(Entry.init(path:))
-        let others = try Entry.otherNames(of: entries)
+        let others = try others(of: entries)
         try SyncState.orderDeletion(of: entries + others)
         return others.map(\.path) + paths
     }

@@ -130,6 +130,9 @@ public final class Mailbox {
 
     public func read(_ entry: Entry) throws -> Reading { try Reading(account, vault, try MailFile(entry)) }
 
+    /// For a question: the other folders that shredding would take them from.
+    public func reach(of choice: Choice) throws -> String { try Deleter.reach(of: choice.entries, in: account) }
+
     public func shred(_ choice: Choice) throws {
         let files = try choice.entries.map(MailFile.init)
         // Only now, since `Deleter` spares what changes after it was opened.

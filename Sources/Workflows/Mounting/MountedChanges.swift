@@ -84,7 +84,7 @@ extension MountedMaildir {
         guard path.place == .message else { return }
         var placement = path.placement(clash: replacing ? .replace : .refuse)
         placement.modifiedNanoseconds = message.modifiedNanoseconds
-        try reporting { try lens.store(try message.contents(), in: path.folder, placement) }
+        try reporting { try lens.store(try message.contents(), in: path.folder, placement, isRescue: false) }
         message.noteDelivery(inode: FileInfo(path.path)?.inode ?? message.inode)
     }
 
@@ -97,6 +97,9 @@ extension MountedMaildir {
     private func prepare(toRename old: MountedPath, as new: MountedPath) throws {
         guard old.place == .message else { return }
         try reporting {
+            if old.folder != new.folder, let entry = Entry(path: old.path) {
+                try lens.requireSameAccount(entry, new.folder)
+            }
             if (new.isTrashed && !old.isTrashed) || new.place == .undelivered { try lens.prepareToLose(old.path) }
 
         }

@@ -12,8 +12,8 @@ final class ReaderLens {
     /// A reader opens a message just before it copies it.
     private static let recentCount = 32
 
-    /// The accounts that unchanged copies have been filed in, by the start of their sealed bodies.
-    private var copiedTo: [Bytes: Maildir?] = [:]
+    /// The inodes of the messages that the reader has saved outside their accounts, and that must therefore stay in them.
+    private var copiedOut: Set<UInt64> = []
     private let account: Account
     private let keys: LastingVault
     private let archiver: Archiver
@@ -51,23 +51,31 @@ final class ReaderLens {
     func requireKeys() throws { _ = try keys.recent() }
 
     /// A copy is stored as its original's very bytes, and so with exactly its marks.
-    func store(_ mail: Blob, in folder: Maildir, _ placement: Delivery.Placement) throws {
+    /// - Parameter isRescue: for mail that was saved in the view, and cannot be refused any more.
+    func store(_ mail: Blob, in folder: Maildir, _ placement: Delivery.Placement, isRescue: Bool = true) throws {
         let message = try Message(mail)
+        let source = try source(of: message)
+        if let source, isRescue, source.folder.accountTree != folder.accountTree {
+            copiedOut.insert(source.identity.inode)
+        }
+        if let source, !isRescue { try requireSameAccount(source, folder) }
         let original = try original(of: message)
         let search = try Receiver.search(original ?? mail)
         let isIntact = try search.isIntact()
         guard isIntact || original != nil else {
             let token = CopyToken(in: message.header)
-            if token != nil, folder.accountTree != nil {
-                notes.append("the reader saved a changed copy of a message, which stays on this machine")
+            let delivery = try archiver.stage(
+                message, in: folder, placement, marks: token?.marks ?? [], hidesSubject: token != nil)
+            if let source, source.folder.accountTree == folder.accountTree,
+                try SyncState.note(delivery, standsFor: source)
+            {
+                notes.append("the reader changed a message; the provider keeps it as it was")
             }
-            return try archiver.stage(
-                message, in: folder, placement, marks: token?.marks ?? [], hidesSubject: token != nil
-            ).commit()
+            return try delivery.commit()
         }
         let delivery = try Delivery(to: folder, placement)
         if let original, isIntact {
-            copiedTo[try Self.start(of: original)] = .some(folder.accountTree)
+
             try original.copy(to: delivery)
         } else {
             try Receiver(account.settings, archiveKey: archiver.key, vault: try? keys.recent()).admit(
@@ -85,19 +93,29 @@ final class ReaderLens {
         noteSaving(in: folder)
     }
 
-    /// The provider's copy goes too, unless the reader has only filed the message in another account, where it stays here.
+    /// The provider's copy goes too, unless the reader has only saved the message where no provider gets it.
     func prepareToDelete(_ path: String) throws {
         try prepareToLose(path)
-        guard let entry = Entry(path: path), let tree = entry.folder.accountTree else { return }
-        let stored = try MailFile(entry).bytes
-        if let other = copiedTo[try Self.start(of: stored)], other != tree {
-            return notes.append(
-                "mail that was filed in another account comes back to its own; 'mayfly move' takes it across")
+        guard let entry = Entry(path: path), entry.folder.accountTree != nil else { return }
+        guard !copiedOut.contains(entry.identity.inode) else {
+            return notes.append("mail that was saved outside its account stays in that too")
         }
+        let stored = try MailFile(entry).bytes
         if try Opener(try keys.recent(), .letters).open(stored).isSoundCopy { try SyncState.orderDeletion(of: [entry]) }
     }
 
-    private static func start(of sealed: Blob) throws -> Bytes { Bytes(try Message(sealed).body.prefix(1024)) }
+    func requireSameAccount(_ entry: Entry, _ folder: Maildir) throws {
+        guard try Filing.leavesAccount(entry, for: folder) else { return }
+        throw Failure(.usage, "a reader cannot file mail in another account", hint: "'mayfly move' takes it across")
+    }
+
+    /// The file of an account that a copy was made from, changed or not.
+    private func source(of copy: Message) throws -> Entry? {
+        guard !account.providers.isEmpty, let inode = CopyToken(in: copy.header)?.inode else { return nil }
+        let opened = recent.first { $0.inode == inode }.flatMap { Entry(path: $0.file.name) }
+        return try opened?.identity.inode == inode
+            ? opened : Survey(account.maildir) { $0.inode == inode }.entries.first
+    }
 
     /// Seals what the reader has saved outside the maildir, and returns the failures.
     /// - Parameter isEnding: only then is a temporary file known to be abandoned.

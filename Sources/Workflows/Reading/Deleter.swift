@@ -68,9 +68,16 @@ public struct Deleter {
         }
         if !isAgreed, person.isPresent || !unreadable.isEmpty {
             let doubt = unreadable.first.map { " (\(unreadable.count) cannot be read here: \($0.rawValue))" } ?? ""
-            try person.mustAgree("Destroy \(deletions.count.counting("message"))\(doubt)?")
+            let reach = try Self.reach(of: files.compactMap(\.entry), in: account)
+            try person.mustAgree("Destroy \(deletions.count.counting("message"))\(doubt)\(reach)?")
         }
         try delete(deletions)
+    }
+
+    /// For a question: the other folders that they would go from.
+    static func reach(of entries: [Entry], in account: Account) throws -> String {
+        let names = try Removal.others(of: entries).map { $0.folder.name(in: account.maildir).text }.distinct
+        return names.isEmpty ? "" : ", from \(names.joined(separator: " and ")) too"
     }
 
     /// A letter that has, or may have, another sound copy stays alive: removing a duplicate must not destroy unread mail.
@@ -108,7 +115,7 @@ public struct Deleter {
         }
         let paths = try deletions.compactMap { try $0.path() }
         let doomed = Set(
-            (paths + (try Entry.otherNames(of: paths.compactMap(Entry.init(path:))).map(\.path))).map(Self.realName))
+            (paths + (try Removal.others(of: paths.compactMap(Entry.init(path:))).map(\.path))).map(Self.realName))
         // A symbolic link to a file that goes is no copy; a hard link is one, outside an account.
         let staying = census.found.filter {
             !doomed.contains(Self.realName($0.entry.path))

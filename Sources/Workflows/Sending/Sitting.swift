@@ -120,7 +120,7 @@ final class Sitting {
         guard let from = composition.author?.address, !own.addresses.contains(from.lowercased()),
             !recipients.keys.isEmpty
         else { return [] }
-        return ["\(from) is no address of yours, so contacts may see the mail as a mismatch"]
+        return ["your key does not name \(from), so contacts may see the mail as a mismatch"]
     }
 
     private func giveUp(_ reason: String) -> Writer.Outcome {

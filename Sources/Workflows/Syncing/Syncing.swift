@@ -117,6 +117,11 @@ public struct Syncing: Sendable {
         defer {
             (report.newCount, report.goneCount) = (sync.newCount, sync.goneCount)
             report.failures += sync.failures
+            if !sync.unexplained.isEmpty {
+                account.person.tell(
+                    "\(provider.name): these were missing here and are back; shred those that you had deleted: \(sync.unexplained.joined(separator: " "))"
+                )
+            }
             if let empty = try? sealing() { sync.sealing = empty }
         }
         try sync.run(isQuick: isQuick)
@@ -129,7 +134,7 @@ public struct Syncing: Sendable {
         let waiting = all.filter { $0.state == .waiting }
         if waiting.count < all.count {
             account.person.tell(
-                "\(provider.name): \((all.count - waiting.count).counting("mail")) may not have gone; see 'mayfly outbox'"
+                "\(provider.name): \((all.count - waiting.count).counting("mail")) did not go, or may not have; see 'mayfly outbox'"
             )
         }
         guard !waiting.isEmpty else { return [] }

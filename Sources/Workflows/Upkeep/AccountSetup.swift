@@ -46,7 +46,10 @@ public struct AccountSetup {
             return
         }
         let domain = parts[1].lowercased()
-        let name = name ?? (account.settings.accounts.isEmpty ? Self.firstName : String(domain.prefix { $0 != "." }))
+        let name =
+            name
+            ?? (account.settings.accounts.contains { $0.name == Self.firstName }
+                ? String(domain.prefix { $0 != "." }) : Self.firstName)
         guard ProviderAccount.isName(name), !account.settings.accounts.contains(where: { $0.name == name }) else {
             throw Failure(
                 .usage, "'\(name)' is taken, or cannot name an account",
@@ -218,10 +221,13 @@ extension Account {
     /// Stops syncing an account. Its mail stays, here and at the provider.
     public func removeProvider(named name: String) throws {
         let provider = try provider(named: name)
-        let count = Outbox.items(of: provider).count
-        try person.mustAgree(
-            "Stop syncing \(provider.address)\(count > 0 ? ", and leave \(count.counting("mail")) in its outbox unsent" : "")?"
-        )
+        let unsent = Outbox.items(of: provider).filter { $0.state == .waiting }
+        let deletions = (try? SyncState(of: Maildir(provider.maildir)).deletionCount()) ?? 0
+        if !unsent.isEmpty { person.tell("\(unsent.count.counting("mail")) in its outbox will not be sent") }
+        if deletions > 0 { person.tell("\(deletions.counting("message")) that you shredded will stay at the provider") }
+        try person.mustAgree("Stop syncing \(provider.address)?")
+        // Or they would go if it is ever set up again.
+        for item in unsent { _ = try Outbox(self, provider).mark(item, .refused) }
         try Files.remove(AccountFile.path(of: provider.name, in: locations.config))
         person.tell("its mail stays in \(provider.maildir), and at the provider")
     }
