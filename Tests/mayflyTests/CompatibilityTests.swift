@@ -2,7 +2,10 @@ import Support
 
 /// Files that releases wrote, in Tests/Data/releases. They are never changed, and must open in every later release.
 @Suite struct CompatibilityTests {
-    @Test(arguments: try Files.list("\(repository)/Tests/Data/releases").filter { !$0.hasSuffix(".md") && !$0.hasSuffix(".gz") })
+    @Test(
+        arguments: try Files.list("\(repository)/Tests/Data/releases").filter {
+            !$0.hasSuffix(".md") && !$0.hasSuffix(".gz")
+        })
     func everythingThatAReleaseWroteStillOpens(release: String) throws {
         let bob = try User.fromRelease(release)
         // Later ones hold post-quantum letters, and a system without ML-KEM must keep those.
