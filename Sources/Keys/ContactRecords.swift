@@ -21,7 +21,7 @@ extension Contact {
         (isBlocked, burnsByDefault, requiresTicket) = (try reader.flag(), try reader.flag(), try reader.flag())
         let verified = try time(&reader)
         verifiedAt = verified == 0 ? nil : verified
-        // Release 1.0.0 neither writes these nor reads so far.
+        // A record of release 1.0.0 has none of these.
         if !reader.isAtEnd { spellings = try reader.list { try $0.string() } }
         if !reader.isAtEnd { cards = try reader.list(KeyCard.init(reading:)) }
     }

@@ -33,9 +33,7 @@ extension AddressBook {
 
 extension Vault {
     /// Differs after any change to what `digest` covers, but for the time.
-    /// Release 1.0.0 does not count its changes, so the file's time is in it.
     public func edition() throws -> Bytes {
-        let changed = FileInfo(locked.locations.vaultFile)?.changedNanoseconds ?? 0
-        return try addressBook.changeCount().bigEndianBytes + changed.bigEndianBytes + [KEM.hybrid.isAvailable ? 1 : 0]
+        try addressBook.changeCount().bigEndianBytes + [KEM.hybrid.isAvailable ? 1 : 0]
     }
 }

@@ -88,7 +88,7 @@ public final class Vault: Sendable {
         return try records.read(Self.backupKey) { reader in
             let time = Seconds(clamping: try reader.number(UInt64.self))
             let hasNewestSubkey = try reader.field() == identity.subkeys.first?.publicKey.point ?? []
-            // Release 1.0.0 neither writes nor reads the count.
+            // A record of release 1.0.0 has no count.
             let savedChanges: UInt64 = reader.isAtEnd ? 0 : try reader.number()
             // No release before the archive key could be replaced writes it.
             let hasArchiveKey = try reader.isAtEnd || reader.field() == identity.archiveKey.publicKey.point

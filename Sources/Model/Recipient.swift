@@ -22,6 +22,8 @@ public struct Recipient: Equatable, Sendable {
     public let key: Key?
     /// Whether the other recipients must not learn of them.
     public let isBlind: Bool
+    /// What was typed to name them, which may be a group.
+    public var entry: AddressEntry?
 
     public init(mailbox: Address?, key: Key?, isBlind: Bool) {
         self.mailbox = mailbox

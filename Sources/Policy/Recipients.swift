@@ -60,6 +60,8 @@ public enum Recipients {
         var recipients: [Recipient] = []
         var keyless: [String] = []
         for one in typed where !one.isSurname {
+            let start = recipients.count
+            defer { for index in start..<recipients.count { recipients[index].entry = one.entry } }
             if clear.isForAll, let mailbox = one.entry.mailbox {
                 recipients.append(Recipient(mailbox: mailbox, key: nil, isBlind: one.isBlind))
                 continue

@@ -60,7 +60,7 @@ extension Delivery.Placement {
     /// - Parameter role: tells apart several results of one message.
     init(standingFor entry: Entry, in root: Maildir, role: String = "") throws {
         let stamp = try entry.stamp ?? FileStamp(try FileInfo(requiring: entry.path))
-        // A run that an earlier release left unfinished is recognized by these very bytes.
+        // A bridge that copies knows what it has done by these very bytes, so a change would double all mail.
         var source = "\(entry.folder.rebased(from: root, onto: Maildir("")).path)/\(entry.stem)/".systemBytes
         source += stamp.size.bigEndianBytes + stamp.modifiedNanoseconds.bigEndianBytes + stamp.inode.bigEndianBytes
         try self.init(like: entry, token: Bytes(try Digest.of(source + role.utf8).prefix(12)))

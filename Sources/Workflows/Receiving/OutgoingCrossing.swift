@@ -1,3 +1,4 @@
+import Platform
 import Keys
 import Mail
 import Maildir
@@ -89,23 +90,12 @@ private struct OutgoingBatch: Sendable {
         return passage
     }
 
-    /// Release 1.0.0 gave the copy the letter's name, so a file of that name is told by what it holds.
     private func findResults(letter: String, copy: String) throws -> (hasLetter: Bool, hasCopy: Bool) {
-        for result in finished[letter, default: []] + finished[copy, default: []] where route.removesSources {
+        let letters = finished[letter, default: []].filter { Files.isInside($0.folder.path, route.destination.path) }
+        let copies = finished[copy, default: []]
+        for result in letters + copies where route.removesSources {
             try result.requireWhole { try Carrier.endsAsOurs($0.message.bytes) }
         }
-        let areCopies = try finished[letter, default: []].map(Self.isArchive)
-        let hasLetter = areCopies.contains(false) || published.contains(letter)
-        let hasCopy = areCopies.contains(true) || finished[copy] != nil || published.contains(copy)
-        return (hasLetter, hasCopy)
-    }
-
-    /// One that has gone since it was listed was a letter, and has been sent.
-    private static func isArchive(_ entry: Entry) throws -> Bool {
-        do {
-            return try Receiver.search(try MailFile(entry).bytes).envelopes.first?.isArchive() ?? false
-        } catch let failure as Failure where entry.hasGone(failure) {
-            return false
-        }
+        return (!letters.isEmpty || published.contains(letter), !copies.isEmpty || published.contains(copy))
     }
 }

@@ -12,13 +12,15 @@ public struct Addressees {
     /// Command-line arguments: contacts, groups, addresses or lists of addresses.
     public init(arguments: [String]) { self.init(open: arguments.map(Self.entries), blind: []) }
 
-    init(list: Bytes) { self.init(open: [AddressEntry.typed(list)], blind: []) }
+    
 
     /// Those of a header, or of its Resent fields if it has any.
-    init(header: HeaderBlock) {
-        let prefix = ["resent-to", "resent-cc", "resent-bcc"].contains(where: header.has) ? "resent-" : ""
-        let lists = { (name: String) in header.fields(prefix + name).map { AddressEntry.typed($0.value) } }
-        self.init(open: lists("to") + lists("cc"), blind: lists("bcc"))
+    init(header: HeaderBlock) { self.init { header.fields($0).map(\.value) } }
+
+    /// - Parameter values: gives those of every field with a name, which is in lower case.
+    init(fields values: (String) -> [Bytes]) {
+        let lists = Self.fieldNames { !values($0).isEmpty }.map { values($0).map(AddressEntry.typed) }
+        self.init(open: lists[0] + lists[1], blind: lists[2])
     }
 
     init(open: [[AddressEntry]], blind: [[AddressEntry]]) {
@@ -45,10 +47,13 @@ public struct Addressees {
     private static func entries(_ argument: String) -> [AddressEntry] {
         // A name is taken whole, since it may hold a comma.
         guard argument.utf8.contains(UInt8(ascii: "@")) else { return [.name(argument.trimmed)] }
-        let entries = AddressEntry.typed(argument.bytes).map { entry in
-            // An argument that is no address has always been "no such contact".
-            if case .unreadable(let text) = entry { AddressEntry.name(text) } else { entry }
-        }
+        let entries = AddressEntry.typed(argument.bytes)
         return entries.isEmpty ? [.name(argument)] : entries
+    }
+
+    /// To, Cc and Bcc in lower case, or their Resent forms if the header has any of those.
+    static func fieldNames(where isPresent: (String) -> Bool) -> [String] {
+        let resent = ["resent-to", "resent-cc", "resent-bcc"]
+        return resent.contains(where: isPresent) ? resent : ["to", "cc", "bcc"]
     }
 }

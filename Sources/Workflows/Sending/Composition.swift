@@ -38,8 +38,7 @@ public struct Composition {
         let attachmentSizes: [Int]
     }
 
-    /// Words of the X-Mayfly field that only a draft of ours may have. Release 1.0.0 refuses them, and so cannot send
-    /// such a draft by the wrong rules.
+    /// These words of the X-Mayfly field stand only in kept drafts, and `sendmail` refuses them.
     static let clearWord = "clear"
     private static let forwardWord = "forward"
     static let sealedApartWord = "sealed-apart"
@@ -88,11 +87,7 @@ public struct Composition {
         fields.insert((name, value), at: place)
     }
 
-    /// Everyone in To, Cc and Bcc.
-    var addressees: Addressees {
-        let lists = { (name: String) in values(name).map { AddressEntry.typed($0.bytes) } }
-        return Addressees(open: lists("to") + lists("cc"), blind: lists("bcc"))
-    }
+    var addressees: Addressees { Addressees { values($0).map(\.bytes) } }
 
     var author: Address? { values("from").first.flatMap { AddressEntry.typed($0.bytes).first?.mailbox } }
 

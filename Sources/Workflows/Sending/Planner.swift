@@ -31,10 +31,7 @@ public struct Planner {
         return recipients
     }
 
-    /// `plan`, telling nothing.
-    func check(_ addressees: Addressees, for purpose: Recipients.Purpose) throws -> [Recipient] {
-        try plan(try facts(of: addressees), for: purpose)
-    }
+    
 
     /// Asks about each who cannot get sealed mail, until the person declines or nobody is left.
     mutating func askAboutPlaintext(for addressees: Addressees) throws {

@@ -135,24 +135,21 @@ final class Sitting {
                 .badInput, "the draft has a mistake in its header; nothing was sent",
                 hint: "mend it with 'mayfly write --resume --edit'")
         }
-        let planner = writer.planner(for: composition)
-        let everyone = composition.addressees
-        // All at once, so that one refusal names everyone who has no key.
-        let planned = everyone.open.isEmpty && everyone.blind.isEmpty ? [] : try planner.check(everyone, for: .writing)
+        let recipients = try writer.planner(for: composition).plan(composition.addressees, for: .writing)
+        let listNames = Addressees.fieldNames { !composition.values($0).isEmpty }
         var finished = composition
         for (index, field) in composition.fields.enumerated()
-        where ["to", "cc", "bcc"].contains(field.name.lowercased()) {
-            let entries = try writer.spelledOut(Addressees(list: field.value.bytes), in: composition)
-            finished.fields[index].value = entries.map(\.typed).joined(separator: ", ")
+        where listNames.contains(field.name.lowercased()) {
+            let entries = AddressEntry.typed(field.value.bytes)
+            finished.fields[index].value = recipients.spelled(as: entries).joined(separator: ", ")
         }
         if let id = composition.earlierID {
             finished.set("Message-ID", to: id)
-        } else if planned.contains(where: { $0.route == .clear }) {
+        } else if recipients.contains(where: { $0.route == .clear }) {
             finished.set("Message-ID", to: try composition.author.map(OuterHeader.freshMessageID(from:)) ?? "")
         }
         var draft = try Draft(try Message(try finished.message()))
         draft.options = try draft.options.bound(by: composition.quoted)
-        let recipients = try planner.plan(try draft.addressees(), for: .writing)
         try draft.options.requireNoBurning(for: recipients.filter { $0.route != .letter })
         return (draft, recipients)
     }

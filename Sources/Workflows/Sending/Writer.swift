@@ -71,15 +71,15 @@ public struct Writer {
         guard !lists.isEmpty else { return }
         let everyone = Addressees(arguments: lists.flatMap(\.1))
         try settlePlaintext(for: everyone, in: &composition)
-        let planned = try planner(for: composition).check(everyone, for: .writing)
+        let planned = try planner(for: composition).plan(everyone, for: .writing)
         // Before anything is written, so that a refused forward leaves no draft of the letter.
         if let quoted = composition.quoted, quoted.lifetime != .lasting, composition.isForward {
             try composition.options.bound(by: quoted).requireNoBurning(for: planned.filter { $0.route != .letter })
         }
         for (name, typed) in lists {
             let earlier = composition.values(name.lowercased()).filter { !$0.isEmpty }
-            let added = try spelledOut(Addressees(arguments: typed), in: composition)
-            composition.set(name, to: (earlier + added.map(\.typed)).joined(separator: ", "))
+            let added = planned.spelled(as: Addressees(arguments: typed).open)
+            composition.set(name, to: (earlier + added).joined(separator: ", "))
         }
     }
 
@@ -107,12 +107,7 @@ public struct Writer {
         try planner.askAboutPlaintext(for: addressees)
     }
 
-    /// With addresses in place of the names of contacts and groups, which mean nothing to the recipients.
-    func spelledOut(_ addressees: Addressees, in composition: Composition) throws -> [AddressEntry] {
-        guard !addressees.open.isEmpty else { return [] }
-        let mailboxes = try planner(for: composition).plan(addressees, for: .writing).compactMap(\.mailbox)
-        return mailboxes.map { $0.address.utf8.contains(UInt8(ascii: "@")) ? .mailbox($0) : .name($0.address) }
-    }
+    
 
     func mailbox(of provider: ProviderAccount?) throws -> Address? {
         let own = try vault?.addressBook.ownContact().mailbox
@@ -139,5 +134,14 @@ public struct Writer {
         let lines = Charset.decode(try file.get()[...].asSavedText, label: nil).safeText.lines
         let own = lines.drop { ["", "--"].contains($0.trimmed) }.reversed().drop { $0.trimmed.isEmpty }.reversed()
         return own.isEmpty ? "" : "\n" + Self.signatureMark + own.map { $0 + "\n" }.joined()
+    }
+}
+
+extension [Recipient] {
+    /// Those whom these entries name, by address, since the names of contacts and groups mean nothing to others.
+    func spelled(as entries: [AddressEntry]) -> [String] {
+        let named = Set(entries)
+        let mailboxes = filter { $0.entry.map(named.contains) == true }.compactMap(\.mailbox)
+        return mailboxes.map { $0.address.contains("@") ? $0.typed : AddressEntry.name($0.address).typed }
     }
 }

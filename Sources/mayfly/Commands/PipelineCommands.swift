@@ -119,11 +119,6 @@ private func verify(_ call: Invocation) throws {
     } else {
         let signer = author.map { " \($0.label.safeLine) \($0.fingerprint)" } ?? ""
         try Output.print(Output.styled(status.rawValue, Rendering.style(status)) + signer)
-        // Scripts read the line above, so it stays as it is.
-        if let letter, letter.isPostQuantum || Output.isTerminal {
-            let isMixed = letter.isPostQuantum && mail?.isPostQuantum == false
-            call.console.tell(isMixed ? "only part of it is post-quantum" : Rendering.describeFormat(of: letter))
-        }
     }
     if let problem = mail?.problem { throw problem }
     if status == .locked { throw Failure(.locked, "the vault is locked", hint: "run 'mayfly unlock'") }
