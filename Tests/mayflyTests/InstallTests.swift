@@ -19,7 +19,7 @@ import Support
     @Test func installedItRunsCompletesAndCanBeRemoved() throws {
         try user.shell("PATH=$TOOLS \"$1\"/contrib/install --prefix 'my prefix'", repository).checked()
         #expect(try user.shell(Self.mainJob, "my prefix/bin/mayfly").checked().text.contains("envelope 2"))
-        #expect(files(under: "\(user.home)/my prefix").count == 15)
+        #expect(files(under: "\(user.home)/my prefix").count == 10 + (try Files.list("\(repository)/man").count))
         let shells = [
             "bash -c '. \"$0\"/bash-completion/completions/mayfly; COMP_WORDS=(mayfly --home x contact imp); COMP_CWORD=4; _mayfly; echo $COMPREPLY' \"$1\"",
             "zsh -fc 'compadd() { echo $offer }; words=(mayfly contact imp); CURRENT=3; . \"$0\"/zsh/site-functions/_mayfly' \"$1\"",

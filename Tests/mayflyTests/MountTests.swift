@@ -41,6 +41,8 @@ import Support
     @Test func aRenameReturnsOnlyOnceTheMessageIsDurable() throws {
         let log = "\(bob.scratch.memory)/log"
         let script = "cat >{}/tmp/a; mv {}/tmp/a {}/new/a"
+        // Without the prctl that forbids core dumps, strace can read the paths. That also hides seccomp.
+        try bob.configure("confine = no\n")
         let trace = "strace -f -qq -y -o $1 -e trace=fsync,renameat2,prctl -e inject=prctl:retval=0"
         try bob.shell("\(trace) mayfly mount --with \"$2\"", log, script, input: ordinary()).checked()
         let calls = try contents(log).text
@@ -125,10 +127,11 @@ import Support
             mayfly init --email kim@example.org --no-passphrase 2>&1 | cat >/dev/null
             mayfly mount --with true 2>/dev/null; echo $?
             mayfly mount --with 'echo Subject: Noon >{}/cur/1; echo {}'
-            mkdir -p .config/mayfly; echo 'confine-writable = ~' >.config/mayfly/config
+            mkdir -p .config/mayfly out; echo 'confine-writable = ~/out' >.config/mayfly/config
             mayfly mount --with 'mayfly open --stdout <{}/cur/1'
-            mayfly mount --with 'echo {} >path; until [ -e looked ]; do sleep 0.1; done' 2>/dev/null &
-            until [ -s path ]; do sleep 0.1; done; grep -rs Noon $(cat path); touch looked; wait
+            mayfly mount --with "cd $HOME/out; echo {} >path; until [ -e looked ]; do sleep 0.1; done" 2>/dev/null &
+            timeout 60 sh -c 'until [ -s out/path ]; do sleep 0.1; done'
+            grep -s Noon -r "$(cat out/path)"; touch out/looked; wait
             grep -c mayfly /proc/mounts; ls $MAYFLY_VIEW_DIR
             """
         let denial = hasNamespaces ? "" : "-e inject=unshare:error=EPERM"

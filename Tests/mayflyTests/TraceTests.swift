@@ -71,11 +71,10 @@ import Support
         }
         try #require(writes.count > 100 && lines.contains { $0.contains("</dev/shm/") && $0.contains(mark) })
         // That one is on the mount.
-        #expect(writes.filter { $0.line.contains(mark) }.map(\.path) == ["\(bob.maildir)/tmp/a"])
+        #expect(writes.filter { $0.line.contains(mark) }.map(\.path) == ["\(bob.maildir)/new/a"])
         // GnuPG's key files would show up here, as would any file that we do not know to be sealed.
         let known = [
-            "vault.db", "tickets-", "/index-", "/tmp/#", ".mayfly", "/outbox/", "/letter", "/tmp/a", "/.mbsyncrc",
-            "/.msmtprc", "/mayfly-sync.",
+            "vault.db", "tickets-", "/index-", "/tmp/#", ".mayfly", "/outbox/", "/letter", "/new/a",
         ]
         #expect(writes.map(\.path).distinct.filter { path in !known.contains(where: path.contains) } == [])
         #expect(lines.filter { $0.contains("execve(") && $0.contains("\(mark) pass") } == [])

@@ -87,10 +87,10 @@ private func passwordForKeyring(_ setup: AccountSetup, _ questions: AccountQuest
             .programMissing, "secret-tool is missing, which keeps the password in the system's keyring",
             hint: "install the package libsecret-tools, or give --password-command")
     }
-    guard let terminal = questions.terminal, !setup.isNew || !setup.hasLogin() else { return nil }
-    let typed = try terminal.askSecretly(
-        "Password (most providers want an app password)\(setup.isNew ? "" : "; Enter keeps it"): ", limit: 1024)
-    return typed.count == 0 ? nil : typed
+    guard questions.terminal != nil, !setup.isNew || !setup.hasLogin() else { return nil }
+    let typed = try Passphrases.ask(
+        "Password (most providers want an app password)\(setup.isNew ? "" : "; Enter keeps it"): ")
+    return typed?.count == 0 ? nil : typed
 }
 
 private func keep(_ password: Secret, of address: String, _ call: Invocation) throws {
