@@ -70,7 +70,7 @@ let package = Package(
         program(
             "mayfly",
             uses:
-                "Inbox Keys Mail Maildir Model Octets Platform Policy QRCode Recipes Settings View Workflows"
+                "Inbox Keys Mail Maildir Model Octets Platform Policy Recipes Settings View Workflows"
         ),
         module(
             "Inbox", uses: "CCurses Maildir Model Octets Platform Policy Workflows",
@@ -96,10 +96,13 @@ let package = Package(
         module("KeyBlock", uses: "Crypto Octets"),
 
         module("Mail", uses: "Model Octets ParserProtocol Platform"),
-        module("QRCode", uses: "Mail Octets ParserProtocol"),
+
         module("ParserProtocol", uses: "Octets"),
-        program("mayfly-parser", uses: "CGMime CGumbo CPNG CQREncode CUnicode Model Octets ParserProtocol Platform"),
-        program("mayfly-formats", uses: "CCMS CICal CICU CTNEF Octets ParserProtocol Platform"),
+        program(
+            "mayfly-parser", uses: "CGMime CGumbo CPNG CQREncode CUnicode Charsets Model Octets ParserProtocol Platform"
+        ),
+        program("mayfly-formats", uses: "CCMS CICal CICU CTNEF Charsets Octets ParserProtocol Platform"),
+        module("Charsets", uses: "CICU Octets"),
         .testTarget(
             name: "MailTests", dependencies: dependencies("CGMime Mail Model ParserProtocol Support"),
             linkerSettings: linking),

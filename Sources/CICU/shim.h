@@ -9,8 +9,9 @@ static inline int32_t mf_zone_for_windows_name(const UChar *name, int32_t length
     return U_SUCCESS(status) ? written : -1;
 }
 
-static inline int32_t mf_to_utf8(const char *charset, const void *text, int32_t length, void *result, int32_t room) {
+static inline int32_t mf_convert(const char *source, const void *text, int32_t length, const char *target,
+                                 void *result, int32_t room) {
     UErrorCode status = U_ZERO_ERROR;
-    int32_t written = ucnv_convert("UTF-8", charset, result, room, text, length, &status);
+    int32_t written = ucnv_convert(target, source, result, room, text, length, &status);
     return U_SUCCESS(status) ? written : -1;
 }

@@ -1,9 +1,12 @@
 import Octets
+import ParserProtocol
 
 /// The one spelling of a mailbox, so that no other spelling of a contact's address passes for a stranger's.
 enum AddressSpelling {
     /// Four times what SMTP allows (RFC 5321 4.5.3.1.3).
     private static let longest = 1024
+    /// This parser sees nothing but domains, so that no mail can have made it turn one into another.
+    private static let domainParser = Parser()
 
     /// Without needless quotes, a route, blanks or a final dot, and with its domain in ASCII. Nil if it is no address.
     static func canonical(_ written: Chunk) -> String? { try? canonicalUnlessParserFails(written) }
@@ -56,9 +59,14 @@ enum AddressSpelling {
             let text = plainText(Bytes(labels.joined(separator: [dot])))
         else { return nil }
         guard text.utf8.contains(where: { $0 >= 0x80 }) else { return text }
-        let converted = try DomainName.inASCII(text)
+        let converted = try inASCII(text)
         // The conversion maps other scripts' full stops to ours, so the result is checked like any domain.
         return converted.utf8.allSatisfy { $0 < 0x80 } ? try domain(converted.chunk) : text
+    }
+
+    /// The form that contacts are found by (IDNA), or the domain as it is if it has none.
+    private static func inASCII(_ domain: String) throws -> String {
+        try domainParser.ask(Requests.asciiDomain, domain) ?? domain
     }
 
     private static func plainText(_ bytes: Bytes) -> String? {

@@ -1,40 +1,72 @@
 import Octets
+import ParserProtocol
 
-/// The text of a part, which is decoded only as it is read. It is not yet safe for a terminal.
+/// The text of a part. It is not yet safe for a terminal.
+///
+/// UTF-8 stays in the mail until it is read. Other charsets and HTML go through the parser at once.
 public struct BodyText {
-    private let part: Part
-    private let keepsMarkup: Bool
+    /// Set for HTML that has been parsed.
+    public private(set) var page: HTMLPage?
+    /// Why it is left as it was sent, and read as UTF-8.
+    public private(set) var failure: Failure?
+    /// The part in UTF-8, with any markup still in it.
+    private var decoded: Part
 
-    public init(_ part: Part, keepsMarkup: Bool = false) { (self.part, self.keepsMarkup) = (part, keepsMarkup) }
-    init(_ text: String) { self.init(Part(text: text.bytes)) }
+    public init(_ part: Part) throws {
+        decoded = part
+        do {
+            let label = part.parameters["charset"]
+            try decode(part, label: label)
+            if label == nil, let declared = page?.charset, !CharsetLabel(declared).name.hasPrefix("utf-") {
+                try decode(part, label: declared)
+            }
+        } catch let failure as Failure where failure.kind == .pastLimit {
+            (page, self.failure) = (nil, failure)
+        }
+    }
+
+    init(_ text: String) { decoded = Part(text: text.bytes) }
+
+    /// The same text with its markup.
+    var sourceText: BodyText {
+        var text = self
+        text.page = nil
+        return text
+    }
+
+    /// Where a page's links and pictures lead, less what it embeds.
+    public func links(withPictures: Bool = true) -> [String] {
+        let all = page.map { $0.links + (withPictures ? $0.pictures : []) } ?? []
+        return all.filter { !$0.isEmpty && !["cid:", "data:"].contains(where: $0.chunk.starts(caseless:)) }.distinct
+    }
 
     /// UTF-8, in pieces that split no character. HTML gives its words.
     public func source() throws -> any ByteSource {
-        if keepsMarkup { return try decoded() }
-        if part.mediaType == "text/html" { return HTML.text(streaming: try decoded()) }
-        guard part.parameters["format"]?.lowercased() == "flowed" else { return try decoded() }
-        var flow = Flow(deletesSpace: part.parameters["delsp"]?.lowercased() == "yes")
-        let lines = try decoded().inWholeLines()
+        if let page { return Blob(page.text.bytes).source().inWholeCharacters() }
+        let text = try decoded.source().inWholeCharacters()
+        guard decoded.parameters["format"]?.lowercased() == "flowed" else { return text }
+        var flow = Flow(deletesSpace: decoded.parameters["delsp"]?.lowercased() == "yes")
+        let lines = text.inWholeLines()
         return Producer { try lines.next().map { flow.join($0)[...] } }
     }
 
     public func string() throws -> String { try source().readAll(limit: .max)?.text ?? "" }
 
-    /// With any markup still in it.
-    func decoded() throws -> any ByteSource {
-        let label = try part.parameters["charset"] ?? declaredCharset()
-        return try Charset.decoding(label: label) { try part.source() }
+    private mutating func decode(_ part: Part, label: String?) throws {
+        let charset = CharsetLabel(label)
+        if !charset.isUTF8 {
+            let input = NamedBytes(name: charset.name, bytes: try Self.whole(part))
+            let text = try Parser.shared.ask(Requests.conversion, input)
+            if let text { decoded.content = .leaf(Blob(text.bytes), .identity) }
+        }
+        if part.mediaType == "text/html" { page = try Parser.shared.ask(Requests.page, try Self.whole(decoded)) }
     }
 
-    /// What an HTML meta tag names.
-    private func declaredCharset() throws -> String? {
-        guard part.mediaType == "text/html" else { return nil }
-        var start = Bytes(try BufferedSource(try part.source(chunkSize: 4096)).read(2048))
-        start.foldASCII()
-        let head = start[...]
-        return head.find("charset=".bytes).map { start in
-            head[(start + 8)...].drop { "\"'".utf8.contains($0) }.prefix { !"\"'; />".utf8.contains($0) }.text
+    private static func whole(_ part: Part) throws -> Bytes {
+        guard part.encodedSize <= MailLimit.convertedSize else {
+            throw MailLimit.exceeded("\(MailLimit.convertedSize >> 20) MiB for HTML, or text that is not UTF-8")
         }
+        return Bytes(try part.bytes())
     }
 }
 

@@ -53,7 +53,7 @@ public enum Carrier {
 
     /// The structure of a carrier whose body is still exactly as `write` made it, as nearly all in a maildir are.
     /// The note is left out.
-    static func structure(ofUntouched message: Message) throws -> Part? {
+    public static func structure(ofUntouched message: Message) throws -> Part? {
         guard let body = try body(of: message), try body.prefix(opening.count) == opening[...] else { return nil }
         let rest = body.slice(from: opening.count - 1)
         guard let dashes = try? Outline.dashLines(in: rest), dashes.count == 1, rest.count - dashes[0] < 64,
@@ -64,13 +64,10 @@ public enum Carrier {
         return Part(mixing: [envelope])
     }
 
-    /// Whether its body is still exactly as `write` made it.
-    public static func isUntouched(_ message: Message) throws -> Bool { try structure(ofUntouched: message) != nil }
-
     /// Nil unless the header says that it is a carrier.
     private static func body(of message: Message) throws -> Blob? {
         guard message.header.isCutShort else {
-            return message.header.value("content-type") == contentType ? message.body : nil
+            return message.header.fields("content-type").map(\.value) == [contentType] ? message.body : nil
         }
         // Release 1.0.0 copied a whole header's worth of fields outside, and then added its own.
         let start = try message.bytes.prefix(MailLimit.headerSize + streamChunkSize)

@@ -3,7 +3,8 @@ import Octets
 import ParserProtocol
 import Platform
 
-/// Builds a MIME message from what a person wrote. The parser encodes the headers, and attachments stream past it.
+/// Builds a MIME message from what a person wrote. A parser encodes the headers, and attachments stream past it.
+/// Each mail gets a new one, which no other mail can have taken over.
 public enum Composer {
 
     public static let addressFields: Set<String> = ["from", "to", "cc", "bcc", "reply-to"]
@@ -19,23 +20,28 @@ public enum Composer {
     public static func write(
         fields: [(name: String, value: String)], text: Blob, attachments: [Enclosure], to output: any ByteSink
     ) throws {
+        let parser = Parser()
         let made = [("Date", OuterHeader.date(Clock.now)), ("Message-ID", try OuterHeader.freshMessageID())]
         let missing = made.filter { made in !fields.contains { $0.name == made.0 } }
-        for (name, value) in fields + missing where !value.isEmpty { try output.write(try field(name, value.safeLine)) }
+        for (name, value) in fields + missing where !value.isEmpty {
+            try output.write(try field(name, value.safeLine, by: parser))
+        }
         try output.write("MIME-Version: 1.0\n")
-        guard !attachments.isEmpty else { return try write(text: text, to: output) }
+        guard !attachments.isEmpty else { return try write(text: text, by: parser, to: output) }
         let boundary = "=_\(try Bytes.random(12).hex)"
         try output.write("Content-Type: multipart/mixed; boundary=\"\(boundary)\"\n\n--\(boundary)\n")
-        try write(text: text, to: output)
+        try write(text: text, by: parser, to: output)
         for attachment in attachments {
             try output.write("\n--\(boundary)\n")
-            try attachment.write(to: output)
+            try attachment.write(by: parser, to: output)
         }
         try output.write("\n--\(boundary)--\n")
     }
 
     /// One field of a header, from its value as typed.
-    public static func field(_ name: String, _ value: String) throws -> Bytes {
+    public static func field(_ name: String, _ value: String) throws -> Bytes { try field(name, value, by: Parser()) }
+
+    private static func field(_ name: String, _ value: String, by parser: Parser) throws -> Bytes {
         if MessageIDList.fieldNames.contains(name.lowercased()) {
             return MessageIDList.field(name, MessageIDList.read(value.chunk))
         }
@@ -44,21 +50,15 @@ public enum Composer {
             let entries = AddressEntry.typed(value.bytes).map(\.encoded)
             return "\(name): \(entries.joined(separator: ",\n "))\n".bytes
         }
-        return try Parser.shared.make("the header", Requests.encodedField, NamedBytes(name: name, bytes: value.bytes)) {
-            EncodingCheck.isField($0, named: name)
-        }
+        return try parser.make("the header", Requests.encodedField, NamedBytes(name: name, bytes: value.bytes))
     }
 
-    private static func write(text: Blob, to output: any ByteSink) throws {
+    private static func write(text: Blob, by parser: Parser, to output: any ByteSink) throws {
         guard text.count <= longestReadableText else {
             try output.write("Content-Type: \(textType)\nContent-Transfer-Encoding: base64\n\n")
             return try writeBase64(text, to: output)
         }
-        let bytes = Bytes(try text.read())
-        let entity = try Parser.shared.make("the mail", Requests.textPart, bytes) {
-            EncodingCheck.isTextPart($0, of: bytes)
-        }
-        try output.write(entity)
+        try output.write(try parser.make("the mail", Requests.textPart, Bytes(try text.read())))
     }
 
     static func writeBase64(_ contents: Blob, to output: any ByteSink) throws {

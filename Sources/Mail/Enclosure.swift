@@ -21,11 +21,10 @@ public struct Enclosure {
     }
 
     /// As a MIME part.
-    func write(to output: any ByteSink) throws {
+    func write(by parser: Parser, to output: any ByteSink) throws {
         let file = NamedBytes(name: name, bytes: Bytes(try contents.prefix(4096)))
         let made = HeaderBlock(
-            try Parser.shared.make(
-                "an attachment", Requests.attachmentHeader, file, isSound: EncodingCheck.isAttachmentHeader))
+            try parser.make("an attachment", Requests.attachmentHeader, file))
         let guess = made.value("content-type")?.prefix { $0 != UInt8(ascii: ";") }.trimmed.lowercasedASCII
         let type = try sendable(mediaType ?? guess ?? "")
         let label = type.hasPrefix("text/") ? "; charset=\(try charset.flatMap(Self.token) ?? foundCharset())" : ""
@@ -59,7 +58,7 @@ public struct Enclosure {
         return true
     }
 
-    /// Text that is not Unicode is taken for Western, as it is in mail that comes.
+    /// A label is required, and a wrong one leaves the file's bytes as they are, so text that is not Unicode is called Western.
     private func foundCharset() throws -> String {
         let start = try contents.prefix(2)
         if start == [0xFF, 0xFE] || start == [0xFE, 0xFF] { return "utf-16" }

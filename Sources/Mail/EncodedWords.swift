@@ -4,6 +4,7 @@ import ParserProtocol
 enum EncodedWords {
     /// What the 75 bytes of a word (RFC 2047 2) leave for its text.
     private static let longestText = 63
+    private static let wordStart = "=?UTF-8?Q?"
 
     /// As words that may stand for a name in an address. Not the parser's work, since it goes outside the envelope.
     static func encode(_ name: String) -> String {
@@ -13,7 +14,7 @@ enum EncodedWords {
             if texts[texts.count - 1].utf8.count + spelled.utf8.count > longestText { texts.append("") }
             texts[texts.count - 1] += spelled
         }
-        return texts.map { "=?UTF-8?Q?\($0)?=" }.joined(separator: "\n ")
+        return texts.map { "\(wordStart)\($0)?=" }.joined(separator: "\n ")
     }
 
     private static func escaped(_ byte: UInt8) -> String {
@@ -21,12 +22,23 @@ enum EncodedWords {
         return byte.isLetterOrDigit ? [byte].text : "=" + [byte].hex.uppercased()
     }
     /// A field's value, or a piece of it, as text. It may hold control characters. Undecoded if the parser fails.
-    static func decode(_ value: Bytes) -> String { decodedUnlessParserFails(value) ?? CharsetLabel.guess(value[...]) }
+    static func decode(_ value: Bytes) -> String { decodedUnlessParserFails(value) ?? value.text }
 
     static func decodedUnlessParserFails(_ value: Bytes) -> String? {
-        guard value[...].find("=?".bytes) != nil, MailLimit.isCheapToDecode(value) else {
-            return CharsetLabel.guess(value[...])
-        }
-        return OrdinaryWords.decode(value[...]) ?? (try? Parser.shared.ask(Requests.decodedText, value))
+        let isPlain = value[...].find("=?".bytes) == nil && String(validating: value, as: UTF8.self) != nil
+        guard !isPlain, MailLimit.isCheapToDecode(value) else { return value.text }
+        return ownName(in: value[...]) ?? (try? Parser.shared.ask(Requests.decodedText, value))
+    }
+
+    /// Undoes `encode`, before any address. Delivery judges a letter by the From of its carrier, and starts no parser.
+    private static func ownName(in value: Chunk) -> String? {
+        let written = value.prefix { $0 != UInt8(ascii: "<") }.trimmed
+        let address = value[written.endIndex...]
+        let words = written.split(whereSeparator: \.isSpace)
+        let texts = words.flatMap { $0.dropFirst(wordStart.utf8.count).dropLast(2) }
+        var decoder = QuotedPrintableDecoder()
+        let name = decoder.decode(texts.map { $0 == UInt8(ascii: "_") ? ASCII.space : $0 }[...]).text
+        let isOwn = encode(name).chunk.split(whereSeparator: \.isSpace) == words
+        return isOwn && address.find("=?".bytes) == nil ? name + address.text : nil
     }
 }

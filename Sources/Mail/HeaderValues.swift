@@ -52,7 +52,7 @@ extension HeaderBlock {
 
     public var date: Seconds? {
         guard let value = value("date")?.prefix(200) else { return nil }
-        if let date = OrdinaryDate.read(value) { return date }
+
         return try? Parser.shared.ask(Requests.date, Bytes(value)) { $0.map(Self.possibleDates.contains) ?? true }
     }
 

@@ -1,5 +1,6 @@
 import Model
 import Octets
+import ParserProtocol
 
 /// What a reader sees of a MIME tree, in order.
 public struct Layout {
@@ -13,6 +14,8 @@ public struct Layout {
         case partHeader(HeaderBlock)
         /// The limit that the next item is past.
         case limit(String)
+        /// Why the next item is left as it was sent.
+        case undecoded(String)
         /// Our own words about the items that follow.
         case remark(String)
     }
@@ -24,8 +27,8 @@ public struct Layout {
         case pastLimit(String)
     }
 
-    /// Lays out a page, given as UTF-8.
-    public typealias HTMLConverter = (any ByteSource) throws -> Page
+    /// Lays out the markup of a page.
+    public typealias HTMLConverter = (String) throws -> Page
 
     /// Larger parts are neither laid out nor compared, which needs them whole.
     static let largestHeld = 4 << 20
@@ -124,9 +127,10 @@ public struct Layout {
 
     /// A picture that a page embeds cannot be read in its source, so such a page counts as an attachment too.
     private mutating func addSource(of page: Part) throws {
-        items += [.remark("the source of the HTML"), .text(BodyText(page, keepsMarkup: true))]
-        let targets = try BodyText(page).decoded().readAll(limit: Self.largestHeld).map { HTML.targets(in: $0[...]) }
-        if targets?.contains(where: { $0.starts(caseless: "data:") }) != false {
+        let text = try BodyText(page)
+        items += [.remark("the source of the HTML"), .text(text.sourceText)]
+        let targets = text.page.map { $0.links + $0.pictures }
+        if targets?.contains(where: { $0.trimmed.chunk.starts(caseless: "data:") }) != false {
             items.append(.attachment(page, isInline: false))
         }
     }
@@ -170,10 +174,10 @@ public struct Layout {
     }
 
     private func text(of part: Part) throws -> [Item] {
-        let words = BodyText(part)
-        guard part.mediaType == "text/html", let html else { return [.text(words)] }
-        let isHeld = part.encodedSize <= Self.largestHeld
-        switch try isHeld ? html(try words.decoded()) : .pastLimit("\(Self.largestHeld >> 20) MiB") {
+        let words = try BodyText(part)
+        if let failure = words.failure { return [.undecoded(failure.what), .text(words)] }
+        guard let markup = words.page?.markup, let html else { return [.text(words)] }
+        switch try markup.utf8.count <= Self.largestHeld ? html(markup) : .pastLimit("\(Self.largestHeld >> 20) MiB") {
         case .laidOut(let text): return [.text(BodyText(text))]
         case .unavailable: return [.text(words)]
         case .pastLimit(let limit):

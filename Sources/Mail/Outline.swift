@@ -16,7 +16,7 @@ struct Outline {
     private var pieces: [(outline: Int, body: Int)] = []
 
     /// - Parameter header: goes first, and is not part of the body.
-    init(header: Bytes, body: Blob, limit: Int) throws {
+    init(header: Bytes, body: Blob) throws {
         bytes = header
         let starts = [0] + (try Self.dashLines(in: body))
         // Both this and GMime's copy of it count towards the memory that a large mail takes.
@@ -35,9 +35,11 @@ struct Outline {
                 if pieces.isEmpty || range.lowerBound != start { pieces.append((bytes.count, range.lowerBound)) }
                 bytes += try body.slice(from: range.lowerBound, to: range.upperBound).read()
             }
-            guard bytes.count <= limit else { throw MailLimit.exceeded("\(limit >> 20) MiB of MIME structure") }
+            guard bytes.count <= MailLimit.structureSize else {
+                throw MailLimit.exceeded("\(MailLimit.structureSize >> 20) MiB of MIME structure")
+            }
         }
-        try ParsingCost.check(bytes[...])
+
     }
 
     /// In lower case. Nil if no empty line ends it soon.

@@ -10,7 +10,7 @@ public enum PGPMIME {
     /// The header of what is signed and encrypted: the draft's, marked so that readers take it for the real one.
     /// - Parameter outer: supplies the From, To, Date and Message-ID that the draft lacks.
     public static func protectedHeader(_ draft: HeaderBlock, outer: Bytes) -> Bytes {
-        let type = draft.value("content-type") ?? "text/plain; charset=utf-8".bytes
+        let type = draft.fields("content-type").last?.value ?? "text/plain; charset=utf-8".bytes
         var header = "Content-Type: ".bytes + type.reversed().drop { $0 == UInt8(ascii: ";") }.reversed()
         header += ";\n protected-headers=\"v1\"\n".utf8
         header += draft.fields.filter { $0.name != "content-type" }.flatMap(\.normalized)

@@ -12,7 +12,7 @@ struct PartTree {
         let size = outline.bytes.count
         let table = try Parser.shared.ask(Requests.parts, outline.bytes) { PartTableCheck.passes($0, size: size) }
         // No failure of the parser's, since GMime does drop some broken text.
-        guard CoverageCheck.passes(table, entity: outline.bytes[...]) else { throw Parser.unparsable }
+        guard CoverageCheck.passes(table, entity: outline.bytes[...]) else { throw Parser.Fault.failed.failure }
         return try root(of: body, outline: outline, checked: table)
     }
 

@@ -30,9 +30,9 @@ public enum SignedFrame {
             guard root.mediaType == "multipart/signed", let boundary = root.parameters["boundary"] else { return false }
             return Self.isBare(body, around: entity, delimiter: "--\(boundary)".bytes)
         case .text(let text):
-            guard let asLabelled = try? Charset.decodeUnlessParserFails(text, label: root.parameters["charset"]) else {
-                return false
-            }
+            let labelled = try BodyText(Part(text: Bytes(text), charset: root.parameters["charset"]))
+            guard labelled.failure == nil else { return false }
+            let asLabelled = try labelled.string()
             let isPlain = root.mediaType == "text/plain" && root.parameters["format"] == nil && root.fileName == nil
             return isPlain && asLabelled.utf8.elementsEqual(text) && Self.isBare(body, around: text)
         }

@@ -14,16 +14,6 @@ public enum TransferEncoding: Sendable {
         }
     }
 
-    /// From the field's value, if there is a field. Nil unless it is plainly one of RFC 2045's.
-    init?(named name: Bytes?) {
-        switch name?[...].lowercasedASCII {
-        case nil, "7bit", "8bit", "binary": self = .identity
-        case "base64": self = .base64
-        case "quoted-printable": self = .quotedPrintable
-        default: return nil
-        }
-    }
-
     func decoding(_ source: any ByteSource) -> any ByteSource {
         switch self {
         case .identity: return source
@@ -34,9 +24,15 @@ public enum TransferEncoding: Sendable {
             var decoder = QuotedPrintableDecoder()
             return Producer { try source.next().map { decoder.decode($0)[...] } }
         case .uuencode:
-            var decoder = UUDecoder()
-            let lines = source.inWholeLines()
-            return Producer { try lines.next().map { decoder.decode(lines: $0)[...] } }
+            // If the parser fails, or past the limit, the text stays as it was sent.
+            let input = BufferedSource(source)
+            var isWhole = true
+            return Producer {
+                let text = try input.read(MailLimit.structureSize)
+                isWhole = try isWhole && input.isAtEnd()
+                guard !text.isEmpty else { return nil }
+                return (isWhole ? try? Parser.shared.ask(Requests.uudecoded, Bytes(text)) : nil)?[...] ?? text
+            }
         }
     }
 }

@@ -132,3 +132,8 @@ extension Bytes {
         }
     }
 }
+
+extension UInt8 {
+    /// Only those of ASCII count.
+    public var isLetterOrDigit: Bool { Base64.isDigit(self) && !"+/".utf8.contains(self) }
+}

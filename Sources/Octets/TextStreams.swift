@@ -55,4 +55,17 @@ extension ByteSource {
         }
         return true
     }
+
+    /// The same UTF-8 in pieces that split no character.
+    public func inWholeCharacters() -> any ByteSource {
+        let input = BufferedSource(self)
+        var held: Chunk = []
+        return Producer {
+            guard let read = try input.next() else { return nil }
+            let piece = held.isEmpty ? read : held + read
+            let lead = try input.isAtEnd() ? nil : piece.suffix(3).lastIndex { $0 >= 0xC0 }
+            held = Bytes(piece[(lead ?? piece.endIndex)...])[...]
+            return piece[..<(lead ?? piece.endIndex)]
+        }
+    }
 }

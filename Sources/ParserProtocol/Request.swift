@@ -13,7 +13,7 @@ public struct Request<Input: Wire, Answer: Wire>: Sendable {
 }
 
 public enum RequestKind: UInt8, Sendable {
-    case parts, decodedText, date, autocryptKey, asciiDomain, conversion, namedCharacters, foldedText
+    case parts, decodedText, date, autocryptKey, asciiDomain, conversion, uudecoded, page, foldedText
     case encodedField, textPart, attachmentHeader, qrCode
     case calendar, winmail, smime
 }
@@ -27,10 +27,12 @@ public enum Requests {
     public static let autocryptKey: Request<Bytes, Bytes?> = Request(kind: .autocryptKey)
     /// Nil if IDNA has no such form of it.
     public static let asciiDomain: Request<String, String?> = Request(kind: .asciiDomain)
-    /// In UTF-8, or nil if the charset is unknown. It is the only request that leaves state in the parser.
-    public static let conversion: Request<TextPiece, String?> = Request(kind: .conversion)
-    /// What each name, with any semicolon, stands for after an & in HTML. It is empty for a name that is unknown.
-    public static let namedCharacters: Request<WordList, WordList> = Request(kind: .namedCharacters)
+    /// The text of bytes in the charset of that name, or nil if the charset is unknown.
+    public static let conversion: Request<NamedBytes, String?> = Request(kind: .conversion)
+    /// The first file in the output of uuencode(1).
+    public static let uudecoded: Request<Bytes, Bytes> = Request(kind: .uudecoded)
+    /// What HTML in UTF-8 says.
+    public static let page: Request<Bytes, HTMLPage> = Request(kind: .page)
 
     /// UTF-8 without its differences of case and form.
     public static let foldedText: Request<Bytes, Bytes> = Request(kind: .foldedText)
@@ -57,12 +59,16 @@ public enum RequestLimit {
     /// Twice the largest outline of a mail.
     public static let size: Int = 128 << 20
 
-    /// The slowest honest request takes a hundredth of this.
-    public static func seconds(forSize size: Int) -> Int { 20 + size >> 20 }
+    /// Processor time, of which the slowest honest request takes a fifth. GMime and Gumbo are quadratic in some input.
+    /// A busy machine does not use it up, so the same mail overruns it every time.
+    public static func secondsToParse(size: Int) -> Int { 2 + size >> 20 }
+
+    /// How long mayfly waits for a parser that neither works nor answers.
+    public static func seconds(forSize size: Int) -> Int { 20 + 4 * (size >> 20) }
 
     /// For mayfly-formats, which a mail can hold up in each search.
     public static func secondsToUnwrap(size: Int) -> Int { 5 + size >> 20 }
 
-    /// One byte of TSCII can become twelve of UTF-8. The rest is room for a picture, or a table of many empty parts.
+    /// A page comes back as text, markup and links, in each of which a byte can become three or more. The rest is room for a picture, or a table of many empty parts.
     public static func answerSize(forSize size: Int) -> Int { min(12 * size + 4 << 20, 2 * Self.size) }
 }

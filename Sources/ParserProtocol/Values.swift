@@ -1,6 +1,6 @@
 import Octets
 
-/// A field's name and its value, or a file's name and its start.
+/// A field's name and its value, a file's name and its start, or a charset's name and a text.
 public struct NamedBytes: Wire {
     public let name: String
     public let bytes: Bytes
@@ -21,29 +21,37 @@ public struct NamedBytes: Wire {
     }
 }
 
-/// A stretch of text in some charset.
-public struct TextPiece: Wire {
-    /// Only the first piece of a text names it.
-    public let charset: String?
-    public let bytes: Bytes
-    public let isLast: Bool
+/// What a page of HTML says.
+public struct HTMLPage: Wire {
+    /// Its words, with a line for each block.
+    public var text: String = ""
+    /// The same words in well-formed HTML that has only what a layout needs.
+    public var markup: String = ""
+    /// Where its links lead, and where its pictures come from.
+    public var links: [String] = []
+    public var pictures: [String] = []
+    /// The label in its meta element.
+    public var charset: String?
 
-    public init(charset: String?, bytes: Bytes, isLast: Bool) {
-        self.charset = charset
-        self.bytes = bytes
-        self.isLast = isLast
-    }
+    /// A page with more of either is cut short in that list alone.
+    public static let mostLinks: Int = 100_000
+
+    public init() {}
 
     public func write(to output: inout Bytes) {
+        text.write(to: &output)
+        markup.write(to: &output)
+        output.append(values: links)
+        output.append(values: pictures)
         charset.write(to: &output)
-        bytes.write(to: &output)
-        output.append(flag: isLast)
     }
 
     public init(from reader: inout ByteReader) throws {
-        charset = try reader.value()
-        bytes = try reader.value()
-        isLast = try reader.flag()
+        text = try reader.value()
+        markup = try reader.value()
+        links = try reader.values(atMost: Self.mostLinks)
+        pictures = try reader.values(atMost: Self.mostLinks)
+        charset = try String?(from: &reader)
     }
 }
 

@@ -88,15 +88,3 @@ extension Optional: Wire where Wrapped: Wire {
         self = try reader.flag() ? .some(try Wrapped(from: &reader)) : .none
     }
 }
-
-/// A list of short texts.
-public struct WordList: Wire {
-    /// More than a field has message IDs, or one request names of characters.
-    public static let longest: Int = 8 << 10
-
-    public let words: [String]
-
-    public init(_ words: [String]) { self.words = words }
-    public func write(to bytes: inout Bytes) { bytes.append(values: words) }
-    public init(from reader: inout ByteReader) throws { words = try reader.values(atMost: Self.longest) }
-}

@@ -45,11 +45,10 @@ public final class Secret: @unchecked Sendable {
         return Bytes(UnsafeRawBufferPointer(start: storage + range.lowerBound, count: range.count))
     }
 
-    public var byteOrderMark: ByteOrderMark? { ByteOrderMark(starting: (0..<count).lazy.map { self[$0] }) }
-
     /// Text as an editor saved it, less the mark that says UTF-8.
     public func withoutByteOrderMark() throws -> Secret {
-        byteOrderMark == .utf8 ? try slice(ByteOrderMark.utf8.bytes.count..<count) : self
+        let isMarked = (0..<count).lazy.map { self[$0] }.starts(with: Chunk.utf8Mark)
+        return isMarked ? try slice(Chunk.utf8Mark.count..<count) : self
     }
 
     public func xor(_ other: Secret) throws -> Secret {

@@ -4,7 +4,7 @@ import Octets
 /// A confined piece of mayfly that answers requests over a channel. It ends with this object, and when we do.
 public final class Worker {
     /// Changes with any worker's requests, so that a command which runs across an upgrade never misreads an answer.
-    private static let greeting = "mayfly worker 1".bytes
+    private static let greeting = "mayfly worker 2".bytes
     private static let secondsToStart = 30
 
     public let channel: Channel

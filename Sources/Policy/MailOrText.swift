@@ -44,8 +44,9 @@ public enum MailOrText {
     /// - Parameter start: the first bytes of the input, which `header` was split from.
     public static func outgoing(_ header: HeaderBlock, start: Chunk) -> Outgoing {
         if isMail(header) { return .mail }
-        let saved = start.asSavedText
-        let isUTF16 = start.prefix(8).contains(0) && !saved.prefix(8).contains(0)
+        // In UTF-16 each letter of a field's name has a zero beside it, and a Bcc must not pass for text.
+        let isUTF16 = start.prefix(8).contains(0)
+        let saved = start.asSavedText.filter { !isUTF16 || $0 != 0 }[...]
         if isUTF16, isMail(HeaderBlock(Bytes(saved))) { return .savedAsUTF16 }
         let broken = brokenLine(in: header) ?? 1
         let names = firstParagraph(of: saved).map { meantName(of: $0.trimmed) }

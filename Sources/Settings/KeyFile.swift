@@ -11,6 +11,9 @@ enum KeyFile {
         for (index, line) in lines(of: file).enumerated() {
             let isGroup = line.first == UInt8(ascii: "[") && line.last == UInt8(ascii: "]")
             if line.isEmpty || line.first == UInt8(ascii: "#") || isGroup { continue }
+            guard line.find("\u{FFFD}".bytes) ?? line.find(0) == nil else {
+                throw Failure(.notSetUp, "line \(index + 1) of \(path) is not UTF-8", hint: "save it as UTF-8")
+            }
             guard let equals = line.find(UInt8(ascii: "=")), equals > line.startIndex else {
                 throw Failure(
                     .notSetUp, "cannot read \(path): line \(index + 1), '\(line.prefix(80).text)', is no setting",

@@ -3,7 +3,7 @@ import Octets
 import ParserProtocol
 import Platform
 
-/// The parser of the rarer formats. It is apart from mayfly-parser because loading ICU would double that one's start.
+/// The parser of the rarer formats. It is apart from mayfly-parser, whose start its libraries would slow.
 ///
 /// It answers one request and ends, so that a library which reads past a buffer finds nothing of another mail there.
 @main

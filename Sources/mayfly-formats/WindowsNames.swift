@@ -1,18 +1,14 @@
 internal import CICU
+import Charsets
 import Octets
 
 /// Has ICU say what Windows means by its numbers for charsets and its names for time zones.
 enum WindowsNames {
     static let westernCodePage = 1252
 
-    /// By a guess if the code page is unknown.
+    /// As UTF-8 if the code page is unknown.
     static func text(_ bytes: Bytes, codePage: Int) -> String {
-        guard bytes.contains(where: { $0 >= 0x80 }), let length = Int32(exactly: bytes.count),
-            let room = Int32(exactly: 4 * bytes.count)
-        else { return bytes.text }
-        var result = Bytes(zeros: Int(room))
-        let count = mf_to_utf8("windows-\(codePage)", bytes, length, &result, room)
-        return count >= 0 ? result.prefix(Int(count)).text : CharsetLabel.guess(bytes[...])
+        Converter.convert(bytes, from: CharsetLabel("cp\(codePage)").name)?.text ?? bytes.text
     }
 
     /// Such as "Europe/Berlin" for "W. Europe Standard Time".

@@ -5,7 +5,7 @@ import ParserProtocol
 /// Has GMime read the value of one header field.
 enum FieldParser {
     static func text(of value: Bytes) throws -> String {
-        try required(GMime.take(g_mime_utils_header_decode_text(nil, GMime.cString(mended(value)))))
+        try required(GMime.take(g_mime_utils_header_decode_text(nil, GMime.cString(withoutBase64(value)))))
     }
 
     static func date(in value: Bytes) -> Seconds? {
@@ -32,12 +32,16 @@ enum FieldParser {
         return converted.allSatisfy { $0 < 0x80 } ? converted.text : nil
     }
 
-    /// The same value in a form whose encoded words GMime reads as they were meant.
-    static func mended(_ value: Bytes) -> Bytes { withoutBase64(LabelledWords.inUTF8(value)) }
+    /// The charset that the value of a Content-Type names.
+    static func charset(in value: String) -> String? {
+        guard let type = g_mime_content_type_parse(nil, value) else { return nil }
+        defer { g_object_unref(type) }
+        return GMime.copy(g_mime_content_type_get_parameter(type, "charset"))
+    }
 
     /// The same value with each base64 word in the Q encoding. GMime 3.2.13 joins neighbouring words before it
     /// decodes them, and then drops whatever follows the first one's padding.
-    private static func withoutBase64(_ value: Bytes) -> Bytes {
+    static func withoutBase64(_ value: Bytes) -> Bytes {
         guard value[...].find("=?=".bytes) != nil else { return value }
         var result = Bytes()
         var rest = value[...]
@@ -49,7 +53,8 @@ enum FieldParser {
             let digits = rest[(charset.endIndex + 3)...].prefix { Base64.isDigit($0) || $0 == UInt8(ascii: "=") }
             guard rest[digits.endIndex...].starts(with: "?=".utf8) else { continue }
             result += charset
-            result += "?Q?\(LabelledWords.escaped(Base64.decode(digits)))?=".utf8
+            let escaped = Base64.decode(digits).map { "=" + [$0].hex.uppercased() }.joined()
+            result += "?Q?\(escaped)?=".utf8
             rest = rest[(digits.endIndex + 2)...]
         }
         return result + rest

@@ -16,8 +16,8 @@ enum GMime {
         // Its warnings could quote mail.
         g_log_set_default_handler({ _, _, _, _ in }, nil)
         g_mime_init()
-        // For bytes that stand in a field with no label. The last has a character for every byte.
-        let charsets = "utf-8 cp1252 iso-8859-1".words.map { name in name.withCString { g_strdup($0) } }
+        // GMime tries these on bytes that stand in a field with no label.
+        let charsets = "utf-8 cp1252".words.map { name in name.withCString { g_strdup($0) } }
         defer { for charset in charsets { g_free(charset) } }
         var list = charsets.map { UnsafePointer($0) } + [nil]
         g_mime_parser_options_set_fallback_charsets(g_mime_parser_options_get_default(), &list)

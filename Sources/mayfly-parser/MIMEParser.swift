@@ -23,7 +23,10 @@ struct MIMEParser {
         Self.mendEncodedWords(of: object)
         let (content, children) = depth > PartTable.deepest ? (.empty, []) : content(of: object)
         let type = try required(g_mime_object_get_content_type(object))
-        let mediaType = GMime.take(g_mime_content_type_get_mime_type(type)) ?? "text/plain"
+        // A Content-Type of mere words says nothing of the body (RFC 2045 5.2), where GMime would make it an attachment.
+        let written = GMime.copy(g_mime_object_get_header(object, "Content-Type"))
+        let isWords = written?.utf8.contains { "/;".utf8.contains($0) } == false
+        let mediaType = (isWords ? nil : GMime.take(g_mime_content_type_get_mime_type(type))) ?? "text/plain"
         var row = PartRow(depth: depth, mediaType: mediaType, content: content)
         for name in PartTable.parameterNames {
             if let value = GMime.copy(g_mime_content_type_get_parameter(type, name)) { row.parameters[name] = value }
@@ -74,7 +77,7 @@ struct MIMEParser {
             guard let header = g_mime_header_list_get_header(list, name) else { continue }
             guard let raw = g_mime_header_get_raw_value(header) else { continue }
             let value = Bytes(UnsafeRawBufferPointer(start: raw, count: strlen(raw)))
-            let mended = FieldParser.mended(LabelledWords.withParametersRelabelled(value))
+            let mended = FieldParser.withoutBase64(value)
             if mended != value { g_mime_header_set_raw_value(header, GMime.cString(mended)) }
         }
     }
@@ -85,5 +88,16 @@ struct MIMEParser {
         else { return nil }
         let offset = g_mime_header_get_offset(first)
         return offset >= 0 ? offset : nil
+    }
+
+    static func uudecoded(_ text: Bytes) throws -> Bytes {
+        let filter = try required(g_mime_filter_basic_new(GMIME_CONTENT_ENCODING_UUENCODE, 0))
+        defer { g_object_unref(filter) }
+        var input = GMime.cString(text)
+        return input.withUnsafeMutableBufferPointer { input in
+            var (output, count, spare): (UnsafeMutablePointer<CChar>?, Int, Int) = (nil, 0, 0)
+            g_mime_filter_filter(filter, input.baseAddress, text.count, 0, &output, &count, &spare)
+            return Bytes(UnsafeRawBufferPointer(start: output, count: output == nil ? 0 : count))
+        }
     }
 }

@@ -16,16 +16,24 @@ enum ParserMain {
     }
 
     private static func serve(_ channel: Channel) throws {
-        // Whoever started mayfly may have had it ignored.
-        signal(SIGALRM, SIG_DFL)
+        // An empty answer tells mayfly that the request has overrun its time.
+        signal(SIGPROF) { _ in
+            var length: UInt32 = 0
+            _exit(write(STDIN_FILENO, &length, 4) == 4 ? 0 : 1)
+        }
         let responder = Responder()
         while true {
             let request = try channel.receive(limit: RequestLimit.size)
-            // mayfly ends a parser that overruns. This is for one that has outlived it.
-            alarm(UInt32(2 * RequestLimit.seconds(forSize: request.count)))
+            try limitProcessorTime(seconds: RequestLimit.secondsToParse(size: request.count))
             let answer = try responder.answer(request)
-            alarm(0)
+            try limitProcessorTime(seconds: 0)
             try channel.send(answer)
         }
+    }
+
+    /// Zero lifts the limit.
+    private static func limitProcessorTime(seconds: Int) throws {
+        var timer = itimerval(it_interval: timeval(), it_value: timeval(tv_sec: seconds, tv_usec: 0))
+        guard setitimer(__itimer_which_t(ITIMER_PROF.rawValue), &timer, nil) == 0 else { throw LibraryFault() }
     }
 }

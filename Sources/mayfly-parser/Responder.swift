@@ -1,10 +1,9 @@
+import Charsets
 import Octets
 import ParserProtocol
 
 /// Gives each request to the library that can answer it.
 final class Responder {
-    /// That of the text which is under way.
-    private var converter: Converter?
 
     init() { GMime.start() }
 
@@ -19,8 +18,9 @@ final class Responder {
         case .date: try answer(Requests.date, by: FieldParser.date)
         case .autocryptKey: try answer(Requests.autocryptKey, by: FieldParser.autocryptKey)
         case .asciiDomain: try answer(Requests.asciiDomain, by: FieldParser.asciiDomain)
-        case .conversion: try answer(Requests.conversion, by: convert)
-        case .namedCharacters: try answer(Requests.namedCharacters, by: HTMLEntities.characters)
+        case .conversion: try answer(Requests.conversion) { Converter.convert($0.bytes, from: $0.name)?.text }
+        case .uudecoded: try answer(Requests.uudecoded, by: MIMEParser.uudecoded)
+        case .page: try answer(Requests.page, by: HTMLParser.page)
         case .foldedText: try answer(Requests.foldedText, by: CaseFolding.folded)
         case .encodedField: try answer(Requests.encodedField, by: MIMEWriter.field)
         case .textPart: try answer(Requests.textPart, by: MIMEWriter.textPart)
@@ -30,9 +30,4 @@ final class Responder {
         }
     }
 
-    private func convert(_ piece: TextPiece) -> String? {
-        if let charset = piece.charset { converter = Converter(from: charset) }
-        defer { if piece.isLast { converter = nil } }
-        return converter?.convert(piece.bytes[...], isLast: piece.isLast).text
-    }
 }

@@ -10,7 +10,8 @@ enum Passphrases {
     static func read(_ path: String) throws -> Secret {
         let line = try (path == "-" ? File.standardInput : File(reading: path)).readSecret(
             limit: limit, untilLineEnd: true)
-        if let mark = line.byteOrderMark, mark != .utf8 {
+        // No UTF-8 starts with these bytes, and the byte order mark of UTF-16 does.
+        if line.count > 1, line[0] >= 0xFE, line[1] >= 0xFE {
             throw Failure(.badInput, "\(path) is saved as UTF-16", hint: "save it as UTF-8")
         }
         return try cleaned(line)

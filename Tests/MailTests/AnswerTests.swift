@@ -66,9 +66,9 @@ import Support
             let type = random.pick(["multipart/mixed; boundary=b", "message/rfc822"])
             let body = random.text(of: lines, most: 14)
             let message = try Message(Blob("Content-Type: \(type)\n\n\(body)".bytes))
-            let failures = Parser.shared.failureCount
-            if try message.structureOrBytes().limit != nil { undecoded += 1 }
-            #expect(Parser.shared.failureCount == failures, "\(type) \(body.debugDescription)")
+            let (parsed, fault) = try Parser.noticingFault { try message.structureOrBytes() }
+            if parsed.limit != nil { undecoded += 1 }
+            #expect(fault == nil, "\(type) \(body.debugDescription)")
         }
         #expect(undecoded < cases(1500).count / 20)
     }
@@ -90,26 +90,7 @@ import Support
         #expect(try String(wireBytes: run.wireBytes[...]).unicodeScalars.contains("\u{34F}"))
     }
 
-    @Test(arguments: [
-        "", "Subject: a", "Subject: a\nBcc: x@y\n", "Bcc: x@y\n", "Subject: a\n\n", "Subject: a\rBcc: x@y\n",
-        "Subject: a\n \n b\n", "Subject: a\n\nBcc: x@y\n", "From x\nSubject: a\n", "Subject: a\0\n", " Subject: a\n",
-    ])
-    func aFieldMustBeThatOneField(answer: String) {
-        #expect(!EncodingCheck.isField(answer.bytes, named: "Subject"))
-    }
-
-    @Test func aPartHasOnlyItsOwnFieldsAndText() {
-        let type = "Content-Type: text/plain; charset=utf-8\n"
-        #expect(EncodingCheck.isTextPart("\(type)\nword\n".bytes, of: "word\n".bytes))
-        #expect(!EncodingCheck.isTextPart("\(type)Bcc: x@y\n\nword\n".bytes, of: "word\n".bytes))
-        #expect(!EncodingCheck.isTextPart("\(type)\nword\nsecret\n".bytes, of: "word\n".bytes))
-        let header = "Content-Transfer-Encoding: base64\n"
-        #expect(EncodingCheck.isAttachmentHeader("\(header)\n".bytes))
-        #expect(!EncodingCheck.isAttachmentHeader("\(header)\nsecret".bytes))
-        #expect(!EncodingCheck.isAttachmentHeader("\(type)\n".bytes))
-    }
-
-    @Test func honestEncodingsPass() throws {
+    @Test func anyTextCanBeComposed() throws {
         let long = String(repeating: "x", count: 1000)
         let pieces = ["é", "ж", "🙂", " ", "word", ",", "\"", "\\", "<a@b>", "=?", "?=", "(", ":", ".", "_", "\u{301}"]
         var random = Seeded(43)
@@ -118,6 +99,8 @@ import Support
             let address = Address(name: name.trimmed, address: "a@b")
             let written = HeaderBlock("To: \(address.encoded)\n\n".bytes)
             #expect(written.entries("to") == [.mailbox(address)])
+            let words = EncodedWords.encode(name).bytes
+            #expect(try EncodedWords.decode(words) == Parser.shared.ask(Requests.decodedText, words))
             let field = random.pick(["Subject", "References", "X-Note", "Sender", "Resent-To", "Content-Language"])
             let value = random.text(of: pieces + [long], most: 8)
             let text = random.text(of: pieces + [long, "\n", "\r\n", "\r", "\0", "\t", "From ", "="], most: 12)
@@ -129,15 +112,7 @@ import Support
     }
 
     @Test(arguments: ["Bücher.example", "bu\u{308}cher.example", "пример.рф", "例え.テスト", "faß.de", "a-é-1.b.ελ"])
-    func aDomainReadsBack(domain: String) throws {
-        #expect(try DomainName.inASCII(domain).hasPrefix("xn--"))
-    }
-
-    @Test(arguments: [
-        "evil.example", "xn--bcher-kva.evil", "xn--bcher-kva.example.evil", "xn--bchar-kva.example", "bücher.example",
-        "xn--99999999999999999999999999.example",
-    ])
-    func aDomainCannotBecomeAnother(answer: String) {
-        #expect(!DomainName.isForm(answer, of: "bücher.example"))
+    func aDomainGetsItsASCIIForm(domain: String) {
+        #expect(Address.normalized("a@" + domain)?.hasPrefix("a@xn--") == true)
     }
 }

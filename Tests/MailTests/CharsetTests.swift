@@ -7,8 +7,9 @@ import Support
 @Suite struct CharsetTests {
     static let samples: [(label: String, hex: String, text: String)] = [
         ("iso-8859-1", "5a65649273208034", "Zed’s €4"), ("ISO_8859-1", "8034", "€4"), ("Latin-1", "8034", "€4"),
-        ("us-ascii", "936194", "“a”"), ("utf-8", "636166e9", "café"), ("unknown-8bit", "8034", "€4"),
-        ("iso-8859-1", "636166c3a9", "café"), ("iso-8859-9", "80f0", "€ğ"), ("tis-620", "80a1", "€ก"),
+        ("us-ascii", "636166c3a9", "café"), ("x-nonsense", "636166c3a9", "café"),
+        ("iso-8859-16", "e3", "ă"), ("cp949", "8c63", "똠"), ("big5", "8857", "Á"), ("utf-7", "2b4145412d", "@"),
+        ("iso-8859-9", "80f0", "€ğ"), ("tis-620", "80a1", "€ก"),
         ("win-1251", "cff0e8", "При"), ("x-cp1250", "8a", "Š"), ("cp-850", "82", "é"), ("cp28592", "a3", "Ł"),
         ("x-mac-roman", "8e", "é"), ("iso-8859-8-i", "f9", "ש"), ("ks_c_5601-1987", "8c63", "똠"),
         ("gb2312", "e9468034", "镕€4"), ("Shift-JIS", "8740fbfc", "①髙"), ("x-euc-jp", "ada1fce2a4a2", "①髙あ"),
@@ -18,7 +19,7 @@ import Support
 
     @Test(arguments: samples) func aLabelIsReadAsItWasMeant(label: String, hex: String, text: String) throws {
         let bytes = try #require(Bytes(hex: hex))
-        #expect(Charset.decode(bytes[...], label: label) == text)
+        #expect(try BodyText(Part(text: bytes, charset: label)).string() == text)
         let escaped = bytes.map { "=" + [$0].hex }.joined()
         for word in ["=?\(label)?B?\(Base64.encode(bytes))?=", "=?\(label)*en?q?\(escaped)?="] {
             #expect(EncodedWords.decode("Re: \(word) x".bytes) == "Re: \(text) x")
@@ -39,5 +40,20 @@ import Support
 
     func fileName(_ parameter: Bytes) throws -> String? {
         try Message(Blob("Content-Type: application/pdf; ".bytes + parameter + "\n\nx".bytes)).structure().fileName
+    }
+
+    @Test func bareBytesInAFieldAreReadByGMime() {
+        #expect(EncodedWords.decode("caf".bytes + [0xE9]) == "café")
+        #expect(EncodedWords.decode("café =?utf-8?q?a?=".bytes) == "café a")
+    }
+
+    @Test func aBodyThatIsNotWhatItsLabelSaysIsNotGuessedAt() throws {
+        #expect(try BodyText(Part(text: "caf".bytes + [0xE9])).string() == "caf\u{FFFD}")
+        #expect(try BodyText(Part(text: "café".bytes, charset: "iso-8859-1")).string() == "cafÃ©")
+    }
+
+    @Test func aLongWordConvertsWhole() {
+        let word = "=?koi8-r?q?" + String(repeating: "=9A=F0", count: 3000) + "?="
+        #expect(EncodedWords.decode(word.bytes) == String(repeating: "\u{A0}П", count: 3000))
     }
 }

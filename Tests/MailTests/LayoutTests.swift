@@ -6,15 +6,14 @@ import Support
 @Suite struct LayoutTests {
     @Test(
         arguments: [
-            ([0x63, 0x61, 0x66, 0xE9], nil, "café"), ("café".bytes, "iso-8859-1", "café"),
-            ([0x93, 0x61, 0x94], "us-ascii", "“a”"),
+            ("café".bytes, nil, "café"),
             ([0x8C, 0x63, 0xB9, 0xE6], "ks_c_5601-1987", "똠방"), ("plain".bytes, "x-nonsense", "plain"),
-            ([0xE9], "utf-8", "é"),
+
             ([0xF0, 0xD2, 0xC9], "KOI8-R", "При"), ([0x61, 0xFF, 0x62], "euc-jp", "a\u{FFFD}b"),
             ([0xF9], "windows-1255", "ש"),
         ] as [(Bytes, String?, String)])
-    func charsets(bytes: Bytes, label: String?, text: String) {
-        #expect(Charset.decode(bytes[...], label: label) == text)
+    func charsets(bytes: Bytes, label: String?, text: String) throws {
+        #expect(try BodyText(Part(text: bytes, charset: label)).string().safeText == text)
     }
 
     @Test func flowedParagraphsAreJoinedWithinTheirQuoteDepth() {
@@ -25,31 +24,6 @@ import Support
         #expect(deleting.join("on \r\ne\r\n".chunk).text == "one\n")
     }
 
-    @Test func htmlKeepsOnlyItsWords() {
-        #expect(
-            HTML.text("<style>p{}</style><!-- a --><p>Caf&eacute; <b>&amp;</b>\n t&#101;a &x; 1 < 2</P>").trimmed
-                == "Café & tea &x; 1 < 2")
-    }
-
-    @Test(arguments: [
-        ("&alpha;&trade;&thetasym;&nbsp;&hellip;", "α™ϑ …"),
-        ("&notit; &bogus; ?a&copy=1 &amp", "&notit; &bogus; ?a&copy=1 &"),
-        ("a <a href=\"x>b</a> c", "a b c"), ("<p title='a>one</p><p>two", "one\n\ntwo"),
-    ])
-    func htmlLosesNoWordToBrokenMarkup(html: String, text: String) { #expect(HTML.text(html) == text) }
-
-    @Test func htmlInPiecesReadsAsItDoesWhole() throws {
-        var random = Seeded(13)
-        let pieces = [
-            "<p>", "</p>", "<!--", "-->", "<style>", "</style>", "&eacute;", "&", "<", ">", "é", "word", " ", "<pre>",
-        ]
-        for _ in 0..<300 {
-            let html = (0..<60).map { _ in pieces[random.below(pieces.count)] }.joined()
-            let streamed = HTML.text(streaming: Blob(html.bytes).source(chunkSize: 1 + random.below(50)))
-            #expect(try streamed.readAll(limit: .max)?.text == HTML.text(html), "\(html)")
-        }
-    }
-
     @Test(
         arguments: [(nil, "é".bytes), ("euc-jp", [0xA4, 0xA2]), ("utf-16le", [0x3D, 0xD8, 0x00, 0xDE])]
             as [(String?, Bytes)])
@@ -57,8 +31,8 @@ import Support
         var run = character
         while run.count < 1 << 20 { run += run }
         let bytes = (label == "utf-16le" ? [0x61, 0] : [0x61]) + run + run.prefix(200_000)
-        let streamed = try Charset.decoding(label: label) { Blob(bytes).source() }.readAll(limit: .max)
-        #expect((streamed == Charset.decode(bytes[...], label: label).bytes) == true)
+        let pieces = try BodyText(Part(text: bytes, charset: label)).source()
+        while let piece = try pieces.next() { try #require(!piece.text.contains("\u{FFFD}")) }
     }
 
     @Test func attachmentNamesAreSafeAndDistinct() {

@@ -57,10 +57,10 @@ import Synchronization
     {
         let saboteur = Saboteur(faults)
         let parser = saboteur.parser
-        let first = Result { try parser.ask(Requests.decodedText, "a".bytes) }
+        let (first, fault) = Parser.noticingFault { Result { try parser.ask(Requests.decodedText, "a".bytes) } }
         #expect(first.failure?.kind == (failures == 0 ? nil : .pastLimit))
         #expect(try parser.ask(Requests.decodedText, "b".bytes) == "b")
-        #expect(parser.failureCount == failures)
+        #expect(fault == (failures == 0 ? nil : .failed))
         #expect(saboteur.started == starts)
     }
 
@@ -76,19 +76,17 @@ import Synchronization
         let parser = Parser { throw Piece.parser.unusable("is missing") }
         #expect(Result { try parser.ask(Requests.decodedText, []) }.failure?.kind == .programMissing)
         #expect(parser.startFailure?.kind == .programMissing)
-        #expect(parser.failureCount == 1)
+
         #expect(throws: Failure.self) { try parser.start() }
     }
 
-    @Test func aTextGoesOnInItsShiftStateAfterItsWorkerDies() throws {
-        let text = Blob("\u{1B}$B$\"$$$&$(\u{1B}(Bend".bytes)
-        let parser = Saboteur([2: .closed]).parser
-        let conversion = try #require(Conversion(from: "iso-2022-jp", parser: parser) { text.source(chunkSize: 4) })
-        let input = BufferedSource(text.source(chunkSize: 4))
-        var converted = ""
-        while let piece = try input.next() {
-            converted += try conversion.convert(piece, isLast: try input.isAtEnd()) ?? ""
+    @Test func aFaultReachesEveryCallerThatAsksAndNoLaterOne() {
+        let parser = Saboteur([0: .overdue]).parser
+        let outer = Parser.noticingFault {
+            _ = try? parser.ask(Requests.decodedText, [])
+            return Parser.noticingFault { try? parser.ask(Requests.decodedText, []) }.fault
         }
-        #expect(converted == "あいうえend")
+        #expect(outer.value == nil)
+        #expect(outer.fault == .failed)
     }
 }

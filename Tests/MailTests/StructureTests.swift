@@ -1,3 +1,4 @@
+import Model
 import Support
 
 @testable import Mail
@@ -24,7 +25,7 @@ import Support
         let sizes = [450_000] + Array(104...110) + Array(repeating: 800, count: 30)
         let parts = sizes.map { "\n" + String(repeating: line, count: $0) } + [attached + "Content-Type: a/b\n\nend"]
         let mail = multipart(parts)
-        #expect(try Outline(header: [], body: Blob(mail), limit: .max).bytes.count < 500_000)
+        #expect(try Outline(header: [], body: Blob(mail)).bytes.count < 500_000)
         let leaves = try structure(mail).leaves
         #expect(leaves.map(\.encodedSize) == sizes.map { $0 * line.count } + [3])
         #expect(leaves.last?.mediaType == "a/b")
@@ -40,33 +41,25 @@ import Support
 
     @Test(
         arguments: [
-            ("MIME parts", String(repeating: "--b\nContent-Type: text/plain\n\n", count: 2100)),
+
             ("could start MIME parts", String(repeating: "--b\n\n", count: 10_100)),
-            ("one header field", "--b\nContent-Type: a/b; name=" + String(repeating: "=?a?q?x ", count: 5000)),
+
             ("MIME depth", "--b\n" + String(repeating: "Content-Type: message/rfc822\n\n", count: 100)),
-            ("header lines", String(repeating: "--b\n" + String(repeating: "a:\n", count: 10_000), count: 6)),
-            ("address fields", "--b\nContent-Type: message/rfc822\n\nTo: " + String(repeating: "a:", count: 20_000)),
+
         ].enumerated().map { Limit(name: $1.0, body: $1.1) })
     func pastALimitTheRefusalNamesIt(limit: Limit) {
         let mail = "Content-Type: multipart/mixed; boundary=b\n\n\(limit.body)".bytes
         #expect(#expect(throws: Failure.self) { try structure(mail) }?.what.contains(limit.name) == true)
     }
 
-    @Test(arguments: [("To: a@b\n", 101), ("a: b\n", 50_001), ("-- \nCc: a@b\n", 101), ("Content-Type: a/b\n", 2001)])
-    func textThatLooksLikeAHeaderIsPastNoLimit(line: String, count: Int) throws {
-        let text = String(repeating: line, count: count)
-        let parts = Array(repeating: "\n" + text.prefix(60_000), count: 1 + text.utf8.count / 60_000)
-        #expect(try structure(multipart(parts)).children.count == parts.count)
+    @Test(arguments: [("Content-Type: a/b\nContent-Type: c/d\n", "c/d"), ("Content-Type: text\n", "text/plain")])
+    func aHeaderReadsAtTheTopAsItDoesInAPart(fields: String, type: String) throws {
+        #expect(try structure("From: a@b\n\(fields)\nword".bytes).mediaType == type)
+        #expect(try structure(multipart(["\(fields)\nword"])).children.first?.mediaType == type)
     }
 
-    @Test(arguments: [
-        "boundary*0=a; boundary*1=b", "boundary=\"a\\b\"", "boundary = ab", "x=\"boundary=c\"; boundary=ab",
-    ])
-    func anOddBoundaryHidesNoHeaderFromTheCount(parameters: String) {
-        let parts = String(repeating: "--ab\nContent-Type: text/plain\n\n", count: 2100)
-        #expect(throws: Failure.self) {
-            try structure("Content-Type: multipart/mixed; \(parameters)\n\n\(parts)".bytes)
-        }
+    @Test func anOddDateIsRead() {
+        #expect(HeaderBlock("Date: 1 Jan 70 00:01 EST\n".bytes).date == 5 * 3600 + 60)
     }
 
     struct Limit: CustomTestStringConvertible {

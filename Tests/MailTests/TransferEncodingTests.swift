@@ -40,7 +40,7 @@ import Support
         return ([line.count] + digits).map { $0 == 0 ? zero : UInt8($0 + 32) } + [ASCII.lineFeed]
     }
 
-    @Test mutating func uuencodeIsReadAsGMimeReadsIt() throws {
+    @Test mutating func uuencodeGivesTheFile() throws {
         for _ in cases(300) {
             let file = random.bytes(random.below(150))
             let zero = random.pick("` ".bytes)
@@ -48,7 +48,7 @@ import Support
             let lines = (file.batches(of: 45) + [[]]).flatMap { uuencoded($0, zero: zero) }
             let text = (opening.chunk + lines + "end\nfooter\n".utf8).withLineEnds(random.pick(["\n", "\r\n"]).bytes)
             #expect(try inPieces(text, .uuencode) == file)
-            #expect(try byGMime(text, GMIME_CONTENT_ENCODING_UUENCODE) == file)
+
         }
     }
 }

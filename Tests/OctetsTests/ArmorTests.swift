@@ -27,10 +27,10 @@ import Support
         #expect(armor.blocks(in: (pasted + "\n" + pasted).chunk).map(\.bytes) == [bytes, bytes])
     }
 
-    @Test(arguments: [String.Encoding.utf16, .utf16BigEndian, .utf16LittleEndian])
+    @Test(arguments: [String.Encoding.utf16BigEndian, .utf16LittleEndian])
     func savedTextIsUTF8(encoding: String.Encoding) throws {
         let text = "-----BEGIN é-----\n"
-        #expect(Bytes(try #require(text.data(using: encoding)))[...].asSavedText.text == text)
+        #expect(Bytes(try #require(("\u{FEFF}" + text).data(using: encoding)))[...].asSavedText.text == text)
         #expect(("\u{FEFF}" + text).chunk.asSavedText == text.chunk)
     }
 }

@@ -58,7 +58,8 @@ import Support
 
     static var sample: [Shape] {
         let onceQuadratic = [shapes[0]] + shapes.filter { $0.before.hasSuffix("Content-Type: ") }
-        return isLongRun ? shapes : onceQuadratic
+        var random = Seeded(45)
+        return isLongRun ? shapes : onceQuadratic + shapes.shuffled(using: &random).prefix(2)
     }
 
     /// In the long form, they run all that looks at a stranger's mail.
@@ -76,10 +77,14 @@ import Support
         func instructions(size: Int) throws -> [Int] {
             let path = try put(shape.mail(size: size), at: "\(bob.maildir)/cur/1:2,S")
             return try Self.commands.map { command in
-                // Without w3m on the path, HTML is our own work.
+                // Only mayfly is counted. Its workers have a time limit.
                 let counter =
                     "PATH=$HOME/bin \(valgrind) --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null"
-                let report = try bob.shell("\(counter) \"$2\" \(command) >/dev/null", path, stripped).errors
+                let outcome = try bob.shell("\(counter) \"$2\" \(command) >/dev/null", path, stripped)
+                let report = outcome.errors
+                // A command that fails at once would cost little. An unchanged draft is not sent, and exits 75.
+                let isUnsent = outcome.status == 75 && report.contains("the draft was not changed")
+                #expect(command.hasPrefix("reply") ? isUnsent : outcome.status == 0, "\(command): \(report)")
                 let count = try #require(report.lines.first { $0.contains("refs:") }, "\(report)")
                 return try #require(Int(count.drop { $0 != ":" }.filter(\.isNumber)))
             }

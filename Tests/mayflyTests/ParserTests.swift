@@ -16,7 +16,7 @@ import Support
                 import os, time
                 def read(): return os.read(0, 1 << 20)
                 def send(message): os.write(0, len(message).to_bytes(4, 'big') + message)
-                send(b'mayfly worker 1')
+                send(b'mayfly worker 2')
                 \(rawValue)
 
                 """
@@ -41,8 +41,7 @@ import Support
     @Test(arguments: [.crashing, .answeringJunk, .answeringTooMuch] + (isLongRun ? [StandIn.hanging] : []))
     func mailIsStillStoredListedAndShown(standIn: StandIn) throws {
         try install(standIn.script)
-        // The name has delivery look for an envelope.
-        let mail = Self.parts.replacing("One", "One mayfly")
+        let mail = Self.parts
         try bob.shell("mayfly deliver", input: mail).checked()
         #expect(try bob.shell("mayfly list").checked().text.contains("Parts"))
         let shown = try bob.shell("mayfly view Maildir/new/*").checked().text
@@ -99,18 +98,36 @@ import Support
         try install(StandIn.crashing.script.replacing(StandIn.crashing.rawValue, with: serving))
         let path = try put(ordinary(fields: "Content-Type: text/plain; charset=koi8-r\n"), at: "\(bob.home)/mail")
         let shown = try bob.shell("mayfly view \"$1\"", path).checked().text
-        #expect(!shown.contains("could not be parsed"))
+        #expect(shown.contains("so this text is shown undecoded"))
         #expect(shown.contains("One lantern"))
     }
 
-    @Test func ordinaryWorkNeedsNoParserAndOtherWorkSaysThatItIsBroken() throws {
+    @Test func deliveryNeedsNoParserAndReadingSaysThatItIsBroken() throws {
+        let draft = "From: =?UTF-8?Q?B=C3=B6b?= <\(bob.address)>\nTo: \(bob.address)\n\nNoon.\n".bytes
+        let letter = try bob.run("seal", input: draft).bytes
         try install(StandIn.notStarting.script)
-        let letter = try bob.shell("mayfly seal", input: bob.draft(to: bob)).checked().bytes
-        #expect(try bob.shell("mayfly filter | mayfly open --stdout", input: letter).checked().text.contains("Noon"))
-        for mail in [ordinary(), Self.parts] { try bob.shell("mayfly filter", input: mail).checked() }
-        let delivery = try bob.shell("mayfly filter", input: letter + "footer\n".bytes)
-        #expect(delivery.status == 75)
-        #expect(delivery.errors.contains("mayfly-parser, a piece of mayfly, does not start"))
+        let mails = [
+            (letter, "verified"), (letter + "footer\n".bytes, "archived"), (Self.parts, "archived"),
+            (ordinary(letter.text, subject: "=?koi8-r?q?=F0?="), "archived"),
+        ]
+        for (mail, status) in mails {
+            let filtered = try bob.shell("mayfly filter", input: mail).checked()
+            #expect(filtered.text.hasPrefix("X-Mayfly-Status: \(status)\n"))
+            #expect(filtered.errors == "")
+        }
+        let reading = try bob.shell("mayfly view", input: Self.parts)
+        #expect(reading.status == 69)
+        #expect(reading.errors.contains("mayfly-parser, a piece of mayfly, does not start"))
+    }
+
+    @Test func theIndexRemembersMailThatOverrunsTheParserAndNotMailThatItDiedOn() throws {
+        try bob.receive(
+            ordinary(String(repeating: "<div>", count: 90_000) + "okapi", fields: "Content-Type: text/html\n"))
+        #expect(try bob.run("index", "--json").json.live.int == 0)
+        #expect(try bob.run("search", "okapi", "--json").json.items.count == 1)
+        try bob.receive(Self.parts)
+        try install(StandIn.crashing.script)
+        #expect(try bob.shell("mayfly index --json").checked().json.live.int == 1)
     }
 
     @Test func noParsingLibraryIsLinkedIntoMayfly() throws {
@@ -120,7 +137,7 @@ import Support
         }
     }
 
-    /// Runs `script` while `view` is held up by a full pipe, early in a text that its worker is converting.
+    /// Runs `script` while `view` is held up by a full pipe, early in a text that its worker has converted.
     /// - Returns: what the script and then `view` print. The script has the worker's number in `$worker`.
     func inMidMessage(_ script: String) throws -> String {
         let header = "From: a@b\nContent-Type: text/plain; charset=iso-2022-jp\n\n\u{1B}$B"
@@ -137,7 +154,7 @@ import Support
         return try bob.shell(holding).checked().text
     }
 
-    @Test func theWorkerIsConfinedAndItsDeathInMidMessageLosesNothing() throws {
+    @Test func theWorkerIsConfinedAndItsDeathLosesNothing() throws {
         let report = try inMidMessage("cat /proc/$worker/status /proc/$worker/limits; kill -KILL $worker")
         let facts = report.lines.map { $0.words.joined(separator: " ") }
         #expect(facts.contains("NoNewPrivs: 1"))

@@ -48,6 +48,13 @@ import Support
         #expect(try bob.run("view", "\(bob.maildir)/cur/3").text.contains("481516"))
     }
 
+    @Test(arguments: ["<title-bar>zebra</title-bar>", "<img src=x alt=zebra>", "<input value=zebra>"])
+    func whatAPageShowsIsFound(html: String) throws {
+        try file(ordinary(html, fields: "Content-Type: text/html\n"), as: "cur/1")
+        #expect(try bob.run("view", "\(bob.maildir)/cur/1").text.contains("zebra"))
+        #expect(try found("zebra") == ["Your order"])
+    }
+
     @Test func eachPrefixLooksInItsOwnPlace() throws {
         try file(
             ordinary("Candles", subject: "a", fields: "Date: 31 Dec 2024 23:59:59 +0000\nMessage-ID: <a@x>\n"),

@@ -91,10 +91,11 @@ extension Target {
         try unwrap(WinmailContents.signature + [1, 0] + stream, as: "application/ms-tnef")
     }
 
-    static func readWords(_ input: Bytes) {
-        _ = EncodedWords.decode(LabelledWords.withParametersRelabelled(input))
+    static func readWords(_ input: Bytes) throws {
+        _ = EncodedWords.decode(input)
+        _ = try HTMLParser.page(of: input)
         for label in ["iso-2022-jp", "euc-jp", "big5", "gbk", input.prefix(20).text] {
-            _ = Charset.decode(input[...], label: label)
+            _ = try BodyText(Part(text: input, charset: label)).string()
         }
     }
 

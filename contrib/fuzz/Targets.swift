@@ -29,7 +29,7 @@ enum Target: String, CaseIterable {
         case .winmail: try Self.readWinmail(input)
         case .rtf: _ = RTFReader(input)
         case .smime: try Self.unwrap(input, as: "application/pkcs7-mime")
-        case .words: Self.readWords(input)
+        case .words: try Self.readWords(input)
         case .openpgp: try Self.findOpenPGP(input)
         case .entries: try Self.readFormatAnswers(input)
         case .queries: try Self.readQuery(input)
@@ -138,9 +138,8 @@ enum Target: String, CaseIterable {
             message.header.fields.map(\.addressLikeWords), message.header.date, message.header.messageIDs("references"),
             OuterHeader.forArchive(message.header, keeping: ["*"])
         )
-        let failures = Parser.shared.failureCount
-        defer { precondition(Parser.shared.failureCount == failures, "an honest answer was refused") }
-        try read(try message.structure())
+        let fault = Parser.noticingFault { try? read(try message.structure()) }.fault
+        precondition(fault == nil, "an honest answer was refused")
     }
 
     private static func read(_ root: Part) throws {
@@ -156,19 +155,15 @@ enum Target: String, CaseIterable {
         get throws {
             let message = try Message(Blob(try Target.header.seed()))
             let header = "Content-Type: multipart/signed; boundary=b\n\n".bytes
-            return (message.body, try Outline(header: header, body: message.body, limit: .max))
+            return (message.body, try Outline(header: header, body: message.body))
         }
     }
 
     /// What a parser that has been taken over could say, to each kind of request.
     private static func readAnswers(_ input: Bytes) throws {
-        _ = (try? WordList(wireBytes: input[...]), try? QRPicture(wireBytes: input[...]))
+        _ = (try? HTMLPage(wireBytes: input[...]), try? QRPicture(wireBytes: input[...]))
         _ = (try? Seconds?(wireBytes: input[...]), try? String?(wireBytes: input[...]))
-        _ = (EncodingCheck.isTextPart(input, of: []), EncodingCheck.isAttachmentHeader(input))
-        _ = (DomainName.isForm(input.text, of: "é.example"), Punycode.decode(input.prefix(255)))
-        if EncodingCheck.isField(input, named: "Subject") {
-            precondition(HeaderBlock(input + "To: a@b\n\n".bytes).fields.map(\.name) == ["subject", "to"])
-        }
+
         let table = try PartTable(wireBytes: input[...])
         let (body, outline) = try answered
         guard PartTableCheck.passes(table, size: outline.bytes.count) else { return }

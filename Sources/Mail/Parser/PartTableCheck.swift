@@ -3,8 +3,6 @@ import ParserProtocol
 
 /// Whether a table is one tree, whose parts lie in the entity one after another. No byte can then be read twice over.
 struct PartTableCheck {
-    /// All that a Content field may hold, where each byte has become a character.
-    private static let longestLabel = 4 * MailLimit.contentFieldSize
 
     private let size: Int
     /// Nothing that follows may start before this.
@@ -25,7 +23,7 @@ struct PartTableCheck {
     }
 
     private mutating func add(_ row: PartRow) -> Bool {
-        guard fitsTree(depth: row.depth), Self.hasSoundLabels(row), advance(to: row.headerOffset) else { return false }
+        guard fitsTree(depth: row.depth), hasSoundLabels(row), advance(to: row.headerOffset) else { return false }
         path.removeLast(path.count - row.depth)
         path.append(row.content)
         switch row.content {
@@ -53,8 +51,9 @@ struct PartTableCheck {
         return true
     }
 
-    private static func hasSoundLabels(_ row: PartRow) -> Bool {
-        let isShort = { (label: String) in label.utf8.count <= longestLabel }
+    /// Each byte of a field may have become a character.
+    private func hasSoundLabels(_ row: PartRow) -> Bool {
+        let isShort = { (label: String) in label.utf8.count <= 4 * size }
         return isShort(row.mediaType) && isShort(row.fileName ?? "") && row.parameters.values.allSatisfy(isShort)
     }
 }

@@ -1,6 +1,7 @@
 import Model
 import Octets
 import ParserProtocol
+import Platform
 
 /// Looks into the attachments that are really part of a mail: calendars, winmail.dat and S/MIME. The attachment itself
 /// always stays, since it may hold more than is found. One serves one mail, and keeps count of what that has cost.
@@ -69,23 +70,23 @@ public final class Unwrapper {
         return try !Layout.isBody(part) && part.prefix(4) == WinmailContents.signature[...] ? .winmail : nil
     }
 
-    /// Nil if the worker fails.
+    /// Nil if the worker fails. Each file gets a worker of its own, which so never sees two mails.
     private func findings(in bytes: Bytes, of part: Part, as format: Format) throws -> [Finding]? {
         switch format {
         case .calendar:
-            let text = Self.calendarText(bytes[...], label: part.parameters["charset"])
+            let text = try Self.calendarText(bytes[...], label: part.parameters["charset"])
             // Google sends each invitation twice.
             guard calendars.insert(text.trimmed).inserted else { return [] }
             guard Self.linesAndParameters(in: text) <= Self.mostLinesAndParameters else {
                 return Self.past("\(Self.mostLinesAndParameters) lines and parameters in a calendar")
             }
-            return FormatsWorker.ask(Requests.calendar, text)?.findings(showingTimes: showsTimes)
+            return (try? Parser(.formats).ask(Requests.calendar, text))?.findings(showingTimes: showsTimes)
         case .winmail:
-            return try FormatsWorker.ask(Requests.winmail, bytes)?.findings(showingTimes: showsTimes)
+            return try (try? Parser(.formats).ask(Requests.winmail, bytes))?.findings(showingTimes: showsTimes)
         case .smime:
             let binary = Armor("PKCS7").blocks(in: bytes.starts(with: "-----".utf8) ? bytes[...] : []).first?.bytes
             let file = binary ?? bytes
-            let contents = FormatsWorker.ask(Requests.smime, file) { $0.bytes.count < max(file.count, 1) }
+            let contents = try? Parser(.formats).ask(Requests.smime, file) { $0.bytes.count < max(file.count, 1) }
             return try contents?.findings(fileName: part.fileName)
         }
     }
@@ -98,7 +99,7 @@ public final class Unwrapper {
     }
 
     /// Lines are unfolded first, since a fold may cut a character in two (RFC 5545 3.1).
-    private static func calendarText(_ file: Chunk, label: String?) -> String {
+    private static func calendarText(_ file: Chunk, label: String?) throws -> String {
         let saved = file.asSavedText
         var unfolded = Bytes()
         for line in saved.lines {
@@ -106,6 +107,7 @@ public final class Unwrapper {
             if !isFolded { unfolded.append(ASCII.lineFeed) }
             unfolded += line.withoutLineEnd.dropFirst(isFolded ? 1 : 0).filter { $0 != 0 }
         }
-        return Charset.decode(unfolded.dropFirst() + [ASCII.lineFeed], label: saved.count == file.count ? label : nil)
+        let text = Part(text: unfolded.dropFirst() + [ASCII.lineFeed], charset: saved.count == file.count ? label : nil)
+        return try BodyText(text).string()
     }
 }

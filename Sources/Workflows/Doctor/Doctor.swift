@@ -109,7 +109,7 @@ public struct Doctor {
         guard !unfit.isEmpty else { return findings }
         let isTools = try OtherPrograms(using: account.maildir).hasSyncTool
         let remedy = "run 'mayfly \(isTools ? "setup account ADDRESS" : "bridge \(account.maildir.path.shellQuoted)")'"
-        let plain = unfit.filter { (try? Receiver.search(try MailFile($0).bytes).isIntact()) != true }
+        let plain = unfit.filter { (try? EnvelopeSearch(parsing: try MailFile($0).bytes).isIntact()) != true }
         if let first = plain.first {
             let message = "plaintext is in the maildir: \(plain.count.counting("message")), such as \(first.path)"
             findings.append(Finding("maildir", .problem, message, remedy: remedy))

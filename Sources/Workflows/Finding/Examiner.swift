@@ -116,7 +116,13 @@ final class Examiner {
     }
 
     private static func open(_ job: Job, with opener: Opener, _ filer: Filer, by matcher: Matcher) throws -> Opened {
-        let earlierFailures = Parser.shared.failureCount
+        var (opened, fault) = try Parser.noticingFault { try read(job, with: opener, filer, by: matcher) }
+        // A mail that overruns the parser's time would do so again, so the index remembers it as it was found.
+        if fault == .failed { opened.isSound = false }
+        return opened
+    }
+
+    private static func read(_ job: Job, with opener: Opener, _ filer: Filer, by matcher: Matcher) throws -> Opened {
         let isFiled =
             job.imprint != nil
             && (try? File(withoutWaiting: job.row.entry.path)).map(job.row.entry.isBeingWritten) == false
@@ -134,7 +140,7 @@ final class Examiner {
         let summary = try Summary(entry, mail)
         opened.summary = summary
         opened.isMatch = matcher.matches(entry, synopsis: summary.synopsis, found: found) == true
-        opened.isSound = isFiled && filing.failure == nil && Parser.shared.failureCount == earlierFailures
+        opened.isSound = isFiled && filing.failure == nil
         opened.signers = mail.signers
         opened.letters = mail.letters.map(\.id)
         return opened

@@ -10,7 +10,7 @@ struct SearchableText {
     private let mail: OpenedMail
     /// The index outlasts a change of time zone.
     private let unwrapper = Unwrapper(showsTimes: false)
-    private var parts: [Part] = []
+    private var texts: [BodyText] = []
     private var attachedFields: [String] = []
     private var fileNames: [String] = []
 
@@ -37,13 +37,10 @@ struct SearchableText {
 
     /// Each of the body's lines, in pieces and without its end.
     func body() -> [() throws -> any ByteSource] {
-        let texts = parts.map { part in { try BodyText(part).source() } }
-        let pages = parts.filter { $0.mediaType == "text/html" }
-        let links = pages.map { page in
-            { Blob(Bytes(try HTML.links(in: page).joined(separator: [ASCII.space]))).source() }
+        let links = texts.map { $0.links().joined(separator: " ") }
+        let others = (links + attachedFields).map { text -> () throws -> any ByteSource in { Blob(text.bytes).source() }
         }
-        let fields = attachedFields.map { text -> () throws -> any ByteSource in { Blob(text.bytes).source() } }
-        return (texts + links + fields).map { open in { Self.folded(try open()) } }
+        return (texts.map { $0.source } + others).map { open in { Self.folded(try open()) } }
     }
 
     /// Nil if that is more than `limit` bytes.
@@ -66,7 +63,7 @@ struct SearchableText {
         if let name = part.fileName { fileNames.append(name) }
         switch part.content {
         case .leaf:
-            if part.isText || Layout.isBody(part) { parts.append(part) }
+            if part.isText || Layout.isBody(part) { texts.append(try BodyText(part)) }
             // So that it counts as an attachment.
             if part.fileName == nil, !Layout.isBody(part) { fileNames.append(" ") }
             for finding in try unwrapper.findings(in: part, depth: wrappings) {
@@ -79,7 +76,7 @@ struct SearchableText {
             attachedFields += header.fields.filter { Self.fieldNames.contains($0.name) }.map(\.text)
             try add(body, wrappings: wrappings)
         case .multipart(let children, let strayText):
-            if children.isEmpty { parts.append(Part(text: strayText.bytes)) }
+            if children.isEmpty { texts.append(try BodyText(Part(text: strayText.bytes))) }
             for child in children { try add(child, wrappings: wrappings) }
         }
     }

@@ -60,7 +60,7 @@ final class ReaderLens {
         }
         if let source, !isRescue { try requireSameAccount(source, folder) }
         let original = try original(of: message)
-        let search = try Receiver.search(original ?? mail)
+        let search = try EnvelopeSearch(unparsed: original ?? mail)
         let isIntact = try search.isIntact()
         guard isIntact || original != nil else {
             let token = CopyToken(in: message.header)

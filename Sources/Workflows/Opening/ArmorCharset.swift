@@ -11,6 +11,6 @@ enum ArmorCharset {
         // It may be quoted or indented.
         let lines = armor.prefix(longestHeader).lines.map { $0.drop { $0.isSpace || $0 == UInt8(ascii: ">") } }
         let label = lines.first { $0.starts(caseless: key) }?.dropFirst(key.utf8.count).trimmed.text
-        return CharsetLabel(label).saysNothing ? nil : label
+        return CharsetLabel(label).isUTF8 ? nil : label
     }
 }

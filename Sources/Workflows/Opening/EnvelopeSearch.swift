@@ -18,62 +18,43 @@ struct EnvelopeSearch {
     /// An envelope's first bytes, in base64.
     static let base64Start = "bWF5Zmx5".bytes
 
-    /// Every envelope that `examine` finds has one of these in its part: as itself, in base64 or in armor.
-    private static let marks = ["mayfly", base64Start.text, "-----BEGIN"]
-
     let message: Message
     let envelopes: [Found]
-    private let findRest: () -> Part?
+    /// The rest of the mail; all of it if there is no envelope.
+    let rest: Part?
     /// The limit that kept its structure from being looked into.
     let limit: Failure?
     /// Each limit that was passed, for the reader.
     let notices: [String]
-    /// How much of the mail may be held at a time.
-    let memory: Int
-
-    /// The rest of the mail; all of it if there is no envelope.
-    var rest: Part? { findRest() }
-
-    init(_ message: Message) throws { try self.init(parsing: message, memory: MailLimit.structureSize) }
-
-    /// With little memory, as in delivery, a mail that can hold no envelope is parsed only if `rest` is asked for.
-    init(_ message: Message, memory: Int) throws {
-        if try memory >= MailLimit.structureSize || message.mayHold(anyOf: Self.marks) {
-            try self.init(parsing: message, memory: memory)
-        } else {
-            self.init(withoutEnvelopes: message, memory: memory)
+    /// Finds only the envelope of a carrier that is still as mayfly wrote it. That takes constant memory and no
+    /// parser, so delivery can rely on it. Any other envelope is found when the mail is read.
+    init(unparsed mail: Blob) throws {
+        message = try Message(mail)
+        let parts = try Carrier.structure(ofUntouched: message)?.children ?? []
+        envelopes = try parts.filter { EnvelopeStart.isEnvelope(try $0.prefix(128)) }.map {
+            Found(part: $0, isClean: $0.isCleanlyEncoded)
         }
-    }
-
-    private init(withoutEnvelopes message: Message, memory: Int) {
-        self.message = message
-        self.memory = memory
-        envelopes = []
+        let body = Part(mediaType: "application/octet-stream", content: .leaf(message.body, .identity))
+        rest = envelopes.isEmpty ? body : nil
         limit = nil
         notices = []
-        findRest = {
-            let parsed = try? message.structureOrBytes(memory: memory).root
-            return parsed ?? Part(mediaType: "application/octet-stream", content: .leaf(message.body, .identity))
-        }
     }
 
-    init(parsing message: Message, memory: Int) throws {
-        self.message = message
-        self.memory = memory
-        let (root, limit) = try message.structureOrBytes(memory: memory)
+    init(parsing mail: Blob) throws {
+        message = try Message(mail)
+        let (root, limit) = try message.structureOrBytes()
         var notices = limit.map { ["\($0.what), so it is shown undecoded"] } ?? []
         var room = Self.maximumEnvelopes
         let extraction = try Extraction<Found>.walk(root, keepsStrayText: true) { part in
             guard case .leaf = part.content else { return nil }
-            let extraction = try Self.examine(part, memory: memory, room: room) { notices.append($0) }
+            let extraction = try Self.examine(part, room: room) { notices.append($0) }
             room -= extraction?.found.count ?? 0
             return extraction
         }
         self.limit = limit
         self.notices = notices
         envelopes = extraction.found
-        let rest = envelopes.isEmpty ? root : extraction.rest
-        findRest = { rest }
+        rest = envelopes.isEmpty ? root : extraction.rest
     }
 
     /// Whether it holds one envelope and nothing else but the note, so that it is fit for a disk as it is.
@@ -84,11 +65,11 @@ struct EnvelopeSearch {
         return try envelopes[0].isClean()
     }
 
-    private static func examine(_ leaf: Part, memory: Int, room: Int, notice: (String) -> Void) throws
+    private static func examine(_ leaf: Part, room: Int, notice: (String) -> Void) throws
         -> Extraction<Found>?
     {
         let tooMany = "it is past the limit of \(maximumEnvelopes) envelopes in one mail, so the others are not opened"
-        var part = try leaf.encodedSize > memory ? Carrier.content(ofUntouchedArmor: leaf) ?? leaf : leaf
+        var part = try leaf.encodedSize > MailLimit.armorSize ? Carrier.content(ofUntouchedArmor: leaf) ?? leaf : leaf
         var start = try part.prefix(128)
         // A gateway may drop the header that says "base64".
         if case .leaf(let body, .identity) = part.content, start.trimmed.starts(with: base64Start) {
@@ -103,10 +84,11 @@ struct EnvelopeSearch {
         guard try leaf.isText || leaf.prefix(1024).asSavedText.find("-----BEGIN".bytes) != nil || start.isEmpty else {
             return nil
         }
-        guard leaf.encodedSize <= memory else {
-            // Delivery tells nobody, and so need not look.
-            if memory >= MailLimit.armorSize, try leaf.mayHoldArmor() {
-                notice("its text is past the limit of \(memory >> 20) MiB for armor, so no block in it is opened")
+        guard leaf.encodedSize <= MailLimit.armorSize else {
+            if try leaf.mayHoldArmor() {
+                notice(
+                    "its text is past the limit of \(MailLimit.armorSize >> 20) MiB for armor, so no block in it is opened"
+                )
             }
             return nil
         }

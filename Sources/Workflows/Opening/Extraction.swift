@@ -37,7 +37,7 @@ extension Part {
     func searchableText() throws -> Chunk {
         let bytes = try bytes().asSavedText
         guard mediaType == "text/html", bytes.find("-----BEGIN".bytes) != nil else { return bytes }
-        return HTML.text(Charset.decode(bytes, label: parameters["charset"])).chunk
+        return try BodyText(self).string().chunk
     }
 
     /// A text part of `text` without the given stretches; nil if only blanks, quote marks and our note remain.
@@ -45,7 +45,8 @@ extension Part {
         let starts = [text.startIndex] + ranges.map(\.upperBound)
         let kept = zip(starts, ranges.map(\.lowerBound) + [text.endIndex]).flatMap { text[$0..<max($0, $1)] }
         let visible = kept.filter { $0 != UInt8(ascii: ">") && $0 != 0xC2 && $0 != 0xA0 }
-        guard !Carrier.isNoteOrBlank(visible[...]) else { return nil }
+        // Markup can say more than its words do, so a block inside HTML never stands alone.
+        guard mediaType == "text/html" || !Carrier.isNoteOrBlank(visible[...]) else { return nil }
         return Part(text: kept, charset: mediaType == "text/html" ? nil : parameters["charset"])
     }
 }

@@ -55,7 +55,7 @@ extension MailFile {
 
     /// The status as far as it can be told with the vault locked.
     public func statusWhileLocked() throws -> Status {
-        let search = try Receiver.search(bytes)
+        let search = try EnvelopeSearch(parsing: bytes)
         guard search.envelopes.isEmpty, let root = search.rest else { return .locked }
         return try PGPItem.find(in: root) { _ in true }.found.isEmpty ? .plain : .locked
     }

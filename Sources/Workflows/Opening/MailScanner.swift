@@ -93,9 +93,8 @@ struct MailScanner {
     ) -> [Result<Output?, Failure>] {
         entries.parallelMap { [opener] listed in
             let file = try MailFile(listed)
-            let earlierFailures = Parser.shared.failureCount
             let mail = try opener.open(file.bytes)
-            guard !mustParse || Parser.shared.failureCount == earlierFailures else {
+            guard !mustParse || mail.parserFault != .failed else {
                 throw Failure(
                     .tryAgain, "\(listed.path) could not be parsed", hint: "try again, or move it out of the maildir")
             }

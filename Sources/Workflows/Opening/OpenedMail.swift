@@ -25,6 +25,8 @@ public struct OpenedMail {
     var leftSomeClosed = false
     /// Whether `original` has an envelope in it, be that one which does not open.
     var holdsEnvelope = false
+    /// Set if the parser failed while it was opened, so that it may hold more than was found.
+    var parserFault: Parser.Fault?
 
     var readable: [Section] { sections.filter { $0.content != nil } }
 

@@ -13,7 +13,7 @@ struct Opener: Sendable {
         case everythingAttended
         /// Passes over OpenPGP, and the keys that letters carry.
         case letters
-        /// For the status alone, in constant memory and without OpenPGP.
+        /// For the status alone, in constant memory, and without OpenPGP or the parser.
         case status
     }
 
@@ -38,14 +38,19 @@ struct Opener: Sendable {
         keepsTickets = vault.locked.keepsTickets
     }
 
-    func open(_ bytes: Blob) throws -> OpenedMail { try open(try EnvelopeSearch(try Message(bytes))) }
+    func open(_ bytes: Blob) throws -> OpenedMail {
+        var (mail, fault) = try Parser.noticingFault { try open(try EnvelopeSearch(parsing: bytes)) }
+        mail.parserFault = fault
+        return mail
+    }
 
     func open(_ outermost: EnvelopeSearch) throws -> OpenedMail {
         var search = outermost
         var headers = [search.message.header]
         var marks: ArchiveMarks = []
         while let archive = try unarchived(search, under: headers), let content = archive.content {
-            search = try EnvelopeSearch(content, memory: outermost.memory)
+            search =
+                try scope == .status ? EnvelopeSearch(unparsed: content.bytes) : EnvelopeSearch(parsing: content.bytes)
             headers.append(content.header)
             marks.formUnion(archive.marks)
         }
@@ -73,7 +78,7 @@ struct Opener: Sendable {
             return nil
         }
         let envelope = search.envelopes[0]
-        guard try envelope.isArchive(), scope != .status || envelope.part.encodedSize <= search.memory else {
+        guard try envelope.isArchive(), scope != .status || envelope.part.encodedSize <= MailLimit.headerSize else {
             return nil
         }
         return try section(envelope, under: headers)

@@ -110,7 +110,7 @@ enum PGPItem {
             let signature = PGPMIME.signatureArmor.blocks(in: text[range]).last
             guard try isCheckable(signature?.bytes ?? []) else { continue }
             let named = signature.flatMap { ArmorCharset.label(in: text[$0.range]) }
-            let label = CharsetLabel(charset).saysNothing ? named : charset
+            let label = CharsetLabel(charset).isUTF8 ? named : charset
             items.append((range, .clearSigned(Bytes(text[range]), charset: label)))
         }
         let kept = items.sorted { $0.range.lowerBound < $1.range.lowerBound }.prefix(room)

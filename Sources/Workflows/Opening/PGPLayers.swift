@@ -74,7 +74,9 @@ final class PGPLayers {
 
     /// The sections inside one, and itself if it holds anything else.
     private func unpeeled(_ section: Section, within around: PGPSurroundings) throws -> [Section] {
-        guard try mayHoldMore(section), let (root, limit) = try section.structureAndLimit(), limit == nil else {
+        guard section.content != nil, ![.blocked, .damaged].contains(section.status),
+            let (root, limit) = try section.structureAndLimit(), limit == nil
+        else {
             return [section]
         }
         var (body, inside) = (root, around.inside(section))
@@ -102,12 +104,6 @@ final class PGPLayers {
         var outer = section
         outer.remainder = rest
         return inner.found.filter { !$0.isFile } + [outer] + inner.found.filter(\.isFile)
-    }
-
-    /// It spares most mail a parser.
-    private func mayHoldMore(_ section: Section) throws -> Bool {
-        guard let content = section.content, ![.blocked, .damaged].contains(section.status) else { return false }
-        return try section.author == nil || section.isRaw || content.mayHold(anyOf: ["-----BEGIN PGP MESSAGE"])
     }
 
     private static func isOnlyCiphertext(_ items: Extraction<PGPItem>) -> Bool {

@@ -59,7 +59,9 @@ final class PGPOpener {
     }
 
     private static func isText(_ content: PGPContent, charset: String?) -> Bool {
-        let isBinary = content.plaintext.contains(0) && !CharsetLabel(charset).name.hasPrefix("utf-")
+        let isBinary =
+            content.plaintext.contains(0)
+            && !["utf-16", "utf-32"].contains(where: CharsetLabel(charset).name.hasPrefix)
         return !isBinary && !PGPFile.isCiphertext(content.plaintext[...])
     }
 
@@ -110,7 +112,7 @@ final class PGPOpener {
     /// without that label, which could turn a $ into a ¥.
     private func textSection(_ content: PGPContent, charset: String?, isEncrypted: Bool) throws -> Section {
         let text = content.plaintext
-        let labelled = Charset.decode(text[...], label: charset)
+        let labelled = try BodyText(Part(text: text, charset: charset)).string()
         func entity(_ body: Bytes, in charset: String) -> Bytes {
             "Content-Type: text/plain; charset=\(charset)\n\n".bytes + body
         }
@@ -122,7 +124,7 @@ final class PGPOpener {
         var section = try section(content, entity: entity(text, in: assumed), isEncrypted: isEncrypted)
         // ISO 2022 is ASCII with escapes.
         let needsLabel = !isUTF8 || text.contains(0x1B)
-        if needsLabel, !labelled.utf8.elementsEqual(Charset.decode(text[...], label: assumed).utf8) {
+        if needsLabel, try labelled.bytes != BodyText(Part(text: text, charset: assumed)).string().bytes {
             section.relabelled = Part(text: text, charset: charset)
         }
         return section

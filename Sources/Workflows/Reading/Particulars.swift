@@ -23,8 +23,9 @@ extension OpenedMail {
     public func links() throws -> [String] {
         var links: [Chunk] = []
         for part in try everythingReadable().leaves where Layout.isBody(part) {
-            if part.mediaType == "text/html" { links += try HTML.links(in: part, withPictures: false) }
-            links += Self.webAddresses(in: try BufferedSource(try BodyText(part).source()).read(Self.mostTextSearched))
+            let text = try BodyText(part)
+            links += text.links(withPictures: false).map(\.chunk)
+            links += Self.webAddresses(in: try BufferedSource(try text.source()).read(Self.mostTextSearched))
         }
         let absolute = links.filter { $0.count <= Self.longestLink && $0.contains(UInt8(ascii: ":")) }
         return absolute.distinct.prefix(Self.mostLinks).map { Rendering.unmarked($0.trimmed.text.safeLine) }

@@ -31,7 +31,6 @@ public final class Reading {
     /// Set once the view is filled.
     private var sheets: Sheets?
     private var rendering: Rendering?
-    private let earlierParserFailures = Parser.shared.failureCount
 
     /// Opening takes up a contact's ticket and key, and burns nothing.
     /// - Parameter mayPrompt: whether GnuPG may ask for the passphrase of the user's own keyring.
@@ -119,9 +118,6 @@ public final class Reading {
         guard let sheets else { throw Failure.viewWiped }
         return sheets
     }
-
-    /// Whether the parser has failed since, which may have left some of it garbled.
-    var wasParserFaulty: Bool { Parser.shared.failureCount != earlierParserFailures }
 
     public func path(of attachment: Rendering.Attachment) throws -> String {
         "\(try filledView().path)/attachments/\(attachment.name)"

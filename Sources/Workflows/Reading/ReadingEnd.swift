@@ -31,7 +31,7 @@ extension Reading {
 
     private func unshown() throws -> Burning.Unshown? {
         let rendering = try render(width: nil)
-        return !rendering.isComplete || wasParserFaulty ? .structure : shown.missing(from: rendering)
+        return rendering.isComplete ? shown.missing(from: rendering) : .structure
     }
 
     /// Destroys the keys of its burn letters, and then the file if nothing unread is left in it.

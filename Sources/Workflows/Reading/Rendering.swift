@@ -58,7 +58,7 @@ public struct Rendering {
 
     private(set) var blocks: [Block] = []
     public private(set) var attachments: [Attachment] = []
-    /// False if a section was past a limit, and so is shown undecoded.
+    /// False if any of it was past a limit or the parser failed, so that it is shown undecoded.
     private(set) var isComplete = true
     private var names = AttachmentNames()
     private let unwrapper = Unwrapper()
@@ -66,6 +66,11 @@ public struct Rendering {
 
     init(_ mail: OpenedMail, html: Layout.HTMLConverter? = nil) throws {
         self.html = html
+        let fault = try Parser.noticingFault { try add(mail) }.fault
+        if fault ?? mail.parserFault != nil { isComplete = false }
+    }
+
+    private mutating func add(_ mail: OpenedMail) throws {
         let isSingle = mail.sections.count + (mail.rest == nil ? 0 : 1) <= 1
         addVerdict(mail.status, mail.primary)
         for notice in mail.notices { say(notice, .doubtful) }
@@ -171,12 +176,15 @@ public struct Rendering {
                 blocks.append(.text(text))
                 followsAttachment = false
             case .limit(let limit): sayApart("this is past the limit of \(limit)", .remark)
+            case .undecoded(let reason):
+                sayApart("\(reason), so this text is shown undecoded", .doubtful)
+                isComplete = false
             case .remark(let words):
                 sayApart(words, .remark)
                 followsAttachment = true
             case .partHeader(let header):
                 let unusual = header.fields.filter { !HeaderTrust.isTechnical($0) }
-                if !unusual.isEmpty { blocks.append(.text(BodyText(Part(text: unusual.flatMap(\.normalized))))) }
+                if !unusual.isEmpty { blocks.append(.text(try BodyText(Part(text: unusual.flatMap(\.normalized))))) }
             case .attachedHeader(let header):
                 sayApart("an attached message, whose header proves nothing", .remark)
                 add(TracedHeader(header, burns ? Provenance(signer: nil, isEncrypted: true, burns: true) : .open))

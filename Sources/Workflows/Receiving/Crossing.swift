@@ -48,7 +48,7 @@ extension Entry {
     /// A name alone does not show that an earlier run's result is still whole, and its source is about to go.
     /// - Parameter isWhole: given the result.
     func requireWhole(_ isWhole: (EnvelopeSearch) throws -> Bool) throws {
-        guard let now = refreshed(), try !isWhole(try Receiver.search(try MailFile(now).bytes)) else { return }
+        guard let now = refreshed(), try !isWhole(try EnvelopeSearch(unparsed: try MailFile(now).bytes)) else { return }
         throw Failure(
             .badInput, "its earlier result, \(now.path), is damaged", hint: "remove that file, and run this again")
     }

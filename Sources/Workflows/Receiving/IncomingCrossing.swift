@@ -56,7 +56,7 @@ private struct IncomingBatch: Sendable {
         let placement = try Delivery.Placement(standingFor: entry, in: route.source)
         let result = finished[placement.name]
         if result != nil, !route.removesSources { return Passage(kind: .doneBefore) }
-        let search = try Receiver.search(try MailFile(entry).bytes)
+        let search = try EnvelopeSearch(unparsed: try MailFile(entry).bytes)
         if let result {
             try result.requireWhole { made in
                 if try search.isIntact(), made.message.body.count == search.message.body.count { return true }

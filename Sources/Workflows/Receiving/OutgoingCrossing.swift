@@ -1,8 +1,8 @@
-import Platform
 import Keys
 import Mail
 import Maildir
 import Octets
+import Platform
 import Settings
 
 /// Seals each draft to its recipients, for another program to send. A draft that is moved leaves a sent copy,
@@ -64,7 +64,7 @@ private struct OutgoingBatch: Sendable {
         let copy = try Delivery.Placement(standingFor: entry, in: route.source, role: "sent")
         let (hasLetter, hasCopy) = try findResults(letter: letter.name, copy: copy.name)
         if hasLetter, hasCopy || sentFolder == nil { return Passage(kind: .doneBefore) }
-        let search = try Receiver.search(try MailFile(entry).bytes)
+        let search = try EnvelopeSearch(unparsed: try MailFile(entry).bytes)
         if try search.isIntact() { return Passage(kind: .left) }
         let draft = try QueuedMail(search.message.bytes, account, vault)
         let copyFolder = hasCopy || !draft.allowsCopy ? nil : sentFolder

@@ -9,8 +9,6 @@ import Synchronization
 
 /// Makes incoming mail fit for a disk. It never prompts, and needs no secret. Threads may share it.
 public final class Receiver: Sendable {
-    /// How much of a mail is held while looking for letters. Armor in a larger part is found when it is read.
-    private static let memory = 1 << 20
 
     private let settings: Settings
     private let archiveKey: ArchiveKey
@@ -45,20 +43,18 @@ public final class Receiver: Sendable {
 
     public func filter(_ input: File, to output: File) throws {
         let writer = BufferedWriter(output)
-        try admit(try Self.search(try Spool.take(input)), to: writer, keepingMboxLine: true)
+        try admit(try EnvelopeSearch(unparsed: try Spool.take(input)), to: writer, keepingMboxLine: true)
         try writer.flush()
         if try output.reachesDisk() { try output.sync() }
     }
 
     public func deliver(_ input: File, to maildir: Maildir) throws {
         let delivery = try Delivery(to: maildir)
-        let status = try admit(try Self.search(try Spool.take(input, near: "\(maildir.path)/tmp")), to: delivery)
+        let status = try admit(
+            try EnvelopeSearch(unparsed: try Spool.take(input, near: "\(maildir.path)/tmp")), to: delivery)
         try delivery.commit()
         notify(status)
     }
-
-    /// Looks for envelopes in constant memory.
-    static func search(_ mail: Blob) throws -> EnvelopeSearch { try EnvelopeSearch(try Message(mail), memory: memory) }
 
     /// Writes the mail with one status field, sealed unless it is an intact carrier that can do without its header.
     @discardableResult
@@ -90,8 +86,7 @@ public final class Receiver: Sendable {
     /// Whether it is an archive, whose readable fields are copies of those inside and so can go.
     /// A letter's may be the only ones that it has, and its status rests on its From.
     func holdsOwnHeader(_ search: EnvelopeSearch) throws -> Bool {
-        try search.isIntact() && search.envelopes[0].isArchive() && Carrier.isUntouched(search.message)
-            && opensWhole(search)
+        try search.isIntact() && search.envelopes[0].isArchive() && opensWhole(search)
     }
 
     /// Writes a carrier without the fields that must not stay readable. The others keep their order.

@@ -12,8 +12,6 @@ public struct Addressees {
     /// Command-line arguments: contacts, groups, addresses or lists of addresses.
     public init(arguments: [String]) { self.init(open: arguments.map(Self.entries), blind: []) }
 
-    
-
     /// Those of a header, or of its Resent fields if it has any.
     init(header: HeaderBlock) { self.init { header.fields($0).map(\.value) } }
 

@@ -92,8 +92,8 @@ public struct Composition {
     var author: Address? { values("from").first.flatMap { AddressEntry.typed($0.bytes).first?.mailbox } }
 
     /// Puts text from standard input above any quotation.
-    public mutating func setBody(_ bytes: Bytes) {
-        let body = Charset.decode(bytes[...].asSavedText, label: nil)
+    public mutating func setBody(_ bytes: Bytes) throws {
+        let body = try bytes[...].savedText(named: "the text")
         text = body + (body.isEmpty || body.utf8.last == ASCII.lineFeed ? "" : "\n") + text
     }
 

@@ -25,8 +25,8 @@ struct Draft {
 
     init(_ input: Message, options: SealOptions = SealOptions(), followedBy more: (any ByteSource)? = nil) throws {
         // An editor's byte order mark would hide the first field, and that may be Bcc.
-        let mark = ByteOrderMark(starting: try input.bytes.prefix(ByteOrderMark.longest))
-        let message = mark == .utf8 ? try Message(input.bytes.slice(from: ByteOrderMark.utf8.bytes.count)) : input
+        let isMarked = try input.bytes.prefix(Chunk.utf8Mark.count) == Chunk.utf8Mark[...]
+        let message = isMarked ? try Message(input.bytes.slice(from: Chunk.utf8Mark.count)) : input
         let start = try message.bytes.prefix(message.header.end + streamChunkSize)
         self.more = more
         spareID = try OuterHeader.freshMessageID()

@@ -37,13 +37,13 @@ extension Composition {
     /// Takes over what the editor saved. A file with a mistake is taken as it is, so that it can be kept and mended.
     /// - Parameter attachmentPaths: as given to `editable`.
     mutating func read(edited file: Bytes, attachmentPaths: [String]) throws {
-        let saved = Bytes(file[...].asSavedText)
         do {
+            let saved = try file[...].savedText(named: "the draft").bytes
             var changed = self
             try changed.parse(saved, held: Dictionary(zip(attachmentPaths, attachments)) { first, _ in first })
             self = changed
         } catch {
-            holdForMending(Charset.decode(saved[...], label: nil), attachmentPaths: attachmentPaths)
+            holdForMending(file[...].asSavedText.text, attachmentPaths: attachmentPaths)
             throw error
         }
     }
@@ -65,9 +65,9 @@ extension Composition {
         needsMending = false
         let header = HeaderBlock(saved)
         let typed = header.mboxLine.isEmpty ? header.soundFields.prefix(while: Self.isMeantAsField) : []
-        let value = { (field: HeaderBlock.Field) in Charset.decode(field.value[...], label: nil) }
+        let value = { (field: HeaderBlock.Field) in field.value.text }
         let values = { (name: String) in typed.filter { $0.name == name.lowercased() }.map(value) }
-        text = Charset.decode(saved.dropFirst(typed.reduce(0) { $0 + $1.raw.count }), label: nil)
+        text = saved.dropFirst(typed.reduce(0) { $0 + $1.raw.count }).text
         if text.first?.isNewline == true { text.removeFirst() }
         fields = typed.filter { Self.isEditable($0.name) }.map { ($0.title, value($0)) }
         attachments = []

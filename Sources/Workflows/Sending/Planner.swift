@@ -31,8 +31,6 @@ public struct Planner {
         return recipients
     }
 
-    
-
     /// Asks about each who cannot get sealed mail, until the person declines or nobody is left.
     mutating func askAboutPlaintext(for addressees: Addressees) throws {
         let typed = try facts(of: addressees)

@@ -60,7 +60,7 @@ public struct Sendmail {
             return try relay(draft, to: try planner.plan(addressees, for: .relaying), through: transport)
         }
         if draft.options.isPostQuantum == true,
-            !EnvelopeStart.isPostQuantum(try Receiver.search(bytes).envelopes[0].part.prefix(8)[...])
+            !EnvelopeStart.isPostQuantum(try EnvelopeSearch(unparsed: bytes).envelopes[0].part.prefix(8)[...])
         {
             throw Failure(
                 .noRecipientKey, "it is sealed already, and not post-quantum; nothing was sent",
@@ -193,7 +193,7 @@ public struct Sendmail {
 
     /// As from `mayfly seal | mayfly sendmail`.
     private func isSealedAlready(_ bytes: Blob) throws -> Bool {
-        let search = try Receiver.search(bytes)
+        let search = try EnvelopeSearch(unparsed: bytes)
         guard search.message.header.shown("subject") == Carrier.subject, try search.isIntact() else { return false }
         return try !search.envelopes[0].isArchive()
     }

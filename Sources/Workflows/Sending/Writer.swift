@@ -107,8 +107,6 @@ public struct Writer {
         try planner.askAboutPlaintext(for: addressees)
     }
 
-    
-
     func mailbox(of provider: ProviderAccount?) throws -> Address? {
         let own = try vault?.addressBook.ownContact().mailbox
         return provider.map { Address(name: $0.displayName ?? own?.name ?? "", address: $0.address) } ?? own
@@ -131,7 +129,7 @@ public struct Writer {
         if let failure = file.failure {
             throw Failure(.notSetUp, "no signature: \(failure.what)", hint: "mend or remove the 'signature' setting")
         }
-        let lines = Charset.decode(try file.get()[...].asSavedText, label: nil).safeText.lines
+        let lines = try file.get()[...].savedText(named: path).safeText.lines
         let own = lines.drop { ["", "--"].contains($0.trimmed) }.reversed().drop { $0.trimmed.isEmpty }.reversed()
         return own.isEmpty ? "" : "\n" + Self.signatureMark + own.map { $0 + "\n" }.joined()
     }

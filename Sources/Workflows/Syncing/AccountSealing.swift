@@ -12,14 +12,14 @@ struct AccountSealing: Sealing {
     let receiver: Receiver
 
     func seal(_ mail: Blob, to output: any ByteSink) throws -> Status {
-        try receiver.admitFromProvider(try Receiver.search(mail), to: output)
+        try receiver.admitFromProvider(try EnvelopeSearch(unparsed: mail), to: output)
     }
 
     func sealedFile(of listed: Entry) throws -> Blob? {
         let (found, file) = try listed.open()
         guard !found.isBeingWritten(file) else { return nil }
         let entry = found.stamped(try file.info())
-        let search = try Receiver.search(try MailFile(entry).bytes)
+        let search = try EnvelopeSearch(unparsed: try MailFile(entry).bytes)
         guard try !search.isIntact() else { return search.message.bytes }
         let delivery = try receiver.stageInPlace(of: entry, search)
         let sealed = try delivery.written()
@@ -32,7 +32,7 @@ struct AccountSealing: Sealing {
 
     func isSound(_ entry: Entry) -> Bool {
         do {
-            let search = try Receiver.search(try MailFile(entry).bytes)
+            let search = try EnvelopeSearch(unparsed: try MailFile(entry).bytes)
             return try search.isIntact() && Carrier.endsAsOurs(search.message.bytes)
                 && (!search.envelopes[0].isArchive() || receiver.opensWhole(search))
         } catch {

@@ -57,7 +57,7 @@ extension Syncing {
             try inStep(provider) { sync in
                 for entry in entries {
                     let file = try MailFile(entry)
-                    let envelope = try Receiver.search(file.bytes).envelopes.first
+                    let envelope = try EnvelopeSearch(parsing: file.bytes).envelopes.first
                     guard
                         let opened = try? envelope.flatMap({
                             try vault()?.envelopes.openIntoSpool(try $0.part.source())

@@ -181,7 +181,7 @@ public struct AccountSetup {
         for (number, batch) in entries.batches(of: Self.batchSize).enumerated() {
             let results = batch.parallelMap { entry -> AccountSync.Adopted? in
                 let stored = try MailFile(entry).bytes
-                guard let found = try Receiver.search(stored).envelopes.first, try found.isArchive(),
+                guard let found = try EnvelopeSearch(parsing: stored).envelopes.first, try found.isArchive(),
                     let opened = try? envelopes.openIntoSpool(try found.part.source())
                 else { return nil }
                 return try AccountSync.Adopted(

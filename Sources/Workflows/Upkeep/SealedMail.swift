@@ -39,7 +39,7 @@ struct SealedMail {
     ) {
         let survey = try Survey(maildir)
         let results = survey.entries.parallelMap { listed in
-            try listed.refreshed().map { try test(try Receiver.search(try MailFile($0).bytes)) } ?? false
+            try listed.refreshed().map { try test(try EnvelopeSearch(parsing: try MailFile($0).bytes)) } ?? false
         }
         let passed = zip(survey.entries, results).filter { (try? $1.get()) == true }.map(\.0)
         return (passed, survey.skipped + results.compactMap(\.failure))

@@ -1,9 +1,9 @@
 import Keys
+import Mail
 import Maildir
 import Model
 import Octets
 import Platform
-import QRCode
 import Workflows
 
 extension Option {

@@ -112,7 +112,7 @@ private func send(_ composition: Composition, _ call: Invocation, _ writer: Writ
     var edits = call.arguments.has(.edit) || File.standardInput.isTerminal
     if !edits, !call.arguments.has(.resume) {
         let body = try File.standardInput.readAll(limit: .max) ?? []
-        composition.setBody(body)
+        try composition.setBody(body)
         // As when standard input brought the message that is being answered.
         edits = body.isEmpty && !composition.hasAttachments && !composition.isForward
         guard try !edits || call.account().chosenEditor != nil || call.console.isPresent else {

@@ -1,19 +1,15 @@
-import Mail
 import Octets
 import ParserProtocol
 
 /// A QR code, with the light margin that scanners need.
 public struct QRCode {
-    private static let pngSignature = [0x89] + "PNG\r\n\u{1A}\n".bytes
 
     /// True for a dark module.
     private let rows: [[Bool]]
     public let png: Bytes
 
     public init(_ text: String) throws {
-        let picture = try Parser.shared.make("a QR code", Requests.qrCode, text) {
-            $0?.png.starts(with: Self.pngSignature) ?? true
-        }
+        let picture = try Parser().make("a QR code", Requests.qrCode, text)
         guard let picture else {
             throw Failure(
                 .badInput, "\(text.utf8.count) bytes are too many for a QR code", hint: "pass the key on as a file")
