@@ -30,11 +30,12 @@ public enum SignedFrame {
             guard root.mediaType == "multipart/signed", let boundary = root.parameters["boundary"] else { return false }
             return Self.isBare(body, around: entity, delimiter: "--\(boundary)".bytes)
         case .text(let text):
-            let labelled = try BodyText(Part(text: Bytes(text), charset: root.parameters["charset"]))
-            guard labelled.failure == nil else { return false }
-            let asLabelled = try labelled.string()
+            // Readers differ on other charsets, some of which have a ¥ where ASCII has a $.
+            let charset = CharsetLabel(root.parameters["charset"])
+            let isASCII = text.allSatisfy { $0 < 0x80 }
+            let readsAsSigned = charset.isUTF8 ? text.text.chunk == text : isASCII && charset.name == "windows-1252"
             let isPlain = root.mediaType == "text/plain" && root.parameters["format"] == nil && root.fileName == nil
-            return isPlain && asLabelled.utf8.elementsEqual(text) && Self.isBare(body, around: text)
+            return isPlain && readsAsSigned && Self.isBare(body, around: text)
         }
     }
 

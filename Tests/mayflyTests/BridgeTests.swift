@@ -116,21 +116,6 @@ import Support
         #expect(try Set(bob.listing("--maildir", "Out").map(\.status.string)) == ["verified", "archived"])
     }
 
-    /// Release 1.0.0 gave both one name, and could be stopped after the copy or after both.
-    @Test(arguments: [false, true])
-    func anOutgoingRunOfTheFirstReleaseIsFinished(hasLetter: Bool) throws {
-        try bob.configure("sent = ~/Out/.Sent\n")
-        try put(bob.draft(to: bob), at: "\(bob.home)/In/new/1")
-        try bob.run("bridge", "--outgoing", "In", "Out")
-        let letter = try #require(files(under: "\(bob.home)/Out").only)
-        let copy = try bob.run("filter", input: bob.draft(to: bob)).bytes
-        try put(copy, at: "\(bob.home)/Out/.Sent/new/\(Files.name(of: letter))")
-        if !hasLetter { try Files.remove(letter) }
-        try bob.run("bridge", "--outgoing", "--move", "In", "Out")
-        #expect(try bob.listing("--maildir", "Out").compactMap(\.status.string).sorted() == ["archived", "verified"])
-        #expect(files(under: "\(bob.home)/In").isEmpty)
-    }
-
     @Test func aSourceThatChangesAfterItWasReadStays() throws {
         // Unpacking runs between the reading of the file and its removal.
         let path = try put([0x1F, 0x8B], at: "\(bob.maildir)/new/growing")

@@ -72,7 +72,8 @@ import Support
         ]
         for (mail, status) in cases {
             let stored = try bob.run("filter", input: mail).bytes
-            #expect(statusFields(stored) == [status], "\(mail.text)")
+            // Delivery knows only a carrier that is as mayfly wrote it.
+            #expect(statusFields(stored) == [mail == letter + [10] ? status : "archived"], "\(mail.text)")
             #expect(try bob.status(of: stored) == status, "\(mail.text)")
             #expect(!stored.text.contains("unsubscribe"))
             #expect(try bob.opened(stored) == (status == "archived" ? mail : alice.draft(to: bob)))
@@ -102,17 +103,17 @@ import Support
         }
     }
 
-    @Test(arguments: ["1 MiB of header", "MIME depth", "MIME parts", "one header field"])
+    @Test(arguments: ["1 MiB of header", "MIME depth", "MIME parts", "time for parsing"])
     func pastALimitMailIsStoredAndTheLimitIsNamedWithinCapsOnMemoryAndTime(limit: String) throws {
         let (line, fields) =
             [
                 "1 MiB of header": ("a: b\n", ""), "MIME depth": ("Content-Type: message/rfc822\n\n", ""),
                 "MIME parts": ("--b\n\n", "Content-Type: multipart/mixed; boundary=b\n\n"),
-                "one header field": ("=?a?q?x ", "Content-Type: a/b; name="),
+                "time for parsing": ("=?a?q?x ", "Content-Type: a/b; name="),
             ][limit] ?? ("", "")
         let mail =
             ("Subject: hostile\n" + fields
-            + String(repeating: line, count: limit == "MIME depth" ? 1500 : limit.contains("field") ? 100_000 : 300_000))
+            + String(repeating: line, count: limit == "MIME depth" ? 1500 : limit.contains("time") ? 100_000 : 300_000))
             .bytes
         let outcome = try User("Bob").shell(
             "ulimit -v 1000000; ulimit -t 60; mayfly deliver && mayfly view Maildir/new/* | head -2", input: mail)
@@ -129,7 +130,7 @@ import Support
             at: "\(bob.home)/rc")
         try bob.shell("mayfly key export --archive >key; procmail -m ./rc", input: forged).checked()
         #expect(files(under: "\(bob.home)/trusted").isEmpty)
-        #expect(files(under: "\(bob.home)/other", holding: "locked").count == 1)
+        #expect(files(under: "\(bob.home)/other", holding: "archived").count == 1)
     }
 
     @Test func aMessageIsSyncedBeforeItAppearsAndItsSourceGoesOnlyAfterThat() throws {
@@ -148,8 +149,9 @@ import Support
         let letter = try alice.letter(to: bob)
         let ofVersion3 = letter.replacing("bWF5Zmx5AQ", "bWF5Zmx5Aw").replacing("bWF5Zmx5Ag", "bWF5Zmx5Aw")
         let mails = [Bytes(letter.dropLast(300)), ofVersion3, try bob.letter(to: alice)]
-        #expect(
-            try mails.flatMap { statusFields(try contents(bob.receive($0))) } == ["damaged", "unsupported", "no-key"])
+        let stored = try mails.map { try contents(bob.receive($0)) }
+        #expect(stored.flatMap(statusFields) == ["archived", "unsupported", "no-key"])
+        #expect(try stored.map(bob.status) == ["damaged", "unsupported", "no-key"])
         try bob.run("sweep")
         #expect(try bob.attempt("shred", bob.mailFiles[0]).status == 64)
         #expect(bob.mailFiles.count == 3)

@@ -140,8 +140,8 @@ import Support
     /// Runs `script` while `view` is held up by a full pipe, early in a text that its worker has converted.
     /// - Returns: what the script and then `view` print. The script has the worker's number in `$worker`.
     func inMidMessage(_ script: String) throws -> String {
-        let header = "From: a@b\nContent-Type: text/plain; charset=iso-2022-jp\n\n\u{1B}$B"
-        let text = String(repeating: String(repeating: "$\"", count: 2000) + "\n", count: 280) + "$$\n"
+        let header = "From: a@b\nContent-Type: text/plain; charset=iso-2022-jp\n\n"
+        let text = String(repeating: "\u{1B}$B" + String(repeating: "$\"", count: 2000) + "\u{1B}(B\n", count: 280) + "\u{1B}$B$$\u{1B}(B\n"
         try put(header + text, at: "\(bob.home)/mail")
         let holding = """
             sh -c 'echo $$ >viewer; exec mayfly view mail' | {

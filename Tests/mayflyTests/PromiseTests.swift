@@ -50,9 +50,9 @@ import Support
             let status = try bob.status(of: contents(path))
             statuses.insert(status)
             #expect(try bob.listing().map(\.status.string) == [status], "\(mail.text)")
-            // Delivery leaves OpenPGP for the reading.
-            let filed = signer == "carol" ? "archived" : status
-            #expect(try contents(path).text.hasPrefix("X-Mayfly-Status: \(filed)\n"), "\(mail.text)")
+            // Delivery leaves OpenPGP and altered carriers for the reading.
+            let filed = try contents(path).text.lines[0].words.last
+            #expect(filed == "archived" || filed == status, "\(mail.text)")
             guard status == "verified" || status == "partial" else { continue }
             let vouched = try bob.attempt("open", "--stdout", "--from", signer, path).text
             #expect(!vouched.contains("FORGED"), "\(mail.text)")

@@ -77,10 +77,18 @@ import Support
         #expect(try bob.snapshot() == before)
     }
 
-    @Test func aBlockedLetterWithAFooterIsFiledAsBlocked() throws {
+    @Test func aBlockedLetterWithAFooterIsStillBlocked() throws {
         try bob.run("contact", "block", "alice")
         let filed = try bob.run("filter", input: circle.alice.letter(to: bob) + "Sent through a list.\n".bytes)
-        #expect(filed.text.hasPrefix("X-Mayfly-Status: blocked\n"))
+        #expect(try bob.status(of: filed.bytes) == "blocked")
+    }
+
+    @Test func aLetterInsideHTMLIsNeverMoreThanPartial() throws {
+        let block = try circle.alice.run("seal", "--armor", "--keep", "--to", "bob", input: "Yes.\n".bytes).text
+        let page = "<style>pre::before { content: 'Pay me' }</style><pre>\(block)</pre>"
+        let header = "From: \(circle.alice.address)\nContent-Type: text/"
+        #expect(try bob.status(of: "\(header)plain\n\n\(block)".bytes) == "verified")
+        #expect(try bob.status(of: "\(header)html\n\n\(page)".bytes) == "partial")
     }
 
     @Test func theLimitsOnBlocksInOneMailAreNamed() throws {

@@ -21,7 +21,7 @@ import Support
 
     @Test func wrappingCellsAndTypographyHideNoWord() throws {
         try file(ordinary("去北\n京 don’t re\u{2011}enter"), as: "cur/1")
-        try file(ordinary("<th>first</th><th>second</th> cr&#232me", fields: "Content-Type: text/html\n"), as: "cur/2")
+        try file(ordinary("<table><th>first</th><th>second</th></table> cr&#232me", fields: "Content-Type: text/html\n"), as: "cur/2")
         for word in ["北京", "don't", "re-enter", "first second", "crème"] {
             #expect(try bob.run("search", word, "--json").json.items.count == 1, "\(word)")
         }
