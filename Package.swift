@@ -43,14 +43,25 @@ func module(
         swiftSettings: strictImports + [.unsafeFlags(flags)], linkerSettings: linking)
 }
 
+/// A library of the workers, or of what passes to and from them.
+func workerModule(_ name: String, uses: String) -> Target {
+    .target(name: name, dependencies: dependencies(uses), path: "Sources/Workers/\(name)", swiftSettings: strictImports)
+}
+
+func worker(_ name: String, uses: String) -> Target { program(name, uses: uses, path: "Sources/Workers/\(name)") }
+
+func workerInC(_ name: String, linking library: String) -> Target {
+    .executableTarget(name: name, path: "Sources/Workers/\(name)", linkerSettings: linkingC + [.linkedLibrary(library)])
+}
+
 func program(_ name: String, uses: String, path: String? = nil) -> Target {
     .executableTarget(
         name: name, dependencies: dependencies(uses), path: path, swiftSettings: strictImports,
         linkerSettings: linking + [.unsafeFlags(releaseLinking, .when(configuration: .release))])
 }
 
-func system(_ name: String, pkgConfig: String, debian: String) -> Target {
-    .systemLibrary(name: name, pkgConfig: pkgConfig, providers: [.apt([debian])])
+func system(_ name: String, pkgConfig: String? = nil, debian: String) -> Target {
+    .systemLibrary(name: name, path: "Sources/C/\(name)", pkgConfig: pkgConfig, providers: [.apt([debian])])
 }
 
 let recipes = [
@@ -59,7 +70,7 @@ let recipes = [
 ]
 
 let tested = [
-    "mayfly", "Inbox", "Workflows", "Keys", "Envelope", "KeyBlock", "Crypto", "Maildir", "View", "Settings",
+    "mayfly", "Inbox", "Setup", "Index", "Keys", "Envelope", "KeyBlock", "Crypto", "Maildir", "View", "Settings",
     "Policy", "Platform", "Octets", "Store", "OpenPGP", "Network",
 ]
 
@@ -70,62 +81,69 @@ let package = Package(
         program(
             "mayfly",
             uses:
-                "Inbox Keys Mail Maildir Model Octets Platform Policy Recipes Settings View Workflows"
+                "Accounts Bridge Contacts Inbox Keys Mail Maildir Mailstore Model Mount Octets Platform Policy Read Search Send Settings Setup View"
         ),
         module(
-            "Inbox", uses: "CCurses Maildir Model Octets Platform Policy Workflows",
+            "Inbox",
+            uses: "CCurses Contacts Index Keys Maildir Mailstore Model Octets Platform Policy Read Search Send",
             linking: heldInRelease("ncursesw", "tinfo")),
         module(
-            "Workflows",
+            "Setup",
             uses:
-                "Fuse Index KeyBlock Keys Mail Maildir Model Network Octets Platform Policy Recipes Settings Sync View"),
-        module("Sync", uses: "Keys Mail Maildir Model Network Octets Platform Policy Store View"),
-        module("Network", uses: "Model NetworkProtocol Octets Platform"),
-        module("NetworkProtocol", uses: "Octets"),
-        program("mayfly-network", uses: "CTLS NetworkProtocol Octets Platform"),
-
-        module("Keys", uses: "Crypto Envelope KeyBlock Model Octets OpenPGP Platform Store View"),
-        module("Index", uses: "Maildir Model Octets Platform Store"),
-        module("Store", uses: "CSQLite Crypto Octets Platform", linking: heldInRelease("sqlite3")),
-        module("Envelope", uses: "Crypto Model Octets Platform"),
-        module("Crypto", uses: "CCrypto Octets Platform"),
-
-        module("OpenPGP", uses: "Crypto GnuPGProtocol KeyBlock Model Octets Platform View"),
-        program("mayfly-gnupg", uses: "CGPGME GnuPGProtocol Model Octets Platform"),
-        module("GnuPGProtocol", uses: "Model Octets"),
-        module("KeyBlock", uses: "Crypto Octets"),
-
-        module("Mail", uses: "Model Octets ParserProtocol Platform"),
-
-        module("ParserProtocol", uses: "Octets"),
-        program(
-            "mayfly-parser", uses: "CGMime CGumbo CPNG CQREncode CUnicode Charsets Model Octets ParserProtocol Platform"
+                "Accounts Bridge Contacts KeyBlock Keys Mail Maildir Mailstore Model Network Octets Platform Policy Read Send Settings Sync View",
+            resources: recipes.map { .embedInCode("setup/\($0)") }),
+        module("Contacts", uses: "KeyBlock Keys Mail Maildir Mailstore Model Octets Platform Policy View"),
+        module(
+            "Accounts", uses: "Keys Mail Maildir Mailstore Model Network Octets Platform Search Send Settings Sync View"
         ),
-        program("mayfly-formats", uses: "CCMS CICal CICU CTNEF Charsets Octets ParserProtocol Platform"),
-        module("Charsets", uses: "CICU Octets"),
-        .testTarget(
-            name: "MailTests", dependencies: dependencies("CGMime Mail Model ParserProtocol Support"),
-            linkerSettings: linking),
+        module(
+            "Bridge", uses: "Keys Mail Maildir Mailstore Model Octets Platform Policy Search Send Settings Sync View"),
+        module(
+            "Mount", uses: "CFuse Keys Mail Maildir Mailstore Model Octets Platform Policy Read Settings Sync View",
+            linking: heldInRelease("fuse3")),
+        module(
+            "Send",
+            uses: "Keys Mail Maildir Mailstore Model Network Octets Platform Policy Read Search Settings Sync View"),
+        module("Read", uses: "Keys Mail Maildir Mailstore Model Octets Platform Policy Search Settings Sync View"),
+        module("Search", uses: "Index Keys Mail Maildir Mailstore Model Octets Platform Policy Settings Sync"),
+        module("Mailstore", uses: "KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings Sync View"),
 
+        module("Sync", uses: "Keys Mail Maildir Model Network Octets Platform Policy Store View"),
+        module("Network", uses: "Model Octets Platform WorkerProtocol"),
+        module("Index", uses: "Maildir Model Octets Platform Store"),
+        module("Keys", uses: "Crypto Envelope KeyBlock Model Octets OpenPGP Platform Store View"),
+        module("OpenPGP", uses: "Crypto KeyBlock Model Octets Platform View WorkerProtocol"),
+        module("KeyBlock", uses: "Crypto Octets"),
+        module("Envelope", uses: "Crypto Model Octets Platform"),
+        module("Store", uses: "CSQLite Crypto Octets Platform", linking: heldInRelease("sqlite3")),
+        module("Crypto", uses: "CCrypto Octets Platform"),
+        module("Mail", uses: "Model Octets Platform WorkerProtocol"),
         module("Maildir", uses: "Model Octets Platform Policy"),
         // Swift 6.3 crashes in the modules that import this one if it may inline from it.
         module("View", uses: "Octets Platform", flags: ["-disable-cmo"]),
-        module("Fuse", uses: "CFuse Octets Platform", linking: heldInRelease("fuse3")),
         module("Settings", uses: "Model Octets Platform"),
-        module("Recipes", uses: "Octets", resources: recipes.map { .embedInCode("setup/\($0)") }),
         module("Platform", uses: "CPlatform Octets"),
         module("Policy", uses: "Model Octets"),
         module("Model", uses: "Octets"),
         module("Octets", uses: "CPlatform"),
 
-        .executableTarget(name: "mayfly-confine", linkerSettings: linkingC + [.linkedLibrary("seccomp")]),
-        .executableTarget(name: "mayfly-mount", linkerSettings: linkingC + [.linkedLibrary("fuse3")]),
-        .target(name: "CPlatform"),
+        worker(
+            "mayfly-parser", uses: "CGMime CGumbo CPNG CQREncode CUnicode Charsets Model Octets Platform WorkerProtocol"
+        ),
+        worker("mayfly-formats", uses: "CCMS CICU CICal CTNEF Charsets Octets Platform WorkerProtocol"),
+        worker("mayfly-gnupg", uses: "CGPGME Model Octets Platform WorkerProtocol"),
+        worker("mayfly-network", uses: "CTLS Octets Platform WorkerProtocol"),
+        workerInC("mayfly-confine", linking: "seccomp"),
+        workerInC("mayfly-mount", linking: "fuse3"),
+        workerModule("WorkerProtocol", uses: "Model Octets"),
+        workerModule("Charsets", uses: "CICU Octets"),
+
+        .target(name: "CPlatform", path: "Sources/C/CPlatform"),
         system("CCMS", pkgConfig: "libcrypto", debian: "libssl-dev"),
         system("CCrypto", pkgConfig: "libcrypto", debian: "libssl-dev"),
-        .systemLibrary(name: "CCurses", providers: [.apt(["libncurses-dev"])]),
-        .systemLibrary(name: "CFuse", providers: [.apt(["libfuse3-dev"])]),
-        .systemLibrary(name: "CSQLite", providers: [.apt(["libsqlite3-dev"])]),
+        system("CCurses", debian: "libncurses-dev"),
+        system("CFuse", debian: "libfuse3-dev"),
+        system("CSQLite", debian: "libsqlite3-dev"),
         system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
         system("CGumbo", pkgConfig: "gumbo", debian: "libgumbo-dev"),
@@ -137,6 +155,9 @@ let package = Package(
         system("CTLS", pkgConfig: "openssl", debian: "libssl-dev"),
         system("CUnicode", pkgConfig: "libutf8proc", debian: "libutf8proc-dev"),
 
+        .testTarget(
+            name: "MailTests", dependencies: dependencies("CGMime Mail Model WorkerProtocol Support"),
+            linkerSettings: linking),
         program("bench-filler", uses: "Keys Model Octets Platform", path: "contrib/bench/Filler"),
         // A release build takes it in too, and need not spend long on it.
         .target(

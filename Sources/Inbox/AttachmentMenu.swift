@@ -1,6 +1,6 @@
 import Octets
 import Platform
-import Workflows
+import Read
 
 /// The attachments of a message, to open or save.
 struct AttachmentMenu {

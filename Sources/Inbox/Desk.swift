@@ -1,6 +1,7 @@
+import Mailstore
 import Octets
 import Platform
-import Workflows
+import Send
 
 /// The screen, with what every page of it shares: the message line, questions, and the watch for idleness and locking.
 /// Other threads call only `tell`, which locks.

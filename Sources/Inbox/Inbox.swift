@@ -1,9 +1,10 @@
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
 import Policy
-import Workflows
+import Search
 
 /// The full-screen inbox: its rows, and the keys that choose among them.
 public final class Inbox {

@@ -1,7 +1,7 @@
 import Maildir
+import Mailstore
 import Model
 import Octets
-import Workflows
 
 /// The keys for folders, and for putting mail into them.
 extension Inbox {

@@ -2,7 +2,7 @@ import Maildir
 import Model
 import Octets
 import Policy
-import Workflows
+import Read
 
 /// Reading from the inbox, one message after another.
 extension Inbox {

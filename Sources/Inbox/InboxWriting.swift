@@ -1,7 +1,8 @@
 import Maildir
 import Octets
 import Policy
-import Workflows
+import Read
+import Send
 
 /// The keys that write mail.
 extension Inbox {

@@ -1,5 +1,5 @@
 import Octets
-import Workflows
+import Read
 
 /// The links of a message, each in full, to read or open.
 struct LinkMenu {

@@ -2,7 +2,8 @@ import Maildir
 import Model
 import Octets
 import Platform
-import Workflows
+import Read
+import Search
 
 extension Row {
     /// A row of the inbox. The status has a column of its own, to the left of all that a sender chooses.

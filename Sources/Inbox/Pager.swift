@@ -1,6 +1,7 @@
+import Mailstore
 import Octets
 import Platform
-import Workflows
+import Read
 
 /// One message on the screen.
 public final class Pager {

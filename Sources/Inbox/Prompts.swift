@@ -1,6 +1,5 @@
 import Octets
 import Platform
-import Workflows
 
 /// Questions that take a line of text.
 extension Desk {

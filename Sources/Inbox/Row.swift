@@ -1,4 +1,4 @@
-import Workflows
+import Read
 
 /// One row of the screen. Its text is safe to show.
 struct Row {

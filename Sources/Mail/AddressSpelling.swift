@@ -1,5 +1,5 @@
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// The one spelling of a mailbox, so that no other spelling of a contact's address passes for a stranger's.
 enum AddressSpelling {

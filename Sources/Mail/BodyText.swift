@@ -1,5 +1,5 @@
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// The text of a part. It is not yet safe for a terminal.
 ///

@@ -1,7 +1,7 @@
 import Model
 import Octets
-import ParserProtocol
 import Platform
+import WorkerProtocol
 
 /// Builds a MIME message from what a person wrote. A parser encodes the headers, and attachments stream past it.
 /// Each mail gets a new one, which no other mail can have taken over.

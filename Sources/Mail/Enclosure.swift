@@ -1,6 +1,6 @@
 import Model
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// A file that is attached to mail being written.
 public struct Enclosure {

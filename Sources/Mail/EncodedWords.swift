@@ -1,5 +1,5 @@
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 enum EncodedWords {
     /// What the 75 bytes of a word (RFC 2047 2) leave for its text.

@@ -1,5 +1,5 @@
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// Brings text to the form in which searches compare it: no case, one spelling of each letter, no soft hyphens, and
 /// one space for each run of blanks and line ends.

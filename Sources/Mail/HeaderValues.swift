@@ -1,6 +1,6 @@
 import Model
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 extension HeaderBlock.Field {
     /// The value with its encoded words decoded. It may hold control characters.

@@ -1,6 +1,6 @@
 import Model
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// What a reader sees of a MIME tree, in order.
 public struct Layout {

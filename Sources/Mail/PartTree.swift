@@ -1,6 +1,6 @@
 import Model
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// Has the parser look at an outline, and turns its rows into parts of the real body.
 struct PartTree {

@@ -1,5 +1,5 @@
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// A QR code, with the light margin that scanners need.
 public struct QRCode {

@@ -1,5 +1,5 @@
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// A Content-Transfer-Encoding.
 public enum TransferEncoding: Sendable {

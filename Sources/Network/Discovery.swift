@@ -1,6 +1,6 @@
 import Model
-internal import NetworkProtocol
 import Octets
+internal import WorkerProtocol
 
 /// The likely servers of an address, for the person to confirm.
 public struct Discovery: Sendable {

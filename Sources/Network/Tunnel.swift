@@ -1,7 +1,7 @@
 import Model
-internal import NetworkProtocol
 import Octets
 import Platform
+internal import WorkerProtocol
 
 /// A verified TLS connection, which a confined worker makes and holds.
 final class Tunnel: ByteSource, ByteSink {
@@ -55,8 +55,8 @@ final class Tunnel: ByteSource, ByteSink {
         let worker = try Worker(.network, within: .network(reading: file.map { [$0] } ?? []))
         worker.channel.deadline = Clock.uptimeMilliseconds + seconds * 1000
         do {
-            try worker.channel.send(request.encoded)
-            return (worker, try NetworkReply(decoding: try worker.channel.receive(limit: streamChunkSize)))
+            try worker.channel.send(request.wireBytes)
+            return (worker, try NetworkReply(wireBytes: try worker.channel.receive(limit: streamChunkSize)[...]))
         } catch Channel.Fault.overdue {
             return (worker, NetworkReply(.unreachable, "no answer in \(seconds.counting("second"))"))
         } catch {

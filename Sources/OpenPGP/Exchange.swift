@@ -1,13 +1,13 @@
-import GnuPGProtocol
 import Octets
 import Platform
+import WorkerProtocol
 
 /// One request to the worker, with its streams and its limits. Nothing that comes back is trusted.
 struct Exchange {
     /// The worker gave more output than `outputLimit`.
     struct Overflow: Error {}
 
-    let request: Request
+    let request: GnuPGRequest
     let seconds: Int
     var secret: Secret?
     var input: any ByteSource = Producer { nil }
@@ -17,12 +17,12 @@ struct Exchange {
     /// Throws `Channel.Fault.closed` if the worker has ended, which has then not touched the streams.
     func begin(on channel: Channel) throws {
         channel.deadline = Clock.uptimeMilliseconds + seconds * 1000
-        try channel.send(request.encoded)
+        try channel.send(request.wireBytes)
         try channel.send(secret ?? Bytes())
     }
 
     /// Serves the streams until the answer comes. After any error but a `Refusal`, the channel is out of step.
-    func finish<Answer: Transferable>(on channel: Channel) throws -> (answer: Answer, secret: Secret) {
+    func finish<Answer: Wire>(on channel: Channel) throws -> (answer: Answer, secret: Secret) {
         let input = BufferedSource(input)
         var room = outputLimit
         while true {
@@ -37,15 +37,15 @@ struct Exchange {
                 throw refusal
             case .done(let answer):
                 // Half a mail would pass for a whole one.
-                if case .signAndEncrypt = request, try !input.isAtEnd() { throw ProtocolViolation() }
-                return (try Answer(decoding: answer), try channel.receiveSecret(limit: Reply.maximumSecretSize))
+                if case .signAndEncrypt = request, try !input.isAtEnd() { throw MalformedWire() }
+                return (try Answer(wireBytes: answer), try channel.receiveSecret(limit: GnuPGReply.maximumSecretSize))
             }
         }
     }
 
-    private func nextReply(on channel: Channel) throws -> Reply {
+    private func nextReply(on channel: Channel) throws -> GnuPGReply {
         // The channel minds the time only while it waits, and a worker may never let it.
         if let deadline = channel.deadline, Clock.uptimeMilliseconds > deadline { throw Channel.Fault.overdue }
-        return try Reply(decoding: try channel.receive(limit: Reply.maximumSize)[...])
+        return try GnuPGReply(wireBytes: try channel.receive(limit: GnuPGReply.maximumSize)[...])
     }
 }

@@ -1,8 +1,8 @@
-// What callers and people are told when GnuPG fails.
-import GnuPGProtocol
 import Model
 import Octets
 import Platform
+// What callers and people are told when GnuPG fails.
+import WorkerProtocol
 
 extension Exchange {
     /// - Parameter action: completes "GnuPG could not …".
@@ -20,7 +20,7 @@ extension Exchange {
                 hint: "'mayfly open --raw' gives the message as it arrived")
         case Channel.Fault.closed:
             return Self.failure(kindOfBreakdown, action, "it crashed or was killed")
-        case Channel.Fault.tooLarge, is Overflow, is ProtocolViolation:
+        case Channel.Fault.tooLarge, is Overflow, is MalformedWire:
             return Self.failure(kindOfBreakdown, action, "its answer makes no sense")
         default:
             return error
@@ -51,7 +51,7 @@ extension Failure {
     }
 }
 
-extension Request {
+extension GnuPGRequest {
     fileprivate var isOnMessage: Bool {
         switch self {
         case .decrypt, .verify, .verifyDetached: true

@@ -1,7 +1,7 @@
-import GnuPGProtocol
 import Octets
 import Platform
 import View
+import WorkerProtocol
 
 /// GnuPG in a throw-away home on tmpfs. It runs under a confined worker, which starts with the first request and
 /// ends, with gpg and the agent, when this object or this process does. Not for sharing between threads.
@@ -18,7 +18,7 @@ public final class GnuPG {
     public var isOpen: Bool { home.isOpen }
 
     /// - Parameter action: completes "GnuPG could not …".
-    func ask<Answer: Transferable>(_ exchange: Exchange, to action: String) throws -> Answer {
+    func ask<Answer: Wire>(_ exchange: Exchange, to action: String) throws -> Answer {
         try explaining(exchange, action) { try run(exchange).answer }
     }
 
@@ -34,7 +34,7 @@ public final class GnuPG {
         }
     }
 
-    func run<Answer: Transferable>(_ exchange: Exchange) throws -> (answer: Answer, secret: Secret) {
+    func run<Answer: Wire>(_ exchange: Exchange) throws -> (answer: Answer, secret: Secret) {
         if exchange.request.needsAgent { try home.allowAgent() }
         do {
             return try exchange.finish(on: try begin(exchange))
@@ -58,7 +58,7 @@ public final class GnuPG {
     }
 }
 
-extension Request {
+extension GnuPGRequest {
     fileprivate var needsAgent: Bool {
         switch self {
         case .importKeys, .list, .export, .verify, .verifyDetached: false

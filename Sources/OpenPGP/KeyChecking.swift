@@ -1,8 +1,8 @@
 import Crypto
-import GnuPGProtocol
 import KeyBlock
 import Model
 import Octets
+import WorkerProtocol
 
 extension CheckedKey {
     /// More than anyone's name, and little enough for a line of a list.
@@ -12,10 +12,10 @@ extension CheckedKey {
     /// from the packet that has the listed fingerprint.
     /// - Parameter export: gives GnuPG's export of the key, full or minimal.
     init(_ listing: KeyListing, export: (_ isMinimal: Bool) throws -> Bytes) throws {
-        guard let listed = listing.parts.first else { throw ProtocolViolation() }
+        guard let listed = listing.parts.first else { throw MalformedWire() }
         let exported = try export(false)
         let block = try Self.onlyKey(in: exported, fingerprint: listed.fingerprint)
-        guard let packet = block.primary else { throw ProtocolViolation() }
+        guard let packet = block.primary else { throw MalformedWire() }
         try packet.requirePointOnCurve()
         let primary = Part(listed, point: packet.signingPoint, readsEnvelopes: false)
         let minimal =
@@ -35,10 +35,10 @@ extension CheckedKey {
     /// What is stored is later sent to others, so it must be this public key and no more.
     private static func onlyKey(in exported: Bytes, fingerprint: String) throws -> KeyBlock {
         guard let key = try? KeyBlock(exported), try key.primary?.fingerprint() == fingerprint else {
-            throw ProtocolViolation()
+            throw MalformedWire()
         }
         let foreign = [Packet.Tag.publicKey, Packet.Tag.secretKey, Packet.Tag.secretSubkey, Packet.Tag.compressed]
-        guard !key.packets.dropFirst().contains(where: { foreign.contains($0.tag) }) else { throw ProtocolViolation() }
+        guard !key.packets.dropFirst().contains(where: { foreign.contains($0.tag) }) else { throw MalformedWire() }
         return key.portable
     }
 

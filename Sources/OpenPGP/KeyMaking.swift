@@ -1,7 +1,7 @@
 import Crypto
-import GnuPGProtocol
 import Octets
 import Platform
+import WorkerProtocol
 
 /// Making and changing the user's own key.
 extension GnuPG {
@@ -10,7 +10,7 @@ extension GnuPG {
         let exchange = Self.exchange(.makeKey(userID: userID))
         return try explaining(exchange, "make a key") {
             let made: Fingerprints = try run(exchange).answer
-            guard made.all.count == 1 else { throw ProtocolViolation() }
+            guard made.all.count == 1 else { throw MalformedWire() }
             return made.all[0]
         }
     }
@@ -32,7 +32,7 @@ extension GnuPG {
     /// Revokes a subkey, or with nil the whole key.
     /// - Parameter isSuperseded: false gives no reason, which other programs take to hold at any date.
     public func revoke(subkey: String?, of fingerprint: String, isSuperseded: Bool) throws {
-        let request = Request.revoke(subkey: subkey, fingerprint: fingerprint, isSuperseded: isSuperseded)
+        let request = GnuPGRequest.revoke(subkey: subkey, fingerprint: fingerprint, isSuperseded: isSuperseded)
         try tell(Self.exchange(request), to: "revoke a key")
     }
 
@@ -65,7 +65,7 @@ extension GnuPG {
     }
 
     /// The limit is met only on a machine that has all but stopped.
-    private static func exchange(_ request: Request, secret: Secret? = nil) -> Exchange {
+    private static func exchange(_ request: GnuPGRequest, secret: Secret? = nil) -> Exchange {
         Exchange(request: request, seconds: 120, secret: secret)
     }
 }

@@ -1,8 +1,8 @@
-import GnuPGProtocol
 import KeyBlock
 import Model
 import Octets
 import Platform
+import WorkerProtocol
 
 /// Putting keys into the home, and seeing what came of it.
 extension GnuPG {

@@ -1,17 +1,17 @@
-import GnuPGProtocol
 import Model
 import Octets
 import Platform
+import WorkerProtocol
 
 /// Making and reading OpenPGP messages.
 extension GnuPG {
     /// A key or subkey to encrypt to.
     public struct Subkey {
-        let addressee: Request.Addressee
+        let addressee: GnuPGRequest.Addressee
 
         /// - Parameter isHidden: whether the ciphertext leaves out its key ID.
         public init(fingerprint: String, isHidden: Bool) {
-            addressee = Request.Addressee(fingerprint: fingerprint, isHidden: isHidden)
+            addressee = GnuPGRequest.Addressee(fingerprint: fingerprint, isHidden: isHidden)
         }
     }
 
@@ -47,7 +47,7 @@ extension GnuPG {
 
     /// GnuPG writes plaintext before its integrity check, so that is handed over only if there was no error at all.
     /// The limit is ours, since GnuPG's own would cut the output short and report success.
-    private func read(_ message: Bytes, with request: Request, secret: Secret? = nil) throws -> PGPContent {
+    private func read(_ message: Bytes, with request: GnuPGRequest, secret: Secret? = nil) throws -> PGPContent {
         let plaintext = Buffer()
         let exchange = Exchange(
             request: request, seconds: PGPLimit.seconds(for: message.count), secret: secret,

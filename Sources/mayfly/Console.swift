@@ -1,7 +1,7 @@
+import Mailstore
 import Octets
 import Platform
 import Synchronization
-import Workflows
 
 /// Standard error and the terminal, as the person whom workflows speak to.
 final class Console: Person {

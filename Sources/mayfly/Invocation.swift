@@ -1,9 +1,9 @@
 import Keys
 import Maildir
+import Mailstore
 import Octets
 import Platform
 import Settings
-import Workflows
 
 /// What a command is given: its arguments, and the ways to the account and the vault.
 final class Invocation {

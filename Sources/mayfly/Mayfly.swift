@@ -1,8 +1,8 @@
 import Mail
+import Mailstore
 import Octets
 import Platform
 import View
-import Workflows
 
 @main
 enum Mayfly {

@@ -1,7 +1,7 @@
 import Inbox
 import Octets
 import Platform
-import Workflows
+import Read
 
 /// Standard output.
 enum Output {

@@ -1,8 +1,8 @@
 import Keys
+import Mailstore
 import Octets
 import Platform
 import Settings
-import Workflows
 
 extension Invocation {
     /// Returns only where the command's plaintext cannot reach unencrypted swap, or has to be allowed to.

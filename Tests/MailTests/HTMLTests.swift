@@ -1,5 +1,5 @@
-import ParserProtocol
 import Support
+import WorkerProtocol
 
 @testable import Mail
 

@@ -1,6 +1,6 @@
 import Model
-import ParserProtocol
 import Support
+import WorkerProtocol
 
 @testable import Mail
 

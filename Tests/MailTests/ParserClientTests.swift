@@ -1,6 +1,6 @@
-import ParserProtocol
 import Support
 import Synchronization
+import WorkerProtocol
 
 @testable import Mail
 

@@ -1,8 +1,8 @@
 import Crypto
-import GnuPGProtocol
 import KeyBlock
 import Model
 import Support
+import WorkerProtocol
 
 @testable import OpenPGP
 
@@ -37,24 +37,24 @@ import Support
 
     @Test(arguments: ["", "0123456789ABCDEF", stranger.lowercased(), stranger + "A", stranger.dropLast() + "\n"])
     func aGoodSignatureNamesAWholeFingerprint(signer: String) {
-        let answer = Signatures([PGPContent.Signature(signer: signer, verdict: .good)]).encoded
-        #expect(throws: ProtocolViolation.self) { try Signatures(decoding: answer[...]) }
+        let answer = Signatures([PGPContent.Signature(signer: signer, verdict: .good)]).wireBytes
+        #expect(throws: MalformedWire.self) { try Signatures(wireBytes: answer[...]) }
     }
 
     @Test(arguments: [-1, 1 << 34, Seconds.max])
     func aTimeThatNoKeyCanHaveIsRefused(time: Seconds) {
-        let answer = listing(fingerprints, created: time).encoded
-        #expect(throws: ProtocolViolation.self) { try KeyListing(decoding: answer[...]) }
+        let answer = listing(fingerprints, created: time).wireBytes
+        #expect(throws: MalformedWire.self) { try KeyListing(wireBytes: answer[...]) }
     }
 
     @Test func theExportMustBeOfTheListedKey() {
-        #expect(throws: ProtocolViolation.self) { try CheckedKey(listing([Self.stranger])) { _ in key } }
+        #expect(throws: MalformedWire.self) { try CheckedKey(listing([Self.stranger])) { _ in key } }
     }
 
     @Test(arguments: [5, 6, 7, 8] as Bytes)
     func theExportHoldsNoSecretAndNoSecondKey(tag: UInt8) {
         let export = key + Packet(tag: tag, body: [4]).encoded
-        #expect(throws: ProtocolViolation.self) { try CheckedKey(listing(fingerprints)) { _ in export } }
+        #expect(throws: MalformedWire.self) { try CheckedKey(listing(fingerprints)) { _ in export } }
     }
 
     @Test func aSubkeyCountsOnceAndOnlyWithItsPacket() throws {
@@ -78,18 +78,18 @@ import Support
 
     @Test func whateverSurvivesMutationIsStillSound() throws {
         var random = Seeded(12)
-        let signatures = Signatures([PGPContent.Signature(signer: Self.stranger, verdict: .good)]).encoded
-        let listed = listing(fingerprints).encoded
+        let signatures = Signatures([PGPContent.Signature(signer: Self.stranger, verdict: .good)]).wireBytes
+        let listed = listing(fingerprints).wireBytes
         var survivors = 0
         for round in 0..<(isLongRun ? 50_000 : 500) {
-            _ = try? Reply(decoding: mutated(Reply.refused(Refusal(.other)).encoded, &random)[...])
-            let verdicts = try? Signatures(decoding: mutated(signatures, &random)[...])
+            _ = try? GnuPGReply(wireBytes: mutated(GnuPGReply.refused(Refusal(.other)).wireBytes, &random)[...])
+            let verdicts = try? Signatures(wireBytes: mutated(signatures, &random)[...])
             for signature in verdicts?.all ?? [] where signature.verdict == .good {
                 #expect(Bytes(hex: signature.signer)?.count == 20)
             }
             let answer = round.isMultiple(of: 2) ? mutated(listed, &random) : listed
             let export = round.isMultiple(of: 2) ? key : mutated(key, &random)
-            guard let checked = try? CheckedKey(KeyListing(decoding: answer[...]), export: { _ in export }) else {
+            guard let checked = try? CheckedKey(KeyListing(wireBytes: answer[...]), export: { _ in export }) else {
                 continue
             }
             survivors += 1

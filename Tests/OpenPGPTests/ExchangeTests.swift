@@ -1,6 +1,6 @@
-import GnuPGProtocol
 import Model
 import Support
+import WorkerProtocol
 
 @testable import OpenPGP
 
@@ -16,15 +16,15 @@ import Support
     }
 
     /// Runs an exchange with a worker whose replies are there already.
-    func run(_ exchange: Exchange, replies: [Reply]) throws {
-        for reply in replies { try theirs.send(reply.encoded) }
+    func run(_ exchange: Exchange, replies: [GnuPGReply]) throws {
+        for reply in replies { try theirs.send(reply.wireBytes) }
         try theirs.send(Bytes())
         try exchange.begin(on: ours)
         let _: Done = try exchange.finish(on: ours).answer
     }
 
     @Test(arguments: [
-        Request.importKeys, .importSecretKey, .list(fingerprint: "a"), .listSecretKeys,
+        GnuPGRequest.importKeys, .importSecretKey, .list(fingerprint: "a"), .listSecretKeys,
         .export(fingerprint: "a", isMinimal: true), .exportSecretKey(fingerprint: "a"), .makeKey(userID: "å"),
         .addUserID("a", fingerprint: "b"), .putFirst(address: "a", fingerprint: "b"), .addSubkey(fingerprint: "a"),
         .revoke(subkey: nil, fingerprint: "a", isSuperseded: false),
@@ -32,8 +32,8 @@ import Support
         .signAndEncrypt(to: [.init(fingerprint: "a", isHidden: true)], signer: "b"), .decrypt, .verify,
         .verifyDetached(signature: [1, 2]),
     ])
-    func aRequestArrivesAsItWasSent(request: Request) throws {
-        #expect(try Request(decoding: request.encoded[...]) == request)
+    func aRequestArrivesAsItWasSent(request: GnuPGRequest) throws {
+        #expect(try GnuPGRequest(wireBytes: request.wireBytes[...]) == request)
     }
 
     @Test func outputIsTakenUpToItsLimitAndNoFurther() throws {
@@ -54,22 +54,21 @@ import Support
     @Test func ciphertextOfHalfAMailIsRefused() throws {
         let mail = Blob(Bytes(zeros: 20)).source(chunkSize: 10)
         let exchange = Exchange(request: .signAndEncrypt(to: [], signer: ""), seconds: 60, input: mail)
-        #expect(throws: ProtocolViolation.self) { try run(exchange, replies: [.needsInput, .done([])]) }
+        #expect(throws: MalformedWire.self) { try run(exchange, replies: [.needsInput, .done([])]) }
     }
 
     @Test func anAnswerOfAnotherKindIsRefused() throws {
-        #expect(throws: ProtocolViolation.self) {
-            try run(Exchange(request: .importKeys, seconds: 60), replies: [.done(Fingerprints([]).encoded[...])])
+        #expect(throws: MalformedWire.self) {
+            try run(Exchange(request: .importKeys, seconds: 60), replies: [.done(Fingerprints([]).wireBytes[...])])
         }
     }
 
     @Test(arguments: [
-        (Request.decrypt, true), (.importKeys, true), (.importSecretKey, false), (.listSecretKeys, false),
+        (GnuPGRequest.decrypt, true), (.importKeys, true), (.importSecretKey, false), (.listSecretKeys, false),
     ])
-    func aBreakdownIsPutDownOnlyToForeignData(request: Request, liesInInput: Bool) {
+    func aBreakdownIsPutDownOnlyToForeignData(request: GnuPGRequest, liesInInput: Bool) {
         let exchange = Exchange(request: request, seconds: 60)
-        for error: any Error in [Channel.Fault.closed, Channel.Fault.overdue, ProtocolViolation(), Exchange.Overflow()]
-        {
+        for error: any Error in [Channel.Fault.closed, Channel.Fault.overdue, MalformedWire(), Exchange.Overflow()] {
             let failure = exchange.explanation(of: error, action: "work") as? Failure
             #expect(failure?.liesInInput == liesInInput, "\(error)")
         }

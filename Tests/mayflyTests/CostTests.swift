@@ -64,7 +64,8 @@ import Support
 
     /// In the long form, they run all that looks at a stranger's mail.
     static let commands =
-        ["filter <$1", "list", "reply --all --edit $1"] + (isLongRun ? ["search zzz", "view $1"] : [])
+        ["filter <$1", "list", "reply --all --clear --cc kim@example.org --edit $1"]
+        + (isLongRun ? ["search zzz", "view $1"] : [])
 
     @Test(arguments: sample) func tenTimesTheInputIsAtMostTenTimesTheWork(shape: Shape) throws {
         let bob = try User("Bob")
@@ -84,7 +85,9 @@ import Support
                 let report = outcome.errors
                 // A command that fails at once would cost little. An unchanged draft is not sent, and exits 75.
                 let isUnsent = outcome.status == 75 && report.contains("the draft was not changed")
-                #expect(command.hasPrefix("reply") ? isUnsent : outcome.status == 0, "\(command): \(report)")
+                #expect(
+                    command.hasPrefix("reply") ? isUnsent : outcome.status == 0,
+                    "\(command): \(report.lines.filter { $0.hasPrefix("mayfly") })")
                 let count = try #require(report.lines.first { $0.contains("refs:") }, "\(report)")
                 return try #require(Int(count.drop { $0 != ":" }.filter(\.isNumber)))
             }

@@ -1,7 +1,6 @@
 import Model
 import Settings
 import Support
-import Workflows
 
 @testable import mayfly
 

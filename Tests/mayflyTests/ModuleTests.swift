@@ -1,20 +1,19 @@
 import Support
 
-/// The walls between modules. The compiler lets a file import whatever any of its dependencies does.
+/// These tests hold the borders between modules. The compiler lets a file import whatever any of its dependencies does.
 @Suite struct ModuleTests {
     /// What Package.swift says that each uses.
     let declared: [String: Set<String>]
 
     init() throws {
         let manifest = try contents("\(repository)/Package.swift").text
-        let found = manifest.matches(of: /(?:module|program)\(\s*"([\w-]+)",\s*uses:\s*"([\w ]*)"/)
+        let found = manifest.matches(of: /(?:module|program|worker|workerModule)\(\s*"([\w-]+)",\s*uses:\s*"([\w ]*)"/)
         declared = Dictionary(uniqueKeysWithValues: found.map { (String($0.1), Set($0.2.words)) })
     }
 
     func importLines(of module: String) throws -> [String] {
-        let search = [
-            "grep", "-rhE", "--include=*.swift", "^[^/\"]*\\bimport [A-Za-z]", "\(repository)/Sources/\(module)",
-        ]
+        let folders = ["Sources", "Sources/Workers"].map { "\(repository)/\($0)/\(module)" }.filter(Files.isFolder)
+        let search = ["grep", "-rhE", "--include=*.swift", "^[^/\"]*\\bimport [A-Za-z]", "/dev/null"] + folders
         return try execute(search, environment: [:]).text.lines.filter { !$0.isEmpty }
     }
 
@@ -31,12 +30,13 @@ import Support
     }
 
     @Test func eachModuleDeclaresExactlyWhatItImports() throws {
-        let modules = try Files.list("\(repository)/Sources").filter { try !importLines(of: $0).isEmpty }
+        let names = try ["Sources", "Sources/Workers"].flatMap { try Files.list("\(repository)/\($0)") }
+        let modules = try names.filter { try $0 != "Workers" && !importLines(of: $0).isEmpty }
         try #require(modules.count > 10)
         for module in modules { #expect(try declared[module] == imports(of: module), "\(module)") }
     }
 
-    @Test(arguments: ["mayfly", "Inbox", "Workflows", "Mail"])
+    @Test(arguments: "mayfly Inbox Setup Contacts Accounts Bridge Mount Send Read Search Mailstore Mail".words)
     func noPrivateKeyTypeIsInSight(of module: String) throws {
         let direct = try imports(of: module)
         let visible = try direct.flatMap { try closure(of: $0) { try imports(of: $0, hidden: false) } }

@@ -1,5 +1,5 @@
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// Whether a table leaves out text that the entity plainly has. A parser could otherwise hide what stands beside a
 /// letter, which would then count as verified, be stored as it is, or be burned with a part of it unseen.

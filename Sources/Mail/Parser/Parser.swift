@@ -1,7 +1,7 @@
 import Octets
-import ParserProtocol
 import Platform
 import Synchronization
+import WorkerProtocol
 
 /// The way to a confined process in which C libraries look at mail. Threads may share it.
 ///

@@ -1,5 +1,5 @@
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 /// Whether a table is one tree, whose parts lie in the entity one after another. No byte can then be read twice over.
 struct PartTableCheck {

@@ -1,6 +1,6 @@
 import Octets
-import ParserProtocol
 import Platform
+import WorkerProtocol
 
 /// A running mayfly-parser or mayfly-formats, which one thread has at a time.
 final class WorkerLink: ParserLink, @unchecked Sendable {

@@ -1,6 +1,6 @@
 import Octets
-import ParserProtocol
 import Platform
+import WorkerProtocol
 
 extension EntryList {
     func findings(showingTimes: Bool) -> [Unwrapper.Finding] {

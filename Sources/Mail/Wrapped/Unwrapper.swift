@@ -1,7 +1,7 @@
 import Model
 import Octets
-import ParserProtocol
 import Platform
+import WorkerProtocol
 
 /// Looks into the attachments that are really part of a mail: calendars, winmail.dat and S/MIME. The attachment itself
 /// always stays, since it may hold more than is found. One serves one mail, and keeps count of what that has cost.

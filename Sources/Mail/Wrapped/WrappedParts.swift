@@ -1,6 +1,6 @@
 import Model
 import Octets
-import ParserProtocol
+import WorkerProtocol
 
 extension WinmailContents {
     func findings(showingTimes: Bool) throws -> [Unwrapper.Finding] {

@@ -1,7 +1,8 @@
+import Mailstore
 import Model
 import Octets
 import Platform
-import Workflows
+import Setup
 
 extension Option {
     static let accountName = Option("name", .one("NAME"), "what to call the account, such as work")

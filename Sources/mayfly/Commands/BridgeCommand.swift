@@ -1,7 +1,7 @@
+import Bridge
 import Keys
 import Octets
 import Platform
-import Workflows
 
 extension Option {
     fileprivate static let outgoing = Option("outgoing", "seal each message to its recipients")

@@ -1,9 +1,11 @@
+import Contacts
 import Keys
+import Mailstore
 import Model
 import Octets
 import Platform
+import Send
 import Settings
-import Workflows
 
 extension Option {
     fileprivate static let addEmail = Option("email", .many("ADDRESS"), "add an address")

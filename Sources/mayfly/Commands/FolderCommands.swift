@@ -1,7 +1,8 @@
+import Accounts
 import Maildir
+import Mailstore
 import Model
 import Octets
-import Workflows
 
 extension Option {
     fileprivate static let create = Option("create", "make the folder if it is not there")

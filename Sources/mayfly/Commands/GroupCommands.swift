@@ -1,7 +1,8 @@
+import Contacts
 import Keys
+import Mailstore
 import Model
 import Octets
-import Workflows
 
 let groupCommands: [Command] = [
     Command(

@@ -1,10 +1,11 @@
 import Keys
 import Mail
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
-import Workflows
+import Setup
 
 extension Option {
     fileprivate static let qr = Option("qr", .optional("FILE.png"), "as a QR code, in the terminal or as a PNG file")

@@ -1,10 +1,12 @@
 import Keys
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
 import Policy
-import Workflows
+import Read
+import Search
 
 extension Option {
     fileprivate static let rebuild = Option("rebuild", "start again under a new key, which purges deleted mail")

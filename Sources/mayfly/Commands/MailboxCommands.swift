@@ -1,10 +1,13 @@
+import Bridge
 import Keys
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
+import Read
+import Search
 import View
-import Workflows
 
 extension Option {
 

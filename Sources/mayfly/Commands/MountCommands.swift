@@ -1,5 +1,5 @@
+import Mount
 import Octets
-import Workflows
 
 extension Option {
 

@@ -1,9 +1,11 @@
 import Keys
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
-import Workflows
+import Read
+import Send
 
 extension Option {
     static let keep = Option("keep", "the letter stays after reading")

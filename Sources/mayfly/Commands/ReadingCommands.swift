@@ -1,12 +1,14 @@
 import Inbox
 import Keys
+import Mailstore
 import Model
 import Octets
 import Platform
 import Policy
+import Read
+import Send
 import Settings
 import View
-import Workflows
 
 extension Option {
     fileprivate static let keepAfterReading = Option("keep", "do not burn it, even if it asks")

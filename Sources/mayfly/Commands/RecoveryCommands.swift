@@ -1,7 +1,8 @@
 import Keys
 import Model
 import Octets
-import Workflows
+import Send
+import Setup
 
 extension Option {
     fileprivate static let sync = Option("sync", "then write to every contact, to renew the tickets")

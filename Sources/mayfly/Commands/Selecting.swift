@@ -1,10 +1,11 @@
 import Keys
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
 import Policy
-import Workflows
+import Search
 
 extension Option {
     static let blocked = Option("blocked", "include the letters of blocked contacts")

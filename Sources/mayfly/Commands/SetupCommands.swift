@@ -1,10 +1,10 @@
 import Keys
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
-import Recipes
-import Workflows
+import Setup
 
 let setupCommands: [Command] = [
     Command(

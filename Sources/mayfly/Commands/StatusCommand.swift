@@ -1,11 +1,11 @@
 import Keys
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
 import Settings
 import View
-import Workflows
 
 func showStatus(_ call: Invocation) throws {
     let account = try call.account()

@@ -1,8 +1,10 @@
+import Accounts
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
-import Workflows
+import Send
 
 extension Option {
     fileprivate static let watch = Option("watch", "stay connected, and sync each change as it happens")

@@ -1,8 +1,9 @@
 import Keys
+import Mailstore
 import Model
 import Octets
 import Platform
-import Workflows
+import Send
 
 let textCommands: [Command] = [
     Command(

@@ -2,7 +2,8 @@ import Keys
 import Maildir
 import Octets
 import Platform
-import Workflows
+import Read
+import Setup
 
 extension Option {
     fileprivate static let procmailrc = Option("procmailrc", .one("FILE"), "check this file in place of ~/.procmailrc")

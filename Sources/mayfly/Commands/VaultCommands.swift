@@ -1,11 +1,13 @@
 import Keys
 import Maildir
+import Mailstore
 import Model
 import Octets
 import Platform
+import Read
 import Settings
+import Setup
 import View
-import Workflows
 
 extension Option {
     static let name = Option("name", .one("NAME"), "the name to go by")

@@ -1,8 +1,10 @@
 import Keys
+import Mailstore
 import Octets
 import Platform
 import Policy
-import Workflows
+import Read
+import Send
 
 extension Option {
     fileprivate static let subject = Option("subject", .one("TEXT"), "the subject")

@@ -1,0 +1,73 @@
+import Index
+import Maildir
+import Model
+import Octets
+import Search
+
+/// Tags, and what is done to messages.
+extension MessageList {
+    func entries(at row: Int) -> [Entry] { places(at: row).map(glances.entry) }
+
+    public func choice(at row: Int) -> Choice { Choice(entries(at: row), shown: shownStamp) }
+
+    /// Tags outlast a search, but only those in sight count.
+    public var taggedCount: Int { tagged.keys.count(where: isInSight) }
+
+    public var taggedChoice: Choice {
+        Choice(entries(in: Set(tagged.keys.filter(isInSight))), isByTags: true) { tagged[$0.place] }
+    }
+
+    public mutating func toggleTag(at row: Int) {
+        let own = entries(at: row)
+        let wasTagged = own.allSatisfy { tagged[$0.place] != nil }
+        for entry in own { tagged[entry.place] = wasTagged ? nil : shownStamp(of: entry) ?? entry.presentStamp }
+    }
+
+    /// Those of them that the folder or the search has.
+    public mutating func tag(_ found: Set<MessagePlace>) {
+        for entry in entries(in: found.filter(isInSight)) { tagged[entry.place] = entry.presentStamp }
+    }
+
+    public mutating func untagAll() { tagged = [:] }
+
+    /// Takes in what the person has done, long before the folders could be listed again.
+    public mutating func note(_ changes: [(before: Entry, after: Entry)]) {
+        let byInode = Dictionary(grouping: changes, by: \.before.file.inode)
+        var found = search?.found
+        for place in glances.places {
+            let candidates = byInode[glances.inode(at: place)]
+            guard let change = candidates?.first(where: { $0.before.place == glances.entry(at: place).place }) else {
+                continue
+            }
+            glances.rename(at: place, to: change.after)
+            if found?.contains(change.before.place) == true { found?.insert(change.after.place) }
+            if change.before.folder != change.after.folder { tagged[change.before.place] = nil }
+        }
+        if let search, let found {
+            self.search = Search(text: search.text, found: found, isEverywhere: search.isEverywhere)
+        }
+    }
+
+    /// A tag must not pass to mail that takes its message's name.
+    mutating func untagChanged() {
+        let unchanged = entries(in: Set(tagged.keys)).filter { entry in
+            entry.presentStamp.map { tagged[entry.place]?.hasSameContents(as: $0) } == true
+        }
+        let places = Set(unchanged.map(\.place))
+        tagged = tagged.filter { places.contains($0.key) }
+    }
+
+    private func shownStamp(of entry: Entry) -> FileStamp? { summaries[entry.identity]?.entry.stamp }
+
+    /// Newest first.
+    private func entries(in places: Set<MessagePlace>) -> [Entry] {
+        guard !places.isEmpty else { return [] }
+        let inodes = Set(places.map(\.identity.inode))
+        let likely = order.filter { inodes.contains(glances.inode(at: $0)) }
+        return likely.map(glances.entry).filter { places.contains($0.place) }
+    }
+
+    private func isInSight(_ place: MessagePlace) -> Bool {
+        (search?.isEverywhere == true || place.folder == folder.path) && search?.found.contains(place) != false
+    }
+}

@@ -1,0 +1,165 @@
+import Contacts
+import Index
+import Keys
+import Maildir
+import Mailstore
+import Model
+import Octets
+import Platform
+import Read
+import Search
+import Send
+
+/// What the inbox may do with the maildir. It hands out text and no keys.
+public final class Mailbox {
+    private let account: Account
+    /// Replaced when the keys change.
+    private var vault: Vault
+    /// Counts those changes, after each of which any status may differ.
+    public private(set) var keyChanges = 0
+    private var reportedKeyChanges = 0
+    private let lasting: LastingVault
+    public let sync: BackgroundSync
+    /// Made beside the first listing, since the kernel takes a while over a large folder.
+    private var watcher: MaildirWatcher?
+    /// Whether mail may have changed between the first listing and the start of the watching.
+    private var mayHaveMissedChange = false
+    private var reportedSkips: String?
+
+    public init(_ account: Account, _ vault: Vault, speakingTo person: any Person) throws {
+        self.account = account.speaking(to: person)
+        self.vault = vault
+        try account.maildir.createIfMissing()
+
+        sync = BackgroundSync(self.account)
+        lasting = LastingVault(self.account, vault)
+    }
+
+    public var writer: Writer {
+        var writer = Writer(account, vault)
+        writer.asks = true
+        return writer
+    }
+
+    public func folders() throws -> Folders { try Folders(account.maildir) }
+    public func name(of folder: Maildir) -> FolderName { folder.name(in: account.maildir) }
+    public func folderCounts() throws -> [FolderCount] { try FolderCount.all(in: account.maildir).counts }
+    func sentFolders() throws -> [Maildir] { try folders().sent(by: account.settings) }
+
+    /// Whom these letters may stand for, as a person would type them.
+    public func correspondents(like typed: String) throws -> [String] {
+        try Correspondents(account, vault).matching(typed)
+    }
+
+    /// Whether the vault has been locked, or its time has run out, since the inbox opened.
+    public var isLocked: Bool {
+        let failure = Result { try renewVault() }.failure
+        return failure?.kind == .locked || lasting.hasSeenLock
+    }
+
+    /// The person is told of the folders that cannot be listed, once.
+    /// - Parameter folders: if given, the others may be left out.
+    func glances(in folders: Set<Maildir>?) throws -> Glances {
+        guard watcher == nil else { return try listing(of: folders) }
+        let maildir = account.maildir
+        let imprints = { try FolderTree(maildir).parts.map { Imprint($0.info) } }
+        let start = Clock.milliseconds
+        let before = try imprints()
+        var made: Result<MaildirWatcher, any Error>?
+        let first = try Threads.run {
+            made = Result { try MaildirWatcher(maildir) }
+        } during: {
+            try listing(of: folders)
+        }
+        watcher = try made?.get() ?? MaildirWatcher(maildir)
+        mayHaveMissedChange = try imprints() != before || !before.allSatisfy { $0.isSettled(at: start) }
+        return first
+    }
+
+    /// Nil if the index can no longer be used.
+    func completing(_ partial: Glances) throws -> Glances? {
+        try Inventory.using(account, vault, refreshing: .names) { try $0.index?.completing(partial) }
+    }
+
+    private func listing(of folders: Set<Maildir>?) throws -> Glances {
+        let (glances, skipped) = try Inventory.using(account, vault, refreshing: .names) {
+            (try $0.glances(in: folders), $0.skipped)
+        }
+        let skips = Failure(skipped: skipped)?.what
+        if let skips, skips != reportedSkips { account.person.tell(skips) }
+        reportedSkips = skips
+        return glances
+    }
+
+    /// Whether the mail or the keys have changed since it was last asked.
+    public func hasChanged() throws -> Bool {
+        let hasMailChanged = try watcher?.hasChanged(withinMilliseconds: 0) == true || mayHaveMissedChange
+        mayHaveMissedChange = false
+        // After the watcher, so that the keys are no older than the mail. `isLocked` reports a lock.
+        if hasMailChanged { try? renewVault() }
+        defer { reportedKeyChanges = keyChanges }
+        return hasMailChanged || reportedKeyChanges != keyChanges
+    }
+
+    /// One for each, even for a file that cannot be read.
+    func summaries(of glances: [Glance]) -> [Summary] {
+        guard !glances.isEmpty else { return [] }
+        let outcomes = Result {
+            try Inventory.using(account, vault, refreshing: nil) {
+                try Examiner(account, vault, $0).examine(try $0.rows(of: glances))
+            }
+        }
+        let gone = Failure(.noSuchFile, "it has gone", hint: "")
+        return glances.indices.map { place in
+            let outcome = Result { try outcomes.get()[place].get() }
+            if let summary = try? outcome.get() { return summary }
+            let entry = glances[place].entry
+            return Summary(FileInfo(entry.path).map(entry.stamped) ?? entry, failure: outcome.failure ?? gone)
+        }
+    }
+
+    /// - Parameters:
+    ///   - folder: nil for all.
+    ///   - progress: told how many messages have been opened. If it throws, the search ends.
+    public func find(
+        _ query: Query, in folder: Maildir?, progress: @escaping (Int) throws -> Void,
+        each report: ([MessagePlace]) -> Void
+    ) throws {
+        var selection = Selection()
+        selection.queries =
+            [try query.requiringFolders(of: account.maildir)] + (folder.map { [.term(.folder(name(of: $0)))] } ?? [])
+        var finder = Finder(account, vault)
+        finder.progress = progress
+        _ = try finder.find(selection) { report($0.map(\.entry.place)) }
+    }
+
+    public func read(_ entry: Entry) throws -> Reading { try Reading(account, vault, try MailFile(entry)) }
+
+    /// For a question: the other folders that shredding would take them from.
+    public func reach(of choice: Choice) throws -> String { try Deleter.reach(of: choice.entries, in: account) }
+
+    public func shred(_ choice: Choice) throws {
+        let files = try choice.entries.map(MailFile.init)
+        // Only now, since `Deleter` spares what changes after it was opened.
+        _ = try choice.unchanged()
+        try Deleter(account, vault).shred(files, isAgreed: true)
+    }
+
+    /// Adds the keys that a message holds, and says what came of each.
+    public func importKeys(from entry: Entry) throws -> [String] {
+        try KeyImport(account, vault).run(on: try MailFile(entry)).map(\.description)
+    }
+
+    /// The contact who signed it.
+    public func author(of summary: Summary) throws -> Contact? {
+        try summary.synopsis.author.flatMap(vault.addressBook.contact(fingerprint:))
+    }
+
+    public func block(_ contact: Contact) throws { try ContactEditor(account, vault).setBlocked(contact, true) }
+
+    private func renewVault() throws {
+        let current = try lasting.current()
+        if current !== vault { keyChanges += 1 }
+        vault = current
+    }
+}

@@ -1,0 +1,231 @@
+import Index
+import Maildir
+import Model
+import Octets
+import Platform
+import Policy
+import Search
+
+/// The rows of the inbox. Only the messages that come into sight are opened, so its size does not delay it.
+public struct MessageList {
+    public struct Search {
+        public let text: String
+        let found: Set<MessagePlace>
+        /// Of those found. They rule out most others without unpacking them.
+        let inodes: Set<UInt64>
+        /// Whether it is of all folders, and not only of the open one.
+        public let isEverywhere: Bool
+
+        init(text: String, found: Set<MessagePlace>, isEverywhere: Bool) {
+            self.text = text
+            self.found = found
+            inodes = Set(found.map(\.identity.inode))
+            self.isEverywhere = isEverywhere
+        }
+    }
+
+    /// What a row shows.
+    public struct Line {
+        public let entry: Entry
+        public let summary: Summary?
+        public let isUnread: Bool
+        public let isTagged: Bool
+        /// Whether the person wrote it, so that its recipients tell more than its sender.
+        public let isOwn: Bool
+        /// Set if that is not the open one.
+        public let folder: FolderName?
+        /// The lines of its tree.
+        public let branch: String
+        /// How many messages it stands for.
+        public let count: Int
+    }
+
+    struct Item {
+        /// In `glances`.
+        let place: Int
+        /// In `forest`, which the messages of a folded conversation follow.
+        var nodes = 0..<0
+    }
+
+    public private(set) var folder: Maildir
+    public internal(set) var search: Search?
+    public private(set) var isThreaded = false
+    /// Of the folder or the search.
+    public private(set) var messageCount = 0
+    public private(set) var unreadCount = 0
+
+    private let mailbox: Mailbox
+    var items: [Item] = []
+    var glances = Glances(listed: [])
+    /// Their places, newest first.
+    var order: [Int] = []
+    /// Whether dates have been learned since they were sorted.
+    private var needsSorting = false
+    private(set) var summaries: [MessageIdentity: Summary] = [:]
+    private var keyChanges = 0
+    /// Each file as it was when it was tagged.
+    var tagged: [MessagePlace: FileStamp] = [:]
+    /// As `glances` numbers them.
+    private var folderNumber: Int32 = 0
+    private var sentFolderNumbers: [Int32] = []
+    var forest = ThreadForest([], dates: [])
+    /// The place in `glances` of each message in the forest.
+    var threaded: [Int] = []
+    var foldsAll = false
+    /// The conversations that are not as `foldsAll` has it.
+    var exceptions: Set<Int> = []
+
+    public init(_ mailbox: Mailbox) throws {
+        self.mailbox = mailbox
+        folder = try mailbox.folders().inbox
+    }
+
+    public var count: Int { items.count }
+
+    public func entry(at row: Int) -> Entry { glances.entry(at: items[row].place) }
+
+    public func line(at row: Int) -> Line {
+        let item = items[row]
+        let entry = entry(at: row)
+        let isElsewhere = entry.folder != folder || search?.isEverywhere == true
+        return Line(
+            entry: entry, summary: summaries[entry.identity], isUnread: hasUnread(at: row),
+            isTagged: entries(at: row).contains { tagged[$0.place] != nil },
+            isOwn: isSent(item.place) || entry.hasFlag(Entry.draftFlag),
+            folder: isElsewhere ? mailbox.name(of: entry.folder) : nil,
+            branch: item.nodes.first.map(forest.drawing) ?? "", count: max(item.nodes.count, 1))
+    }
+
+    public func hasUnread(at row: Int) -> Bool { places(at: row).contains { glances.isUnread(at: $0) } }
+
+    /// - Parameter forDrawingOnly: leaves out the folders that the rows do not need, until `complete`.
+    public mutating func reload(forDrawingOnly: Bool = false) throws {
+        if keyChanges != mailbox.keyChanges { forgetSummaries() }
+        keyChanges = mailbox.keyChanges
+        let sentFolders = try mailbox.sentFolders()
+        glances = try mailbox.glances(in: forDrawingOnly ? Set(sentFolders + [folder]) : nil)
+        folderNumber = glances.number(of: folder)
+        sentFolderNumbers = sentFolders.map { glances.number(of: $0) }
+        for place in glances.places where !summaries.isEmpty && !glances.hasPlacing(at: place) {
+            if let known = summaries[identity(at: place)] { glances.learn(known.synopsis, at: place) }
+        }
+        order = glances.places.reversed()
+        sort()
+        untagChanged()
+    }
+
+    /// Leaves the rows as they are. False if it takes a `reload` instead.
+    public mutating func complete() throws -> Bool {
+        guard glances.onlyFolders != nil else { return true }
+        guard let whole = try mailbox.completing(glances) else { return false }
+        order += whole.places.dropFirst(glances.places.count).reversed()
+        glances = whole
+        needsSorting = true
+        return true
+    }
+
+    public mutating func open(_ folder: Maildir) {
+        self.folder = folder
+        folderNumber = glances.number(of: folder)
+        search = nil
+        untagAll()
+    }
+
+    /// - Parameter found: nil ends the search.
+    public mutating func narrow(to found: Set<MessagePlace>?, by text: String, everywhere: Bool) {
+        search = found.map { Search(text: text, found: $0, isEverywhere: everywhere) }
+    }
+
+    /// For when a contact has changed, and any status may have.
+    public mutating func forgetSummaries() { summaries = [:] }
+    public mutating func forgetSummary(of entry: Entry) { summaries[entry.identity] = nil }
+
+    /// Opens what these rows show or stand for. True if the list has changed by that.
+    public mutating func load(rows: Range<Int>) -> Bool {
+        let wanted = rows.flatMap { [items[$0].place] + places(at: $0) }.distinct.filter { !hasSummary(at: $0) }
+        let placings = wanted.map(glances.placing)
+        // Among those that came in one second, the dates decide.
+        let undated = Set(wanted.filter { !glances.hasPlacing(at: $0) }.map(glances.arrival))
+        let tied =
+            undated.isEmpty
+            ? [] : order.filter { !glances.hasPlacing(at: $0) && undated.contains(glances.arrival(at: $0)) }
+        let loaded = load(places: (wanted + tied).distinct)
+        let wasMisplaced = zip(wanted, placings).contains { $1 != nil && $1 != glances.placing(at: $0) }
+        let hasBlocked = loaded.contains { $0.synopsis.status == .blocked }
+        guard tied.count > undated.count || wasMisplaced || hasBlocked else { return false }
+        needsSorting = true
+        arrange(threaded: isThreaded)
+        return true
+    }
+
+    /// The messages that must be opened before there can be trees.
+    public func unthreaded() -> [Int] {
+        order.filter { !glances.hasPlacing(at: $0) && (isChosen($0) || isGuest($0)) }
+    }
+
+    public mutating func open(unthreaded places: [Int]) {
+        load(places: places)
+        needsSorting = true
+    }
+
+    /// Makes the rows. For trees, nothing may be `unthreaded`.
+    public mutating func arrange(threaded: Bool) {
+        isThreaded = threaded
+        if needsSorting { sort() }
+        var (chosen, guests) = ([Int](), [Int]())
+        chosen.reserveCapacity(order.count)
+        for place in unblocked() {
+            if isChosen(place) { chosen.append(place) } else if threaded, isGuest(place) { guests.append(place) }
+        }
+        messageCount = chosen.count
+        unreadCount = chosen.count(where: glances.isUnread)
+        if threaded { plant(chosen, guests: guests) } else { items = chosen.map { Item(place: $0) } }
+    }
+
+    func isChosen(_ place: Int) -> Bool {
+        let isHere = glances.folderNumber(at: place) == folderNumber
+        guard let search else { return isHere }
+        return (isHere || search.isEverywhere) && search.inodes.contains(glances.inode(at: place))
+            && search.found.contains(glances.entry(at: place).place)
+    }
+
+    private func isGuest(_ place: Int) -> Bool { search == nil && isSent(place) }
+    private func isSent(_ place: Int) -> Bool { sentFolderNumbers.contains(glances.folderNumber(at: place)) }
+    private func identity(at place: Int) -> MessageIdentity { glances.entry(at: place).identity }
+
+    /// False again once the file has changed, since a new one can have the name and the inode of an old one.
+    private func hasSummary(at place: Int) -> Bool {
+        let entry = glances.entry(at: place)
+        guard let summary = summaries[entry.identity] else { return false }
+        guard let info = FileInfo(entry.path) else { return true }
+        return summary.entry.stamp?.hasSameContents(as: FileStamp(info)) == true
+    }
+
+    private func unblocked() -> [Int] {
+        let blocked = Set(summaries.filter { $0.value.synopsis.status == .blocked }.keys)
+        guard !blocked.isEmpty else { return order }
+        let inodes = Set(blocked.map(\.inode))
+        return order.filter { !inodes.contains(glances.inode(at: $0)) || !blocked.contains(identity(at: $0)) }
+    }
+
+    @discardableResult
+    private mutating func load(places: [Int]) -> [Summary] {
+        let loaded = mailbox.summaries(of: places.map { glances[$0] })
+        for (place, summary) in zip(places, loaded) {
+            summaries[identity(at: place)] = summary
+            glances.learn(summary.synopsis, at: place)
+        }
+        return loaded
+    }
+
+    private mutating func sort() {
+        order.sort { [glances] left, right in
+            let arrivals = (left: glances.arrival(at: left), right: glances.arrival(at: right))
+            guard arrivals.left == arrivals.right else { return arrivals.left > arrivals.right }
+            let dates = (left: glances.placing(at: left)?.date ?? 0, right: glances.placing(at: right)?.date ?? 0)
+            guard dates.left == dates.right else { return dates.left > dates.right }
+            return glances.entry(at: left).precedes(glances.entry(at: right), dates: (dates.left, dates.right))
+        }
+        needsSorting = false
+    }
+}

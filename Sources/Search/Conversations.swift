@@ -1,0 +1,35 @@
+import Maildir
+import Mailstore
+import Model
+import Octets
+import Policy
+
+/// What `list --threads` shows.
+public struct Conversations {
+    public let forest: ThreadForest
+    /// One for each node.
+    public let summaries: [Summary]
+    /// Why each folder or file that was passed over could not be read.
+    public let skipped: [Failure]
+}
+
+extension Finder {
+    /// The selected messages, with what the person sent in the same conversations.
+    public func conversations(_ selection: Selection) throws -> Conversations {
+        var found: [Summary] = []
+        var skipped = try find(selection) { found += $0 }
+        let selectedCount = found.count
+        let sent = try Folders(account.maildir).sent(by: account.settings)
+        if !sent.isEmpty, !selection.queries.isEmpty || selection.limit != nil {
+            let selected = Set(found.map(\.entry.place))
+            var own = Selection()
+            own.queries = [.any(sent.map { .term(.folder($0.name(in: account.maildir))) })]
+            skipped += try find(own) { found += $0.filter { !selected.contains($0.entry.place) } }
+        }
+        let forest = ThreadForest(found.map(\.synopsis.links), dates: found.map(\.synopsis.date)) {
+            $0 >= selectedCount
+        }
+        return Conversations(
+            forest: forest, summaries: forest.nodes.map { found[$0.place] }, skipped: skipped.distinct(by: \.what))
+    }
+}

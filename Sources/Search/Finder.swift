@@ -1,0 +1,112 @@
+import Index
+import Keys
+import Maildir
+import Mailstore
+import Model
+import Octets
+import Policy
+
+/// Which messages a listing takes, and in what order.
+public struct Selection: Sendable {
+    /// All of them must hold.
+    public var queries: [Query] = []
+    public var limit: Int?
+    public var order = Order.arrival
+    public var includesBlocked = false
+
+    public init() {}
+
+    var showsBlocked: Bool { includesBlocked || Query.all(queries).terms.contains(.status(.blocked)) }
+    public var query: Query { .all(queries + (showsBlocked ? [] : [.not(.term(.status(.blocked)))])) }
+}
+
+/// What `list` and `search` do. It changes nothing but the index, and its results are the same without one.
+public struct Finder {
+    private static let firstPage = 256
+    private static let largestPage = 4096
+
+    public let account: Account
+    private let vault: Vault
+    /// The only files to look at, if not all.
+    private var scope: Set<MessagePlace>?
+    /// Told how many messages have been opened so far. If it throws, the search ends.
+    public var progress: (Int) throws -> Void = { _ in }
+
+    public init(_ account: Account, _ vault: Vault) {
+        self.account = account
+        self.vault = vault
+    }
+
+    /// The selected messages, newest first, a batch at a time.
+    /// - Returns: why each folder or file that it passed over could not be read.
+    public func find(_ selection: Selection, each report: ([Summary]) throws -> Void) throws -> [Failure] {
+        var wanted = selection.limit ?? .max
+        // A message may be in two folders. Also, an index may fail in the middle, and then all starts again.
+        var reported: Set<MessageIdentity> = []
+        return try Inventory.using(account, vault) { inventory in
+            try find(selection, in: inventory) { summaries in
+                let fresh = Array(summaries.filter { reported.insert($0.entry.identity).inserted }.prefix(wanted))
+                try report(fresh)
+
+                wanted -= fresh.count
+                return wanted > 0
+            }
+        }
+    }
+
+    /// Those of `entries` that are selected, for a caller who will open them. It may leave blocked letters among them.
+    public func choose(_ selection: Selection, among entries: [Entry]) throws -> (entries: [Entry], failures: [Failure])
+    {
+        guard !selection.queries.isEmpty || selection.limit != nil else { return (entries, []) }
+        var finder = self
+        finder.scope = Set(entries.map(\.place))
+        var chosen: Set<MessageIdentity> = []
+        let failures = try finder.find(selection) { chosen.formUnion($0.map(\.entry.identity)) }
+        return (entries.filter { chosen.contains($0.identity) }, failures)
+    }
+
+    /// The conversation of each.
+    public func threads(of summaries: [Summary]) throws -> [ThreadID] {
+        guard summaries.contains(where: { $0.synopsis.links.parent != nil }) else {
+            return summaries.map { ThreadID($0.synopsis.links.origin) }
+        }
+        return try Inventory.using(account, vault) {
+            try Threader($0, Examiner(account, vault, $0)).threads(of: summaries)
+        }
+    }
+
+    /// - Parameter report: returns whether more are wanted.
+    private func find(_ selection: Selection, in inventory: Inventory, report: ([Summary]) throws -> Bool) throws
+        -> [Failure]
+    {
+        let examiner = Examiner(account, vault, inventory)
+        var openedCount = 0
+        examiner.progress = { [progress] in
+            openedCount += $0
+            try progress(openedCount)
+        }
+        var matcher = Matcher(selection.query, in: account.maildir)
+        let members = try Threader(inventory, examiner).members(ofThreadsIn: matcher.query)
+        matcher.threads = members.mapValues { Set($0.map(\.entry.place)) }
+        let order = selection.order
+        let threads = members.mapValues { Set($0.compactMap(\.id)) }
+        let candidates = try inventory.index.map { try Candidates(for: matcher, threads: threads, in: $0) }
+        matcher.provenRows = candidates?.proven ?? []
+        var pages = try Pages(of: inventory, among: candidates?.rows, by: order)
+
+        var failures: [Failure] = []
+        var waiting: [Summary] = []
+        var count = max(min(selection.limit ?? .max, Self.firstPage), 1)
+        while let (rows, floor) = try pages.next(count: count) {
+            let outcomes = try examiner.examine(rows.filter { scope?.contains($0.entry.place) ?? true }, by: matcher)
+            failures += outcomes.compactMap(\.failure)
+            waiting += outcomes.compactMap { try? $0.get() }
+            let due = waiting.filter { $0.key(by: order) >= floor }
+            waiting.removeAll { $0.key(by: order) >= floor }
+            guard try report(due.sorted { $0.precedes($1, by: order) }) else { return inventory.skipped + failures }
+            count = min(2 * count, Self.largestPage)
+        }
+        _ = try report(waiting.sorted { $0.precedes($1, by: order) })
+        return inventory.skipped + failures
+    }
+}

@@ -1,0 +1,96 @@
+import Keys
+import Mail
+import Maildir
+import Mailstore
+import Model
+import Octets
+import Policy
+
+/// One row of a listing.
+public struct Summary: Sendable {
+    /// Enough for a row, and for the people whom one writes to.
+    private static let longestRecipients = 400
+
+    public let entry: Entry
+    public let synopsis: Synopsis
+
+    public init(_ entry: Entry, synopsis: Synopsis) {
+        self.entry = entry
+        self.synopsis = synopsis
+    }
+
+    public init(_ entry: Entry, _ mail: OpenedMail) throws {
+        let header = mail.header
+        let date = mail.primary?.letter.map { $0.terms.sent / 1000 } ?? header.date ?? entry.arrival / 1_000_000
+        var synopsis = Synopsis(status: mail.status, date: date, links: try ThreadLinks(of: mail, at: entry))
+        synopsis.from = mail.author?.label.safeLine ?? header.shown("from") ?? mail.original.header.shown("from") ?? ""
+        let name = synopsis.from.utf8.prefix { $0 != UInt8(ascii: "<") }.filter { $0 != UInt8(ascii: "\"") }[...]
+            .trimmed
+        synopsis.shortFrom = mail.author?.name.safeLine ?? (name.isEmpty ? synopsis.from : name.text)
+        synopsis.to = Self.recipients(in: header)
+        synopsis.subject = header.shown("subject") ?? ""
+        synopsis.isSubjectSigned = mail.isSubjectSigned
+        synopsis.burns = mail.burns
+        synopsis.size = mail.exactBytes.reduce(0) { $0 + $1.count }
+        synopsis.author = mail.author?.fingerprint
+        synopsis.claimedSender = mail.primary?.claimedSender?.fingerprint
+        synopsis.fromAddresses = mail.unsignedFromAddresses
+        self.init(entry, synopsis: synopsis)
+    }
+
+    /// For a file that could not be read at all.
+    public init(_ entry: Entry, failure: Failure) {
+        let links = ThreadLinks(
+            name: nil, alias: nil, parent: nil, origin: Int(truncatingIfNeeded: entry.identity.inode))
+        var synopsis = Synopsis(status: .damaged, date: entry.arrival / 1_000_000, links: links)
+        synopsis.subject = failure.what.safeLine
+        self.init(entry, synopsis: synopsis)
+    }
+
+    /// A long list is cut after an entry.
+    private static func recipients(in header: HeaderBlock) -> String {
+        let all = ["to", "cc"].compactMap(header.shown).joined(separator: ", ").utf8
+        guard all.count > longestRecipients else { return all.text }
+        return all.prefix(longestRecipients).split(separator: UInt8(ascii: ",")).dropLast().map(\.text).joined(
+            separator: ",")
+    }
+
+    /// Their names, or else their addresses.
+    public var shortTo: String {
+        AddressEntry.received(synopsis.to.bytes).map {
+            $0.mailbox.flatMap { $0.name.isEmpty ? nil : $0.name } ?? $0.text
+        }
+        .joined(separator: ", ").safeLine
+    }
+
+    /// The subject for a person to read beside the status.
+    public var markedSubject: String {
+        let needsMark = synopsis.author != nil && !synopsis.isSubjectSigned && !synopsis.subject.isEmpty
+        return needsMark ? HeaderTrust.unsignedMark + synopsis.subject : synopsis.subject
+    }
+
+    public func key(by order: Order) -> Int { order == .arrival ? entry.arrival : synopsis.date }
+
+    public func precedes(_ other: Summary, by order: Order) -> Bool {
+        guard key(by: order) == other.key(by: order) else { return key(by: order) > other.key(by: order) }
+        return entry.precedes(other.entry, dates: (synopsis.date, other.synopsis.date))
+    }
+}
+
+extension Entry {
+    /// Newest first. Sync tools give many messages one second of arrival, and then their dates decide.
+    public func precedes(_ other: Entry, dates: (own: Seconds, other: Seconds)) -> Bool {
+        if arrival != other.arrival { return arrival > other.arrival }
+        if dates.own != dates.other { return dates.own > dates.other }
+        // The longer first, so that a count of 10 comes before one of 9.
+        let (own, theirs) = (name.utf8, other.name.utf8)
+        if own.count != theirs.count { return own.count > theirs.count }
+        return own.elementsEqual(theirs) ? path > other.path : theirs.lexicographicallyPrecedes(own)
+    }
+}
+
+extension OpenedMail {
+    var unsignedFromAddresses: [String] {
+        author == nil ? header.entries("from").compactMap { $0.mailbox?.address.lowercased() } : []
+    }
+}
