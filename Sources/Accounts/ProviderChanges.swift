@@ -10,14 +10,14 @@ import Sync
 /// The changes that are made at the provider at once, and so need the network.
 extension Syncing {
     public func makeFolder(_ typed: String) throws {
-        let folders = try Folders(account.maildir)
+        let folders = try Folders(profile.maildir)
         let folder = try folders.find(typed) ?? folders.place(for: typed)
-        guard let provider = account.provider(of: folder) else { return try folder.create() }
+        guard let provider = profile.provider(of: folder) else { return try folder.create() }
         try inStep(provider) { try $0.makeFolder(folder) }
     }
 
     public func renameFolder(_ typed: String, to name: String) throws {
-        let folders = try Folders(account.maildir)
+        let folders = try Folders(profile.maildir)
         let old = try changeable(typed, among: folders)
         let new = try folders.place(for: name, beside: old)
         let moves = old.withFoldersBelow(among: folders.all, renamedTo: new)
@@ -25,22 +25,22 @@ extension Syncing {
             throw Failure(
                 .usage, "'\(name)' is taken, or in another account; nothing was changed", hint: "choose another name")
         }
-        guard let provider = account.provider(of: old) else { return try Maildir.move(moves) }
+        guard let provider = profile.provider(of: old) else { return try Maildir.move(moves) }
         try inStep(provider) { try $0.renameFolder(old, to: new) }
     }
 
     public func removeFolder(_ typed: String) throws {
-        let folder = try changeable(typed, among: try Folders(account.maildir))
+        let folder = try changeable(typed, among: try Folders(profile.maildir))
         let holdsMail = Failure(
             .usage, "'\(typed)' is not empty; nothing was changed", hint: "move or shred its mail first")
         guard try folder.entries().isEmpty else { throw holdsMail }
-        if let provider = account.provider(of: folder) { try inStep(provider) { try $0.removeFolder(folder) } }
+        if let provider = profile.provider(of: folder) { try inStep(provider) { try $0.removeFolder(folder) } }
         guard try folder.removeIfEmpty() else { throw holdsMail }
     }
 
     private func changeable(_ typed: String, among folders: Folders) throws -> Maildir {
         let folder = try folders.existing(typed)
-        guard folder != account.maildir, folder.name(in: account.maildir).steps.last != "INBOX" else {
+        guard folder != profile.maildir, folder.name(in: profile.maildir).steps.last != "INBOX" else {
             throw Failure(
                 .usage, "an inbox cannot be renamed or removed",
                 hint: "'mayfly account remove' ends the syncing of an account")
@@ -52,7 +52,7 @@ extension Syncing {
     /// Each original is deleted only once its copy has been fetched back and found the same.
     public func moveAcross(_ entries: [Entry], to target: (Entry) -> Maildir) throws {
         for (folder, entries) in Dictionary(grouping: entries, by: target) {
-            guard let provider = account.provider(of: folder) else {
+            guard let provider = profile.provider(of: folder) else {
                 throw Failure(.usage, "\(folder.path) is in no account", hint: "'mayfly export' copies mail out")
             }
             try inStep(provider) { sync in
@@ -77,7 +77,7 @@ extension Syncing {
                             "\(provider.name) does not have \(entry.handle) as it was given, so the original stays",
                             hint: "look at the copy, and shred one of them")
                     }
-                    if let path = try account.locator.path(of: file) { try Removal.shred(path) }
+                    if let path = try profile.locator.path(of: file) { try Removal.shred(path) }
                 }
             }
         }
@@ -88,7 +88,7 @@ extension Syncing {
         let sync = try connect(provider)
         var report = Report(name: provider.name)
         try pass(sync, provider, isQuick: false, into: &report)
-        account.person.tell(report.failures)
+        profile.ui.tell(report.failures)
         let turn = try sync.state.takeTurn()
         try withExtendedLifetime(turn) { try change(sync) }
     }
@@ -98,8 +98,8 @@ extension Syncing {
 public struct GoneMail {
     private let states: [SyncState]
 
-    public init(_ account: Account) throws {
-        states = try account.providers.map { try SyncState(of: Maildir($0.maildir)) }
+    public init(_ profile: UserProfile) throws {
+        states = try profile.providers.map { try SyncState(of: Maildir($0.maildir)) }
     }
 
     /// With how many of them never expire.

@@ -14,12 +14,12 @@ public struct RestoreCheck {
         hint: "run 'mayfly sync' on a terminal, which asks about them")
     private static let note = "counter"
 
-    private let account: Account
+    private let profile: UserProfile
     private let provider: ProviderAccount
     private let state: SyncState
 
-    public init(_ account: Account, _ provider: ProviderAccount, _ state: SyncState) {
-        (self.account, self.provider, self.state) = (account, provider, state)
+    public init(_ profile: UserProfile, _ provider: ProviderAccount, _ state: SyncState) {
+        (self.profile, self.provider, self.state) = (profile, provider, state)
     }
 
     /// Counts before anything is carried out, so that every copy from before then is behind.
@@ -34,10 +34,10 @@ public struct RestoreCheck {
         guard try !isOwn(), case let count = try state.deletionCount(), count > 0 || !unsent.isEmpty else { return }
         let question =
             "The maildir of \(provider.name) is restored or copied. Delete \(count.counting("message")) at the provider, and send \(unsent.count) from its outbox?"
-        if try !account.person.agrees(question) {
-            guard account.person.isPresent else { return }
+        if try !profile.ui.agrees(question) {
+            guard profile.ui.isPresent else { return }
             try state.cancelDeletions()
-            for item in unsent { _ = try Outbox(account, provider).mark(item, .doubtful) }
+            for item in unsent { _ = try Outbox(profile, provider).mark(item, .doubtful) }
         }
         try advance()
     }
@@ -45,7 +45,7 @@ public struct RestoreCheck {
     public func advance() throws {
         let next = max(try state.note(Self.note) ?? 0, try outside() ?? 0) + 1
         try state.setNote(Self.note, to: next)
-        try Files.makeFolder(account.locations.state)
+        try Files.makeFolder(profile.locations.state)
         try Files.write("\(next)\n".bytes, to: try file(), replacing: true)
     }
 
@@ -53,12 +53,12 @@ public struct RestoreCheck {
 
     /// A kill between the two writes leaves the one outside behind.
     private func isOwn() throws -> Bool {
-        guard let outside = try outside(), try !account.lockedVault().isFromElsewhere else { return false }
+        guard let outside = try outside(), try !profile.lockedVault().isFromElsewhere else { return false }
         return outside <= (try state.note(Self.note) ?? 0)
     }
 
     private func outside() throws -> Int? {
         (try? Files.read(try file())).flatMap { Int32($0.text.trimmed) }.map(Int.init)
     }
-    private func file() throws -> String { account.locations.syncCounter(of: try state.id()) }
+    private func file() throws -> String { profile.locations.syncCounter(of: try state.id()) }
 }

@@ -14,13 +14,13 @@ public struct Syncing: Sendable {
     /// A first download would otherwise start `notify` for each of thousands.
     private static let quietMilliseconds = 10_000
 
-    public let account: Account
+    public let profile: UserProfile
     /// One that was opened with its passphrase. Otherwise the vault is used whenever it is unlocked.
     private let givenVault: Vault?
 
-    public init(_ account: Account, _ vault: Vault?) throws {
-        _ = try account.lockedVault()
-        (self.account, givenVault) = (account, vault)
+    public init(_ profile: UserProfile, _ vault: Vault?) throws {
+        _ = try profile.lockedVault()
+        (self.profile, givenVault) = (profile, vault)
     }
 
     public struct Report: Sendable {
@@ -84,11 +84,11 @@ public struct Syncing: Sendable {
         let session = try IMAPSession(provider, login: login) { Spool(near: state.folder) }
         let sync = AccountSync(provider, state, session: session, sealing: try sealing())
         var notifiedAt: Int?
-        sync.announce = { [account] status in
+        sync.announce = { [profile] status in
             let now = Clock.uptimeMilliseconds
             guard status != .blocked, notifiedAt.map({ now - $0 > Self.quietMilliseconds }) ?? true else { return }
             notifiedAt = now
-            try? Receiver(account).notify(status)
+            try? Receiver(profile).notify(status)
         }
         return sync
     }
@@ -96,19 +96,19 @@ public struct Syncing: Sendable {
     public func sealing() throws -> AccountSealing {
         AccountSealing(
             receiver: try givenVault.map {
-                Receiver(account.settings, archiveKey: try $0.locked.archiveKey(), vault: $0)
-            } ?? Receiver(account))
+                Receiver(profile.settings, archiveKey: try $0.locked.archiveKey(), vault: $0)
+            } ?? Receiver(profile))
     }
 
-    public func vault() throws -> Vault? { try givenVault ?? account.unlockedVault() }
+    public func vault() throws -> Vault? { try givenVault ?? profile.unlockedVault() }
 
     /// One turn at an account: what waits goes out, and then both sides are brought into agreement.
     func pass(_ sync: AccountSync, _ provider: ProviderAccount, isQuick: Bool, into report: inout Report) throws {
         let turn = try sync.state.takeTurn {
-            if account.person.isPresent { account.person.tell("waiting for another sync of \(provider.name)") }
+            if profile.ui.isPresent { profile.ui.tell("waiting for another sync of \(provider.name)") }
         }
         defer { withExtendedLifetime(turn) {} }
-        let mayAct = try RestoreCheck(account, provider, sync.state).mayAct()
+        let mayAct = try RestoreCheck(profile, provider, sync.state).mayAct()
         if mayAct {
             do { report.failures += try sendWaiting(of: provider) } catch { report.failures.append(Failure(error)) }
         } else {
@@ -121,41 +121,41 @@ public struct Syncing: Sendable {
             (report.newCount, report.goneCount) = (sync.newCount, sync.goneCount)
             report.failures += sync.failures
             if !sync.unexplained.isEmpty {
-                account.person.tell(
+                profile.ui.tell(
                     "\(provider.name): these were missing here and are back; shred those that you had deleted: \(sync.unexplained.joined(separator: " "))"
                 )
             }
             if let empty = try? sealing() { sync.sealing = empty }
         }
         try sync.run(isQuick: isQuick)
-        if provider.name == account.providers.first?.name { report.failures += try renewTickets() }
-        if sync.goneCount > 0, let vault = try vault() { try Inventory.forgetDeleted(account, vault) }
+        if provider.name == profile.providers.first?.name { report.failures += try renewTickets() }
+        if sync.goneCount > 0, let vault = try vault() { try Inventory.forgetDeleted(profile, vault) }
     }
 
     private func sendWaiting(of provider: ProviderAccount) throws -> [Failure] {
         let all = Outbox.items(of: provider)
         let waiting = all.filter { $0.state == .waiting }
         if waiting.count < all.count {
-            account.person.tell(
+            profile.ui.tell(
                 "\(provider.name): \((all.count - waiting.count).counting("mail")) did not go, or may not have; see 'mayfly outbox'"
             )
         }
         guard !waiting.isEmpty else { return [] }
         guard let vault = try vault() else {
-            account.person.tell(
+            profile.ui.tell(
                 "\(provider.name): the outbox has \(waiting.count.counting("mail")) to send once you run 'mayfly unlock'"
             )
             return []
         }
-        return try Outbox(account, provider).send(waiting, vault)
+        return try Outbox(profile, provider).send(waiting, vault)
     }
 
     /// After a restore, the contacts hold tickets whose keys are lost, and their burn letters would never open.
     private func renewTickets() throws -> [Failure] {
-        guard Files.exists(account.locations.renewalFile), let vault = try vault(), vault.locked.keepsTickets else {
+        guard Files.exists(profile.locations.renewalFile), let vault = try vault(), vault.locked.keepsTickets else {
             return []
         }
-        let renewal = try ContactSync(account, vault)
+        let renewal = try ContactSync(profile, vault)
         let contacts = try renewal.syncableContacts()
         let failures = contacts.compactMap { contact in
             Result { try renewal.sync(contact) }.failure.map {
@@ -164,7 +164,7 @@ public struct Syncing: Sendable {
         }
         try renewal.noteRenewed()
         if failures.count < contacts.count {
-            account.person.tell(
+            profile.ui.tell(
                 "wrote to \((contacts.count - failures.count).counting("contact")), to renew the tickets after the restore"
             )
         }
@@ -172,6 +172,6 @@ public struct Syncing: Sendable {
     }
 
     private func askAboutRestoredMaildir(of provider: ProviderAccount) throws {
-        try RestoreCheck(account, provider, try SyncState(of: Maildir(provider.maildir))).ask()
+        try RestoreCheck(profile, provider, try SyncState(of: Maildir(provider.maildir))).ask()
     }
 }

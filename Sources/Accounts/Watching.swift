@@ -21,8 +21,8 @@ extension Syncing {
         Self.forEach(providers) {
             while true {
                 Clock.sleep(milliseconds: 2000)
-                if let now = try? Settings(path: account.locations.settingsFile).accounts,
-                    now != account.settings.accounts
+                if let now = try? Settings(path: profile.locations.settingsFile).accounts,
+                    now != profile.settings.accounts
                 {
                     restart()
                 }
@@ -33,7 +33,7 @@ extension Syncing {
             // A fault that lasts is told once.
             func tell(_ failures: [Failure], replacing: Bool) {
                 for failure in failures where !told.contains(failure.what) {
-                    account.person.tell("\(provider.name): \(failure.what); \(failure.hint)")
+                    profile.ui.tell("\(provider.name): \(failure.what); \(failure.hint)")
                 }
                 told = (replacing ? [] : told) + failures.map(\.what).filter { replacing || !told.contains($0) }
             }

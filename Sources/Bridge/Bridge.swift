@@ -7,7 +7,7 @@ import Platform
 import View
 
 /// Seals a whole maildir. Each result's name is derived from its source, so a second run finds what the first one
-/// finished, and a source is removed only after its result is durable. What a message becomes is its `Crossing`'s job.
+/// finished, and a source is removed only after its result is durable. What a message becomes is its `BridgeMode`'s job.
 public final class Bridge {
     public struct Tally {
         public var sealed = 0
@@ -21,7 +21,7 @@ public final class Bridge {
     /// A source as it was read, and what is to take its place.
     private struct Staged {
         let source: Entry
-        let passage: Passage
+        let outcome: BridgeOutcome
     }
 
     /// Two syncs serve a whole batch. Each message holds up to three descriptors.
@@ -33,10 +33,10 @@ public final class Bridge {
     private static let changedMeanwhile = Failure(
         .tryAgain, "it changed while it was being sealed, so it stays", hint: "run it again")
 
-    public let account: Account
+    public let profile: UserProfile
     let route: BridgeRoute
     private let isDryRun: Bool
-    private let crossing: any Crossing
+    private let mode: any BridgeMode
     /// The messages that need no second look while watching.
     private var settled: Set<MessagePlace> = []
 
@@ -48,41 +48,41 @@ public final class Bridge {
     }
 
     public init(
-        _ account: Account, source: String, destination: String?, moves: Bool, isDryRun: Bool, _ purpose: Purpose
+        _ profile: UserProfile, source: String, destination: String?, moves: Bool, isDryRun: Bool, _ purpose: Purpose
     )
         throws
     {
-        self.account = account
+        self.profile = profile
         self.isDryRun = isDryRun
         let isOutgoing = if case .outgoing = purpose { true } else { false }
         route = try BridgeRoute(source: source, destination: destination, moves: moves, isOutgoing: isOutgoing)
-        _ = try account.lockedVault()
-        crossing =
+        _ = try profile.lockedVault()
+        mode =
             switch purpose {
-            case .incoming: IncomingCrossing(account, route, isDryRun: isDryRun)
+            case .incoming: IncomingMode(profile, route, isDryRun: isDryRun)
 
-            case .outgoing(let sender): OutgoingCrossing(account, sender, route, isDryRun: isDryRun)
+            case .outgoing(let sender): OutgoingMode(profile, sender, route, isDryRun: isDryRun)
             }
         try route.requireUnsynced()
     }
 
     /// Says what sealing cannot take back, and asks before sealing in place.
     public func confirm() throws {
-        for warning in try crossing.warnings() { account.person.tell(warning) }
-        guard route.isInPlace, !isDryRun, account.person.isPresent else { return }
+        for warning in try mode.warnings() { profile.ui.tell(warning) }
+        guard route.isInPlace, !isDryRun, profile.ui.isPresent else { return }
         let advice = hasCurrentBackup ? "" : "run 'mayfly backup FILE' first, and "
-        account.person.tell("this mail will open only with your vault; \(advice)copy the maildir if in doubt")
-        try account.person.mustAgree("Seal all mail in \(route.source.path), in place?")
+        profile.ui.tell("this mail will open only with your vault; \(advice)copy the maildir if in doubt")
+        try profile.ui.mustAgree("Seal all mail in \(route.source.path), in place?")
     }
 
     /// False while the vault is locked, when it cannot be told.
     private var hasCurrentBackup: Bool {
-        guard case .current = try? account.unlockedVault()?.backupState() else { return false }
+        guard case .current = try? profile.unlockedVault()?.backupState() else { return false }
         return true
     }
 
     /// Throws while mail could not be sealed, as when the vault is locked, and lets go of its keys then.
-    func requireReady() throws { try crossing.requireReady() }
+    func requireReady() throws { try mode.requireReady() }
 
     /// - Parameter notifying: whether to run the `notify` command for each message.
     public func run(notifying: Bool = false, progress: (_ done: Int, _ total: Int) -> Void) throws -> Tally {
@@ -90,30 +90,30 @@ public final class Bridge {
         let turn = try File(folder: route.source.path)
         try turn.lock()
         defer { withExtendedLifetime(turn) {} }
-        var survey = try Survey(route.source)
-        try route.requireApart(survey.tree)
+        var listing = try MaildirListing(route.source)
+        try route.requireApart(listing.tree)
         try route.requireUnsynced()
-        if !isDryRun { try prepare(for: survey.tree) }
-        settled.formIntersection(survey.entries.map(\.place))
+        if !isDryRun { try prepare(for: listing.tree) }
+        settled.formIntersection(listing.entries.map(\.place))
         var tally = Tally()
         var tried = settled
         var triedMessages: Set<MessageIdentity> = []
         for _ in 0..<Self.rounds {
-            let pending = survey.entries.filter { !tried.contains($0.place) && !triedMessages.contains($0.identity) }
+            let pending = listing.entries.filter { !tried.contains($0.place) && !triedMessages.contains($0.identity) }
             if pending.isEmpty { break }
             let made = try cross(pending.reversed(), notifying: notifying, into: &tally, progress: progress)
             tried.formUnion(made)
             triedMessages.formUnion(pending.map(\.identity))
-            survey = try Survey(route.source)
+            listing = try MaildirListing(route.source)
         }
-        tally.failures += survey.skipped.map { (route.source.path, $0) }
+        tally.failures += listing.skipped.map { (route.source.path, $0) }
         return tally
     }
 
     private func prepare(for tree: FolderTree) throws {
         for folder in tree.folders { try route.target(for: folder).create() }
 
-        for maildir in crossing.outputs { try Delivery.removeAbandoned(in: maildir) }
+        for maildir in mode.outputs { try Delivery.removeAbandoned(in: maildir) }
     }
 
     /// Returns the places of the files that it made.
@@ -122,15 +122,15 @@ public final class Bridge {
     ) throws -> [MessagePlace] {
         var made: [MessagePlace] = []
         var done = 0
-        try crossing.findFinished()
+        try mode.findFinished()
         for batch in entries.batches(of: Self.batchSize) {
-            let pass = try crossing.startBatch()
-            let results = batch.parallelMap { [route, account] listed in
+            let pass = try mode.startBatch()
+            let results = batch.parallelMap { [route, profile] listed in
                 let source = try Self.stampedOnceWritten(listed)
                 if route.removesSources, FileInfo(source.path, followingLinks: false)?.kind == .link {
-                    account.person.tell("\(source.path) is a link, and the file that it points to stays as it is")
+                    profile.ui.tell("\(source.path) is a link, and the file that it points to stays as it is")
                 }
-                return Staged(source: source, passage: try pass(source))
+                return Staged(source: source, outcome: try pass(source))
             }
             var staged: [Staged] = []
             for (entry, result) in zip(batch, results) {
@@ -162,8 +162,8 @@ public final class Bridge {
     }
 
     private func unchanged(_ staged: Staged) throws -> Staged {
-        guard !staged.passage.deliveries.isEmpty else { return staged }
-        return Staged(source: try unchanged(staged.source), passage: staged.passage)
+        guard !staged.outcome.deliveries.isEmpty else { return staged }
+        return Staged(source: try unchanged(staged.source), outcome: staged.outcome)
     }
 
     /// The source under its present name, if it still holds what was read.
@@ -176,11 +176,11 @@ public final class Bridge {
     }
 
     private func commit(_ staged: [Staged], notifying: Bool) throws -> [MessagePlace] {
-        let deliveries = staged.flatMap(\.passage.deliveries)
-        try crossing.commit(deliveries)
+        let deliveries = staged.flatMap(\.outcome.deliveries)
+        try mode.commit(deliveries)
         let made = deliveries.map(\.entry.place)
         if route.isInPlace { settled.formUnion(made) }
-        for item in staged where notifying { item.passage.notify() }
+        for item in staged where notifying { item.outcome.notify() }
         return made
     }
 
@@ -189,24 +189,24 @@ public final class Bridge {
         let removes = route.removesSources && !isDryRun
         if removes {
             // An earlier run may have been killed between its rename and its sync.
-            let earlier = staged.filter { $0.passage.kind == .doneBefore }.map { route.target(for: $0.source.folder) }
+            let earlier = staged.filter { $0.outcome.kind == .doneBefore }.map { route.target(for: $0.source.folder) }
             try Files.syncFilesystems(of: Set(earlier.map(\.path).filter(Files.isFolder)))
         }
         var sources = Shredder.Batch()
         for item in staged {
-            if item.passage.kind == .exchanged, let delivery = item.passage.deliveries.first {
+            if item.outcome.kind == .exchanged, let delivery = item.outcome.deliveries.first {
                 guard delivery.isPublished else {
                     tally.failures.append((item.source.path, Self.changedMeanwhile))
                     continue
                 }
                 try sources.shred(delivery.displacedPath)
             }
-            switch item.passage.kind {
+            switch item.outcome.kind {
             case .sealed, .exchanged: tally.sealed += 1
             case .left, .copied: tally.alreadySealed += 1
             case .doneBefore: tally.alreadyDone += 1
             }
-            guard removes, ![.left, .exchanged].contains(item.passage.kind) else {
+            guard removes, ![.left, .exchanged].contains(item.outcome.kind) else {
                 settled.insert(item.source.place)
                 continue
             }

@@ -29,7 +29,7 @@ extension Bridge {
             } catch {
                 let failure = Failure(error)
                 complaints = [failure.what]
-                if complaints != earlierComplaints { account.person.tell("\(failure.what); waiting for that to pass") }
+                if complaints != earlierComplaints { profile.ui.tell("\(failure.what); waiting for that to pass") }
                 trouble = failure.kind == .locked ? .locked : .everything
             }
             repeats = complaints == earlierComplaints ? repeats + 1 : 0

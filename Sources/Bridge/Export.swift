@@ -25,48 +25,48 @@ public struct Export: Sendable {
     /// The later ones take what a reader has meanwhile moved under a new name.
     private static let rounds = 3
 
-    private let account: Account
+    private let profile: UserProfile
     private let destination: Maildir
     private let includesBurnLetters: Bool
 
-    public init(_ account: Account, to destination: String, includesBurnLetters: Bool) throws {
-        self.account = account
+    public init(_ profile: UserProfile, to destination: String, includesBurnLetters: Bool) throws {
+        self.profile = profile
         self.destination = Maildir(Files.resolved(destination))
         self.includesBurnLetters = includesBurnLetters
-        let tree = try FolderTree(account.maildir)
-        let targets = tree.folders.map { $0.rebased(from: account.maildir, onto: self.destination) }
+        let tree = try FolderTree(profile.maildir)
+        let targets = tree.folders.map { $0.rebased(from: profile.maildir, onto: self.destination) }
         guard !([self.destination] + targets).contains(where: { tree.contains($0.path) }) else {
             throw Failure(
                 .usage, "DEST is inside the sealed maildir",
-                hint: "name a folder outside \(account.maildir.path)")
+                hint: "name a folder outside \(profile.maildir.path)")
         }
     }
 
     /// It can be run again: what is there already is not written twice.
     public func run(_ selection: Selection, with vault: Vault) throws -> Report {
-        var survey = try Survey(account.maildir)
-        var (pending, unread) = try Finder(account, vault).choose(selection, among: survey.entries)
-        try account.person.mustAgree(
+        var listing = try MaildirListing(profile.maildir)
+        var (pending, unread) = try Finder(profile, vault).choose(selection, among: listing.entries)
+        try profile.ui.mustAgree(
             "Write up to \(pending.count.counting("message")) to \(destination.path) as plaintext?")
-        try account.maildir.exists || survey.entries.isEmpty
+        try profile.maildir.exists || listing.entries.isEmpty
             ? destination.create() : Files.makeFolder(destination.path)
         try Delivery.removeAbandoned(in: destination)
-        let present = Set(try Survey(destination).entries.map(\.stem))
-        let lasting = LastingVault(account, vault)
+        let present = Set(try MaildirListing(destination).entries.map(\.stem))
+        let session = VaultSession(profile, vault)
         var report = Report()
         var taken: Set<MessageIdentity> = []
         for _ in 0..<Self.rounds {
             for batch in pending.batches(of: Self.batchSize) {
-                try write(batch, with: try lasting.current(), skipping: present, into: &report)
+                try write(batch, with: try session.current(), skipping: present, into: &report)
             }
             report.failures += unread
-            taken.formUnion(survey.entries.map(\.identity))
-            survey = try Survey(account.maildir)
-            let fresh = survey.entries.filter { !taken.contains($0.identity) }
+            taken.formUnion(listing.entries.map(\.identity))
+            listing = try MaildirListing(profile.maildir)
+            let fresh = listing.entries.filter { !taken.contains($0.identity) }
             if fresh.isEmpty { break }
-            (pending, unread) = try Finder(account, vault).choose(selection, among: fresh)
+            (pending, unread) = try Finder(profile, vault).choose(selection, among: fresh)
         }
-        report.failures = (report.failures + survey.skipped).distinct(by: \.what)
+        report.failures = (report.failures + listing.skipped).distinct(by: \.what)
         return report
     }
 
@@ -75,7 +75,7 @@ public struct Export: Sendable {
     )
         throws
     {
-        let (outcomes, failures) = MailScanner(account.maildir, Opener(vault)).scan(batch) { entry, mail -> Outcome in
+        let (outcomes, failures) = MailScanner(profile.maildir, Opener(vault)).scan(batch) { entry, mail -> Outcome in
             if mail.burns || mail.quotesBurnLetter, !includesBurnLetters { return .omitted(entry, reason: "burn") }
             if mail.problem != nil, try mail.isIntact() { return .omitted(entry, reason: mail.status.rawValue) }
             return .staged(try stage(entry, mail, skipping: present))
@@ -100,11 +100,11 @@ public struct Export: Sendable {
             && (mail.rest != nil || mail.readable.count(where: \.isSealed) < mail.sections.count)
         let messages = mail.exactBytes + (hasWrapper ? [mail.original.bytes] : [])
         return try messages.enumerated().compactMap { index, bytes in
-            var placement = try Delivery.Placement(standingFor: entry, in: account.maildir)
+            var placement = try Delivery.Placement(standingFor: entry, in: profile.maildir)
             if index > 0 { placement.name += ".\(index + 1)" }
             guard !present.contains(placement.name) else { return nil }
             let delivery = try Delivery(
-                to: entry.folder.rebased(from: account.maildir, onto: destination), placement)
+                to: entry.folder.rebased(from: profile.maildir, onto: destination), placement)
             try bytes.copy(to: delivery)
             try delivery.finishWriting()
             return delivery

@@ -11,15 +11,16 @@ public struct OtherPrograms {
     private let hasNotmuch: Bool
 
     public init(using maildir: Maildir) throws {
-        let survey = Files.isFolder(maildir.path) ? try Survey(maildir) { SyncNames.isByOfflineimap($0.name) } : nil
-        let folders = survey?.tree.folders ?? []
+        let listing =
+            Files.isFolder(maildir.path) ? try MaildirListing(maildir) { SyncNames.isByOfflineimap($0.name) } : nil
+        let folders = listing?.tree.folders ?? []
         let has = { (name: String) in folders.contains { Files.exists("\($0.path)/\(name)") } }
         let overlaps = { (path: String) in Files.isInside(path, maildir.path) || Files.isInside(maildir.path, path) }
         hasDovecot = has("dovecot-uidlist")
         // In Maildir++, a folder that is new to mbsync is known by the inbox that holds it.
         let around = folders + [Maildir(Files.parent(of: maildir.path))]
         let hasMbsync = has(".mbsyncstate") || around.contains(where: SyncGuards.isKnownToMbsync)
-        let hasOfflineimap = survey?.entries.isEmpty == false || Self.offlineimapFolders.contains(where: overlaps)
+        let hasOfflineimap = listing?.entries.isEmpty == false || Self.offlineimapFolders.contains(where: overlaps)
         hasSyncTool = try maildir.accountTree == nil && (hasMbsync || hasOfflineimap || SyncGuards.isSynced(maildir))
         let isBesideIndex = [maildir.path, Files.parent(of: maildir.path)].contains { Files.exists("\($0)/.notmuch") }
         hasNotmuch = isBesideIndex || Self.notmuchFolders.contains(where: overlaps)

@@ -21,12 +21,12 @@ public struct ContactEdit {
 public struct ContactEditor {
     private let addressBook: AddressBook
     private let ownKey: OwnKey
-    private let person: any Person
+    private let ui: any UserInterface
 
-    public init(_ account: Account, _ vault: Vault) {
+    public init(_ profile: UserProfile, _ vault: Vault) {
         addressBook = vault.addressBook
         ownKey = OwnKey(vault)
-        person = account.person
+        ui = profile.ui
     }
 
     public func edit(_ contact: Contact, _ edit: ContactEdit) throws -> Contact {
@@ -38,11 +38,11 @@ public struct ContactEditor {
             return edited
         }
         for address in removed where addressBook.isOwn(edited) && edited.key.addresses.contains(address) {
-            person.tell("your key still names \(address), so contacts may write to it")
+            ui.tell("your key still names \(address), so contacts may write to it")
         }
         if edit.name != nil {
-            for clash in try addressBook.roster().clashes(of: edited, named: edited.name) {
-                person.tell(clash.description)
+            for clash in try addressBook.contactList().clashes(of: edited, named: edited.name) {
+                ui.tell(clash.description)
             }
         }
         return edited
@@ -75,7 +75,7 @@ public struct ContactEditor {
     }
 
     /// Remembers that the fingerprint is the one that its owner gave, by another channel.
-    /// - Parameter told: what they gave. Without it, the person is asked to compare.
+    /// - Parameter told: what they gave. Without it, the user is asked to compare.
     public func verify(_ contact: Contact, told: String?) throws {
         if let told {
             guard told.asFingerprint == contact.fingerprint else {
@@ -85,9 +85,9 @@ public struct ContactEditor {
                     hint: "check all 40 digits; if they still differ, this key is not theirs")
             }
         } else {
-            person.tell("yours:  \(addressBook.ownFingerprint.inGroups)")
-            person.tell("theirs: \(contact.fingerprint.inGroups)")
-            try person.mustAgree("Did \(contact.label) read you that very fingerprint?")
+            ui.tell("yours:  \(addressBook.ownFingerprint.inGroups)")
+            ui.tell("theirs: \(contact.fingerprint.inGroups)")
+            try ui.mustAgree("Did \(contact.label) read you that very fingerprint?")
         }
         try addressBook.update(contact) { $0.verifiedAt = Clock.now }
     }
@@ -105,6 +105,6 @@ public struct ContactEditor {
         guard !missing.isEmpty, !own.key.isWithdrawn(at: Clock.now) else { return }
         let first = own.addresses.first { known.contains($0) || addresses.contains($0) }
         try ownKey.publish(missing, first: first, name: own.name)
-        person.tell("your key now names \(addresses.joined(separator: ", ")); give contacts 'mayfly key export' again")
+        ui.tell("your key now names \(addresses.joined(separator: ", ")); give contacts 'mayfly key export' again")
     }
 }

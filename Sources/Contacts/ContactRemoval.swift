@@ -11,15 +11,15 @@ public struct ContactRemoval {
     private let indexKey: IndexKey
     private let scanner: MailScanner
     private let burner: Burner
-    private let person: any Person
+    private let ui: any UserInterface
 
-    public init(_ account: Account, _ vault: Vault) {
+    public init(_ profile: UserProfile, _ vault: Vault) {
         addressBook = vault.addressBook
         tickets = vault.tickets
         indexKey = IndexKey(vault)
-        scanner = MailScanner(account.maildir, Opener(vault, .letters))
-        burner = Burner(account, vault)
-        person = account.person
+        scanner = MailScanner(profile.maildir, Opener(vault, .letters))
+        burner = Burner(profile, vault)
+        ui = profile.ui
     }
 
     /// Burns their letters and destroys the ticket state with them, after asking. Returns the number of letters.
@@ -35,14 +35,14 @@ public struct ContactRemoval {
         }
         let unsupported = try scanner.scanAll { $1.isPartlyUnsupported ? $0 : nil }
         if !unsupported.isEmpty {
-            person.tell(
+            ui.tell(
                 "\(unsupported.count.counting("unsupported letter")) cannot be burned here; any of theirs that uses a ticket will be lost unread"
             )
         }
         let theirs = try find()
         let loss = "\(theirs.count.counting("letter")) (\(theirs.count { $0.entry.isUnread }) unread)"
-        try person.mustAgree("Remove \(contact.label) and burn their \(loss)?")
-        guard try !person.isPresent || find().count <= theirs.count else {
+        try ui.mustAgree("Remove \(contact.label) and burn their \(loss)?")
+        guard try !ui.isPresent || find().count <= theirs.count else {
             throw Failure(
                 .tryAgain, "another letter from them came meanwhile; nothing was changed", hint: "run it again")
         }

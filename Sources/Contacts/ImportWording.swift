@@ -2,7 +2,7 @@ import Mailstore
 import Model
 import Platform
 
-/// How a plan for an import is put to the person.
+/// How a plan for an import is put to the user.
 extension ImportPlan {
     /// What is worth knowing once it is carried out.
     func remarks(isNewContact: Bool) -> [String] {
@@ -45,7 +45,7 @@ extension ImportPlan.Conflict {
         }
     }
 
-    /// Why the key is refused when the person does not agree.
+    /// Why the key is refused when the user does not agree.
     var refusal: (reason: String, hint: String) {
         switch self {
         case .sharesKey(let other):

@@ -30,24 +30,24 @@ public final class KeyImport {
     private let book: AddressBook
     private let merger: KeyMerger
     private let carriedCards: CarriedCards
-    private let person: any Person
+    private let ui: any UserInterface
     private let name: String?
     private let addresses: [String]
 
-    private var roster: Roster
+    private var contactList: ContactList
 
     /// - Parameters:
     ///   - name: in place of the key's own.
     ///   - addresses: besides the key's own.
-    public init(_ account: Account, _ vault: Vault, name: String? = nil, addresses: [String] = []) throws {
+    public init(_ profile: UserProfile, _ vault: Vault, name: String? = nil, addresses: [String] = []) throws {
         opener = Opener(vault)
         book = vault.addressBook
         merger = vault.merger
         carriedCards = CarriedCards(vault)
-        person = account.person
+        ui = profile.ui
         self.name = try name.map(checkedName)
         self.addresses = try addresses.map(checkedAddress)
-        roster = try book.roster()
+        contactList = try book.contactList()
     }
 
     /// One outcome for each key in the file. One bad key does not stop the rest.
@@ -84,7 +84,7 @@ public final class KeyImport {
         }
         let cards = Dictionary(grouping: search.cards.distinct(by: \.bytes), by: \.subkey)
         let withCards = try outcomes.map { try take(cards, after: $0) }
-        if !search.letters.isEmpty || !cards.isEmpty { roster = try book.roster() }
+        if !search.letters.isEmpty || !cards.isEmpty { contactList = try book.contactList() }
         return withCards
     }
 
@@ -95,7 +95,7 @@ public final class KeyImport {
         else { return outcome }
         let offered = contact.key.subkeys.compactMap(\.point).flatMap { cards[$0] ?? [] }
         if try offered.contains(where: { try !CardKeeping.isSound($0, from: contact) }) {
-            person.tell("a card for \(contact.label) is damaged or not theirs, and was left out")
+            ui.tell("a card for \(contact.label) is damaged or not theirs, and was left out")
         }
         guard try carriedCards.take(offered, for: contact), outcome.kind == .unchanged else { return outcome }
         return Outcome(.updated, contact, "it has a card for post-quantum letters now")
@@ -104,14 +104,14 @@ public final class KeyImport {
     private func take(_ block: KeyBlock) throws -> Outcome {
         let stored = try storedContact(for: block)
         let offer = try offer(of: block, to: stored)
-        if roster[offer.key.fingerprint] != stored { roster = try book.roster() }
-        let plan = Importing.plan(offer, in: roster)
+        if contactList[offer.key.fingerprint] != stored { contactList = try book.contactList() }
+        let plan = Importing.plan(offer, in: contactList)
         let contact = plan.contact
         if stored == nil, let refusal = try refusal(ofNew: contact) { return refusal }
         guard contact != stored else {
             return Outcome(.unchanged, contact, contact.key.obstacle(at: Clock.now).map { "the key \($0)" })
         }
-        for conflict in plan.conflicts where try !person.agrees(conflict.question(about: contact)) {
+        for conflict in plan.conflicts where try !ui.agrees(conflict.question(about: contact)) {
             // Under its own name, not one that it would have inherited.
             let claimant = stored ?? Contact(key: offer.key, name: name ?? offer.key.name, addresses: offer.addresses)
             return Outcome(.refused, claimant, conflict.refusal.reason, hint: conflict.refusal.hint)
@@ -153,7 +153,7 @@ public final class KeyImport {
             for contact in plan.others + [plan.contact] { try book.save(contact) }
             for group in plan.groups { try book.save(group) }
         }
-        roster.apply(plan)
+        contactList.apply(plan)
     }
 
     /// Whether what the plan was made from is still in the vault, and nobody else has taken its addresses.
@@ -161,9 +161,9 @@ public final class KeyImport {
 
         let owners = try plan.newAddresses.flatMap { try book.contacts(by: .address($0)) }
         for fingerprint in (owners + plan.others + [plan.contact]).map(\.fingerprint) {
-            guard try book.contact(fingerprint: fingerprint) == roster[fingerprint] else { return false }
+            guard try book.contact(fingerprint: fingerprint) == contactList[fingerprint] else { return false }
         }
-        return try plan.others.isEmpty || book.allGroups() == roster.groups
+        return try plan.others.isEmpty || book.allGroups() == contactList.groups
     }
 
     private func storedContact(for block: KeyBlock) throws -> Contact? {
@@ -186,7 +186,7 @@ extension KeyImport.Outcome {
 }
 
 extension AddressBook {
-    func roster() throws -> Roster {
-        Roster(contacts: try allContacts(), groups: try allGroups(), ownFingerprint: ownFingerprint)
+    func contactList() throws -> ContactList {
+        ContactList(contacts: try allContacts(), groups: try allGroups(), ownFingerprint: ownFingerprint)
     }
 }

@@ -77,9 +77,14 @@ public struct EnvelopeReader: Sendable {
                     continue
                 }
                 guard isLetter else { return (plaintext, nil) }
-                let (slip, key) = try Slip.decode(plaintext)
-                let fileKey = try tickets.leaf(for: slip).map { try Format.mask(key, leaf: $0, stanzaEnc: enc) }
-                return (fileKey ?? key, PayloadReader.Signer(slip: slip, key: try slip.validatedSender()))
+                let (recipientInfo, key) = try RecipientInfo.decode(plaintext)
+                let fileKey = try tickets.leaf(for: recipientInfo).map {
+                    try Format.mask(key, leaf: $0, stanzaEnc: enc)
+                }
+                return (
+                    fileKey ?? key,
+                    PayloadReader.Signer(recipientInfo: recipientInfo, key: try recipientInfo.validatedSender())
+                )
             }
         }
         throw Unopenable.notForUs

@@ -116,7 +116,7 @@ public struct Addressee {
     public let id: Bytes
     /// Their subkey, or the hybrid key on its card.
     let key: any KEMPublicKey
-    let slip: Slip
+    let recipientInfo: RecipientInfo
     let leaf: Secret?
 
     public var usesTicket: Bool { leaf != nil }
@@ -126,6 +126,6 @@ public struct Addressee {
     func stanza(fileKey: Secret) throws -> Bytes {
         let context = try HPKE(to: key, info: try suite.letterInfo(recipient: id))
         let masked = try leaf.map { try Format.mask(fileKey, leaf: $0, stanzaEnc: context.enc) } ?? fileKey
-        return context.enc + (try context.seal(try slip.encoded(key: masked)))
+        return context.enc + (try context.seal(try recipientInfo.encoded(key: masked)))
     }
 }

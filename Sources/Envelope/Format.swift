@@ -56,7 +56,7 @@ public enum Suite: UInt8, Sendable {
     var kem: KEM { self == .postQuantum ? .hybrid : .p256 }
 
     func stanzaSize(of kind: Kind) -> Int {
-        kem.encSize + (kind == .letter ? Slip.size(in: self) : Format.keySize) + AEAD.tagSize
+        kem.encSize + (kind == .letter ? RecipientInfo.size(in: self) : Format.keySize) + AEAD.tagSize
     }
 
     func letterInfo(recipient: Bytes) throws -> HPKE.Info {

@@ -6,7 +6,7 @@ import Platform
 extension Terms {
     static let size = 17
 
-    init(decoding bytes: Chunk, slipUsesTicket: Bool) throws {
+    init(decoding bytes: Chunk, recipientInfoUsesTicket: Bool) throws {
         var reader = ByteReader(bytes, shortfall: Unopenable.damaged)
         guard let sent = Int(exactly: try reader.number(UInt64.self)),
             let expires = Int(exactly: try reader.number(UInt64.self))
@@ -14,7 +14,7 @@ extension Terms {
         let flags: UInt8 = try reader.number()
         self.init(sent: sent, expires: expires == 0 ? nil : expires, burns: flags & 1 != 0)
         isFullyTicketed = flags & 2 != 0
-        guard slipUsesTicket || !isFullyTicketed else { throw Unopenable.damaged }
+        guard recipientInfoUsesTicket || !isFullyTicketed else { throw Unopenable.damaged }
         guard flags < 4 else { throw Unopenable.unsupported }
     }
 
@@ -24,7 +24,7 @@ extension Terms {
 
 }
 
-extension Slip {
+extension RecipientInfo {
     private static let classicalSize = 248
     static let ticketCiphertextSize = KEM.hybrid.encSize - PublicKey.size
 
@@ -38,20 +38,20 @@ extension Slip {
     }
 
     /// - Parameter plaintext: of the size of either suite.
-    static func decode(_ plaintext: Secret) throws -> (slip: Slip, key: Secret) {
+    static func decode(_ plaintext: Secret) throws -> (recipientInfo: RecipientInfo, key: Secret) {
         let keyStart = classicalSize - Format.keySize
         var reader = ByteReader(plaintext.reveal(0..<keyStart)[...], shortfall: Unopenable.damaged)
-        var slip = Slip(
+        var recipientInfo = RecipientInfo(
             sender: try reader.bytes(PublicKey.size), replyTicket: try reader.bytes(PublicKey.size),
             reset: try reader.number(), ticketID: try reader.bytes(Format.ticketIDSize),
             ticketEnc: try reader.bytes(PublicKey.size), slot: try reader.number())
         if plaintext.count > classicalSize {
             reader = ByteReader(plaintext.reveal(classicalSize..<plaintext.count)[...], shortfall: Unopenable.damaged)
-            slip.hybrid = Hybrid(
+            recipientInfo.hybrid = Hybrid(
                 replyTicket: try reader.bytes(HybridPublicKey.size),
                 ticketCiphertext: try reader.bytes(ticketCiphertextSize))
         }
-        return (slip, try plaintext.slice(keyStart..<classicalSize))
+        return (recipientInfo, try plaintext.slice(keyStart..<classicalSize))
     }
 
     /// The sender's key, once every field is found to be in range.
@@ -75,7 +75,7 @@ extension Slip {
     }
 }
 
-extension Slip.Ticket {
+extension RecipientInfo.Ticket {
     var kem: KEM { isHybrid ? .hybrid : .p256 }
 
     /// What the issuer keeps of the holder's setup. Its size tells the two kinds apart.

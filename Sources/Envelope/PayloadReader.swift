@@ -5,7 +5,7 @@ import Octets
 /// Judges a payload's records in order.
 struct PayloadReader {
     struct Signer {
-        let slip: Slip
+        let recipientInfo: RecipientInfo
         let key: PublicKey
     }
 
@@ -40,7 +40,9 @@ struct PayloadReader {
             if type == .signature { return try verify() }
             try hasher?.update(header)
             switch type {
-            case .terms: terms = try Terms(decoding: try body(length)[...], slipUsesTicket: signer?.slip.ticket != nil)
+            case .terms:
+                terms = try Terms(
+                    decoding: try body(length)[...], recipientInfoUsesTicket: signer?.recipientInfo.ticket != nil)
             case .keyBlock: keyBlock = try body(length)
             case .mail: try stream(length, to: mail)
             case .padding: try stream(length) { if !$0.isAllZero { throw Unopenable.damaged } }
@@ -83,7 +85,7 @@ struct PayloadReader {
         guard let signer, let hasher, let terms, try input.isAtEnd(),
             try signer.key.verifies(signature, over: Format.signedBytes(digest: try hasher.finish()))
         else { throw Unopenable.damaged }
-        return Letter(id: id, terms: terms, keyBlock: keyBlock, card: card, slip: signer.slip)
+        return Letter(id: id, terms: terms, keyBlock: keyBlock, card: card, recipientInfo: signer.recipientInfo)
     }
 
     private func body(_ length: Int) throws -> Bytes {

@@ -32,7 +32,7 @@ struct Peer {
     var isWary = false
     var owesReset = false
     var lastConsideredTicketID = Bytes(zeros: Format.ticketIDSize)
-    /// What one slip offered: none, a P-256 ticket, or that and a hybrid one.
+    /// What one recipient info offered: none, a P-256 ticket, or that and a hybrid one.
     private(set) var held: [Held] = []
 
     /// Present in state that is as old as its identity. Without it, state has been lost.
@@ -77,7 +77,7 @@ struct Peer {
 
     mutating func hold(_ ticket: Held, root: Secret) throws {
         if ticket.kem == .hybrid { try store.setVersion(.postQuantum) }
-        try tree(of: ticket).plant(root: root)
+        try tree(of: ticket).buildTrees(root: root)
         held.append(ticket)
     }
 

@@ -23,7 +23,7 @@ struct PuncturableTree {
         let holderWithoutNode: () throws -> Secret?
     }
 
-    func plant(root: Secret) throws { try store.write(root, at: rootKey) }
+    func buildTrees(root: Secret) throws { try store.write(root, at: rootKey) }
 
     /// Nil if the slot was punctured.
     func leaf(_ slot: UInt32) throws -> Secret? {

@@ -46,7 +46,7 @@ public struct Tickets: Sendable {
         let named = isEnabled ? peer.lastConsideredTicketID : Bytes(zeros: Format.ticketIDSize)
         let reply = try PrivateKey()
         try issue(reply, as: reply.publicKey, to: peer)
-        var slip = Slip(
+        var recipientInfo = RecipientInfo(
             sender: ownID, replyTicket: reply.publicKey.point, reset: isStranded ? 1 : 0,
             ticketID: held?.id ?? named,
             ticketEnc: held == nil ? Bytes(zeros: PublicKey.size) : enc.suffix(PublicKey.size), slot: taken?.slot ?? 0)
@@ -55,10 +55,10 @@ public struct Tickets: Sendable {
             let offered = try hybridReply.publicKey()
             try issue(hybridReply, as: offered, to: peer)
             let ciphertext =
-                held?.kem == .hybrid ? enc.dropLast(PublicKey.size) : Bytes(zeros: Slip.ticketCiphertextSize)
-            slip.hybrid = Slip.Hybrid(replyTicket: offered.encoded, ticketCiphertext: ciphertext)
+                held?.kem == .hybrid ? enc.dropLast(PublicKey.size) : Bytes(zeros: RecipientInfo.ticketCiphertextSize)
+            recipientInfo.hybrid = RecipientInfo.Hybrid(replyTicket: offered.encoded, ticketCiphertext: ciphertext)
         }
-        return Addressee(id: id, key: key, slip: slip, leaf: taken?.leaf)
+        return Addressee(id: id, key: key, recipientInfo: recipientInfo, leaf: taken?.leaf)
     }
 
     private func issue(_ secret: any KEMPrivateKey, as ticket: any KEMPublicKey, to peer: Peer) throws {
@@ -87,18 +87,18 @@ public struct Tickets: Sendable {
         try store.read(Self.spentKey(id)) { try $0.bytes(PublicKey.size) }
     }
 
-    /// The leaf that a slip's key is hidden under; nil if it uses no ticket.
-    func leaf(for slip: Slip) throws -> Secret? {
-        guard let ticket = slip.ticket else { return nil }
-        let peer = try Peer(slip.sender, in: store)
+    /// The leaf that a recipient info's key is hidden under; nil if it uses no ticket.
+    func leaf(for recipientInfo: RecipientInfo) throws -> Secret? {
+        guard let ticket = recipientInfo.ticket else { return nil }
+        let peer = try Peer(recipientInfo.sender, in: store)
         let leaf: Secret? =
-            switch try peer.issued(slip.ticketID)?.half {
+            switch try peer.issued(recipientInfo.ticketID)?.half {
             case .unused(let key) where key.kem == ticket.kem:
                 try PuncturableTree.leaf(ticket.slot, under: try root(key, ticket, holder: peer.id))
-            case .bound(try ticket.binding()): try peer.tree(ofIssued: slip.ticketID).leaf(ticket.slot)
+            case .bound(try ticket.binding()): try peer.tree(ofIssued: recipientInfo.ticketID).leaf(ticket.slot)
             case .unused, .bound, nil: nil
             }
-        guard let leaf else { throw Unopenable.ticketLost(sender: slip.sender) }
+        guard let leaf else { throw Unopenable.ticketLost(sender: recipientInfo.sender) }
         return leaf
     }
 
@@ -109,22 +109,22 @@ public struct Tickets: Sendable {
 
     /// Takes note of a contact's letter, once, and adopts its reply tickets where the rules allow.
     public func consider(_ letter: Letter) throws {
-        let slip = letter.slip
+        let recipientInfo = letter.recipientInfo
         // Asked first without the lock, since most letters are read long after they were considered.
         guard try isToBeConsidered(letter) else { return }
         try store.transaction {
             guard try isToBeConsidered(letter) else { return }
             try store.write(Bytes(), at: Self.consideredKey(letter))
-            var peer = try Peer(slip.sender, in: store)
-            _ = try boundTree(of: slip, peer)
-            peer.lastConsideredTicketID = try Self.ticketID(slip.replyTicket)
-            let named = try peer.issued(slip.ticketID)
+            var peer = try Peer(recipientInfo.sender, in: store)
+            _ = try boundTree(of: recipientInfo, peer)
+            peer.lastConsideredTicketID = try Self.ticketID(recipientInfo.replyTicket)
+            let named = try peer.issued(recipientInfo.ticketID)
             if let named, named.epoch >= peer.epochOfLastRestart { peer.owesReset = false }
-            if slip.reset == 1 {
+            if recipientInfo.reset == 1 {
                 try peer.startNewEpoch()
             } else if !peer.isWary || named?.epoch == peer.epoch {
                 try peer.dropHeld()
-                for ticket in try slip.replyTickets() { try adopt(ticket, from: &peer) }
+                for ticket in try recipientInfo.replyTickets() { try adopt(ticket, from: &peer) }
             }
             try peer.save()
         }
@@ -139,23 +139,26 @@ public struct Tickets: Sendable {
     /// Destroys a letter's key and records it as spent. Doing so twice is harmless.
     public func burn(_ letter: Letter) throws {
         try store.transaction {
-            if let ticket = letter.slip.ticket {
-                try boundTree(of: letter.slip, try Peer(letter.sender, in: store))?.puncture(ticket.slot)
+            if let ticket = letter.recipientInfo.ticket {
+                try boundTree(of: letter.recipientInfo, try Peer(letter.sender, in: store))?.puncture(ticket.slot)
             }
             try store.write(letter.sender, at: Self.spentKey(letter.id))
         }
     }
 
-    /// The tree of a verified slip's ticket. The first time, it takes the place of the ticket's private half.
-    private func boundTree(of slip: Slip, _ peer: Peer) throws -> PuncturableTree? {
-        guard let ticket = slip.ticket, let issued = try peer.issued(slip.ticketID) else { return nil }
-        let tree = peer.tree(ofIssued: slip.ticketID)
+    /// The tree of a verified recipient info's ticket. The first time, it takes the place of the ticket's private half.
+    private func boundTree(of recipientInfo: RecipientInfo, _ peer: Peer) throws -> PuncturableTree? {
+        guard let ticket = recipientInfo.ticket, let issued = try peer.issued(recipientInfo.ticketID) else {
+            return nil
+        }
+        let tree = peer.tree(ofIssued: recipientInfo.ticketID)
         switch issued.half {
         case .bound(let binding): return try binding == ticket.binding() ? tree : nil
         case .unused(let key):
             guard key.kem == ticket.kem else { return nil }
-            try tree.plant(root: try root(key, ticket, holder: peer.id))
-            try peer.save(Peer.Issued(epoch: issued.epoch, half: .bound(to: try ticket.binding())), as: slip.ticketID)
+            try tree.buildTrees(root: try root(key, ticket, holder: peer.id))
+            try peer.save(
+                Peer.Issued(epoch: issued.epoch, half: .bound(to: try ticket.binding())), as: recipientInfo.ticketID)
             return tree
         }
     }
@@ -183,7 +186,7 @@ public struct Tickets: Sendable {
 
     private static let rootLabel = "mayfly/1 tree".bytes
 
-    private func root(_ key: any KEMPrivateKey, _ ticket: Slip.Ticket, holder: Bytes) throws -> Secret {
+    private func root(_ key: any KEMPrivateKey, _ ticket: RecipientInfo.Ticket, holder: Bytes) throws -> Secret {
         let info = try Suite(key.kem).ticketInfo(holder: holder, issuer: ownID)
         guard let context = try HPKE(from: ticket.enc, to: key, info: info)
         else { throw Unopenable.damaged }

@@ -12,7 +12,7 @@ public final class Inbox {
     private static let mostOpenedUnasked = 10_000
     private static let batchSize = 1024
 
-    let desk: Desk
+    let ui: TerminalUI
     let mailbox: Mailbox
     let veil: Veil.Grain?
     let consent: Burning.Consent
@@ -27,20 +27,20 @@ public final class Inbox {
     /// - Parameter open: given whom to speak to, opens the mailbox.
     public static func run(
         on terminal: Terminal, veil: Veil.Grain?, consent: Burning.Consent, idleSeconds: Int,
-        open: (any Person) throws -> Mailbox
+        open: (any UserInterface) throws -> Mailbox
     ) throws {
         try Screen.run(on: terminal) { screen in
-            let desk = Desk(screen, idleSeconds: idleSeconds)
-            let mailbox = try open(desk)
-            desk.isLocked = { mailbox.isLocked }
-            // The desk and the mailbox hold each other, and the mailbox has views to close.
-            defer { desk.isLocked = { false } }
-            try Inbox(desk, mailbox, veil: veil, consent: consent).run()
+            let ui = TerminalUI(screen, idleSeconds: idleSeconds)
+            let mailbox = try open(ui)
+            ui.isLocked = { mailbox.isLocked }
+            // The interface and the mailbox hold each other, and the mailbox has views to close.
+            defer { ui.isLocked = { false } }
+            try Inbox(ui, mailbox, veil: veil, consent: consent).run()
         }
     }
 
-    private init(_ desk: Desk, _ mailbox: Mailbox, veil: Veil.Grain?, consent: Burning.Consent) throws {
-        self.desk = desk
+    private init(_ ui: TerminalUI, _ mailbox: Mailbox, veil: Veil.Grain?, consent: Burning.Consent) throws {
+        self.ui = ui
         self.mailbox = mailbox
         self.veil = veil
         self.consent = consent
@@ -53,25 +53,25 @@ public final class Inbox {
         return cursor.index
     }
 
-    func select(_ row: Int) { cursor.place(at: row, count: list.count, page: desk.screen.bodyHeight) }
+    func select(_ row: Int) { cursor.place(at: row, count: list.count, page: ui.screen.bodyHeight) }
 
     private func run() throws {
         try mailbox.sync.start()
         defer { if hasActed { mailbox.sync.startLast() } }
         try list.reload(forDrawingOnly: true)
-        try desk.showing { [unowned self] in
+        try ui.showing { [unowned self] in
             draw(message: $0)
         } during: {
             try arrange()
-            // The other folders are read while the person looks at this one.
+            // The other folders are read while the user looks at this one.
             draw(message: "")
             if try !list.complete() { try refresh() }
             while true {
                 do {
-                    let key = try desk.key()
+                    let key = try ui.key()
                     if key == .character("q") || key == .character("x") { return }
-                    try desk.attempt { try handle(key) }
-                } catch is Desk.Idle { try desk.blank() }
+                    try ui.attempt { try handle(key) }
+                } catch is TerminalUI.Idle { try ui.blank() }
             }
         }
     }
@@ -81,14 +81,14 @@ public final class Inbox {
             hasActed = false
             return try mailbox.sync.start()
         }
-        if cursor.move(by: key, count: list.count, page: desk.screen.bodyHeight) { return }
+        if cursor.move(by: key, count: list.count, page: ui.screen.bodyHeight) { return }
         hasActed = hasActed || key != .tick
         switch key {
         // Between keys, so that listing a large folder never holds one up.
         case .tick:
             try mailbox.sync.check()
             if try mailbox.hasChanged() { try refresh() }
-        case .character("?"): try desk.show(Help.inbox, title: "Help")
+        case .character("?"): try ui.show(Help.inbox, title: "Help")
         case .enter: try list.line(at: try selectedRow()).count > 1 ? fold() : read()
         case .tab: try selectNextUnread()
         case .character("c"): try changeFolder()
@@ -114,7 +114,7 @@ public final class Inbox {
         case _ where Self.answeringKeys.contains(key):
             try answer(try mailbox.read(list.entry(at: try selectedRow())), by: key)
         case .character("a"), .character("B"): try changeContact(by: key)
-        default: desk.tellUnbound(key)
+        default: ui.tellUnbound(key)
         }
     }
 
@@ -122,18 +122,18 @@ public final class Inbox {
         let rows = Array(0..<list.count)
         guard let row = (rows.dropFirst(cursor.index + 1) + rows.prefix(cursor.index + 1)).first(where: list.hasUnread)
         else {
-            return desk.tell("nothing here is unread")
+            return ui.tell("nothing here is unread")
         }
         select(row)
     }
 
     private func fold() throws {
         let row = try selectedRow()
-        try keepingSelection { if !list.toggleFold(at: row) { desk.tell("it is in no conversation") } }
+        try keepingSelection { if !list.toggleFold(at: row) { ui.tell("it is in no conversation") } }
     }
 
     private func search(everywhere: Bool) throws {
-        guard let text = try desk.ask(everywhere ? "Search all folders: " : "Limit to: ") else { return }
+        guard let text = try ui.ask(everywhere ? "Search all folders: " : "Limit to: ") else { return }
         let found = text.isEmpty ? nil : try find(text, in: everywhere ? nil : list.folder)
         if try mailbox.hasChanged() { try list.reload() }
         list.narrow(to: found, by: text, everywhere: everywhere)
@@ -142,20 +142,20 @@ public final class Inbox {
     }
 
     private func tagByQuery() throws {
-        guard let text = try desk.ask("Tag: "), !text.isEmpty else { return }
+        guard let text = try ui.ask("Tag: "), !text.isEmpty else { return }
         let before = list.taggedCount
         list.tag(try find(text, in: list.search?.isEverywhere == true ? nil : list.folder))
-        if list.taggedCount == before { desk.tell("nothing more was tagged") }
+        if list.taggedCount == before { ui.tell("nothing more was tagged") }
     }
 
     private func find(_ text: String, in folder: Maildir?) throws -> Set<MessagePlace> {
         let query: Query
         do { query = try Query(parsing: text) } catch { throw error.failure(in: text) }
         var found: Set<MessagePlace> = []
-        let isComplete = try desk.work("searching") { progress in
+        let isComplete = try ui.work("searching") { progress in
             try mailbox.find(query, in: folder, progress: progress) { found.formUnion($0) }
         }
-        if !isComplete { desk.tell("stopped: only the newest messages were searched") }
+        if !isComplete { ui.tell("stopped: only the newest messages were searched") }
         return found
     }
 
@@ -165,7 +165,7 @@ public final class Inbox {
         guard !unknown.isEmpty else { return list.arrange(threaded: wantsThreads) }
         list.arrange(threaded: false)
         guard isAsked || unknown.count <= Self.mostOpenedUnasked else { return }
-        wantsThreads = try desk.work("finding conversations", total: unknown.count) { progress in
+        wantsThreads = try ui.work("finding conversations", total: unknown.count) { progress in
             for (number, batch) in unknown.batches(of: Self.batchSize).enumerated() {
                 try progress(number * Self.batchSize)
                 list.open(unthreaded: batch)
@@ -193,7 +193,7 @@ public final class Inbox {
     private func loadRowsInSight() -> Range<Int> {
         select(cursor.index)
         while true {
-            let rows = cursor.top..<min(cursor.top + desk.screen.bodyHeight, list.count)
+            let rows = cursor.top..<min(cursor.top + ui.screen.bodyHeight, list.count)
             let selected = (try? selectedRow()).map(list.line)
             guard list.load(rows: rows) else { return rows }
             select(selected.flatMap { $0.summary == nil ? nil : list.row(of: $0.entry) } ?? cursor.index)
@@ -201,7 +201,7 @@ public final class Inbox {
     }
 
     private func draw(message: String) {
-        let screen = desk.screen
+        let screen = ui.screen
         let shown = loadRowsInSight()
         let body = shown.map { Row(list.line(at: $0), width: screen.width, isSelected: $0 == cursor.index) }
         let facts = [

@@ -15,12 +15,12 @@ extension Inbox {
 
     func chooseFolder() throws {
         let counts = try mailbox.folderCounts()
-        guard !counts.isEmpty else { return desk.tell("there are no folders") }
-        let menu = Menu(desk, title: counts.count.counting("folder"), hints: "q:Back  Enter:Open") { _ in
+        guard !counts.isEmpty else { return ui.tell("there are no folders") }
+        let menu = Menu(ui, title: counts.count.counting("folder"), hints: "q:Back  Enter:Open") { _ in
             counts.map { Row($0.line, $0.unread > 0 ? .bold : .plain) }
         }
         menu.cursor.place(
-            at: counts.firstIndex { $0.folder == list.folder } ?? 0, count: counts.count, page: desk.screen.bodyHeight)
+            at: counts.firstIndex { $0.folder == list.folder } ?? 0, count: counts.count, page: ui.screen.bodyHeight)
         var chosen: Maildir?
         try menu.run { key, row in
             chosen = key == .enter ? counts[row].folder : nil
@@ -34,15 +34,15 @@ extension Inbox {
         let prompt = "\(choice.entries.count) tagged: s save, A archive, d Trash, D shred, F flag, N unread"
         // Even with no tags, or the key and a folder's name would act on the row under the cursor.
         var key = Key.tick
-        while key == .tick { key = try desk.key(prompt: prompt) }
+        while key == .tick { key = try ui.key(prompt: prompt) }
         if choice.entries.isEmpty, key == .character("s") { _ = try askForFolder("Nothing is tagged. Save to: ") }
-        guard !choice.entries.isEmpty else { return desk.tell("nothing is tagged; t tags a message") }
-        guard Self.filingKeys.contains(key) else { return desk.tell("\(key.name) does nothing with tagged mail") }
+        guard !choice.entries.isEmpty else { return ui.tell("nothing is tagged; t tags a message") }
+        guard Self.filingKeys.contains(key) else { return ui.tell("\(key.name) does nothing with tagged mail") }
         try file(choice, by: key)
     }
 
     /// - Parameter key: one of `filingKeys`.
-    func file(_ choice: Choice, by key: Key) throws {
+    func file(_ choice: ChosenMessages, by key: Key) throws {
         let folders = try mailbox.folders()
         switch key {
         case .character("s"):
@@ -55,24 +55,24 @@ extension Inbox {
     }
 
     func undo() throws {
-        guard let changes = undoable.last else { return desk.tell("there is nothing to undo") }
+        guard let changes = undoable.last else { return ui.tell("there is nothing to undo") }
         let undone = try Filing.undo(changes)
         undoable.removeLast()
         try show(undone)
         if let row = undone.first.flatMap({ list.row(of: $0.after) }) { select(row) }
         let gone = changes.count - undone.count
-        desk.tell("undone for \(undone.count.counting("message"))\(gone > 0 ? "; \(gone) had gone" : "")")
+        ui.tell("undone for \(undone.count.counting("message"))\(gone > 0 ? "; \(gone) had gone" : "")")
     }
 
-    /// False if the person thinks better of it.
+    /// False if the user thinks better of it.
     @discardableResult
-    func shred(_ choice: Choice) throws -> Bool {
+    func shred(_ choice: ChosenMessages) throws -> Bool {
         let count = choice.entries.count
         let underCursor = count == 1 ? "this message" : "\(count) messages"
         let what = choice.isByTags ? count.counting("tagged message") : underCursor
-        guard try desk.agrees("Shred \(what) for good\(try mailbox.reach(of: choice))?") else { return false }
+        guard try ui.agrees("Shred \(what) for good\(try mailbox.reach(of: choice))?") else { return false }
         try mailbox.shred(choice)
-        desk.tell("shredded \(count.counting("message"))")
+        ui.tell("shredded \(count.counting("message"))")
         try refresh()
         return true
     }
@@ -87,7 +87,7 @@ extension Inbox {
     private func askForFolder(_ question: String) throws -> String? {
         let names = try mailbox.folders().all.map { mailbox.name(of: $0).text.safeLine }
         let bare = { (typed: String) in typed.drop { "=+".contains($0) }.lowercased() }
-        let answer = try desk.ask(question) { typed in
+        let answer = try ui.ask(question) { typed in
             (names.filter { $0.lowercased().hasPrefix(bare(typed)) }
                 + names.filter { $0.lowercased().contains(bare(typed)) }).distinct
         }
@@ -96,27 +96,27 @@ extension Inbox {
     }
 
     /// For each folder that the messages are in, since a name means another folder in each account.
-    private func askForDestination(of choice: Choice) throws -> [Maildir: Maildir]? {
+    private func askForDestination(of choice: ChosenMessages) throws -> [Maildir: Maildir]? {
         guard let typed = try askForFolder("Save to: "), !typed.isEmpty else { return nil }
         let folders = try mailbox.folders()
         let sources = choice.entries.map(\.folder).distinct
         let found = try sources.map { try folders.destination(typed, beside: $0) }
-        guard try !found.contains(nil) || desk.agrees("Make the folder \(typed)?") else { return nil }
+        guard try !found.contains(nil) || ui.agrees("Make the folder \(typed)?") else { return nil }
         return Dictionary(
             uniqueKeysWithValues: try zip(sources, found).map { ($0, try $1 ?? folders.place(for: typed, beside: $0)) })
     }
 
-    private func move(_ choice: Choice, to destination: (Maildir) -> Maildir) throws {
+    private func move(_ choice: ChosenMessages, to destination: (Maildir) -> Maildir) throws {
         let entries = try choice.unchanged()
         let targets = Dictionary(uniqueKeysWithValues: entries.map(\.folder).distinct.map { ($0, destination($0)) })
         let changes = try Filing.move(entries) { targets[$0.folder] ?? destination($0.folder) }.filter { !$0.isNothing }
         guard let name = changes.first.map({ mailbox.name(of: $0.after.folder).text }) else {
-            return desk.tell(
+            return ui.tell(
                 "it is in \(entries.first.map { mailbox.name(of: $0.folder).text } ?? "") already; D shreds for good")
         }
         undoable.append(changes)
         try show(changes)
-        desk.tell("moved \(changes.count.counting("message")) to \(name); u undoes")
+        ui.tell("moved \(changes.count.counting("message")) to \(name); u undoes")
     }
 
     /// Several all end up alike.

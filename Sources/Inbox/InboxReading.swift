@@ -17,26 +17,26 @@ extension Inbox {
     func changeContact(by key: Key) throws {
         let line = list.line(at: try selectedRow())
         if key == .character("a") {
-            try mailbox.importKeys(from: line.entry).forEach(desk.tell)
+            try mailbox.importKeys(from: line.entry).forEach(ui.tell)
         } else {
             guard let author = try line.summary.flatMap(mailbox.author) else {
-                return desk.tell("only a contact who signed a message can be blocked")
+                return ui.tell("only a contact who signed a message can be blocked")
             }
-            guard try desk.agrees("Block \(author.label)?") else { return }
+            guard try ui.agrees("Block \(author.label)?") else { return }
             try mailbox.block(author)
         }
         list.forgetSummaries()
         try refresh()
     }
 
-    /// Returns the message to read next, if the person asks for one.
+    /// Returns the message to read next, if the user asks for one.
     private func readSelected() throws -> Entry? {
         let entry = list.entry(at: cursor.index)
         let reading = try mailbox.read(entry)
-        let wasLocked = desk.isLocked
-        desk.isLocked = { wasLocked() || reading.isViewWiped }
+        let wasLocked = ui.isLocked
+        ui.isLocked = { wasLocked() || reading.isViewWiped }
         defer {
-            desk.isLocked = wasLocked
+            ui.isLocked = wasLocked
             try? reading.closeView()
         }
         let key = try page(through: reading)
@@ -51,18 +51,18 @@ extension Inbox {
         if key == .character("R") { try resume() }
         guard Self.filingKeys.contains(key) else { return next }
         let current = list.entry(at: try selectedRow())
-        if key != .character("N") || !current.isUnread { try file(Choice(current, as: reading), by: key) }
+        if key != .character("N") || !current.isUnread { try file(ChosenMessages(current, as: reading), by: key) }
         return nil
     }
 
     /// Returns the key that ends the reading, or nil for a plain close.
     private func page(through reading: Reading) throws -> Key? {
-        let pager = try Pager(desk, reading, veil: veil)
+        let pager = try Pager(ui, reading, veil: veil)
         let keys = Self.filingKeys + Self.answeringKeys + Self.nextKeys + Self.previousKeys + "aBR".map(Key.character)
         while let key = try pager.run(hints: "J:Next  r:Reply  f:Forward  d:Trash  ", closingOn: keys) {
             var isDone = false
             try pager.behindQuestions {
-                try desk.attempt { isDone = try act(on: reading, by: key) }
+                try ui.attempt { isDone = try act(on: reading, by: key) }
             }
             if isDone { return key }
         }
@@ -71,15 +71,15 @@ extension Inbox {
 
     /// Does what can be done while the message is open. True if it is now to be closed.
     private func act(on reading: Reading, by key: Key) throws -> Bool {
-        let choice = Choice(list.entry(at: cursor.index), as: reading)
+        let choice = ChosenMessages(list.entry(at: cursor.index), as: reading)
         switch key {
         case _ where Self.answeringKeys.contains(key): try answer(reading, by: key)
         case .character("D"): return try shred(choice)
         case .character("F"):
             try file(choice, by: key)
-            desk.tell(list.entry(at: cursor.index).hasFlag(Entry.flaggedFlag) ? "flagged" : "no longer flagged")
+            ui.tell(list.entry(at: cursor.index).hasFlag(Entry.flaggedFlag) ? "flagged" : "no longer flagged")
         case _ where (Self.nextKeys + Self.previousKeys).contains(key) && neighbour(key) == nil:
-            desk.tell(Self.nextKeys.contains(key) ? "this is the last message" : "this is the first message")
+            ui.tell(Self.nextKeys.contains(key) ? "this is the last message" : "this is the first message")
         default: return true
         }
         return false
@@ -94,10 +94,10 @@ extension Inbox {
     private func end(_ reading: Reading, of entry: Entry) throws -> Bool {
         switch try reading.end(consent: consent, ask: { try wantsBurning(reading, byDefault: $0) }) {
         case .seen: break
-        case .kept(.unshown(let unshown)): desk.tell("kept, since \(unshown.description); D shreds it")
-        case .kept: desk.tell("kept")
+        case .kept(.unshown(let unshown)): ui.tell("kept, since \(unshown.description); D shreds it")
+        case .kept: ui.tell("kept")
         case .burned(let fileStays):
-            desk.tell(fileStays ? "burned; the file stays, since it holds more" : "burned")
+            ui.tell(fileStays ? "burned; the file stays, since it holds more" : "burned")
             list.forgetSummary(of: entry)
             try refresh()
             return fileStays && list.row(of: entry) == cursor.index
@@ -113,10 +113,10 @@ extension Inbox {
 
     private func wantsBurning(_ reading: Reading, byDefault: Bool) throws -> Bool {
         while true {
-            let choice = try desk.choose(
+            let choice = try ui.choose(
                 "Burn, keep or reply? [\(byDefault ? "B/k" : "b/K")/r]", among: "bkr", default: byDefault ? "b" : "k")
             guard choice == "r" else { return choice == "b" }
-            try desk.attempt { try answer(reading, by: .character("r")) }
+            try ui.attempt { try answer(reading, by: .character("r")) }
         }
     }
 }

@@ -12,7 +12,7 @@ extension Inbox {
         guard var composition = try addressed(try mailbox.writer.compose(in: list.folder), question: "To: ") else {
             return
         }
-        guard let subject = try desk.ask("Subject: ") else { return }
+        guard let subject = try ui.ask("Subject: ") else { return }
         composition.setSubject(subject)
         try send(composition)
     }
@@ -38,12 +38,12 @@ extension Inbox {
         if let ready = try addressed(forward, question: "Forward to: "), try send(ready) { try reading.markForwarded() }
     }
 
-    /// Nil if the person gives up. After a mistake, they get back what they typed.
+    /// Nil if the user gives up. After a mistake, they get back what they typed.
     private func addressed(_ composition: Composition, question: String) throws -> Composition? {
         var typed = ""
-        while let answer = try desk.ask(question, preset: typed, completer: completions), !answer.isEmpty {
+        while let answer = try ui.ask(question, preset: typed, completer: completions), !answer.isEmpty {
             var addressed: Composition?
-            try desk.attempt {
+            try ui.attempt {
                 var changed = composition
                 try mailbox.writer.address(&changed, to: Writer.Addressing(list: answer))
                 addressed = changed
@@ -69,7 +69,7 @@ extension Inbox {
     @discardableResult
     private func send(_ composition: Composition) throws -> Bool {
         let outcome = try mailbox.writer.send(composition, edits: true)
-        if outcome == .sent { desk.tell("sent") }
+        if outcome == .sent { ui.tell("sent") }
         return outcome == .sent
     }
 }

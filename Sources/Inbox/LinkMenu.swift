@@ -5,14 +5,14 @@ import Read
 struct LinkMenu {
     private static let indent = 5
 
-    let desk: Desk
+    let ui: TerminalUI
     let reading: Reading
 
     func run() throws {
         let links = try reading.mail.links()
-        guard !links.isEmpty else { return desk.tell("it has no links") }
+        guard !links.isEmpty else { return ui.tell("it has no links") }
         var linkOfRow: [String] = []
-        let menu = Menu(desk, title: links.count.counting("link"), hints: "q:Back  Enter:Open") { width in
+        let menu = Menu(ui, title: links.count.counting("link"), hints: "q:Back  Enter:Open") { width in
             let rows = links.enumerated().flatMap { number, link in
                 link.wrapped(to: max(width - Self.indent, 1)).enumerated().map { line, text in
                     (link: link, text: (line == 0 ? " \(number + 1)" : "").fitted(to: Self.indent) + text)
@@ -23,7 +23,7 @@ struct LinkMenu {
         }
         try menu.run { key, row in
             guard key == .enter else { return .unknown }
-            try desk.runOpener { try reading.open(link: linkOfRow[row]) }
+            try ui.runOpener { try reading.open(link: linkOfRow[row]) }
             return .handled
         }
     }

@@ -12,16 +12,16 @@ extension Row {
             self.init()
             return
         }
-        let synopsis = summary.synopsis
+        let metadata = summary.metadata
         let marks = [
-            line.isTagged ? "+" : " ", line.isUnread ? "N" : line.entry.mark ?? " ", synopsis.burns ? "*" : " ",
+            line.isTagged ? "+" : " ", line.isUnread ? "N" : line.entry.mark ?? " ", metadata.burns ? "*" : " ",
             line.entry.hasFlag(Entry.flaggedFlag) ? "!" : " ",
         ]
-        let start = "\(marks.joined()) \(Self.date(synopsis.date, isWide: width >= 120))  "
-        let status = synopsis.status.rawValue.fitted(to: 9)
+        let start = "\(marks.joined()) \(Self.date(metadata.date, isWide: width >= 120))  "
+        let status = metadata.status.rawValue.fitted(to: 9)
         let isWide = width >= 160
         let name =
-            line.isOwn ? "To \(isWide ? synopsis.to : summary.shortTo)" : isWide ? synopsis.from : synopsis.shortFrom
+            line.isOwn ? "To \(isWide ? metadata.to : summary.shortTo)" : isWide ? metadata.from : metadata.shortFrom
         let sender = " \(name.fitted(to: isWide ? 44 : max(width / 4 - 2, 8)))  "
         let folder = line.folder.map { " \($0.text.safeLine.suffix(max(width / 8, 4)))" } ?? ""
         let branch = line.count > 1 ? "(\(line.count)) " : line.branch
@@ -30,7 +30,7 @@ extension Row {
         let look = Look(isBold: line.isUnread, isReversed: isSelected)
         var (statusLook, ours) = (look, look)
         if !isSelected {
-            statusLook.foreground = Rendering.style(synopsis.status).color ?? -1
+            statusLook.foreground = Rendering.style(metadata.status).color ?? -1
             ours.foreground = Rendering.Line.Style.remark.color ?? -1
         }
         let subject = summary.markedSubject.fitted(to: room)

@@ -9,22 +9,22 @@ final class Menu {
     var hasCursor = true
     var cursor = Cursor()
 
-    private let desk: Desk
+    private let ui: TerminalUI
     private let hints: String
     private let title: String
     private let rows: (_ width: Int) -> [Row]
     private var laidOut: (width: Int, rows: [Row]) = (0, [])
 
-    init(_ desk: Desk, title: String, hints: String, rows: @escaping (_ width: Int) -> [Row]) {
-        self.desk = desk
+    init(_ ui: TerminalUI, title: String, hints: String, rows: @escaping (_ width: Int) -> [Row]) {
+        self.ui = ui
         self.title = title
         self.hints = hints
         self.rows = rows
     }
 
     /// Lines that wrap, with no cursor.
-    convenience init(_ desk: Desk, title: String, hints: String, text: [String]) {
-        self.init(desk, title: title, hints: hints) { width in
+    convenience init(_ ui: TerminalUI, title: String, hints: String, text: [String]) {
+        self.init(ui, title: title, hints: hints) { width in
             text.flatMap { $0.safeLine.wrapped(to: width) }.map { Row($0) }
         }
         hasCursor = false
@@ -33,27 +33,27 @@ final class Menu {
     /// Runs until q, Esc or `respond` ends it.
     /// - Parameter respond: given a key that does not move, and the row that the cursor is on.
     func run(_ respond: (Key, Int) throws -> Response = { _, _ in .unknown }) throws {
-        try desk.showing { [unowned self] in
+        try ui.showing { [unowned self] in
             draw(message: $0)
         } during: {
             while true {
-                let key = try desk.key()
+                let key = try ui.key()
                 if key == .character("q") || key == .cancel { return }
                 if key == .tick || cursor.move(by: key, count: stops, page: page) { continue }
                 var response = Response.handled
-                try desk.attempt { response = try respond(key, cursor.index) }
+                try ui.attempt { response = try respond(key, cursor.index) }
                 if response == .done { return }
-                if response == .unknown { desk.tell("\(key.name) does nothing here; q goes back") }
+                if response == .unknown { ui.tell("\(key.name) does nothing here; q goes back") }
             }
         }
     }
 
-    private var page: Int { desk.screen.bodyHeight }
+    private var page: Int { ui.screen.bodyHeight }
     /// With no cursor, its place is that of the top row.
     private var stops: Int { hasCursor ? laidOut.rows.count : max(laidOut.rows.count - page + 1, 1) }
 
     private func draw(message: String) {
-        let width = desk.screen.width
+        let width = ui.screen.width
         if laidOut.width != width { laidOut = (width, rows(width)) }
         cursor.place(at: cursor.index, count: stops, page: page)
         let top = hasCursor ? cursor.top : cursor.index
@@ -62,6 +62,6 @@ final class Menu {
                 ? Row(laidOut.rows[index].text.fitted(to: width), .bar) : laidOut.rows[index]
         }
         let more = top + page < laidOut.rows.count ? "  (more below)" : ""
-        desk.screen.draw(hints: hints, body: body, status: title + more, message: message.isEmpty ? prompt : message)
+        ui.screen.draw(hints: hints, body: body, status: title + more, message: message.isEmpty ? prompt : message)
     }
 }

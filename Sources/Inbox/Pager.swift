@@ -8,11 +8,11 @@ public final class Pager {
     /// Each costs a run of chafa whenever the width changes.
     private static let maximumPictures = 8
 
-    private let desk: Desk
+    private let ui: TerminalUI
     private let reading: Reading
     private let rendering: Rendering
-    private let sheets: Sheets
-    private var sheet = 0
+    private let segments: PagedText
+    private var segment = 0
     private var lines: [Rendering.Line]
     private var veil: Veil?
     private var rows: [Row] = []
@@ -22,65 +22,65 @@ public final class Pager {
     private var top = 0
     private var drawn: DrawnLines
     private var needle: Needle?
-    /// The line of this sheet in which it was last found.
+    /// The line of this segment in which it was last found.
     private var foundLine: Int?
 
-    /// Shows a message until the person closes it. False if it was closed because they were idle.
+    /// Shows a message until the user closes it. False if it was closed because they were idle.
     public static func show(_ reading: Reading, on terminal: Terminal, veil: Veil.Grain?, idleSeconds: Int) throws
         -> Bool
     {
         try Screen.run(on: terminal) { screen in
-            let desk = Desk(screen, idleSeconds: idleSeconds)
-            desk.isLocked = { reading.isViewWiped }
+            let ui = TerminalUI(screen, idleSeconds: idleSeconds)
+            ui.isLocked = { reading.isViewWiped }
             do {
-                _ = try Pager(desk, reading, veil: veil).run(hints: "", closingOn: [])
+                _ = try Pager(ui, reading, veil: veil).run(hints: "", closingOn: [])
                 return true
-            } catch is Desk.Idle {
+            } catch is TerminalUI.Idle {
                 return false
             }
         }
     }
 
-    init(_ desk: Desk, _ reading: Reading, veil: Veil.Grain?) throws {
-        self.desk = desk
+    init(_ ui: TerminalUI, _ reading: Reading, veil: Veil.Grain?) throws {
+        self.ui = ui
         self.reading = reading
         self.veil = veil.map(Veil.init)
-        rendering = try reading.render(width: desk.screen.width)
-        sheets = try reading.filledSheets()
-        lines = try sheets.lines(on: 0)
-        drawn = DrawnLines(sheets: sheets.count)
+        rendering = try reading.render(width: ui.screen.width)
+        segments = try reading.pagedText()
+        lines = try segments.lines(on: 0)
+        drawn = DrawnLines(segments: segments.count)
     }
 
     /// Returns the one of `commands` that closed it, or nil for a plain close.
     func run(hints: String, closingOn commands: [Key]) throws -> Key? {
-        try desk.showing { [unowned self] in
+        try ui.showing { [unowned self] in
             draw(hints: hints, message: $0)
         } during: {
             while true {
-                let key = try desk.key()
+                let key = try ui.key()
                 if [.character("q"), .character("i"), .cancel].contains(key) { return nil }
                 if commands.contains(key) { return key }
-                try desk.attempt { try handle(key) }
+                try ui.attempt { try handle(key) }
             }
         }
     }
 
     /// Keeps the message in sight while the inbox asks about it.
     func behindQuestions(_ body: () throws -> Void) rethrows {
-        try desk.showing({ [unowned self] in draw(hints: "", message: $0) }, during: body)
+        try ui.showing({ [unowned self] in draw(hints: "", message: $0) }, during: body)
     }
 
     private func handle(_ key: Key) throws {
         switch key {
-        case .character("?"): try desk.show(Help.pager, title: "Help")
+        case .character("?"): try ui.show(Help.pager, title: "Help")
         case .character("V"): veil = veil == nil ? Veil(.line) : nil
         case .character("w") where veil != nil: veil?.changeGrain()
         case _ where veil != nil: try scroll(key)
-        case .character("v"): try AttachmentMenu(desk, reading, rendering.attachments).run()
-        case .character("h"): try desk.show(reading.mail.headerLines, title: verdict, by: key)
-        case .character("U"), .control("b"): try LinkMenu(desk: desk, reading: reading).run()
+        case .character("v"): try AttachmentMenu(ui, reading, rendering.attachments).run()
+        case .character("h"): try ui.show(reading.mail.headerLines, title: verdict, by: key)
+        case .character("U"), .control("b"): try LinkMenu(ui: ui, reading: reading).run()
         case .character("/"):
-            guard let text = try desk.ask("Find: ") else { return }
+            guard let text = try ui.ask("Find: ") else { return }
             if !text.isEmpty { (needle, foundLine) = (Needle(text), nil) }
             try findNext()
         case .character("n"): try findNext()
@@ -90,28 +90,28 @@ public final class Pager {
 
     /// Goes on from the top after the end.
     private func findNext() throws {
-        guard let needle else { return desk.tell("/ says what to find") }
+        guard let needle else { return ui.tell("/ says what to find") }
         let start = foundLine.map { $0 + 1 } ?? firstRows.lastIndex { $0 <= top } ?? 0
-        for step in 0...sheets.count {
-            let next = (sheet + step) % sheets.count
-            let searched = try next == sheet ? lines : sheets.lines(on: next)
+        for step in 0...segments.count {
+            let next = (segment + step) % segments.count
+            let searched = try next == segment ? lines : segments.lines(on: next)
             let hits = searched.indices.dropFirst(step == 0 ? start : 0).lazy.compactMap { line in
                 needle.offset(in: searched[line].text).map { (line, $0) }
             }
             guard let (line, offset) = hits.first else { continue }
-            if step > 0, next <= sheet { desk.tell("found again from the top") }
+            if step > 0, next <= segment { ui.tell("found again from the top") }
             try turn(to: next, atEnd: false)
-            top = firstRows[line] + String(searched[line].text.prefix(offset)).wrapped(to: desk.screen.width).count - 1
+            top = firstRows[line] + String(searched[line].text.prefix(offset)).wrapped(to: ui.screen.width).count - 1
             foundLine = line
             return
         }
-        desk.tell("'\(needle.text)' is not in it")
+        ui.tell("'\(needle.text)' is not in it")
     }
 
     private var verdict: String { Rendering.describe(reading.mail.status, reading.mail.primary).safeLine }
 
     private func scroll(_ key: Key) throws {
-        let page = desk.screen.bodyHeight
+        let page = ui.screen.bodyHeight
         if key != .tick { foundLine = nil }
         switch key {
         case .down, .enter, .character("j"): try move(by: 1)
@@ -120,37 +120,38 @@ public final class Pager {
         case .pageUp, .character("-"), .character("b"): try move(by: -page)
         case .home, .character("="): try veil == nil ? turn(to: 0, atEnd: false) : move(by: -1)
         case .end, .character("*"), .character("G"):
-            try veil == nil ? turn(to: sheets.count - 1, atEnd: true) : move(by: 1)
+            try veil == nil ? turn(to: segments.count - 1, atEnd: true) : move(by: 1)
         case .tick: break
-        default: desk.tellUnbound(key)
+        default: ui.tellUnbound(key)
         }
     }
 
     private func move(by step: Int) throws {
         let isForward = step > 0
-        let isAtEdge = veil.map { !$0.canStep(forward: isForward, in: rows) } ?? (isForward ? isAtEndOfSheet : top == 0)
-        let next = sheet + step.signum()
-        if isAtEdge, (0..<sheets.count).contains(next) { return try turn(to: next, atEnd: !isForward) }
+        let isAtEdge =
+            veil.map { !$0.canStep(forward: isForward, in: rows) } ?? (isForward ? isAtEndOfSegment : top == 0)
+        let next = segment + step.signum()
+        if isAtEdge, (0..<segments.count).contains(next) { return try turn(to: next, atEnd: !isForward) }
         if veil == nil { top += step }
         veil?.step(forward: isForward, in: rows)
     }
 
     private func turn(to wanted: Int, atEnd: Bool) throws {
-        if wanted != sheet {
-            lines = try sheets.lines(on: wanted)
-            sheet = wanted
+        if wanted != segment {
+            lines = try segments.lines(on: wanted)
+            segment = wanted
             layOut()
         }
         top = atEnd ? rows.count : 0
         veil?.start(at: atEnd ? rows.count - 1 : 0)
     }
 
-    private var isAtEndOfSheet: Bool {
-        veil.map { !$0.canStep(forward: true, in: rows) } ?? (top + desk.screen.bodyHeight >= rows.count)
+    private var isAtEndOfSegment: Bool {
+        veil.map { !$0.canStep(forward: true, in: rows) } ?? (top + ui.screen.bodyHeight >= rows.count)
     }
 
     private func draw(hints: String, message: String) {
-        let (screen, page) = (desk.screen, desk.screen.bodyHeight)
+        let (screen, page) = (ui.screen, ui.screen.bodyHeight)
         if laidOutFor != screen.width { layOutKeepingPlace() }
         if let veil { top = min(max(top, veil.position + 2 - page), veil.position) }
         top = max(min(top, rows.count - page), 0)
@@ -159,7 +160,7 @@ public final class Pager {
             veil?.reveal($0, in: rows) ?? needle?.highlighting(rows[$0]) ?? rows[$0]
         }
         let read = veil.map { $0.position + 1 } ?? min(top + page, rows.count)
-        let percent = (sheet * 100 + read * 100 / max(rows.count, 1)) / sheets.count
+        let percent = (segment * 100 + read * 100 / max(rows.count, 1)) / segments.count
         for row in visible where veil?.hasRevealed(row, in: rows) != false { drawn.note(row: row) }
         if drawn.isEverything { reading.shown.note(.text) }
         let keys =
@@ -181,7 +182,7 @@ public final class Pager {
     }
 
     private func layOut() {
-        let screen = desk.screen
+        let screen = ui.screen
         laidOutFor = screen.width
         var room = Self.maximumPictures
         let wrapped: [[Row]] = lines.map { line in
@@ -195,7 +196,7 @@ public final class Pager {
             room -= 1
             return text + picture(of: attachment)
         }
-        drawn.layOut(sheet: sheet, as: wrapped)
+        drawn.layOut(segment: segment, as: wrapped)
         (rows, firstRows) = ([], [])
         for line in wrapped {
             firstRows.append(rows.count)
@@ -205,9 +206,9 @@ public final class Pager {
 
     private func picture(of attachment: Rendering.Attachment) -> [Row] {
         guard let path = try? reading.path(of: attachment) else { return [] }
-        let screen = desk.screen
+        let screen = ui.screen
         let rows = Picture.rows(at: path, width: screen.width, height: screen.bodyHeight - 1, colors: screen.colors)
-        if !rows.isEmpty, attachment.isStillPicture { reading.shown.note(attachment.piece) }
+        if !rows.isEmpty, attachment.isStillPicture { reading.shown.note(attachment.item) }
         return rows
     }
 }

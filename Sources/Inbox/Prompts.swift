@@ -2,7 +2,7 @@ import Octets
 import Platform
 
 /// Questions that take a line of text.
-extension Desk {
+extension TerminalUI {
     private static let mostSuggestions = 8
 
     /// Nil if cancelled.

@@ -14,7 +14,7 @@ extension MailIndex {
     /// Those that have gone are left out.
     public func rows(_ ids: some Sequence<Int>) throws -> [IndexRow] {
         let finder = MessageFinder(maildir)
-        let query = "SELECT part, name, inode, arrival, placing, state, imprint, record FROM files WHERE id = ?"
+        let query = "SELECT part, name, inode, arrival, thread_key, state, version, record FROM files WHERE id = ?"
         var rows: [IndexRow] = []
         try reading {
             for id in ids {
@@ -29,42 +29,43 @@ extension MailIndex {
     }
 
     /// - Parameter folders: nil for all.
-    public func glances(in folders: Set<Maildir>? = nil) throws -> Glances {
+    public func table(in folders: Set<Maildir>? = nil) throws -> MessageTable {
         try reading {
             let count = try count()
-            var glances = Glances(capacity: count)
+            var table = MessageTable(capacity: count)
             let wanted = parts.filter { folders?.contains($0.value.folder) ?? true }
-            try add(wanted, to: &glances, files: PackedFiles(capacity: count))
-            glances.onlyFolders = folders
-            return glances
+            try add(wanted, to: &table, files: PackedFiles(capacity: count))
+            table.onlyFolders = folders
+            return table
         }
     }
 
     /// Adds the folders that were left out. The places stay as they are.
-    public func completing(_ partial: Glances) throws -> Glances {
+    public func completing(_ partial: MessageTable) throws -> MessageTable {
         guard let present = partial.onlyFolders, case .index(let files, _) = partial.source else { return partial }
-        var glances = partial
-        try reading { try add(parts.filter { !present.contains($0.value.folder) }, to: &glances, files: files) }
-        glances.onlyFolders = nil
-        return glances
+        var table = partial
+        try reading { try add(parts.filter { !present.contains($0.value.folder) }, to: &table, files: files) }
+        table.onlyFolders = nil
+        return table
     }
 
     /// `by_part` gives the rows in long runs by arrival, which are quick to sort.
-    private func add(_ parts: [Int: FolderTree.Part], to glances: inout Glances, files: consuming PackedFiles) throws {
-        let query = "SELECT count(visit(id, arrival, name, inode, placing, unread)) FROM files WHERE part = ?"
+    private func add(_ parts: [Int: FolderTree.Part], to table: inout MessageTable, files: consuming PackedFiles) throws
+    {
+        let query = "SELECT count(visit(id, arrival, name, inode, thread_key, unread)) FROM files WHERE part = ?"
         var files = files
         for (id, part) in parts {
-            let folder = glances.number(of: part.folder)
+            let folder = table.number(of: part.folder)
             files.begin(part)
             try connection.scan(query, [.integer(id)]) { row in
                 let inode = UInt64(truncatingIfNeeded: row.integer(3))
                 files.append(name: row.buffer(2), inode: inode)
-                glances.append(
+                table.append(
                     id: row.integer(0), arrival: row.integer(1), inode: inode, folder: folder,
-                    isUnread: row.integer(5) != 0, placing: row.buffer(4))
+                    isUnread: row.integer(5) != 0, threadKey: row.buffer(4))
             }
         }
-        glances.source = .index(files, MessageFinder(maildir, earlier: files))
+        table.source = .index(files, MessageFinder(maildir, earlier: files))
     }
 
     public func text(of id: Int) throws -> Bytes? {
@@ -79,7 +80,7 @@ extension MailIndex {
     public func count() throws -> Int { try guarded { try numbers("SELECT count(*) FROM files").first ?? 0 } }
 
     /// The rows that must be opened to know anything of them.
-    public func unheld() throws -> [Int] {
+    public func unindexed() throws -> [Int] {
         try guarded { try numbers("SELECT id FROM files WHERE state != 2 AND state < 2") }
     }
 
@@ -106,8 +107,8 @@ extension MailIndex {
     public func links(named name: Int) throws -> [ThreadLinks] {
         var found: [ThreadLinks] = []
         try guarded {
-            try connection.run("SELECT placing FROM files WHERE own = ?1 OR alias = ?1", [.integer(name)]) {
-                if let placing = Placing(decoding: $0.buffer(0)) { found.append(placing.links) }
+            try connection.run("SELECT thread_key FROM files WHERE own = ?1 OR alias = ?1", [.integer(name)]) {
+                if let threadKey = ThreadKey(decoding: $0.buffer(0)) { found.append(threadKey.links) }
             }
         }
         return found
@@ -120,11 +121,11 @@ extension MailIndex {
 
     private static func knowledge(in row: Connection.Row) throws -> IndexRow.Knowledge {
         let state = State(rawValue: row.integer(5))
-        guard state != .live else { return .live }
-        guard state != .pending, let imprint = Imprint(decoding: row.buffer(6)),
-            let placing = Placing(decoding: row.buffer(4))
+        guard state != .excluded else { return .excluded }
+        guard state != .pending, let fileVersion = FileVersion(decoding: row.buffer(6)),
+            let threadKey = ThreadKey(decoding: row.buffer(4))
         else { return .pending }
-        let record = try Record(decoding: row.bytes(7), placing: placing)
-        return .held(imprint, record.synopsis, record.grounds)
+        let record = try Record(decoding: row.bytes(7), threadKey: threadKey)
+        return .indexed(fileVersion, record.metadata, record.dependencies)
     }
 }

@@ -4,7 +4,7 @@ import Octets
 import Platform
 
 /// A file as it was at one moment. No program can write to it and keep this the same.
-public struct Imprint: Equatable, Sendable {
+public struct FileVersion: Equatable, Sendable {
     /// The kernel's clock for files moves in ticks of up to 10 ms, and some filesystems keep two seconds.
     public static let tickMilliseconds: Int = 20
     private static let coarseTickMilliseconds = 2000
@@ -38,7 +38,7 @@ public struct Imprint: Equatable, Sendable {
     }
 
     /// A rename changes only the time of change.
-    func mayBeRenamed(to other: Imprint) -> Bool {
+    func mayBeRenamed(to other: FileVersion) -> Bool {
         (inode, size, modified) == (other.inode, other.size, other.modified)
     }
 }
@@ -49,8 +49,8 @@ public struct IndexRow: Sendable {
         /// Not opened yet, or changed since.
         case pending
         /// It may not be held, and is opened each time.
-        case live
-        case held(Imprint, Synopsis, Grounds)
+        case excluded
+        case indexed(FileVersion, Metadata, Dependencies)
     }
 
     /// Nil for a file that was only listed, with no index.
@@ -67,15 +67,15 @@ public struct IndexRow: Sendable {
     public init(listed entry: Entry) {
         id = nil
         self.entry = entry
-        knowledge = .live
+        knowledge = .excluded
     }
 
-    public var isLive: Bool {
-        if case .live = knowledge { true } else { false }
+    public var isExcluded: Bool {
+        if case .excluded = knowledge { true } else { false }
     }
 
-    public var synopsis: Synopsis? {
-        if case .held(_, let synopsis, _) = knowledge { synopsis } else { nil }
+    public var metadata: Metadata? {
+        if case .indexed(_, let metadata, _) = knowledge { metadata } else { nil }
     }
 }
 
@@ -98,20 +98,20 @@ public struct Finding {
         }
     }
 
-    public typealias Contents = (synopsis: Synopsis, grounds: Grounds, text: Text)
+    public typealias Contents = (metadata: Metadata, dependencies: Dependencies, text: Text)
 
     let id: Int
     let path: String
-    let imprint: Imprint
+    let fileVersion: FileVersion
     let contents: Contents?
 
     /// - Parameters:
-    ///   - imprint: from before the file was read.
+    ///   - fileVersion: from before the file was read.
     ///   - contents: nil if they may not be held.
-    public init(id: Int, path: String, imprint: Imprint, contents: Contents?) {
+    public init(id: Int, path: String, fileVersion: FileVersion, contents: Contents?) {
         self.id = id
         self.path = path
-        self.imprint = imprint
+        self.fileVersion = fileVersion
         self.contents = contents
     }
 }

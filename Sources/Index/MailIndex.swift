@@ -20,12 +20,12 @@ public struct IndexFault: Error {
 public final class MailIndex {
     /// How a row's state is stored.
     enum State: Int {
-        case pending, live, held
-        /// Held, with grounds that can change while the file does not.
-        case heldOnGrounds
+        case pending, excluded, indexed
+        /// Held, with dependencies that can change while the file does not.
+        case indexedWithDependencies
     }
 
-    /// Changes with the tables, and with whatever goes into a synopsis or a searchable text.
+    /// Changes with the tables, and with whatever goes into metadata or a searchable text.
     private static let version = 7
     /// A build's turns at writing are far shorter.
     private static let patienceMilliseconds: Int32 = 3000
@@ -34,15 +34,15 @@ public final class MailIndex {
     /// Otherwise some pages would be written many times in one transaction.
     private static let largeCache = "cache_size = -32768"
     private static let schema = [
-        "CREATE TABLE edition (vault BLOB)",
-        "CREATE TABLE parts (id INTEGER PRIMARY KEY, path BLOB NOT NULL, imprint BLOB, checked)",
+        "CREATE TABLE revision (vault BLOB)",
+        "CREATE TABLE parts (id INTEGER PRIMARY KEY, path BLOB NOT NULL, version BLOB, checked)",
         """
         CREATE TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, part, name, inode, arrival, unread, flagged, state,
-            date, own, alias, placing, imprint, record)
+            date, own, alias, thread_key, version, record)
         """,
-        // With all that a glance needs, in a quarter of the table's pages.
-        "CREATE INDEX by_part ON files (part, arrival, name, inode, placing, unread)",
-        "CREATE INDEX by_imprint ON files (part, name, imprint) WHERE imprint NOT NULL",
+        // With all that a row of the table needs, in a quarter of the table's pages.
+        "CREATE INDEX by_part ON files (part, arrival, name, inode, thread_key, unread)",
+        "CREATE INDEX by_version ON files (part, name, version) WHERE version NOT NULL",
         "CREATE INDEX by_arrival ON files (arrival)",
         "CREATE INDEX by_date ON files (date) WHERE date NOT NULL",
         "CREATE INDEX by_state ON files (state) WHERE state != 2",
@@ -55,7 +55,7 @@ public final class MailIndex {
         "CREATE TABLE unproven (id INTEGER PRIMARY KEY)",
         "CREATE TABLE postings (block, token, places, PRIMARY KEY (block, token)) WITHOUT ROWID",
         "CREATE TABLE words (word BLOB PRIMARY KEY, blocks) WITHOUT ROWID",
-        "CREATE TABLE sheets (id INTEGER PRIMARY KEY, words BLOB NOT NULL)",
+        "CREATE TABLE segments (id INTEGER PRIMARY KEY, words BLOB NOT NULL)",
 
         "PRAGMA user_version = \(version)",
     ]

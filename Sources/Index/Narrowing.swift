@@ -62,7 +62,7 @@ extension MailIndex {
         if isOrdinary, startsWord, endsWord { return (try postings.rows(withAny: [piece]), []) }
         let words =
             isOrdinary
-            ? try Shelves.words(
+            ? try Vocabulary.words(
                 holding: piece, startsWord: startsWord, endsWord: endsWord, limit: Self.mostWords, in: connection) : []
         guard let words else { return nil }
         let starts = piece.indices.dropLast(Tokens.gramSize - 1)

@@ -6,27 +6,27 @@ internal import Store
 struct Record {
     private static let damaged = Connection.Fault.damaged("a row is malformed")
 
-    var synopsis: Synopsis
-    var grounds: Grounds
+    var metadata: Metadata
+    var dependencies: Dependencies
 
-    init(synopsis: Synopsis, grounds: Grounds) {
-        self.synopsis = synopsis
-        self.grounds = grounds
+    init(metadata: Metadata, dependencies: Dependencies) {
+        self.metadata = metadata
+        self.dependencies = dependencies
     }
 
     var encoded: Bytes {
         var bytes = Bytes()
         for text in [
-            synopsis.status.rawValue, synopsis.from, synopsis.shortFrom, synopsis.to, synopsis.subject,
-            synopsis.author ?? "",
+            metadata.status.rawValue, metadata.from, metadata.shortFrom, metadata.to, metadata.subject,
+            metadata.author ?? "",
         ] {
             bytes.append(string: text)
         }
-        bytes.append(flag: synopsis.isSubjectSigned)
-        bytes += synopsis.size.bigEndianBytes
-        bytes.append(list: synopsis.fromAddresses) { $0.append(string: $1) }
-        bytes.append(list: grounds.letters) { $0.append(field: $1) }
-        bytes.append(list: Array(grounds.signers)) { bytes, ground in
+        bytes.append(flag: metadata.isSubjectSigned)
+        bytes += metadata.size.bigEndianBytes
+        bytes.append(list: metadata.fromAddresses) { $0.append(string: $1) }
+        bytes.append(list: dependencies.letters) { $0.append(field: $1) }
+        bytes.append(list: Array(dependencies.signers)) { bytes, ground in
             switch ground.key {
             case .point(let point): bytes.append(field: [0] + point)
             case .keyID(let digits): bytes.append(field: [1] + digits.utf8)
@@ -36,30 +36,30 @@ struct Record {
         return bytes
     }
 
-    init(decoding bytes: Bytes, placing: Placing) throws {
+    init(decoding bytes: Bytes, threadKey: ThreadKey) throws {
         var reader = ByteReader(bytes[...], shortfall: Self.damaged)
         guard let status = Status(rawValue: try reader.string()) else { throw Self.damaged }
-        synopsis = Synopsis(status: status, date: placing.date, links: placing.links)
-        synopsis.from = try reader.string()
-        synopsis.shortFrom = try reader.string()
-        synopsis.to = try reader.string()
-        synopsis.subject = try reader.string()
+        metadata = Metadata(status: status, date: threadKey.date, links: threadKey.links)
+        metadata.from = try reader.string()
+        metadata.shortFrom = try reader.string()
+        metadata.to = try reader.string()
+        metadata.subject = try reader.string()
         let author = try reader.string()
-        synopsis.author = author.isEmpty ? nil : author
-        synopsis.isSubjectSigned = try reader.flag()
-        synopsis.size = Int(clamping: try reader.number(UInt64.self))
-        synopsis.fromAddresses = try reader.list { try $0.string() }
-        grounds = Grounds()
-        grounds.letters = try reader.list { try $0.field() }
+        metadata.author = author.isEmpty ? nil : author
+        metadata.isSubjectSigned = try reader.flag()
+        metadata.size = Int(clamping: try reader.number(UInt64.self))
+        metadata.fromAddresses = try reader.list { try $0.string() }
+        dependencies = Dependencies()
+        dependencies.letters = try reader.list { try $0.field() }
         for (name, digest) in try reader.list({ (try $0.field(), try $0.field()) }) {
-            let signer: Grounds.Signer =
+            let signer: Dependencies.Signer =
                 name.first == 0 ? .point(Bytes(name.dropFirst())) : .keyID(name.dropFirst().text)
-            grounds.signers[signer] = digest
+            dependencies.signers[signer] = digest
         }
     }
 }
 
-extension Imprint {
+extension FileVersion {
     var encoded: Bytes { [inode, size, modified, changed].withUnsafeBytes { Bytes($0) } }
 
     init?(decoding bytes: UnsafeRawBufferPointer) {

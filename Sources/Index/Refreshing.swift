@@ -18,7 +18,7 @@ extension MailIndex {
 
     private struct StoredPart {
         let id: Int
-        let imprint: Imprint?
+        let fileVersion: FileVersion?
         /// Whether its files have been looked at since it was listed.
         let isChecked: Bool
     }
@@ -28,7 +28,7 @@ extension MailIndex {
         let name: String
         let inode: UInt64
         let state: State?
-        let imprint: Imprint?
+        let fileVersion: FileVersion?
     }
 
     /// What the listings of the changed parts have shown.
@@ -43,7 +43,7 @@ extension MailIndex {
         let stored = try reading(storedParts)
         parts = [:]
         for part in tree.parts {
-            guard let known = stored[key(of: part)], known.imprint == Imprint(part.info) else { break }
+            guard let known = stored[key(of: part)], known.fileVersion == FileVersion(part.info) else { break }
             guard known.isChecked || depth == .names else { break }
             parts[known.id] = part
         }
@@ -70,17 +70,17 @@ extension MailIndex {
         for part in tree.parts {
             let known = try stored.removeValue(forKey: key(of: part)) ?? add(part)
             parts[known.id] = part
-            let imprint = Imprint(part.info)
-            let needsListing = depth == .everyFile || known.imprint != imprint
+            let fileVersion = FileVersion(part.info)
+            let needsListing = depth == .everyFile || known.fileVersion != fileVersion
             if needsListing || !known.isChecked { unchecked.append((known.id, part)) }
             guard needsListing else { continue }
             let listing = Result(catching: part.files)
             if let failure = listing.failure { skipped.append(failure) }
             try compare((try? listing.get()) ?? [], inPart: known.id, into: &changes)
-            let isTrusted = listing.failure == nil && imprint.isSettled(at: start)
+            let isTrusted = listing.failure == nil && fileVersion.isSettled(at: start)
             try connection.run(
-                "UPDATE parts SET imprint = ?, checked = 0 WHERE id = ?",
-                [isTrusted ? .blob(imprint.encoded) : .null, .integer(known.id)])
+                "UPDATE parts SET version = ?, checked = 0 WHERE id = ?",
+                [isTrusted ? .blob(fileVersion.encoded) : .null, .integer(known.id)])
         }
         for lost in stored.values {
             try compare([], inPart: lost.id, into: &changes)
@@ -95,16 +95,16 @@ extension MailIndex {
 
     private func storedParts() throws -> [Bytes: StoredPart] {
         var stored: [Bytes: StoredPart] = [:]
-        try connection.run("SELECT path, id, imprint, checked FROM parts") {
+        try connection.run("SELECT path, id, version, checked FROM parts") {
             stored[$0.bytes(0)] = StoredPart(
-                id: $0.integer(1), imprint: Imprint(decoding: $0.buffer(2)), isChecked: $0.integer(3) != 0)
+                id: $0.integer(1), fileVersion: FileVersion(decoding: $0.buffer(2)), isChecked: $0.integer(3) != 0)
         }
         return stored
     }
 
     private func add(_ part: FolderTree.Part) throws -> StoredPart {
         try connection.run("INSERT INTO parts (path) VALUES (?)", [.blob(key(of: part))])
-        return StoredPart(id: try numbers("SELECT last_insert_rowid()").first ?? 0, imprint: nil, isChecked: false)
+        return StoredPart(id: try numbers("SELECT last_insert_rowid()").first ?? 0, fileVersion: nil, isChecked: false)
     }
 
     private func compare(_ listing: [MessageFile], inPart part: Int, into changes: inout Changes) throws {
@@ -129,23 +129,23 @@ extension MailIndex {
     }
 
     private func noteGone(_ id: Int, in changes: inout Changes) throws {
-        try connection.run("SELECT name, inode, state, imprint FROM files WHERE id = ?", [.integer(id)]) { row in
+        try connection.run("SELECT name, inode, state, version FROM files WHERE id = ?", [.integer(id)]) { row in
             let file = StoredFile(
                 id: id, name: row.systemString(0), inode: UInt64(truncatingIfNeeded: row.integer(1)),
-                state: State(rawValue: row.integer(2)), imprint: Imprint(decoding: row.buffer(3)))
+                state: State(rawValue: row.integer(2)), fileVersion: FileVersion(decoding: row.buffer(3)))
             changes.gone.append(file)
         }
     }
 
     /// A listing cannot tell a new file that has the name and the inode of an old one.
     private func checkFiles(of part: FolderTree.Part, id: Int) throws {
-        var files: [(id: Int, name: String, imprint: Imprint?)] = []
-        try connection.run("SELECT id, name, imprint FROM files WHERE part = ? AND imprint NOT NULL", [.integer(id)]) {
-            files.append(($0.integer(0), $0.systemString(1), Imprint(decoding: $0.buffer(2))))
+        var files: [(id: Int, name: String, fileVersion: FileVersion?)] = []
+        try connection.run("SELECT id, name, version FROM files WHERE part = ? AND version NOT NULL", [.integer(id)]) {
+            files.append(($0.integer(0), $0.systemString(1), FileVersion(decoding: $0.buffer(2))))
         }
         let altered = Array(files.indices).batches(of: 1024).parallelMap { [files] places in
             let folder = try? File(folder: part.path)
-            return places.filter { folder?.info(of: files[$0].name).map(Imprint.init) != files[$0].imprint }
+            return places.filter { folder?.info(of: files[$0].name).map(FileVersion.init) != files[$0].fileVersion }
         }
         for place in try altered.flatMap({ try $0.get() }) { try forget(files[place].id) }
         try connection.run("UPDATE parts SET checked = 1 WHERE id = ?", [.integer(id)])
@@ -181,33 +181,33 @@ extension MailIndex {
 
     /// A rename cannot be told from a write whose time was set back, so a signer never counts across one.
     private func carryOver(_ earlier: StoredFile, to file: MessageFile) throws {
-        guard earlier.state == .held, !file.isDraft, let now = Imprint(path: file.path),
-            earlier.imprint?.mayBeRenamed(to: now) == true
+        guard earlier.state == .indexed, !file.isDraft, let now = FileVersion(path: file.path),
+            earlier.fileVersion?.mayBeRenamed(to: now) == true
         else { return try forget(earlier.id) }
-        try connection.run("UPDATE files SET imprint = ? WHERE id = ?", [.blob(now.encoded), .integer(earlier.id)])
+        try connection.run("UPDATE files SET version = ? WHERE id = ?", [.blob(now.encoded), .integer(earlier.id)])
     }
 
     /// Its text stays, so that the same text need not be cut up again.
     func forget(_ id: Int) throws {
         try connection.run(
             """
-            UPDATE files SET (state, date, own, alias, placing, imprint, record)
+            UPDATE files SET (state, date, own, alias, thread_key, version, record)
                 = (0, NULL, NULL, NULL, NULL, NULL, NULL) WHERE id = ?
             """, [.integer(id)])
     }
 
-    /// Forgets the synopses whose grounds have given way, unless the vault is as it was when that was last done.
-    public func reconsider(forEdition edition: Bytes, stillHold: (Grounds) throws -> Bool) throws {
+    /// Forgets the synopses whose dependencies have given way, unless the vault is as it was when that was last done.
+    public func reconsider(forRevision revision: Bytes, stillHold: (Dependencies) throws -> Bool) throws {
         var stored: Bytes?
-        try reading { try connection.run("SELECT vault FROM edition") { stored = $0.bytes(0) } }
-        guard stored != edition else { return }
+        try reading { try connection.run("SELECT vault FROM revision") { stored = $0.bytes(0) } }
+        guard stored != revision else { return }
         try writing {
             for row in try rows(try numbers("SELECT id FROM files WHERE state != 2 AND state = 3")) {
-                guard case .held(_, _, let grounds) = row.knowledge, let id = row.id else { continue }
-                if try !stillHold(grounds) { try forget(id) }
+                guard case .indexed(_, _, let dependencies) = row.knowledge, let id = row.id else { continue }
+                if try !stillHold(dependencies) { try forget(id) }
             }
-            try connection.run("DELETE FROM edition")
-            try connection.run("INSERT INTO edition VALUES (?)", [.blob(edition)])
+            try connection.run("DELETE FROM revision")
+            try connection.run("INSERT INTO revision VALUES (?)", [.blob(revision)])
         }
     }
 }

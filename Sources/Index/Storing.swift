@@ -19,7 +19,7 @@ extension MailIndex {
         try requireRoom(for: room)
         try writing(isBatch: true) {
             guard try isCurrent() else { return }
-            let sound = findings.filter { Imprint(path: $0.path) == $0.imprint }.sorted { $0.id < $1.id }
+            let sound = findings.filter { FileVersion(path: $0.path) == $0.fileVersion }.sorted { $0.id < $1.id }
             var outdated: [Int] = []
             var fresh: [(id: Int, text: Finding.Text)] = []
             for finding in sound where try storeRow(finding) {
@@ -35,8 +35,8 @@ extension MailIndex {
                 if !text.provesTokens { try connection.run("INSERT INTO unproven VALUES (?)", [.integer(id)]) }
             }
             let newWords = try postings.add(fresh.map { ($0.id, $0.text.tokens) })
-            try requireRoom(for: room + Shelves.size(of: newWords))
-            try Shelves.add(newWords, to: connection)
+            try requireRoom(for: room + Vocabulary.size(of: newWords))
+            try Vocabulary.add(newWords, to: connection)
         }
     }
 
@@ -53,7 +53,7 @@ extension MailIndex {
                 try connection.run("DELETE FROM \(table) WHERE id = ?", [.integer(id)])
             }
             guard size >= Self.removedAtOnce || number == ids.count - 1 else { continue }
-            try Shelves.remove(try postings.remove(texts), from: connection)
+            try Vocabulary.remove(try postings.remove(texts), from: connection)
             (texts, size) = ([], 0)
         }
     }
@@ -67,16 +67,16 @@ extension MailIndex {
     /// False if the row has gone.
     private func storeRow(_ finding: Finding) throws -> Bool {
         let contents = finding.contents
-        let state: State = contents.map { $0.grounds.isEmpty ? .held : .heldOnGrounds } ?? .live
-        let links = contents?.synopsis.links
-        let placing = contents.map { Placing($0.synopsis).encoded }
-        let record = contents.map { Record(synopsis: $0.synopsis, grounds: $0.grounds).encoded }
+        let state: State = contents.map { $0.dependencies.isEmpty ? .indexed : .indexedWithDependencies } ?? .excluded
+        let links = contents?.metadata.links
+        let threadKey = contents.map { ThreadKey($0.metadata).encoded }
+        let record = contents.map { Record(metadata: $0.metadata, dependencies: $0.dependencies).encoded }
 
         try connection.run(
-            "UPDATE files SET (state, date, own, alias, placing, imprint, record) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+            "UPDATE files SET (state, date, own, alias, thread_key, version, record) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             [
-                .integer(state.rawValue), .init(contents?.synopsis.date), .init(links?.name), .init(links?.alias),
-                .init(placing), .blob(finding.imprint.encoded), .init(record), .integer(finding.id),
+                .integer(state.rawValue), .init(contents?.metadata.date), .init(links?.name), .init(links?.alias),
+                .init(threadKey), .blob(finding.fileVersion.encoded), .init(record), .integer(finding.id),
             ])
         return connection.changeCount > 0
     }

@@ -22,7 +22,7 @@ public struct PGPKeys: Sendable {
     }
 
     /// With the vault's keys, or else with a session key from the user's own GnuPG.
-    /// - Parameter mayPrompt: whether a person is there to answer pinentry.
+    /// - Parameter mayPrompt: whether a user is there to answer pinentry.
     public func decrypt(_ ciphertext: Bytes, mayPrompt: Bool) throws -> PGPContent {
         do {
             return try withSigners(secrets: true) { try $0.decrypt(ciphertext) }

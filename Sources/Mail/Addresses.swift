@@ -73,7 +73,7 @@ extension AddressEntry {
         return EncodedWords.decode(unquoted)
     }
 
-    /// As a person would type it in a draft.
+    /// As a user would type it in a draft.
     public var typed: String { spelled(by: \.typed) }
     /// As a header carries it.
     public var encoded: String { spelled(by: \.encoded) }
@@ -98,7 +98,7 @@ extension Address {
         return mailbox.address.lowercased()
     }
 
-    /// As a person would type it in a draft.
+    /// As a user would type it in a draft.
     public var typed: String {
         let name = name.safeLine
         guard !name.isEmpty else { return address }

@@ -3,7 +3,7 @@ import Octets
 import Platform
 import WorkerProtocol
 
-/// Builds a MIME message from what a person wrote. A parser encodes the headers, and attachments stream past it.
+/// Builds a MIME message from what a user wrote. A parser encodes the headers, and attachments stream past it.
 /// Each mail gets a new one, which no other mail can have taken over.
 public enum Composer {
 
@@ -18,7 +18,7 @@ public enum Composer {
     /// - Parameter fields: names and values as typed, in any script. Empty ones are left out, and
     ///   a missing Date or Message-ID is added.
     public static func write(
-        fields: [(name: String, value: String)], text: Blob, attachments: [Enclosure], to output: any ByteSink
+        fields: [(name: String, value: String)], text: Blob, attachments: [OutgoingAttachment], to output: any ByteSink
     ) throws {
         let parser = Parser()
         let made = [("Date", OuterHeader.date(Clock.now)), ("Message-ID", try OuterHeader.freshMessageID())]

@@ -19,7 +19,7 @@ extension HeaderBlock.Field {
         return isBrokenUp ? AddressEntry.received(value).map(\.typed).joined(separator: ", ") : line
     }
 
-    /// Whatever in the value a person could take for an address, in a name or a comment too, normalized.
+    /// Whatever in the value a user could take for an address, in a name or a comment too, normalized.
     /// Nil if the parser failed on it, when it may hold any address.
     public var addressLikeWords: [String]? {
         guard let text = EncodedWords.decodedUnlessParserFails(value) else { return nil }

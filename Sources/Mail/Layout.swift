@@ -43,7 +43,7 @@ public struct Layout {
     private let unwrapper: Unwrapper?
     /// How many wrapped files are around the part that is being added.
     private var wrappings = 0
-    private var said = SaidWords()
+    private var said = ShownWords()
 
     /// - Parameter isExhaustive: for mail that is about to be destroyed. It adds what readers leave out: text outside
     ///   the parts, their headers, the other alternatives, and the source of HTML, of which any layout may drop some.

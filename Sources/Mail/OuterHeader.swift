@@ -8,7 +8,7 @@ public enum OuterHeader {
     static let maximumSize = MailLimit.headerSize / 4
 
     /// The addresses in the draft's From, To and Cc, a Date, and this Message-ID.
-    /// Nothing is copied as it stands, since a line that only looks like one of these may be the person's text.
+    /// Nothing is copied as it stands, since a line that only looks like one of these may be the user's text.
     /// - Parameters:
     ///   - sender: for a draft with no address in From.
     ///   - recipients: for a draft that names nobody, or names someone without an address.
@@ -35,7 +35,7 @@ public enum OuterHeader {
         fitting(["In-Reply-To", "References"].map { MessageIDList.field($0, ownIDs($0.lowercased(), in: draft)) })
     }
 
-    /// Those of a field that holds nothing else, and so is no line of the person's text.
+    /// Those of a field that holds nothing else, and so is no line of the user's text.
     public static func ownIDs(_ name: String, in draft: HeaderBlock) -> [String] {
         guard let field = draft.soundFields.first(where: { $0.name == name }) else { return [] }
         let ids = HeaderBlock(fields: [field]).messageIDs(name)

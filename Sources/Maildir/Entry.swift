@@ -144,7 +144,7 @@ public struct Entry: Sendable {
         let name = stem + (flags.isEmpty ? "" : ":2,\(flags)")
         let target = MessageFile(folder: destination, isNew: flags.isEmpty, name: name, inode: file.inode)
         do {
-            try BareCalls.link(path, as: target.path)
+            try SystemCalls.link(path, as: target.path)
             return renamed(to: target)
         } catch let failure as Failure where !failure.isMissingFile && !failure.isExistingFile {
             return try copy(to: destination, Delivery.Placement(fileName: name, isNew: flags.isEmpty, clash: .refuse))
@@ -156,7 +156,7 @@ public struct Entry: Sendable {
         let linked = entries.filter { FileInfo($0.path)?.linkCount ?? 1 > 1 }
         let (identities, places) = (Set(linked.map(\.identity)), Set(entries.map(\.place)))
         return try linked.map(\.folder).distinct.compactMap(\.accountTree).distinct.flatMap { tree in
-            try Survey(tree) { identities.contains($0.identity) && !places.contains($0.place) }.entries
+            try MaildirListing(tree) { identities.contains($0.identity) && !places.contains($0.place) }.entries
         }
     }
 

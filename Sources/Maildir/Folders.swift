@@ -71,7 +71,7 @@ public struct Folders {
         return alike.first { $0.name(in: root).text == wanted.text } ?? alike.first ?? unmade
     }
 
-    /// The folder that mail is to be filed in. Nil if there is none, and a slip of the finger could have named it.
+    /// The folder that mail is to be filed in. Nil if there is none, and a typo could have named it.
     /// It is in the mail's own mailbox, unless the name starts with that of another. The usual ones are made as they are needed.
     public func destination(_ typed: String, beside neighbour: Maildir? = nil) throws -> Maildir? {
         if typed.hasPrefix("/"), let folder = find(typed) { return folder }
@@ -147,7 +147,7 @@ public struct Folders {
     /// Those whose mail a provider may delete by itself.
     public var discards: [Maildir] { folders(for: .trash) + folders(for: .junk) }
 
-    /// Those at the top of a mailbox, or under its INBOX or a provider's [prefix]. "Work/Archive" is the person's own.
+    /// Those at the top of a mailbox, or under its INBOX or a provider's [prefix]. "Work/Archive" is the user's own.
     private func named(_ role: FolderRole) -> [Maildir] {
         all.filter { folder in
             let name = name(of: folder, in: top(of: folder))

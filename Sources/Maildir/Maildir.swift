@@ -109,10 +109,10 @@ public struct Maildir: Hashable, Sendable {
     /// The maildirs at and below this path that can be reached.
     public func folders() throws -> [Maildir] { try FolderTree(self).folders }
 
-    /// The messages of every folder, newest first. It throws rather than pass over a folder; a `Survey` goes on.
+    /// The messages of every folder, newest first. It throws rather than pass over a folder; a `MaildirListing` goes on.
     public func entries() throws -> [Entry] {
-        let survey = try Survey(self)
-        if let failure = Failure(skipped: survey.skipped) { throw failure }
-        return survey.entries
+        let listing = try MaildirListing(self)
+        if let failure = Failure(skipped: listing.skipped) { throw failure }
+        return listing.entries
     }
 }

@@ -19,7 +19,7 @@ extension AddressBook {
         return contact
     }
 
-    /// The name or address that this may be a slip of the finger for.
+    /// The name or address that this may be a typo for.
     public func suggestion(for query: String) throws -> String? {
         guard query.utf8.count <= 200 else { return nil }
         let current = try allContacts().filter { !$0.name.hasSuffix(Importing.retiredSuffix) }

@@ -5,7 +5,7 @@ public struct ArchiveMarks: OptionSet, Sendable {
     public init(rawValue: UInt8) { self.rawValue = rawValue }
 
     /// It is, or may quote, a letter that burns or expires, or other mail that the index may not hold.
-    public static let fleeting: ArchiveMarks = ArchiveMarks(rawValue: 1)
+    public static let ephemeral: ArchiveMarks = ArchiveMarks(rawValue: 1)
 
     /// It is the sent copy of mail that nobody got in the clear.
     public static let sentEncrypted: ArchiveMarks = ArchiveMarks(rawValue: 2)

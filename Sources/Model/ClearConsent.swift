@@ -1,4 +1,4 @@
-/// Who may get one mail in plaintext, because the person has said so.
+/// Who may get one mail in plaintext, because the user has said so.
 public struct ClearConsent: Equatable, Sendable {
     /// Contacts too.
     public var isForAll: Bool

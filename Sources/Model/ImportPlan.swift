@@ -1,6 +1,6 @@
-/// All that importing one key would change, and what the person must hear or agree to first.
+/// All that importing one key would change, and what the user must hear or agree to first.
 public struct ImportPlan: Equatable, Sendable {
-    /// What needs the person's agreement.
+    /// What needs the user's agreement.
     public enum Conflict: Equatable, Sendable {
         /// The two keys have a primary key or a subkey in common.
         case sharesKey(with: Contact)

@@ -27,31 +27,31 @@ public struct Letter: Sendable {
     public let keyBlock: Bytes?
     /// The sender's card, likewise.
     public let card: KeyCard?
-    package let slip: Slip
+    package let recipientInfo: RecipientInfo
 
-    package init(id: Bytes, terms: Terms, keyBlock: Bytes?, card: KeyCard? = nil, slip: Slip) {
+    package init(id: Bytes, terms: Terms, keyBlock: Bytes?, card: KeyCard? = nil, recipientInfo: RecipientInfo) {
         self.card = card
 
         self.id = id
         self.terms = terms
         self.keyBlock = keyBlock
-        self.slip = slip
+        self.recipientInfo = recipientInfo
     }
 
     /// The point of the key that signed it.
-    public var sender: Bytes { slip.sender }
+    public var sender: Bytes { recipientInfo.sender }
     /// Whether our own stanza uses a ticket.
-    public var usesTicket: Bool { slip.ticket != nil }
+    public var usesTicket: Bool { recipientInfo.ticket != nil }
 
     /// Whether it is in format 2.
-    public var isPostQuantum: Bool { slip.hybrid != nil }
+    public var isPostQuantum: Bool { recipientInfo.hybrid != nil }
 
     /// Whether its burning would hold against a quantum computer too.
-    public var usesHybridTicket: Bool { slip.ticket?.isHybrid == true }
+    public var usesHybridTicket: Bool { recipientInfo.ticket?.isHybrid == true }
 }
 
 /// The plaintext of a letter's stanza, less the key that ends it.
-package struct Slip: Sendable {
+package struct RecipientInfo: Sendable {
     package struct Ticket: Sendable {
         /// Of the holder's setup, which for a hybrid ticket is ticket ct ‖ ticket enc.
         package let enc: Bytes

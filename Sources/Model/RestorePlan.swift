@@ -1,6 +1,6 @@
 /// What becomes of the things that a vault has learned since the backup that replaces it.
 public struct RestorePlan: Equatable, Sendable {
-    /// What the restore takes back, which the person must hear of.
+    /// What the restore takes back, which the user must hear of.
     public enum Setback: Equatable, Sendable {
         /// The backup lacks this contact, and so any block or revocation of theirs.
         case contactLost(Contact)

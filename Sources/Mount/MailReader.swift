@@ -12,9 +12,9 @@ struct MailReader {
     let variables: [String: String]
 
     /// - Parameter maildir: the mount, where the reader has the account's maildir.
-    init(_ command: String, _ account: Account, mountedAt maildir: Maildir, view: View) throws {
-        let folders = try Folders(account.maildir)
-        let mounted = { (folder: Maildir) in folder.rebased(from: account.maildir, onto: maildir).path }
+    init(_ command: String, _ profile: UserProfile, mountedAt maildir: Maildir, view: View) throws {
+        let folders = try Folders(profile.maildir)
+        let mounted = { (folder: Maildir) in folder.rebased(from: profile.maildir, onto: maildir).path }
         let index = try view.makeFolder(".index")
         let database = "[database]\npath=\(index)\nmail_root=\(maildir.path)\n"
         let notmuch = database + "[new]\ntags=inbox;unread\n[maildir]\nsynchronize_flags=true\n"
@@ -30,7 +30,7 @@ struct MailReader {
             "MAYFLY_DRAFTS": mounted(folders.folder(for: .drafts)),
             "MAYFLY_SENDMAIL": try ReaderEnvironment.sendmail(in: view),
         ]
-        try Self.keepAercFromCopying(account, view: view)
+        try Self.keepAercFromCopying(profile, view: view)
         let program = command.trimmed.prefix { !$0.isWhitespace }
         guard ["neomutt", "mutt"].contains(Files.name(of: String(program))) else {
             arguments = ReaderEnvironment.arguments(filling: command, with: maildir.path)
@@ -43,17 +43,17 @@ struct MailReader {
             "unignore X-Mayfly-Status X-Mayfly-Signer X-Mayfly-Burn X-Mayfly-Unsigned",
         ]
         // With both, each mail would be kept twice.
-        if account.settings.keepsSent { settings.append("unset record") }
+        if profile.settings.keepsSent { settings.append("unset record") }
         let options = settings.map { " -e \($0.shellQuoted)" }.joined()
         arguments = ReaderEnvironment.arguments(
             filling: program + options + command.trimmed.dropFirst(program.count), with: maildir.path)
     }
 
     /// Its own copy of sent mail would be a second one, and would outlast a letter that burns.
-    private static func keepAercFromCopying(_ account: Account, view: View) throws {
+    private static func keepAercFromCopying(_ profile: UserProfile, view: View) throws {
         let name = ".home/.config/aerc/accounts.conf"
         let link = "\(view.path)/\(name)"
-        guard account.settings.keepsSent, Files.isInside(Files.parent(of: link), view.path),
+        guard profile.settings.keepsSent, Files.isInside(Files.parent(of: link), view.path),
             let settings = try? Files.read(link)
         else { return }
         try Files.remove(link)

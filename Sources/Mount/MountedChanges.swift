@@ -9,7 +9,7 @@ extension MountedMaildir {
         let (old, new) = (try resolve(mounted), try resolve(destination))
         try requireSameKind(old, new)
         let isTaken = try new.place.holdsMail && Files.isPresent(new.path)
-        if isTaken, replacing { try reporting { try lens.prepareToLose(new.path) } }
+        if isTaken, replacing { try reporting { try mountFilter.prepareToLose(new.path) } }
         if let message = beingWritten(at: old), !message.isDelivered {
             guard !isTaken || (replacing && new.place == .message) else { throw Refusal.exists }
             try deliver(message, to: new, replacing: isTaken)
@@ -27,7 +27,7 @@ extension MountedMaildir {
         try requireSameKind(old, new)
         guard let message = beingWritten(at: old), !message.isDelivered else {
             try prepare(toRename: old, as: new)
-            return try BareCalls.link(old.path, as: new.path)
+            return try SystemCalls.link(old.path, as: new.path)
         }
         guard new.place == .message else { throw Refusal.notPermitted }
         guard !Files.exists(new.path) else { throw Refusal.exists }
@@ -40,8 +40,8 @@ extension MountedMaildir {
         let path = try resolve(mounted)
         if beingWritten(at: path)?.isDelivered != false {
             guard path.place.holdsMail else { throw Refusal.notPermitted }
-            if path.place == .message { try reporting { try lens.prepareToDelete(path.path) } }
-            try BareCalls.removeFile(path.path)
+            if path.place == .message { try reporting { try mountFilter.prepareToDelete(path.path) } }
+            try SystemCalls.removeFile(path.path)
         }
         incoming[path.key] = nil
     }
@@ -51,14 +51,14 @@ extension MountedMaildir {
         // No listing would find mail in there.
         guard !path.place.holdsMail else { throw Refusal.notPermitted }
         if path.isPart { try reporting { try SyncGuards.installIfSynced(in: Maildir(path.parent)) } }
-        try BareCalls.makeFolder(path.path)
+        try SystemCalls.makeFolder(path.path)
         try Files.syncFolder(path.parent)
     }
 
     func removeFolder(_ mounted: String) throws {
         let path = try resolve(mounted)
         try SyncGuards.clear(path.path)
-        try BareCalls.removeFolder(path.path)
+        try SystemCalls.removeFolder(path.path)
     }
 
     func syncFolder(_ mounted: String) throws { try Files.syncFolder(try resolve(mounted).path) }
@@ -67,7 +67,7 @@ extension MountedMaildir {
         let path = try resolve(mounted)
         let message = beingWritten(at: path)
         message?.modifiedNanoseconds = nanoseconds
-        if message?.isDelivered != false { try BareCalls.setModified(path.path, nanoseconds: nanoseconds) }
+        if message?.isDelivered != false { try SystemCalls.setModified(path.path, nanoseconds: nanoseconds) }
     }
 
     /// Some programs write straight into new. Closing the file then seals what it has so far.
@@ -83,7 +83,7 @@ extension MountedMaildir {
         guard path.place == .message else { return }
         var placement = path.placement(clash: replacing ? .replace : .refuse)
         placement.modifiedNanoseconds = message.modifiedNanoseconds
-        try reporting { try lens.store(try message.contents(), in: path.folder, placement, isRescue: false) }
+        try reporting { try mountFilter.store(try message.contents(), in: path.folder, placement, isRescue: false) }
         message.noteDelivery(inode: FileInfo(path.path)?.inode ?? message.inode)
     }
 
@@ -97,9 +97,11 @@ extension MountedMaildir {
         guard old.place == .message else { return }
         try reporting {
             if old.folder != new.folder, let entry = Entry(path: old.path) {
-                try lens.requireSameAccount(entry, new.folder)
+                try mountFilter.requireSameAccount(entry, new.folder)
             }
-            if (new.isTrashed && !old.isTrashed) || new.place == .undelivered { try lens.prepareToLose(old.path) }
+            if (new.isTrashed && !old.isTrashed) || new.place == .undelivered {
+                try mountFilter.prepareToLose(old.path)
+            }
 
         }
     }

@@ -4,10 +4,10 @@ import Octets
 import Platform
 import Policy
 
-/// The sealed maildir as an ordinary one. Names, folders and times are the disk's own; a `ReaderLens` does the contents.
+/// The sealed maildir as an ordinary one. Names, folders and times are the disk's own; a `MountFilter` does the contents.
 final class MountedMaildir: FileSystem {
     let root: Maildir
-    let lens: ReaderLens
+    let mountFilter: MountFilter
     /// The messages that are being written, by their paths.
     var incoming: [Bytes: (path: MountedPath, message: IncomingMessage)] = [:]
     /// What the command has only been told by an error number.
@@ -18,9 +18,9 @@ final class MountedMaildir: FileSystem {
     /// No disk has inodes this high.
     private var latestInode: UInt64 = 1 << 62
 
-    init(_ root: Maildir, _ lens: ReaderLens) {
+    init(_ root: Maildir, _ mountFilter: MountFilter) {
         self.root = root
-        self.lens = lens
+        self.mountFilter = mountFilter
     }
 
     var storage: String { root.path }
@@ -105,9 +105,11 @@ final class MountedMaildir: FileSystem {
         guard info.kind == .regular else {
             throw Failure(.badInput, "\(file.name) is not a regular file", hint: "move it out of the maildir")
         }
-        if let latest, latest.stamp == FileStamp(info), (try? lens.requireKeys()) != nil { return latest.contents }
+        if let latest, latest.stamp == FileStamp(info), (try? mountFilter.requireKeys()) != nil {
+            return latest.contents
+        }
         latest = nil
-        let contents = try lens.contents(of: file)
+        let contents = try mountFilter.contents(of: file)
         latest = (FileStamp(info), contents)
         return contents
     }

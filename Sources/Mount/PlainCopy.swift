@@ -73,7 +73,7 @@ struct PlainCopy {
         }
         let text = try Spool.holding { try rendering.write(to: $0) }
         let attachments = try rendering.attachments.map {
-            Enclosure(name: $0.name, contents: try Spool.holding($0.part.source().copy))
+            OutgoingAttachment(name: $0.name, contents: try Spool.holding($0.part.source().copy))
         }
         return try Spool.holding { try Composer.write(fields: fields, text: text, attachments: attachments, to: $0) }
     }

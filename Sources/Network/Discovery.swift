@@ -2,7 +2,7 @@ import Model
 import Octets
 internal import WorkerProtocol
 
-/// The likely servers of an address, for the person to confirm.
+/// The likely servers of an address, for the user to confirm.
 public struct Discovery: Sendable {
     private struct Provider {
         /// The first label of its domains, or a whole one.

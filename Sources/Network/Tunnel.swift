@@ -60,7 +60,7 @@ final class Tunnel: ByteSource, ByteSink {
         } catch Channel.Fault.overdue {
             return (worker, NetworkReply(.unreachable, "no answer in \(seconds.counting("second"))"))
         } catch {
-            throw Piece.network.unusable("has failed")
+            throw HelperProgram.network.unusable("has failed")
         }
     }
 

@@ -106,7 +106,7 @@ extension StringProtocol {
         return isPlain ? String(self) : "'\(escaped.text)'"
     }
 
-    /// The candidate that is at most two slips of the finger away, if any is.
+    /// The candidate that is at most two typo away, if any is.
     public func closest(among candidates: [String]) -> String? {
         let scored = candidates.map { (name: $0, distance: $0.hasPrefix(String(self)) ? 1 : editDistance(to: $0)) }
         return scored.filter { $0.distance <= 2 && $0.distance < count }.min { $0.distance < $1.distance }?.name

@@ -22,7 +22,7 @@ extension CheckedKey {
             primary.point == nil ? nil : try Self.onlyKey(in: try export(true), fingerprint: listed.fingerprint)
         let subkeys = try Self.subkeys(of: listing, in: block, minimal: minimal)
 
-        let userIDs = listing.userIDs.filter { $0.standing.isBound && (!$0.standing.isRevoked || primary.isRevoked) }
+        let userIDs = listing.userIDs.filter { $0.validity.isBound && (!$0.validity.isRevoked || primary.isRevoked) }
         let addresses = userIDs.compactMap { Self.address($0.address) }
         let name = userIDs.lazy.map { Self.name($0.name) }.first { !$0.isEmpty }
         // In GnuPG's own framing where nothing was left out, so that a key which is stored already compares equal.
@@ -47,7 +47,7 @@ extension CheckedKey {
         for packet in block.packets where packet.tag == Packet.Tag.publicSubkey {
             packets[try packet.fingerprint()] = packet
         }
-        let counted = listing.parts.dropFirst().filter { $0.standing.isBound || $0.standing.isRevoked }
+        let counted = listing.parts.dropFirst().filter { $0.validity.isBound || $0.validity.isRevoked }
         return try counted.compactMap { listed in
             // The block lacks those of a kind that mayfly leaves out.
             guard let packet = packets.removeValue(forKey: listed.fingerprint) else { return nil }
@@ -75,7 +75,7 @@ extension CheckedKey.Part {
     fileprivate init(_ listed: KeyListing.Part, point: Bytes?, readsEnvelopes: Bool) {
         self.init(
             fingerprint: listed.fingerprint, created: listed.created, expires: listed.expires,
-            isRevoked: listed.standing.isRevoked, canEncrypt: listed.canEncrypt, point: point,
+            isRevoked: listed.validity.isRevoked, canEncrypt: listed.canEncrypt, point: point,
             readsEnvelopes: readsEnvelopes)
     }
 }

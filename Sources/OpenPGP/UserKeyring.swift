@@ -37,7 +37,7 @@ public enum UserKeyring {
         return home
     }
 
-    /// - Parameter mayPrompt: whether a person is there to answer pinentry.
+    /// - Parameter mayPrompt: whether a user is there to answer pinentry.
     public static func sessionKey(of message: Bytes, mayPrompt: Bool) throws -> Secret {
         guard let home else { throw PGPFault.noSecretKey }
         let command = [try Installation.gpg()] + arguments(home: home, mayPrompt: mayPrompt)

@@ -57,13 +57,13 @@ public struct Confinement: Sendable {
         return Confinement(profile: usesNetwork ? .opener : .reader, writable: paths + devices)
     }
 
-    /// The command line that runs `arguments` within these walls. Only the standard three descriptors reach it.
+    /// The command line that runs `arguments` within these sandbox. Only the standard three descriptors reach it.
     public func command(_ arguments: [String]) throws -> [String] {
         let program = try Subprocess.require(arguments.first ?? "")
         let code =
             [.reader, .opener].contains(profile)
             ? [] : Self.systemPaths + Self.libraryFolders + Self.paths(toRun: program)
-        var command = [try Piece.launcher.path(), profile.rawValue]
+        var command = [try HelperProgram.launcher.path(), profile.rawValue]
         command += (code + readable).distinct.flatMap { ["--read", $0] }
         command += writable.flatMap { ["--write", $0] }
         if let memory { command += ["--memory", String(memory)] }

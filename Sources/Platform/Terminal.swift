@@ -2,7 +2,7 @@ internal import CPlatform
 import Glibc
 import Octets
 
-/// The person's terminal, which stays in reach while the standard descriptors carry mail.
+/// The user's terminal, which stays in reach while the standard descriptors carry mail.
 public struct Terminal: Sendable {
     public let file: File
 

@@ -1,7 +1,7 @@
 import Glibc
 import Octets
 
-/// A confined piece of mayfly that answers requests over a channel. It ends with this object, and when we do.
+/// A confined helper of mayfly that answers requests over a channel. It ends with this object, and when we do.
 public final class Worker {
     /// Changes with any worker's requests, so that a command which runs across an upgrade never misreads an answer.
     private static let greeting = "mayfly worker 2".bytes
@@ -11,13 +11,13 @@ public final class Worker {
     private let process: Subprocess
 
     /// Throws `.programMissing` if the piece cannot be started.
-    public init(_ piece: Piece, within confinement: Confinement, arguments: [String] = []) throws {
-        (process, channel) = try Self.start(try confinement.command([try piece.path()] + arguments))
+    public init(_ program: HelperProgram, within confinement: Confinement, arguments: [String] = []) throws {
+        (process, channel) = try Self.start(try confinement.command([try program.path()] + arguments))
         channel.deadline = Clock.uptimeMilliseconds + Self.secondsToStart * 1000
         guard let greeting = try? channel.receive(limit: 64) else {
-            throw piece.unusable("does not start, as when a library that it needs is missing")
+            throw program.unusable("does not start, as when a library that it needs is missing")
         }
-        guard greeting == Self.greeting else { throw piece.unusable("is of another version") }
+        guard greeting == Self.greeting else { throw program.unusable("is of another version") }
     }
 
     private static func start(_ command: [String]) throws -> (Subprocess, Channel) {

@@ -1,6 +1,6 @@
 /// When a letter that asks to be burned is. `view` and the inbox ask here.
 public enum Burning {
-    /// What of a letter the person has not had before them.
+    /// What of a letter the user has not had before them.
     public enum Unshown: Equatable, Sendable {
         /// Some of the text was never drawn, read from the pipe, or opened.
         case text

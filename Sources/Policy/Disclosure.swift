@@ -3,7 +3,7 @@ import Octets
 
 /// Who may be sent text that came encrypted.
 public enum Disclosure {
-    /// Which parts of an excerpt a reply still holds after editing.
+    /// Which parts of a quotation a reply still holds after editing.
     public struct Held: Equatable, Sendable {
         public let text: Bool
         public let subject: Bool
@@ -16,7 +16,7 @@ public enum Disclosure {
         }
     }
 
-    /// Those whom the person must be asked about.
+    /// Those whom the user must be asked about.
     public struct Doubts: Equatable, Sendable {
         public var inClear: [String] = []
         public var unvouched: [String] = []
@@ -28,27 +28,28 @@ public enum Disclosure {
     private static let run = 4
 
     /// It errs towards yes: a quotation may have been cut, re-wrapped, or stripped of its marks.
-    public static func held(of excerpt: Excerpt, subject: String, text: String, hasFiles: Bool = false) -> Held {
-        let subjectWords = subjectWords(of: excerpt)
+    public static func held(of quotation: Quotation, subject: String, text: String, hasFiles: Bool = false) -> Held {
+        let subjectWords = subjectWords(of: quotation)
         let sharesSubject = words(in: subject.chunk).contains(where: subjectWords.contains)
-        let isSameSubject = !excerpt.subject.isEmpty && subject.chunk.find(excerpt.subject.bytes) != nil
-        let holdsText = (excerpt.isForward && hasFiles) || !passages(in: text.bytes, from: excerpt.text.chunk).isEmpty
+        let isSameSubject = !quotation.subject.isEmpty && subject.chunk.find(quotation.subject.bytes) != nil
+        let holdsText =
+            (quotation.isForward && hasFiles) || !passages(in: text.bytes, from: quotation.text.chunk).isEmpty
         return Held(text: holdsText, subject: sharesSubject || isSameSubject)
     }
 
     /// The text with a mark in place of all that `held` would find in it.
-    public static func redacted(text: String, of excerpt: Excerpt) -> String {
-        replacing(passages(in: text.bytes, from: excerpt.text.chunk), in: text.bytes)
+    public static func redacted(text: String, of quotation: Quotation) -> String {
+        replacing(passages(in: text.bytes, from: quotation.text.chunk), in: text.bytes)
     }
 
-    public static func redacted(subject: String, of excerpt: Excerpt) -> String {
-        let taken = words(in: subject.chunk).filter(subjectWords(of: excerpt).contains)
+    public static func redacted(subject: String, of quotation: Quotation) -> String {
+        let taken = words(in: subject.chunk).filter(subjectWords(of: quotation).contains)
         return replacing(taken.map(\.indices), in: subject.bytes)
     }
 
     /// - Parameter own: the fingerprint of the user's key.
-    public static func doubts(about plan: [Recipient], getting excerpt: Excerpt, own: String) -> Doubts {
-        let unvouched = Set(excerpt.unvouched)
+    public static func doubts(about plan: [Recipient], getting quotation: Quotation, own: String) -> Doubts {
+        let unvouched = Set(quotation.unvouched)
         var doubts = Doubts()
         for recipient in plan {
             guard let address = recipient.mailbox?.address else { continue }
@@ -56,14 +57,14 @@ public enum Disclosure {
                 doubts.inClear.append(address)
                 continue
             }
-            let isEntitled = contact.fingerprint == excerpt.signer || contact.fingerprint == own
+            let isEntitled = contact.fingerprint == quotation.signer || contact.fingerprint == own
             if !isEntitled, unvouched.contains(address.lowercased()) { doubts.unvouched.append(address) }
         }
         return doubts
     }
 
-    private static func subjectWords(of excerpt: Excerpt) -> Set<Chunk> {
-        Set(words(in: excerpt.subject.chunk)).subtracting(["re".chunk, "fwd".chunk])
+    private static func subjectWords(of quotation: Quotation) -> Set<Chunk> {
+        Set(words(in: quotation.subject.chunk)).subtracting(["re".chunk, "fwd".chunk])
     }
 
     /// Where the reply has lines or runs of words of the original. They may overlap.
@@ -78,7 +79,7 @@ public enum Disclosure {
             if lines.contains(unquoted(line)) && !unquoted(line).isEmpty || shortRuns.contains(own[...]) {
                 return [line.trimmed.indices]
             }
-            // Some put the writer's name before the mark. The person may have typed on such a line too.
+            // Some put the writer's name before the mark. The user may have typed on such a line too.
             guard line.trimmed.prefix(20).prefix(while: { !$0.isSpace }).contains(UInt8(ascii: ">")) else { return [] }
             let shared = own.filter(vocabulary.contains)
             if !own.isEmpty, shared.count == own.count { return [line.trimmed.indices] }
@@ -101,10 +102,10 @@ public enum Disclosure {
     private static func replacing(_ passages: [Range<Int>], in text: Bytes) -> String {
         var result = Bytes()
         var end: Int?
-        for passage in passages.sorted(by: { $0.lowerBound < $1.lowerBound }) {
-            let between = text[(end ?? 0)..<max(end ?? 0, passage.lowerBound)]
+        for outcome in passages.sorted(by: { $0.lowerBound < $1.lowerBound }) {
+            let between = text[(end ?? 0)..<max(end ?? 0, outcome.lowerBound)]
             if end == nil || !words(in: between).isEmpty { result += between + "[…]".utf8 }
-            end = max(end ?? 0, passage.upperBound)
+            end = max(end ?? 0, outcome.upperBound)
         }
         return (result + text[(end ?? 0)...]).text
     }

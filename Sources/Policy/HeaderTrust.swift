@@ -7,7 +7,7 @@ public enum HeaderTrust {
     private static let addressing = [
         "From", "Sender", "To", "Cc", "Bcc", "Reply-To", "Mail-Followup-To", "Mail-Reply-To",
     ]
-    /// The fields that a person, or their mail reader, goes by.
+    /// The fields that a user, or their mail reader, goes by.
     public static let relied: [String] = addressing + ["Date", "Subject"]
 
     /// Each field comes from the innermost layer that has it. A layer that names both sender and recipients speaks for

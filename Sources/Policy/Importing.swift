@@ -23,23 +23,23 @@ public enum Importing {
     /// Ends the name of a contact whose key was replaced.
     public static let retiredSuffix: String = " (old key)"
 
-    public static func plan(_ offer: Offer, in roster: Roster) -> ImportPlan {
-        let stored = roster[offer.key.fingerprint]
+    public static func plan(_ offer: Offer, in contactList: ContactList) -> ImportPlan {
+        let stored = contactList[offer.key.fingerprint]
         let held = stored?.addresses ?? []
         var plan = ImportPlan(contact: updated(stored, by: offer))
-        plan.conflicts = roster.holders(of: offer.key).map { .sharesKey(with: $0) }
+        plan.conflicts = contactList.holders(of: offer.key).map { .sharesKey(with: $0) }
 
         let claimed = plan.contact.addresses.filter { !held.contains($0) }
-        let rivals = claimed.flatMap(roster.owners).distinct(by: \.fingerprint)
+        let rivals = claimed.flatMap(contactList.owners).distinct(by: \.fingerprint)
         var replaced: [Contact] = []
         for rival in rivals {
             let contested = rival.addresses.filter(claimed.contains)
             var remains = rival
             remains.addresses.removeAll(where: contested.contains)
-            if rival.fingerprint == roster.ownFingerprint {
+            if rival.fingerprint == contactList.ownFingerprint {
                 plan.conflicts.append(.claimsOwnAddress(rival))
                 plan.contact.addresses.removeAll(where: contested.contains)
-            } else if contested.first == rival.addresses.first || Likeness.areAlike(rival.name, plan.contact.name) {
+            } else if contested.first == rival.addresses.first || Lookalikes.areAlike(rival.name, plan.contact.name) {
                 plan.conflicts.append(.replaces(rival))
                 handOver(from: &remains, to: &plan.contact)
                 plan.others.append(remains)
@@ -52,9 +52,9 @@ public enum Importing {
         if offer.chosenName == nil, !replaced.isEmpty {
             plan.contact.name = inheritedName(stored: stored, replaced: replaced) ?? plan.contact.name
         }
-        plan.groups = roster.groups.compactMap { regrouped($0, replacing: replaced, with: plan.contact) }
+        plan.groups = contactList.groups.compactMap { regrouped($0, replacing: replaced, with: plan.contact) }
         plan.newAddresses = plan.contact.addresses.filter { !held.contains($0) }
-        plan.clashes = clashes(in: plan, formerKeyName: stored?.key.name, roster: roster)
+        plan.clashes = clashes(in: plan, formerKeyName: stored?.key.name, contactList: contactList)
         return plan
     }
 
@@ -102,8 +102,8 @@ public enum Importing {
     }
 
     /// With the others as they will be, so that a key does not clash with the one that it replaces.
-    private static func clashes(in plan: ImportPlan, formerKeyName: String?, roster: Roster) -> [NameClash] {
-        var after = roster
+    private static func clashes(in plan: ImportPlan, formerKeyName: String?, contactList: ContactList) -> [NameClash] {
+        var after = contactList
         for other in plan.others { after.put(other) }
         let contact = plan.contact
         let isKeyRenamed = formerKeyName != nil && formerKeyName != contact.key.name

@@ -5,7 +5,7 @@ public enum Indexing {
     public struct Facts: Sendable {
 
         /// Its archive or its header says that it is, or quotes, a letter that burns or expires.
-        public var isMarkedFleeting = false
+        public var isMarkedEphemeral = false
         /// A draft, or a sent copy while those of burn letters are kept. Release 1.0.0 marked neither.
         public var mayBeUnmarkedCopy = false
         public var holdsLetter = false
@@ -25,8 +25,8 @@ public enum Indexing {
     /// Nothing tells whether the letter that is answered burns, so answers to letters are all left out. What is
     /// answered with OpenPGP went by OpenPGP, which cannot burn.
     static func mayHold(_ facts: Facts) -> Bool {
-        let isFleeting = facts.isMarkedFleeting || facts.mayBeUnmarkedCopy
+        let isEphemeral = facts.isMarkedEphemeral || facts.mayBeUnmarkedCopy
         let mayQuoteLetter = facts.holdsLetter ? facts.isAnswer : facts.answersMayfly && !facts.holdsOpenPGP
-        return !isFleeting && !mayQuoteLetter && !facts.usedOwnKeyring && !facts.isUnsettled
+        return !isEphemeral && !mayQuoteLetter && !facts.usedOwnKeyring && !facts.isUnsettled
     }
 }

@@ -30,7 +30,7 @@ public enum Recipients {
     public enum Purpose: Sendable {
         /// `seal`, which prints one sealed mail, and so needs no address and allows no plaintext.
         case sealing
-        /// A person sends, and a bare name is one from their address book.
+        /// A user sends, and a bare name is one from their address book.
         case writing
         /// A program sends, and a bare name may be a local account, as cron's is.
         case relaying

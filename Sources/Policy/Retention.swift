@@ -12,7 +12,7 @@ public struct Retention: Equatable, Sendable {
     }
 
     /// What becomes of the words that the copy has from another letter.
-    public enum Quotation: Sendable {
+    public enum Quoting: Sendable {
         case kept
         /// Under a key that is destroyed with that letter.
         case sealedApart
@@ -20,9 +20,9 @@ public struct Retention: Equatable, Sendable {
     }
 
     public let lifetime: Lifetime
-    public let quotation: Quotation
+    public let quotation: Quoting
 
-    public init(_ lifetime: Lifetime = .lasting, quotation: Quotation = .kept) {
+    public init(_ lifetime: Lifetime = .lasting, quotation: Quoting = .kept) {
         self.lifetime = lifetime
         self.quotation = quotation
     }

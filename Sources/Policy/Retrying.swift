@@ -2,7 +2,7 @@
 public enum Retrying {
     public enum Trouble: Sendable {
         case none
-        /// Looking again costs next to nothing, and the person expects `unlock` to act at once.
+        /// Looking again costs next to nothing, and the user expects `unlock` to act at once.
         case locked
         /// No message could be tried, as when the vault or the maildir is away.
         case everything

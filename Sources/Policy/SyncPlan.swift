@@ -1,7 +1,7 @@
 import Model
 
 /// What brings one message here and at its provider into agreement. The provider's copy is the truth, except where
-/// the person has changed ours. Folders go by numbers.
+/// the user has changed ours. Folders go by numbers.
 public struct SyncPlan: Sendable {
     /// One UID of the message, in one folder of the provider.
     public struct Place: Equatable, Sendable {
@@ -34,7 +34,7 @@ public struct SyncPlan: Sendable {
         public var places: [Place] = []
         /// The flags of its file in each folder here that has one.
         public var files: [Int: MailFlags] = [:]
-        /// Whether the person has deleted a file of it. One that is merely missing is fetched again.
+        /// Whether the user has deleted a file of it. One that is merely missing is fetched again.
         public var isDeletionOrdered = false
         /// The folders that have been listed whole, and whose new mail has all been looked at.
         public var examined: Set<Int> = []

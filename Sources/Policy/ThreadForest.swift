@@ -26,8 +26,8 @@ public struct ThreadForest: Sendable {
 
     /// - Parameters:
     ///   - links: newest first.
-    ///   - isGuest: whether a message is shown only in the conversations of others, as sent mail is in an inbox.
-    public init(_ links: [ThreadLinks], dates: [Seconds], isGuest: (Int) -> Bool = { _ in false }) {
+    ///   - isSentInThread: whether a message is shown only in the conversations of others, as sent mail is in an inbox.
+    public init(_ links: [ThreadLinks], dates: [Seconds], isSentInThread: (Int) -> Bool = { _ in false }) {
         var lineage = Lineage(links, dates: dates)
         var firstMembers = [Int](repeating: Self.nobody, count: lineage.containerCount)
         var nextMembers = [Int](repeating: Self.nobody, count: links.count)
@@ -39,7 +39,7 @@ public struct ThreadForest: Sendable {
         nodes.reserveCapacity(links.count)
         var branches = Branches(count: links.count)
         var members: [Int] = []
-        for place in links.indices where !isGuest(place) {
+        for place in links.indices where !isSentInThread(place) {
             let top = lineage.top(of: place)
             members.removeAll(keepingCapacity: true)
             while firstMembers[top] != Self.nobody {

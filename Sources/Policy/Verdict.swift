@@ -7,7 +7,7 @@ public enum Verdict {
     public enum Claim: Sendable {
         /// In lower case. `isAContacts` matters only where the signer has no address of their own.
         case address(String, isAContacts: Bool)
-        /// No address to a program, which may still read as one to a person.
+        /// No address to a program, which may still read as one to a user.
         case unreadable
     }
 

@@ -9,7 +9,7 @@ import Search
 import Settings
 import View
 
-/// A message that the person has agreed to delete.
+/// A message that the user has agreed to delete.
 private struct Deletion {
     var letters: [Letter]
     /// If not, only the file goes, and an account fetches the message again.
@@ -28,24 +28,24 @@ public struct Deleter {
     private let scanner: MailScanner
     private let locator: Locator
     private let burner: Burner
-    private let person: any Person
+    private let ui: any UserInterface
     private let keepsTickets: Bool
-    private let account: Account
+    private let profile: UserProfile
     private let vault: Vault
 
-    public init(_ account: Account, _ vault: Vault) {
+    public init(_ profile: UserProfile, _ vault: Vault) {
         opener = Opener(vault, .letters)
-        scanner = MailScanner(account.maildir, opener)
-        locator = account.locator
-        burner = Burner(account, vault)
-        person = account.person
+        scanner = MailScanner(profile.maildir, opener)
+        locator = profile.locator
+        burner = Burner(profile, vault)
+        ui = profile.ui
         keepsTickets = vault.locked.keepsTickets
-        self.account = account
+        self.profile = profile
         self.vault = vault
     }
 
     /// Deletes messages after asking about those that cannot be read here.
-    /// - Parameter isAgreed: true if the person has been asked already.
+    /// - Parameter isAgreed: true if the user has been asked already.
     public func shred(_ files: [MailFile], isAgreed: Bool = false) throws {
 
         var deletions: [Deletion] = []
@@ -62,23 +62,23 @@ public struct Deleter {
             unreadable += mail.sections.map(\.status).filter(Self.unreadableStatuses.contains).prefix(1)
         }
         if unreadable.contains(.unsupported) {
-            person.tell(
+            ui.tell(
                 "an unsupported letter cannot be burned here: its file goes, but a recorded copy stays readable")
         }
         if unreadable.contains(.noKey), !keepsTickets {
-            person.tell("a letter that waits on the machine with your tickets goes there too, at the next sync")
+            ui.tell("a letter that waits on the machine with your tickets goes there too, at the next sync")
         }
-        if !isAgreed, person.isPresent || !unreadable.isEmpty {
+        if !isAgreed, ui.isPresent || !unreadable.isEmpty {
             let doubt = unreadable.first.map { " (\(unreadable.count) cannot be read here: \($0.rawValue))" } ?? ""
-            let reach = try Self.reach(of: files.compactMap(\.entry), in: account)
-            try person.mustAgree("Destroy \(deletions.count.counting("message"))\(doubt)\(reach)?")
+            let reach = try Self.reach(of: files.compactMap(\.entry), in: profile)
+            try ui.mustAgree("Destroy \(deletions.count.counting("message"))\(doubt)\(reach)?")
         }
         try delete(deletions)
     }
 
     /// For a question: the other folders that they would go from.
-    public static func reach(of entries: [Entry], in account: Account) throws -> String {
-        let names = try Removal.others(of: entries).map { $0.folder.name(in: account.maildir).text }.distinct
+    public static func reach(of entries: [Entry], in profile: UserProfile) throws -> String {
+        let names = try Removal.others(of: entries).map { $0.folder.name(in: profile.maildir).text }.distinct
         return names.isEmpty ? "" : ", from \(names.joined(separator: " and ")) too"
     }
 
@@ -92,7 +92,7 @@ public struct Deleter {
             switch Shredding.decide(letters: ids, elsewhere: elsewhere, isCertain: doubts.isEmpty) {
             case .keep: keptCount += 1
             case .remove(let burning):
-                if burning != ids { person.tell("another copy of the letter is in the maildir, so it is not burned") }
+                if burning != ids { ui.tell("another copy of the letter is in the maildir, so it is not burned") }
                 agreed.append(
                     Deletion(
                         letters: deletion.letters.filter { burning.contains($0.id) }, isSound: deletion.isSound,
@@ -100,7 +100,7 @@ public struct Deleter {
             }
         }
         for batch in agreed.batches(of: Self.deletionBatchSize) { try destroy(batch) }
-        try Inventory.forgetDeleted(account, vault)
+        try Inventory.forgetDeleted(profile, vault)
         burner.tellOfDrafts(quoting: agreed.flatMap(\.letters))
         guard keptCount > 0, let doubt = Failure(skipped: doubts) else { return }
         let what = "kept \(keptCount.counting("letter")) that may have another copy, since \(doubt.what)"
@@ -111,7 +111,7 @@ public struct Deleter {
     private func otherCopies(of deletions: [Deletion]) throws -> (ids: Set<Bytes>, doubts: [Failure]) {
         let wanted = Set(deletions.flatMap(\.letters).map(\.id))
         guard !wanted.isEmpty else { return ([], []) }
-        let census = try scanner.census { _, mail -> [Bytes]? in
+        let fullScan = try scanner.fullScan { _, mail -> [Bytes]? in
             let ids = mail.letters.map(\.id).filter(wanted.contains)
             return ids.isEmpty ? nil : ids
         }
@@ -119,11 +119,11 @@ public struct Deleter {
         let doomed = Set(
             (paths + (try Removal.others(of: paths.compactMap(Entry.init(path:))).map(\.path))).map(Self.realName))
         // A symbolic link to a file that goes is no copy; a hard link is one, outside an account.
-        let staying = census.found.filter {
+        let staying = fullScan.found.filter {
             !doomed.contains(Self.realName($0.entry.path))
                 && !doomed.contains(Files.resolved($0.entry.path).systemBytes)
         }
-        return (Set(staying.flatMap(\.output)), census.doubts)
+        return (Set(staying.flatMap(\.output)), fullScan.doubts)
     }
 
     /// The same for every way to one name in one folder.

@@ -11,19 +11,20 @@ public struct Readers {
 
     private let locations: Locations
     private let settings: Settings
-    private let person: any Person
+    private let ui: any UserInterface
     private let isConfined: Bool
 
     /// - Parameter wherePossible: confines them whatever the settings say, unless the kernel cannot.
-    public init(_ account: Account, confinedWherePossible wherePossible: Bool = false) {
-        (locations, settings, person) = (account.locations, account.settings, account.person)
-        isConfined = settings.confinesReaders || (wherePossible && (try? Walls.probe())?.canConfineReaders != false)
+    public init(_ profile: UserProfile, confinedWherePossible wherePossible: Bool = false) {
+        (locations, settings, ui) = (profile.locations, profile.settings, profile.ui)
+        isConfined =
+            settings.confinesReaders || (wherePossible && (try? SandboxSupport.probe())?.canConfineReaders != false)
     }
 
     /// Throws if the settings ask for a confinement that cannot be had.
-    public func requireWalls() throws {
+    public func requireSandbox() throws {
         guard isConfined else { return }
-        guard try Walls.probe().canConfineReaders else { throw Failure.cannotConfine }
+        guard try SandboxSupport.probe().canConfineReaders else { throw Failure.cannotConfine }
         for path in settings.writableForReaders {
             guard let folder = folderOfOurs(sharing: path) else { continue }
             throw Failure(
@@ -33,7 +34,7 @@ public struct Readers {
     }
 
     public func prepare(_ arguments: [String], in view: View) throws -> ReaderRun {
-        try requireWalls()
+        try requireSandbox()
         var reader = ReaderRun(arguments, in: view)
         reader.inheritance = locations.home.map { ["MAYFLY_HOME": $0] } ?? [:]
         // gpg takes locks in its home even to verify.
@@ -59,7 +60,7 @@ public struct Readers {
         let names = saved.paths().filter { !isKept($0) }.map(saved.name)
         guard !names.isEmpty else { return }
         let more = names.count > Self.mostNamed ? " and \(names.count - Self.mostNamed) more" : ""
-        person.tell(
+        ui.tell(
             "not kept, being saved in the view: \(names.prefix(Self.mostNamed).joined(separator: ", "))\(more); to keep a file as plaintext, save it in a folder that the confine-writable setting lists"
         )
     }

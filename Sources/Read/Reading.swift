@@ -30,21 +30,21 @@ public final class Reading {
     /// Its file, once this has set a flag on it.
     public private(set) var marked: Entry?
     /// Set once the view is filled.
-    private var sheets: Sheets?
+    private var segments: PagedText?
     private var rendering: Rendering?
 
     /// Opening takes up a contact's ticket and key, and burns nothing.
     /// - Parameter mayPrompt: whether GnuPG may ask for the passphrase of the user's own keyring.
     public init(
-        _ account: Account, _ vault: Vault, _ file: MailFile, showsBlocked: Bool = false, mayPrompt: Bool = false
+        _ profile: UserProfile, _ vault: Vault, _ file: MailFile, showsBlocked: Bool = false, mayPrompt: Bool = false
     ) throws {
-        locator = account.locator
-        burner = Burner(account, vault)
-        readers = Readers(account)
-        opener = account.settings.opener
+        locator = profile.locator
+        burner = Burner(profile, vault)
+        readers = Readers(profile)
+        opener = profile.settings.opener
         self.file = file
         mail = try Opener(vault, mayPrompt ? .everythingAttended : .everything).open(file.bytes)
-        Intake(vault, telling: account.person).takeUp(mail)
+        KeyCollector(vault, telling: profile.ui).takeUp(mail)
         if !mail.isSoundCopy, let entry = file.entry { try? SyncState.reportDamage(of: [entry]) }
         if mail.status == .blocked, !showsBlocked {
             throw Failure(
@@ -101,23 +101,23 @@ public final class Reading {
     /// The view, with message.eml, message.txt and the attachments in it.
     public func filledView(raw: Bool = false) throws -> View {
         let view = try openView()
-        guard sheets == nil else { return view }
+        guard segments == nil else { return view }
         let rendering = try render(width: nil)
         try view.write(try exactBytes(raw: raw), to: "message.eml")
-        let written = try Sheets(rendering, at: "\(view.path)/message.txt")
+        let written = try PagedText(rendering, at: "\(view.path)/message.txt")
         try view.makeFolder("attachments")
         for attachment in rendering.attachments {
             try view.write(try attachment.part.source(), to: "attachments/\(attachment.name)")
         }
-        sheets = written
+        segments = written
         return view
     }
 
     /// The rendering, for mayfly's own pager.
-    public func filledSheets() throws -> Sheets {
+    public func pagedText() throws -> PagedText {
         _ = try filledView()
-        guard let sheets else { throw Failure.viewWiped }
-        return sheets
+        guard let segments else { throw Failure.viewWiped }
+        return segments
     }
 
     public func path(of attachment: Rendering.Attachment) throws -> String {
@@ -135,8 +135,8 @@ public final class Reading {
     public func show(with command: String) throws -> Int32 {
         let folder = try filledView().path
         let attachments = try render(width: nil).attachments
-        var files = ["\(folder)/message.txt": [.text], "\(folder)/message.eml": [.text] + attachments.map(\.piece)]
-        for attachment in attachments { files[try path(of: attachment)] = [attachment.piece] }
+        var files = ["\(folder)/message.txt": [.text], "\(folder)/message.eml": [.text] + attachments.map(\.item)]
+        for attachment in attachments { files[try path(of: attachment)] = [attachment.item] }
         return try shown.offering(files) {
             try run(command, ReaderEnvironment.arguments(filling: command, with: folder))
         }
@@ -156,7 +156,7 @@ public final class Reading {
     public func open(_ attachment: Rendering.Attachment) throws -> Int32 {
 
         let path = try path(of: attachment)
-        return try shown.offering([path: [attachment.piece]]) {
+        return try shown.offering([path: [attachment.item]]) {
             try run(opener, ReaderEnvironment.arguments(running: opener, on: path), usesNetwork: true)
         }
     }
@@ -172,13 +172,13 @@ public final class Reading {
     /// Copies an attachment out of the view. The caller has asked whether it may reach a disk.
     public func save(_ attachment: Rendering.Attachment, to path: String) throws {
         try Files.write(Bytes(try attachment.part.bytes()), to: path)
-        shown.note(attachment.piece)
+        shown.note(attachment.item)
     }
 
     public var isViewWiped: Bool { view?.isOpen == false }
 
     public func closeView() throws {
-        defer { (view, sheets, saved) = (nil, nil, nil) }
+        defer { (view, segments, saved) = (nil, nil, nil) }
         if let saved { readers.tell(of: saved) }
         if !isViewWiped { try shown.stopWatching() }
         try view?.close()

@@ -11,8 +11,8 @@ extension Reading {
         case burned(fileStays: Bool)
     }
 
-    /// Burns its letters if the policy and the person allow it, and else marks it seen if it was.
-    /// - Parameter ask: whether the person wants it burned, given the answer that Enter stands for.
+    /// Burns its letters if the policy and the user allow it, and else marks it seen if it was.
+    /// - Parameter ask: whether the user wants it burned, given the answer that Enter stands for.
     public func end(consent: Burning.Consent, ask: (Bool) throws -> Bool) throws -> End {
         guard mail.burns else {
             try markSeen()

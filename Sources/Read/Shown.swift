@@ -2,25 +2,25 @@ import Octets
 import Platform
 import Policy
 
-/// How much of a message the person has had before them.
+/// How much of a message the user has had before them.
 public final class Shown {
-    public enum Piece: Hashable, Sendable {
+    public enum Item: Hashable, Sendable {
         case text
         case attachment(name: String)
     }
 
-    private var byUs: Set<Piece> = []
-    private var byOthers: Set<Piece> = []
+    private var byUs: Set<Item> = []
+    private var byOthers: Set<Item> = []
     /// Files that another program was given, and has not been seen to open, with what each holds.
-    private var offered: [String: [Piece]] = [:]
+    private var offered: [String: [Item]] = [:]
     private var watcher: FolderWatcher?
 
     /// mayfly has drawn all of it, or handed it over for good.
-    public func note(_ piece: Piece) { byUs.insert(piece) }
+    public func note(_ item: Item) { byUs.insert(item) }
 
     /// Runs another program, and returns its status. A file counts once it has been opened, which a desktop program
     /// does only after its command has ended.
-    func offering(_ files: [String: [Piece]], to program: () throws -> Int32) throws -> Int32 {
+    func offering(_ files: [String: [Item]], to program: () throws -> Int32) throws -> Int32 {
         let watcher = try watcher ?? FolderWatcher()
         self.watcher = watcher
         try noteOpenedFiles()
@@ -41,7 +41,7 @@ public final class Shown {
     public func missing(from rendering: Rendering) -> Burning.Unshown? {
         let shown = byUs.union(byOthers)
         guard shown.contains(.text) else { return .text }
-        let missed = rendering.attachments.count { $0.burnsUnshown && !shown.contains($0.piece) }
+        let missed = rendering.attachments.count { $0.burnsUnshown && !shown.contains($0.item) }
         return missed > 0 ? .attachments(count: missed) : nil
     }
 
@@ -55,5 +55,5 @@ public final class Shown {
 }
 
 extension Rendering.Attachment {
-    public var piece: Shown.Piece { .attachment(name: name) }
+    public var item: Shown.Item { .attachment(name: name) }
 }

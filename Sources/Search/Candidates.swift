@@ -21,19 +21,20 @@ struct Candidates {
         self.threads = threads
         self.index = index
         try index.atOnce {
-            guard let held = try heldRows(for: matcher.query) else { return }
-            let unheld = try index.unheld()
-            rows = held.union(unheld)
+            guard let held = try indexedRows(for: matcher.query) else { return }
+            let unindexed = try index.unindexed()
+            rows = held.union(unindexed)
             // The tokens of a row that is not held may be those of an earlier text.
-            proven = Self.intersection(matcher.needles.keys.map { provenByWords[$0] ?? [] })?.subtracting(unheld) ?? []
+            proven =
+                Self.intersection(matcher.needles.keys.map { provenByWords[$0] ?? [] })?.subtracting(unindexed) ?? []
         }
     }
 
     /// Nil stands for all.
-    private mutating func heldRows(for query: Query) throws -> Set<Int>? {
+    private mutating func indexedRows(for query: Query) throws -> Set<Int>? {
         switch query {
-        case .all(let queries): return Self.intersection(try queries.compactMap { try heldRows(for: $0) })
-        case .any(let queries): return Self.union(try queries.map { try heldRows(for: $0) })
+        case .all(let queries): return Self.intersection(try queries.compactMap { try indexedRows(for: $0) })
+        case .any(let queries): return Self.union(try queries.map { try indexedRows(for: $0) })
         case .not(.term(.flag(Entry.seenFlag))): return try index.unread()
         case .term(.flag(Entry.flaggedFlag)): return try index.flagged()
         case .term(.words(let words)):

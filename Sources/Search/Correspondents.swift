@@ -12,15 +12,15 @@ public struct Correspondents {
     private static let mostMessages = 300
     private static let mostOpened = 3000
 
-    private let account: Account
+    private let profile: UserProfile
     private let vault: Vault
 
-    public init(_ account: Account, _ vault: Vault) {
-        self.account = account
+    public init(_ profile: UserProfile, _ vault: Vault) {
+        self.profile = profile
         self.vault = vault
     }
 
-    /// As a person would type them: contacts and groups, then those written to, then others, the latest first.
+    /// As a user would type them: contacts and groups, then those written to, then others, the latest first.
     public func matching(_ typed: String, searchesMail: Bool = true) throws -> [String] {
         let wanted = Folding.fold(typed)
         guard !wanted.isBlank else { return [] }
@@ -30,30 +30,30 @@ public struct Correspondents {
         let current = contacts.filter { !$0.isBlocked }.flatMap { $0.addresses.map($0.mailbox) }
         let groups = try vault.addressBook.allGroups().map(\.name).filter { Self.hasWord(starting: wanted, in: $0) }
         let known = Set(contacts.flatMap(\.addresses))
-        let names = Set(contacts.flatMap { Likeness.forms(of: $0.name) })
+        let names = Set(contacts.flatMap { Lookalikes.forms(of: $0.name) })
         // Anyone can write under a contact's name, and must not be offered in their place.
         let others = try (searchesMail ? inMail(typed) : []).filter {
             isWanted($0) && !known.contains($0.address.lowercased()) && !$0.name.contains("@")
-                && names.isDisjoint(with: Likeness.forms(of: $0.name))
+                && names.isDisjoint(with: Lookalikes.forms(of: $0.name))
         }
         return groups + (current.filter(isWanted) + others.distinct { $0.address.lowercased() }).map(\.typed)
     }
 
     private func inMail(_ typed: String) throws -> [Address] {
         struct Enough: Error {}
-        let folders = try Folders(account.maildir)
-        let junk = folders.folders(for: .junk).map { Query.not(.term(.folder($0.name(in: account.maildir)))) }
+        let folders = try Folders(profile.maildir)
+        let junk = folders.folders(for: .junk).map { Query.not(.term(.folder($0.name(in: profile.maildir)))) }
         var selection = Selection()
         selection.queries = [.any([Query.Field.from, .to].map { .term(.words(Query.Words(typed, in: $0))) })] + junk
         selection.limit = Self.mostMessages
-        var finder = Finder(account, vault)
+        var finder = Finder(profile, vault)
         finder.progress = { if $0 > Self.mostOpened { throw Enough() } }
         var found: [Summary] = []
         do { _ = try finder.find(selection) { found += $0 } } catch is Enough {}
-        let sent = Set(folders.sent(by: account.settings))
+        let sent = Set(folders.sent(by: profile.settings))
         let lists =
-            found.filter { sent.contains($0.entry.folder) }.map(\.synopsis.to) + found.map(\.synopsis.from)
-            + found.map(\.synopsis.to)
+            found.filter { sent.contains($0.entry.folder) }.map(\.metadata.to) + found.map(\.metadata.from)
+            + found.map(\.metadata.to)
         return lists.distinct.flatMap { AddressEntry.received($0.bytes) }.compactMap(\.mailbox)
     }
 

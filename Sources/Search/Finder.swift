@@ -25,15 +25,15 @@ public struct Finder {
     private static let firstPage = 256
     private static let largestPage = 4096
 
-    public let account: Account
+    public let profile: UserProfile
     private let vault: Vault
     /// The only files to look at, if not all.
     private var scope: Set<MessagePlace>?
     /// Told how many messages have been opened so far. If it throws, the search ends.
     public var progress: (Int) throws -> Void = { _ in }
 
-    public init(_ account: Account, _ vault: Vault) {
-        self.account = account
+    public init(_ profile: UserProfile, _ vault: Vault) {
+        self.profile = profile
         self.vault = vault
     }
 
@@ -43,7 +43,7 @@ public struct Finder {
         var wanted = selection.limit ?? .max
         // A message may be in two folders. Also, an index may fail in the middle, and then all starts again.
         var reported: Set<MessageIdentity> = []
-        return try Inventory.using(account, vault) { inventory in
+        return try Inventory.using(profile, vault) { inventory in
             try find(selection, in: inventory) { summaries in
                 let fresh = Array(summaries.filter { reported.insert($0.entry.identity).inserted }.prefix(wanted))
                 try report(fresh)
@@ -67,11 +67,11 @@ public struct Finder {
 
     /// The conversation of each.
     public func threads(of summaries: [Summary]) throws -> [ThreadID] {
-        guard summaries.contains(where: { $0.synopsis.links.parent != nil }) else {
-            return summaries.map { ThreadID($0.synopsis.links.origin) }
+        guard summaries.contains(where: { $0.metadata.links.parent != nil }) else {
+            return summaries.map { ThreadID($0.metadata.links.origin) }
         }
-        return try Inventory.using(account, vault) {
-            try Threader($0, Examiner(account, vault, $0)).threads(of: summaries)
+        return try Inventory.using(profile, vault) {
+            try Threader($0, Summarizer(profile, vault, $0)).threads(of: summaries)
         }
     }
 
@@ -79,14 +79,14 @@ public struct Finder {
     private func find(_ selection: Selection, in inventory: Inventory, report: ([Summary]) throws -> Bool) throws
         -> [Failure]
     {
-        let examiner = Examiner(account, vault, inventory)
+        let summarizer = Summarizer(profile, vault, inventory)
         var openedCount = 0
-        examiner.progress = { [progress] in
+        summarizer.progress = { [progress] in
             openedCount += $0
             try progress(openedCount)
         }
-        var matcher = Matcher(selection.query, in: account.maildir)
-        let members = try Threader(inventory, examiner).members(ofThreadsIn: matcher.query)
+        var matcher = Matcher(selection.query, in: profile.maildir)
+        let members = try Threader(inventory, summarizer).members(ofThreadsIn: matcher.query)
         matcher.threads = members.mapValues { Set($0.map(\.entry.place)) }
         let order = selection.order
         let threads = members.mapValues { Set($0.compactMap(\.id)) }
@@ -98,7 +98,7 @@ public struct Finder {
         var waiting: [Summary] = []
         var count = max(min(selection.limit ?? .max, Self.firstPage), 1)
         while let (rows, floor) = try pages.next(count: count) {
-            let outcomes = try examiner.examine(rows.filter { scope?.contains($0.entry.place) ?? true }, by: matcher)
+            let outcomes = try summarizer.examine(rows.filter { scope?.contains($0.entry.place) ?? true }, by: matcher)
             failures += outcomes.compactMap(\.failure)
             waiting += outcomes.compactMap { try? $0.get() }
             let due = waiting.filter { $0.key(by: order) >= floor }

@@ -13,27 +13,27 @@ public final class Inventory {
     public let index: MailIndex?
     public let tree: FolderTree
     private let maildir: Maildir
-    private var survey: Survey?
+    private var listing: MaildirListing?
     private var unlisted: [Failure] = []
 
     /// Runs `body` with the index. If that fails it, `body` runs again: with a new one, and at last with none.
     /// - Parameter depth: nil for a caller who knows which files it wants.
     public static func using<Result>(
-        _ account: Account, _ vault: Vault, refreshing depth: MailIndex.Depth? = .files,
+        _ profile: UserProfile, _ vault: Vault, refreshing depth: MailIndex.Depth? = .files,
         _ body: (Inventory) throws -> Result
     ) throws -> Result {
-        if !account.settings.usesIndex { try? IndexKey(vault).destroy() }
-        if account.settings.usesIndex, Files.isFolder(account.maildir.path) {
-            do { return try usingIndex(account, vault, refreshing: depth, body) } catch is IndexFault {}
+        if !profile.settings.usesIndex { try? IndexKey(vault).destroy() }
+        if profile.settings.usesIndex, Files.isFolder(profile.maildir.path) {
+            do { return try usingIndex(profile, vault, refreshing: depth, body) } catch is IndexFault {}
         }
-        return try body(try Inventory(account.maildir))
+        return try body(try Inventory(profile.maildir))
     }
 
     /// Has the index forget the messages that have been deleted. One that cannot is destroyed.
-    public static func forgetDeleted(_ account: Account, _ vault: Vault) throws {
-        guard !account.locations.indexFiles.isEmpty, Files.isFolder(account.maildir.path) else { return }
+    public static func forgetDeleted(_ profile: UserProfile, _ vault: Vault) throws {
+        guard !profile.locations.indexFiles.isEmpty, Files.isFolder(profile.maildir.path) else { return }
         do {
-            try usingIndex(account, vault, refreshing: .names) { _ in }
+            try usingIndex(profile, vault, refreshing: .names) { _ in }
         } catch is IndexFault {
             try IndexKey(vault).destroy()
         }
@@ -41,12 +41,12 @@ public final class Inventory {
 
     /// Throws `IndexFault` rather than do without.
     static func usingIndex<Result>(
-        _ account: Account, _ vault: Vault, refreshing depth: MailIndex.Depth?, _ body: (Inventory) throws -> Result
+        _ profile: UserProfile, _ vault: Vault, refreshing depth: MailIndex.Depth?, _ body: (Inventory) throws -> Result
     ) throws -> Result {
-        let (key, path) = try unlock(account.maildir, vault)
+        let (key, path) = try unlock(profile.maildir, vault)
         func attempt() throws -> Result {
-            let index = try MailIndex(of: account.maildir, path: path, key: key)
-            return try body(try Inventory(account.maildir, index, vault, refreshing: depth))
+            let index = try MailIndex(of: profile.maildir, path: path, key: key)
+            return try body(try Inventory(profile.maildir, index, vault, refreshing: depth))
         }
         do {
             return try attempt()
@@ -80,33 +80,33 @@ public final class Inventory {
         } else {
             try index.assumeCurrent(tree)
         }
-        let standing = Standing(vault)
-        try index.reconsider(forEdition: try vault.edition(), stillHold: standing.hold)
+        let dependencyCheck = DependencyCheck(vault)
+        try index.reconsider(forRevision: try vault.revision(), stillHold: dependencyCheck.hold)
     }
 
     /// Why each folder that may hold more could not be listed.
-    public var skipped: [Failure] { survey?.skipped ?? tree.skipped + unlisted }
+    public var skipped: [Failure] { listing?.skipped ?? tree.skipped + unlisted }
 
     /// The files that must be opened to know anything of them.
-    func unheldRows() throws -> [IndexRow] {
-        try index.map { try $0.rows(try $0.unheld()) } ?? listing().map(IndexRow.init(listed:))
+    func unindexedRows() throws -> [IndexRow] {
+        try index.map { try $0.rows(try $0.unindexed()) } ?? entries().map(IndexRow.init(listed:))
     }
 
     /// - Parameter folders: if given, the others may be left out.
-    public func glances(in folders: Set<Maildir>? = nil) throws -> Glances {
-        try index?.glances(in: folders) ?? Glances(listed: listing())
+    public func table(in folders: Set<Maildir>? = nil) throws -> MessageTable {
+        try index?.table(in: folders) ?? MessageTable(listed: entries())
     }
 
-    /// In the same order. The glances may be of an earlier inventory.
-    public func rows(of glances: [Glance]) throws -> [IndexRow] {
-        let known = try index?.rows(glances.compactMap(\.id)) ?? []
+    /// In the same order. The rows may be of an earlier inventory.
+    public func rows(of table: [ListedFile]) throws -> [IndexRow] {
+        let known = try index?.rows(table.compactMap(\.id)) ?? []
         let byFile = Dictionary(known.map { ($0.entry.file, $0) }) { first, _ in first }
-        return glances.map { byFile[$0.entry.file] ?? IndexRow(listed: $0.entry) }
+        return table.map { byFile[$0.entry.file] ?? IndexRow(listed: $0.entry) }
     }
 
-    private func listing() throws -> [Entry] {
-        let listed = try survey ?? Survey(maildir)
-        survey = listed
+    private func entries() throws -> [Entry] {
+        let listed = try listing ?? MaildirListing(maildir)
+        listing = listed
         return listed.entries
     }
 }

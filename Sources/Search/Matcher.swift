@@ -28,16 +28,16 @@ public struct Matcher: Sendable {
 
     /// Nil if that depends on what is not given.
     /// - Parameter found: those of the query's words that the message has.
-    func matches(_ entry: Entry, synopsis: Synopsis? = nil, found: Set<Query.Words>? = nil) -> Bool? {
+    func matches(_ entry: Entry, metadata: Metadata? = nil, found: Set<Query.Words>? = nil) -> Bool? {
         query.holds { term in
             switch term {
             case .flag(let flag): entry.hasFlag(flag)
             case .folder(let name): entry.folder.name(in: maildir) == name
             case .account(let name): maildir.account(of: entry.folder)?.name == name
             case .thread(let thread): threads[thread]?.contains(entry.place) ?? false
-            case .date(let range): synopsis.map { range.contains($0.date) }
-            case .status(let status): synopsis.map { $0.status == status }
-            case .sender(let sender): synopsis.map { Self.isFrom(sender, $0) }
+            case .date(let range): metadata.map { range.contains($0.date) }
+            case .status(let status): metadata.map { $0.status == status }
+            case .sender(let sender): metadata.map { Self.isFrom(sender, $0) }
             case .words(let words): found?.contains(words)
             }
         }
@@ -77,10 +77,10 @@ public struct Matcher: Sendable {
     }
 
     /// A From that names a contact counts only where nobody has signed.
-    private static func isFrom(_ sender: Query.Sender, _ synopsis: Synopsis) -> Bool {
-        let isNamed = synopsis.fromAddresses.contains(where: sender.addresses.contains)
+    private static func isFrom(_ sender: Query.Sender, _ metadata: Metadata) -> Bool {
+        let isNamed = metadata.fromAddresses.contains(where: sender.addresses.contains)
         guard let fingerprint = sender.fingerprint else { return isNamed }
-        return (synopsis.author ?? synopsis.claimedSender) == fingerprint
-            || (isNamed && [.plain, .archived, .unsigned].contains(synopsis.status))
+        return (metadata.author ?? metadata.claimedSender) == fingerprint
+            || (isNamed && [.plain, .archived, .unsigned].contains(metadata.status))
     }
 }

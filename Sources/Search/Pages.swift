@@ -29,7 +29,7 @@ struct Pages {
                 self.index = index
             }
         }
-        if inventory.index == nil || (index != nil && order == .date) { rows = try inventory.unheldRows() }
+        if inventory.index == nil || (index != nil && order == .date) { rows = try inventory.unindexedRows() }
         given = Set(rows.compactMap(\.id))
         let keys = rows.map { Self.key(of: $0, by: order) }
         fetched = rows.indices.sorted { keys[$0] > keys[$1] }.map { rows[$0] }[...]
@@ -52,6 +52,6 @@ struct Pages {
     }
 
     private static func key(of row: IndexRow, by order: Order) -> Int {
-        order == .arrival ? row.entry.arrival : row.synopsis?.date ?? .max
+        order == .arrival ? row.entry.arrival : row.metadata?.date ?? .max
     }
 }

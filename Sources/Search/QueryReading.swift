@@ -7,7 +7,7 @@ import Octets
 import Platform
 import Policy
 
-/// Queries from what a person typed.
+/// Queries from what a user typed.
 extension Query {
     public init(parsing text: String) throws(QueryFault) {
         let calendar = QueryCalendar(today: Clock.day(Clock.now), start: { Clock.start(year: $0, month: $1, day: $2) })

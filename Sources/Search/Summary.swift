@@ -12,39 +12,39 @@ public struct Summary: Sendable {
     private static let longestRecipients = 400
 
     public let entry: Entry
-    public let synopsis: Synopsis
+    public let metadata: Metadata
 
-    public init(_ entry: Entry, synopsis: Synopsis) {
+    public init(_ entry: Entry, metadata: Metadata) {
         self.entry = entry
-        self.synopsis = synopsis
+        self.metadata = metadata
     }
 
     public init(_ entry: Entry, _ mail: OpenedMail) throws {
         let header = mail.header
         let date = mail.primary?.letter.map { $0.terms.sent / 1000 } ?? header.date ?? entry.arrival / 1_000_000
-        var synopsis = Synopsis(status: mail.status, date: date, links: try ThreadLinks(of: mail, at: entry))
-        synopsis.from = mail.author?.label.safeLine ?? header.shown("from") ?? mail.original.header.shown("from") ?? ""
-        let name = synopsis.from.utf8.prefix { $0 != UInt8(ascii: "<") }.filter { $0 != UInt8(ascii: "\"") }[...]
+        var metadata = Metadata(status: mail.status, date: date, links: try ThreadLinks(of: mail, at: entry))
+        metadata.from = mail.author?.label.safeLine ?? header.shown("from") ?? mail.original.header.shown("from") ?? ""
+        let name = metadata.from.utf8.prefix { $0 != UInt8(ascii: "<") }.filter { $0 != UInt8(ascii: "\"") }[...]
             .trimmed
-        synopsis.shortFrom = mail.author?.name.safeLine ?? (name.isEmpty ? synopsis.from : name.text)
-        synopsis.to = Self.recipients(in: header)
-        synopsis.subject = header.shown("subject") ?? ""
-        synopsis.isSubjectSigned = mail.isSubjectSigned
-        synopsis.burns = mail.burns
-        synopsis.size = mail.exactBytes.reduce(0) { $0 + $1.count }
-        synopsis.author = mail.author?.fingerprint
-        synopsis.claimedSender = mail.primary?.claimedSender?.fingerprint
-        synopsis.fromAddresses = mail.unsignedFromAddresses
-        self.init(entry, synopsis: synopsis)
+        metadata.shortFrom = mail.author?.name.safeLine ?? (name.isEmpty ? metadata.from : name.text)
+        metadata.to = Self.recipients(in: header)
+        metadata.subject = header.shown("subject") ?? ""
+        metadata.isSubjectSigned = mail.isSubjectSigned
+        metadata.burns = mail.burns
+        metadata.size = mail.exactBytes.reduce(0) { $0 + $1.count }
+        metadata.author = mail.author?.fingerprint
+        metadata.claimedSender = mail.primary?.claimedSender?.fingerprint
+        metadata.fromAddresses = mail.unsignedFromAddresses
+        self.init(entry, metadata: metadata)
     }
 
     /// For a file that could not be read at all.
     public init(_ entry: Entry, failure: Failure) {
         let links = ThreadLinks(
             name: nil, alias: nil, parent: nil, origin: Int(truncatingIfNeeded: entry.identity.inode))
-        var synopsis = Synopsis(status: .damaged, date: entry.arrival / 1_000_000, links: links)
-        synopsis.subject = failure.what.safeLine
-        self.init(entry, synopsis: synopsis)
+        var metadata = Metadata(status: .damaged, date: entry.arrival / 1_000_000, links: links)
+        metadata.subject = failure.what.safeLine
+        self.init(entry, metadata: metadata)
     }
 
     /// A long list is cut after an entry.
@@ -57,23 +57,23 @@ public struct Summary: Sendable {
 
     /// Their names, or else their addresses.
     public var shortTo: String {
-        AddressEntry.received(synopsis.to.bytes).map {
+        AddressEntry.received(metadata.to.bytes).map {
             $0.mailbox.flatMap { $0.name.isEmpty ? nil : $0.name } ?? $0.text
         }
         .joined(separator: ", ").safeLine
     }
 
-    /// The subject for a person to read beside the status.
+    /// The subject for a user to read beside the status.
     public var markedSubject: String {
-        let needsMark = synopsis.author != nil && !synopsis.isSubjectSigned && !synopsis.subject.isEmpty
-        return needsMark ? HeaderTrust.unsignedMark + synopsis.subject : synopsis.subject
+        let needsMark = metadata.author != nil && !metadata.isSubjectSigned && !metadata.subject.isEmpty
+        return needsMark ? HeaderTrust.unsignedMark + metadata.subject : metadata.subject
     }
 
-    public func key(by order: Order) -> Int { order == .arrival ? entry.arrival : synopsis.date }
+    public func key(by order: Order) -> Int { order == .arrival ? entry.arrival : metadata.date }
 
     public func precedes(_ other: Summary, by order: Order) -> Bool {
         guard key(by: order) == other.key(by: order) else { return key(by: order) > other.key(by: order) }
-        return entry.precedes(other.entry, dates: (synopsis.date, other.synopsis.date))
+        return entry.precedes(other.entry, dates: (metadata.date, other.metadata.date))
     }
 }
 

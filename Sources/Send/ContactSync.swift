@@ -14,13 +14,13 @@ public struct ContactSync {
     private let sealer: Sealer
     private let sendmail: Sendmail
 
-    public init(_ account: Account, _ vault: Vault) throws {
+    public init(_ profile: UserProfile, _ vault: Vault) throws {
         addressBook = vault.addressBook
         tickets = vault.tickets
-        planner = Planner(account, vault)
-        writer = Writer(account, vault)
-        sealer = Sealer(account, vault)
-        sendmail = try Sendmail(account, vault)
+        planner = Planner(profile, vault)
+        writer = Writer(profile, vault)
+        sealer = Sealer(profile, vault)
+        sendmail = try Sendmail(profile, vault)
     }
 
     /// Restarts the tickets with a contact, and writes the letter that tells their mayfly so.
@@ -60,13 +60,13 @@ public struct ContactSync {
     /// An address that the key names and an account sends as, if there is one.
     private func sender() throws -> Address? {
         let own = try addressBook.ownContact()
-        let account = writer.account
-        return try own.addresses.first { account.provider(sendingAs: $0) != nil }.map(own.mailbox)
-            ?? writer.mailbox(of: account.providers.first)
+        let profile = writer.profile
+        return try own.addresses.first { profile.provider(sendingAs: $0) != nil }.map(own.mailbox)
+            ?? writer.mailbox(of: profile.providers.first)
     }
 
     /// After this, no sync writes to the contacts for the last restore.
-    public func noteRenewed() throws { try Files.remove(writer.account.locations.renewalFile) }
+    public func noteRenewed() throws { try Files.remove(writer.profile.locations.renewalFile) }
 
     /// Those whom `sync` can write to.
     public func syncableContacts() throws -> [Contact] {

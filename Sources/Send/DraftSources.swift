@@ -11,11 +11,11 @@ struct DraftSources {
     /// It bounds the wait where there is no index.
     private static let mostOpened = 3000
 
-    let account: Account
+    let profile: UserProfile
     let vault: Vault?
 
-    func mayBeFleeting(_ draft: Draft) throws -> Bool {
-        if try draft.original().holds(anyOf: [Enclosure.messageType.bytes]) { return true }
+    func mayBeEphemeral(_ draft: Draft) throws -> Bool {
+        if try draft.original().holds(anyOf: [OutgoingAttachment.messageType.bytes]) { return true }
         let ids = ["in-reply-to", "references"].compactMap { draft.typedHeader.messageIDs($0).last }
         guard let parent = ids.first else { return try draft.original().holds(anyOf: ["\n>".bytes]) }
         return (try? isLasting(parent)) != true
@@ -28,11 +28,12 @@ struct DraftSources {
         var selection = Selection()
         selection.queries = [.term(.words(Query.Words(id, in: .messageID)))]
         selection.limit = 1
-        var finder = Finder(account, vault)
+        var finder = Finder(profile, vault)
         finder.progress = { if $0 > Self.mostOpened { throw TooFarBack() } }
         var found: Summary?
         _ = try finder.find(selection) { found = found ?? $0.first }
         guard let entry = found?.entry else { return false }
-        return try Filer(account.settings).text(of: try Opener(vault).open(try MailFile(entry).bytes), at: entry) != nil
+        return try IndexFilter(profile.settings).text(of: try Opener(vault).open(try MailFile(entry).bytes), at: entry)
+            != nil
     }
 }

@@ -13,7 +13,7 @@ public struct Outbox {
     /// It ends the name of the file.
     public enum State: String, CaseIterable, Sendable {
         case waiting
-        /// The server had all of it and never answered. Like the next, it goes again only when the person says so.
+        /// The server had all of it and never answered. Like the next, it goes again only when the user says so.
         case doubtful
         case refused
     }
@@ -32,12 +32,12 @@ public struct Outbox {
         let copy: Transport.Copy
     }
 
-    private let account: Account
+    private let profile: UserProfile
     private let provider: ProviderAccount
     private let state: SyncState
 
-    public init(_ account: Account, _ provider: ProviderAccount) throws {
-        (self.account, self.provider) = (account, provider)
+    public init(_ profile: UserProfile, _ provider: ProviderAccount) throws {
+        (self.profile, self.provider) = (profile, provider)
         state = try SyncState(of: Maildir(provider.maildir))
     }
 
@@ -86,7 +86,7 @@ public struct Outbox {
             }
             if let outage, session == nil {
                 if journal == nil { _ = try store(queued, at: base, as: .waiting) }
-                account.person.tell(
+                profile.ui.tell(
                     "\(outage.what); "
                         + (journal == nil
                             ? "the mail waits in the outbox for the next sync"
@@ -163,7 +163,7 @@ public struct Outbox {
         let file = try File(creating: "\(state.outbox)/.\(try Bytes.random(8).hex)")
         defer { try? Files.remove(file.name) }
         try file.lock()
-        try account.lockedVault().archiveKey().seal(whole, marks: [], to: file)
+        try profile.lockedVault().archiveKey().seal(whole, marks: [], to: file)
         try file.sync()
         try Files.move(file.name, to: base + new.rawValue)
         try Files.syncFolder(state.outbox)

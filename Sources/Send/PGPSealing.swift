@@ -16,7 +16,7 @@ extension Sealer {
         let ciphertext = Spool()
         try vault.pgp.signAndEncrypt(entity, to: keys, hidden: hidden, output: ciphertext)
         let names = keys.filter { !$0.readsLetters }.map(\.contact.label).joined(separator: ", ")
-        person.tell("PGP/MIME for \(names): it cannot burn or expire, and stays readable to their key")
+        ui.tell("PGP/MIME for \(names): it cannot burn or expire, and stays readable to their key")
         try output.write(MboxLine.outer(for: draft.header.mboxLine))
         try PGPMIME.write(armored: ciphertext.blob, fields: fields, to: output)
     }

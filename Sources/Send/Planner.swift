@@ -11,15 +11,15 @@ public struct Planner {
     /// Nil while the vault is locked, when nobody can tell who is a contact.
     private let addressBook: AddressBook?
     private let settings: Settings
-    private let person: any Person
+    private let ui: any UserInterface
     public var clear = ClearConsent()
     /// Who else a name that is nobody's may have meant.
     var candidates: (String) -> [String] = { _ in [] }
 
-    public init(_ account: Account, _ vault: Vault?) {
+    public init(_ profile: UserProfile, _ vault: Vault?) {
         addressBook = vault?.addressBook
-        settings = account.settings
-        person = account.person
+        settings = profile.settings
+        ui = profile.ui
     }
 
     /// The only way from what was typed to whom mail is sent.
@@ -27,12 +27,12 @@ public struct Planner {
         let typed = try facts(of: addressees)
         let recipients = try plan(typed, for: purpose)
         for surname in typed where surname.isSurname {
-            person.tell("'\(surname.entry.text)' is nobody's, so it is taken for part of the name after it")
+            ui.tell("'\(surname.entry.text)' is nobody's, so it is taken for part of the name after it")
         }
         return recipients
     }
 
-    /// Asks about each who cannot get sealed mail, until the person declines or nobody is left.
+    /// Asks about each who cannot get sealed mail, until the user declines or nobody is left.
     mutating func askAboutPlaintext(for addressees: Addressees) throws {
         let typed = try facts(of: addressees)
         while case .failure(let refusal) = outcome(typed, for: .writing) {
@@ -41,12 +41,12 @@ public struct Planner {
                 let guess = try names.lazy.compactMap { try addressBook?.suggestion(for: $0) }.first
                 let what =
                     "No key for \(names.joined(separator: ", "))\(guess.map { " (there is one for \($0))" } ?? "")"
-                guard try person.agrees("\(what). Write in the clear?") else {
+                guard try ui.agrees("\(what). Write in the clear?") else {
                     throw try failure(for: refusal, purpose: .writing)
                 }
                 clear.addresses.formUnion(names.map { $0.lowercased() })
             case .unusableKey(let contact, let obstacle):
-                guard try person.agrees("The key of \(contact.label) \(obstacle). Write in the clear?") else {
+                guard try ui.agrees("The key of \(contact.label) \(obstacle). Write in the clear?") else {
                     throw try failure(for: refusal, purpose: .writing)
                 }
                 clear.fingerprints.insert(contact.fingerprint)
@@ -146,8 +146,8 @@ public struct Planner {
         }
         let unknown = names.first { !$0.contains("@") }
         let near = unknown.map(candidates) ?? []
-        let slip = try addressBook.suggestion(for: unknown ?? names[0])
-        let guesses = near.isEmpty ? slip.map { ["'\($0)'"] } ?? [] : near
+        let suggestion = try addressBook.suggestion(for: unknown ?? names[0])
+        let guesses = near.isEmpty ? suggestion.map { ["'\($0)'"] } ?? [] : near
         let guess = guesses.isEmpty ? "" : "did you mean \(guesses.joined(separator: " or "))? "
         let usual = "'mayfly contact list' shows who has one, and 'mayfly contact import FILE' adds one"
         let setting = purpose == .sealing ? "" : ", as does the allow-clear setting"

@@ -16,10 +16,10 @@ public struct QueuedMail {
     private let recipients: [Recipient]
 
     /// Throws if it cannot be sent. It changes nothing.
-    public init(_ bytes: Blob, _ account: Account, _ vault: Vault) throws {
-        sealer = Sealer(account, vault)
+    public init(_ bytes: Blob, _ profile: UserProfile, _ vault: Vault) throws {
+        sealer = Sealer(profile, vault)
         var draft = try Draft(try Message(bytes))
-        let quoted = try ExcerptField.read(
+        let quoted = try QuotationField.read(
             from: draft.typedHeader, subject: draft.typedHeader.shown("subject") ?? "", text: "")
         draft.options = try draft.options.bound(by: quoted)
         self.draft = draft
@@ -28,10 +28,10 @@ public struct QueuedMail {
             throw Failure(
                 .badInput, "it has Bcc recipients, whom no carrier can name", hint: "send it with 'mayfly sendmail -t'")
         }
-        recipients = try Planner(account, vault).plan(addressees, for: .sealing)
+        recipients = try Planner(profile, vault).plan(addressees, for: .sealing)
         let asLetters = recipients.allSatisfy { $0.route == .letter }
         copy = try SentCopy(
-            of: try draft.withoutMboxLine(), to: recipients, asLetters: asLetters, quoting: quoted, account.settings)
+            of: try draft.withoutMboxLine(), to: recipients, asLetters: asLetters, quoting: quoted, profile.settings)
     }
 
     public var allowsCopy: Bool { copy != nil }

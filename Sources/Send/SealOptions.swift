@@ -71,7 +71,7 @@ public struct SealOptions: Equatable, Sendable {
     func expiry(at now: Int) -> Int? { [lifetimeSeconds.map { now + $0 * 1000 }, notAfter].compactMap { $0 }.min() }
 
     /// These options, and what follows from holding the text of another letter.
-    func bound(by quoted: Quoted?) throws -> SealOptions {
+    func bound(by quoted: HeldQuotation?) throws -> SealOptions {
         guard let quoted, quoted.held.text, let terms = Retention.decide(.mail, quoting: quoted.lifetime) else {
             return self
         }
@@ -81,7 +81,7 @@ public struct SealOptions: Equatable, Sendable {
         }
         var required = SealOptions()
         required.mustBurn = terms.lifetime.burns
-        required.requiresTicket = quoted.excerpt.isFullyTicketed
+        required.requiresTicket = quoted.quotation.isFullyTicketed
         required.notAfter = terms.lifetime.expires
         return try over(required)
     }

@@ -12,13 +12,13 @@ public struct Sealer {
     public let vault: Vault
     private let planner: Planner
     private var usesTickets: Bool { vault.locked.keepsTickets }
-    public let person: any Person
+    public let ui: any UserInterface
 
-    public init(_ account: Account, _ vault: Vault) {
+    public init(_ profile: UserProfile, _ vault: Vault) {
         self.vault = vault
-        planner = Planner(account, vault)
+        planner = Planner(profile, vault)
 
-        person = account.person
+        ui = profile.ui
     }
 
     /// What `seal` does: one sealed mail, or a block to paste, for those named or else for those in its header.
@@ -41,7 +41,7 @@ public struct Sealer {
         try draft.options.requireNoBurning(for: recipients)
         try draft.options.requireNoPostQuantum(for: recipients.filter { $0.route != .letter })
         if recipients.contains(where: { $0.route == .letter }) {
-            person.tell(
+            ui.tell(
                 "all recipients get PGP/MIME, since some cannot read letters; 'mayfly sendmail' sends each their own kind"
             )
         }
@@ -88,7 +88,7 @@ public struct Sealer {
         let classical = try recipients.filter { try !isPostQuantum($0, options) }
         try options.requireNoPostQuantum(for: classical)
         if vault.locked.isFromElsewhere {
-            person.tell("this home folder comes from another machine, so it uses no tickets; \(Account.machineHint)")
+            ui.tell("this home folder comes from another machine, so it uses no tickets; \(UserProfile.machineHint)")
         }
         var without: [Contact] = []
         let used = try vault.tickets.use(
@@ -103,7 +103,7 @@ public struct Sealer {
         if !without.isEmpty {
             let names = without.map(\.label).joined(separator: ", ")
             let reason = usesTickets ? "no ticket from \(names)" : "tickets are off"
-            person.tell(
+            ui.tell(
                 "\(reason): the letter goes without a ticket, so a recorded copy can be opened with their key even after burning"
             )
         }
@@ -125,7 +125,7 @@ public struct Sealer {
         let now = Clock.milliseconds
 
         if try vault.addressBook.ownContact().key.isWithdrawn(at: Clock.now) {
-            person.tell("your key is revoked or expired, and its letters will be shown so")
+            ui.tell("your key is revoked or expired, and its letters will be shown so")
         }
         let terms = Terms(sent: now, expires: draft.options.expiry(at: now), burns: letter.burns)
         try vault.writeLetter(draft.content(), using: letter.tickets, terms: terms, to: output)

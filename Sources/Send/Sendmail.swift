@@ -16,9 +16,9 @@ public struct Sendmail {
     private let sealer: Sealer?
     private let archiver: Archiver
     private let sources: DraftSources
-    private let account: Account
-    private var settings: Settings { account.settings }
-    private var person: any Person { account.person }
+    private let profile: UserProfile
+    private var settings: Settings { profile.settings }
+    private var ui: any UserInterface { profile.ui }
     private let isClear: Bool
 
     public var sender: String?
@@ -27,10 +27,10 @@ public struct Sendmail {
     public var readsHeader = false
     /// Besides those of the draft.
     public var options = SealOptions()
-    /// Whether the person is told how it goes to each.
+    /// Whether the user is told how it goes to each.
     public var showsWays = false
     /// What a reply has taken from mail that came encrypted.
-    public var quoted: Quoted?
+    public var quoted: HeldQuotation?
     var keepsCopy: Bool
     /// The folder of the mail that it answers.
     var neighbour: Maildir?
@@ -40,17 +40,17 @@ public struct Sendmail {
     var noteServed: ([String]) throws -> Void = { _ in }
 
     /// - Parameter isClear: whether everyone gets plaintext.
-    public init(_ account: Account, _ vault: Vault?, isClear: Bool = false) throws {
-        var planner = Planner(account, vault)
+    public init(_ profile: UserProfile, _ vault: Vault?, isClear: Bool = false) throws {
+        var planner = Planner(profile, vault)
         planner.clear.isForAll = isClear
         self.planner = planner
         self.isClear = isClear
-        sealer = vault.map { Sealer(account, $0) }
-        sources = DraftSources(account: account, vault: vault)
+        sealer = vault.map { Sealer(profile, $0) }
+        sources = DraftSources(profile: profile, vault: vault)
         archiver = Archiver(
-            key: try account.lockedVault().archiveKey(), settings: account.settings)
-        self.account = account
-        keepsCopy = account.settings.keepsSent
+            key: try profile.lockedVault().archiveKey(), settings: profile.settings)
+        self.profile = profile
+        keepsCopy = profile.settings.keepsSent
     }
 
     public func send(_ bytes: Blob) throws {
@@ -78,7 +78,7 @@ public struct Sendmail {
     /// By its From, which is what the recipients see, and else by the sender that was given.
     public func transport(for draft: Draft) throws -> Transport {
         try Transport(
-            account,
+            profile,
             from: draft.typedHeader.entries("from").first?.mailbox?.address
                 ?? sender.flatMap { $0.contains("@") ? $0 : nil })
     }
@@ -86,10 +86,10 @@ public struct Sendmail {
     /// For another program, which after a failure hands over the same mail again, for everyone.
     private func relay(_ draft: Draft, to recipients: [Recipient], through transport: Transport) throws {
         var (sendmail, draft) = (self, draft)
-        sendmail.quoted = try ExcerptField.read(
+        sendmail.quoted = try QuotationField.read(
             from: draft.typedHeader, subject: draft.typedHeader.shown("subject") ?? "", text: "")
         draft.options = try draft.options.bound(by: sendmail.quoted)
-        let mayQuoteFleeting = try keepsCopy && sources.mayBeFleeting(draft)
+        let mayQuoteEphemeral = try keepsCopy && sources.mayBeEphemeral(draft)
         // With one recipient, or with the vault locked, the transport runs once.
         let tries = try sealer.flatMap { recipients.count > 1 ? PartialSends($0.vault, of: try draft.digest()) : nil }
         draft.options.served += try tries?.served() ?? []
@@ -98,12 +98,12 @@ public struct Sendmail {
             try tries?.note(served: $0)
             isNoted = true
         }
-        try sendmail.send(draft, to: recipients, through: transport, mayQuoteFleeting: mayQuoteFleeting)
+        try sendmail.send(draft, to: recipients, through: transport, mayQuoteEphemeral: mayQuoteEphemeral)
         if isNoted { afterSending("it is still noted as partly sent") { try tries?.forget() } }
     }
 
     public func send(
-        _ draft: Draft, to everyone: [Recipient], through transport: Transport, mayQuoteFleeting: Bool = false
+        _ draft: Draft, to everyone: [Recipient], through transport: Transport, mayQuoteEphemeral: Bool = false
     )
         throws
     {
@@ -113,30 +113,30 @@ public struct Sendmail {
         }
         let recipients = everyone.filter { !draft.options.isServed($0) }
         let passedOver = everyone.filter(draft.options.isServed).map(\.label)
-        if !passedOver.isEmpty { person.tell("not sent again to \(passedOver.joined(separator: ", "))") }
+        if !passedOver.isEmpty { ui.tell("not sent again to \(passedOver.joined(separator: ", "))") }
         let burns = draft.options.burns(for: everyone)
         try draft.options.requireNoBurning(for: recipients.filter { $0.route != .letter })
         let classical = try recipients.filter {
             try $0.route != .letter || sealer?.isPostQuantum($0, draft.options) != true
         }
         try draft.options.requireNoPostQuantum(for: classical)
-        if showsWays { draft.options.ways(to: recipients).forEach(person.tell) }
+        if showsWays { draft.options.ways(to: recipients).forEach(ui.tell) }
         if let quoted, quoted.held.isAnything {
-            try confirmDisclosure(of: quoted.excerpt, held: quoted.held, to: recipients)
+            try confirmDisclosure(of: quoted.quotation, held: quoted.held, to: recipients)
         }
         let copies = try seal(draft, for: recipients, burns: burns)
         // The try that served the first has kept the copy, unless the draft has changed since.
         let isKeptAlready = !passedOver.isEmpty && !isChanged
         var record =
             try keepsCopy && !isKeptAlready
-            ? stageCopy(of: draft, to: everyone, in: transport.provider, mayQuoteFleeting: mayQuoteFleeting) : nil
+            ? stageCopy(of: draft, to: everyone, in: transport.provider, mayQuoteEphemeral: mayQuoteEphemeral) : nil
         let sender = try envelopeSender(of: draft)
         let state = try transport.provider.map { try SyncState(of: Maildir($0.maildir)) }
         let own = record?.entry.folder.accountTree == state?.tree ? record : nil
         // With no copy of ours, the provider's is worth having unless it is a letter.
         let paired = copies.filter { own != nil || isKeptAlready || $0.route == .letter }
         try state?.expectSent(try paired.compactMap { try HeaderBlock($0.mail).value("message-id")?.text }, as: own)
-        try person.lendingTerminal {
+        try ui.lendingTerminal {
             try transport.send(copies, from: sender, name: own?.entry.stem) { served, isLast in
                 afterSending("no copy was kept") { try record.take()?.commit() }
                 if isLast, let own, own.isPublished {
@@ -162,13 +162,13 @@ public struct Sendmail {
 
     /// The mail has left, so failing now would have it sent twice.
     private func afterSending(_ consequence: String, _ work: () throws -> Void) {
-        do { try work() } catch { person.tell("sent, but \(consequence): \(Failure(error).what)") }
+        do { try work() } catch { ui.tell("sent, but \(consequence): \(Failure(error).what)") }
     }
 
     /// Asks before text that came encrypted goes where its sender did not send it.
-    private func confirmDisclosure(of excerpt: Excerpt, held: Disclosure.Held, to recipients: [Recipient]) throws {
+    private func confirmDisclosure(of quotation: Quotation, held: Disclosure.Held, to recipients: [Recipient]) throws {
         let doubts = Disclosure.doubts(
-            about: recipients, getting: excerpt, own: sealer?.vault.addressBook.ownFingerprint ?? "")
+            about: recipients, getting: quotation, own: sealer?.vault.addressBook.ownFingerprint ?? "")
         guard !doubts.isEmpty else { return }
         let ways = [
             doubts.inClear.isEmpty ? nil : "in the clear to \(doubts.inClear.joined(separator: ", "))",
@@ -177,9 +177,9 @@ public struct Sendmail {
         ]
         let what = held.text ? "text" : "a Subject"
         let disclosure = "\(what) that came encrypted \(ways.compactMap { $0 }.joined(separator: ", and "))"
-        try person.mustAgree("Send \(disclosure)?")
+        try ui.mustAgree("Send \(disclosure)?")
         // --yes is given before anyone knows the names.
-        person.tell("sending \(disclosure)")
+        ui.tell("sending \(disclosure)")
     }
 
     private func addressees(of draft: Draft) throws -> Addressees {
@@ -203,14 +203,14 @@ public struct Sendmail {
 
     private func envelopeSender(of draft: Draft) throws -> String? {
         let author = draft.typedHeader.entries("from").first
-        if case .name(let account) = author, sender == nil, LocalAccounts.has(account) { return account }
-        return try sender ?? author?.mailbox?.address ?? account.providers.first?.address
+        if case .name(let profile) = author, sender == nil, LocalAccounts.has(profile) { return profile }
+        return try sender ?? author?.mailbox?.address ?? profile.providers.first?.address
             ?? sealer?.vault.addressBook.ownContact().addresses.first
     }
 
     private func author(of draft: Draft) throws -> Address? {
         let given = sender.flatMap { AddressEntry.typed($0.bytes).first?.mailbox }
-        return try draft.typedHeader.entries("from").first?.mailbox ?? given ?? account.providers.first.map {
+        return try draft.typedHeader.entries("from").first?.mailbox ?? given ?? profile.providers.first.map {
             Address(address: $0.address)
         } ?? sealer?.ownMailbox()
     }
@@ -219,7 +219,7 @@ public struct Sendmail {
     private func seal(_ draft: Draft, for recipients: [Recipient], burns: Bool) throws -> [Transport.Copy] {
         let inClear = recipients.filter { $0.route == .clear }.map(\.label)
         if !inClear.isEmpty, draft.options.burns == true || draft.options.lifetimeSeconds != nil {
-            person.tell("\(inClear.joined(separator: ", ")) will get plaintext, which cannot burn or expire")
+            ui.tell("\(inClear.joined(separator: ", ")) will get plaintext, which cannot burn or expire")
         }
         let isApart = { (recipient: Recipient) in recipient.isBlind && recipient.route != .clear }
         let named = recipients.filter { !isApart($0) }
@@ -254,7 +254,7 @@ public struct Sendmail {
             let usual =
                 [("Date", OuterHeader.date(Clock.now))]
                 + (OuterHeader.isMadeHere(draft.spareID) ? [] : [("Message-ID", draft.spareID)])
-            return usual.filter { (isClear || !account.providers.isEmpty) && !draft.header.has($0.0.lowercased()) }
+            return usual.filter { (isClear || !profile.providers.isEmpty) && !draft.header.has($0.0.lowercased()) }
                 .flatMap {
                     "\($0): \($1)".bytes + draft.header.lineEnd
                 }
@@ -265,15 +265,15 @@ public struct Sendmail {
     }
 
     private func stageCopy(
-        of draft: Draft, to recipients: [Recipient], in provider: ProviderAccount?, mayQuoteFleeting: Bool
+        of draft: Draft, to recipients: [Recipient], in provider: ProviderAccount?, mayQuoteEphemeral: Bool
     ) throws -> Delivery? {
         guard var copy = try SentCopy(of: draft, to: recipients, quoting: quoted, settings),
-            let folder = try account.sentFolder(of: provider, beside: neighbour)
+            let folder = try profile.sentFolder(of: provider, beside: neighbour)
         else { return nil }
-        copy.staysOutOfIndex = copy.staysOutOfIndex || mayQuoteFleeting
+        copy.staysOutOfIndex = copy.staysOutOfIndex || mayQuoteEphemeral
         copy.addedFields = copy.addedFields + (try missingFields(of: draft, to: recipients))
         if draft.options.isPostQuantum == true {
-            person.tell("the sent copy is not post-quantum, and a provider gets it if the sent folder is synced")
+            ui.tell("the sent copy is not post-quantum, and a provider gets it if the sent folder is synced")
         }
         return try copy.stage(in: folder, try Delivery.Placement(flags: "S"), with: archiver, sealer)
     }

@@ -22,7 +22,7 @@ struct SentCopy {
     /// Nil if it burns for everyone.
     /// - Parameter asLetters: false if those who read letters get PGP/MIME like the others.
     init?(
-        of draft: Draft, to recipients: [Recipient], asLetters: Bool = true, quoting quoted: Quoted? = nil,
+        of draft: Draft, to recipients: [Recipient], asLetters: Bool = true, quoting quoted: HeldQuotation? = nil,
         _ settings: Settings
     ) throws {
         let letter = Lifetime(
@@ -40,17 +40,17 @@ struct SentCopy {
             self.draft = draft
             return
         }
-        staysOutOfIndex = staysOutOfIndex || quoted.excerpt.staysOutOfIndex || quoted.lifetime != .lasting
+        staysOutOfIndex = staysOutOfIndex || quoted.quotation.staysOutOfIndex || quoted.lifetime != .lasting
         guard retention.quotation == .kept else {
             // Only the Subject is left to take out: mail that quotes the text lasts no longer than the letter.
-            let subject = Disclosure.redacted(subject: draft.typedHeader.shown("subject") ?? "", of: quoted.excerpt)
+            let subject = Disclosure.redacted(subject: draft.typedHeader.shown("subject") ?? "", of: quoted.quotation)
             self.draft = try draft.withSubject(subject)
             return
         }
         self.draft = draft
         // So that a forward of the copy burns too.
-        if quoted.lifetime.burns, !draft.typedHeader.has(ExcerptField.name.lowercased()) {
-            addedFields = ExcerptField.text(of: quoted.excerpt, held: quoted.held).bytes
+        if quoted.lifetime.burns, !draft.typedHeader.has(QuotationField.name.lowercased()) {
+            addedFields = QuotationField.text(of: quoted.quotation, held: quoted.held).bytes
         }
     }
 
@@ -65,7 +65,7 @@ struct SentCopy {
 
     private var marks: ArchiveMarks {
         var marks: ArchiveMarks = recipients.contains { $0.route == .clear } ? [] : .sentEncrypted
-        if staysOutOfIndex { marks.insert(.fleeting) }
+        if staysOutOfIndex { marks.insert(.ephemeral) }
         if isClear, recipients.compactMap(\.mailbox?.address).contains(where: Self.leavesMachine) {
             marks.insert(.seenByProvider)
         }

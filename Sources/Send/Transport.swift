@@ -24,19 +24,19 @@ public struct Transport {
     public let provider: ProviderAccount?
 
     /// Nil if mail goes by SMTP.
-    public static func command(of account: Account) -> String? {
-        Environment["MAYFLY_TRANSPORT"] ?? account.settings.transport
-            ?? (account.providers.isEmpty ? usualCommand : nil)
+    public static func command(of profile: UserProfile) -> String? {
+        Environment["MAYFLY_TRANSPORT"] ?? profile.settings.transport
+            ?? (profile.providers.isEmpty ? usualCommand : nil)
     }
 
-    init(_ account: Account, from author: String?) throws {
+    init(_ profile: UserProfile, from author: String?) throws {
         guard Environment[Self.loopMark] == nil else {
             throw Failure(
                 .notSetUp, "the transport is mayfly itself", hint: "set 'transport' to the real sendmail or msmtp")
         }
-        provider = account.provider(sendingAs: author)
-        command = Self.command(of: account) ?? ""
-        guard Self.command(of: account) == nil else {
+        provider = profile.provider(sendingAs: author)
+        command = Self.command(of: profile) ?? ""
+        guard Self.command(of: profile) == nil else {
             outbox = nil
             return
         }
@@ -45,7 +45,7 @@ public struct Transport {
                 .usage, "\(author ?? "") is the address of none of your accounts; nothing was sent",
                 hint: "give --from ACCOUNT, or add it to the aliases of one")
         }
-        outbox = try Outbox(account, provider)
+        outbox = try Outbox(profile, provider)
     }
 
     /// - Parameters:

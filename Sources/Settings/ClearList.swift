@@ -8,7 +8,7 @@ struct ClearList: Sendable {
 
     func names(_ address: String) -> Bool { address != Self.everyone && patterns.contains(address.lowercased()) }
 
-    /// Only its very name covers a local account, or a slip of the finger in a contact's name would pass for one.
+    /// Only its very name covers a local account, or a typo in a contact's name would pass for one.
     func covers(_ address: String) -> Bool {
         guard let at = address.lastIndex(of: "@") else { return names(address) }
         let domain = address[at...].lowercased()

@@ -18,7 +18,7 @@ public struct AccountSetup {
     private static let addressNote = "address"
     private static let batchSize = 1024
 
-    private let account: Account
+    private let profile: UserProfile
     /// The settings that it has, or those that its address suggests.
     public var provider: ProviderAccount
     public let isNew: Bool
@@ -28,19 +28,19 @@ public struct AccountSetup {
     public static var unitFile: String { "\(Files.parent(of: Locations.usualConfig))/systemd/user/mayfly-sync.service" }
 
     /// - Parameter servers: both, if they are given, which saves looking them up.
-    public init(_ account: Account, address: String, name: String?, servers: (imap: Server, smtp: Server)?) throws {
-        self.account = account
-        _ = try account.lockedVault()
+    public init(_ profile: UserProfile, address: String, name: String?, servers: (imap: Server, smtp: Server)?) throws {
+        self.profile = profile
+        _ = try profile.lockedVault()
         let parts = address.split(separator: "@", omittingEmptySubsequences: false)
         guard parts.count == 2, !parts.contains(""), address.words == [address], !address.contains("<"),
             address == address.safeLine
         else {
             throw Failure(.usage, "'\(address)' is not an address", hint: "write it as in alice@example.org")
         }
-        let known = account.settings.accounts.first { $0.address.lowercased() == address.lowercased() }
+        let known = profile.settings.accounts.first { $0.address.lowercased() == address.lowercased() }
         isNew = known == nil
         if let known {
-            guard account.providers.contains(known), name ?? known.name == known.name else {
+            guard profile.providers.contains(known), name ?? known.name == known.name else {
                 throw Failure(
                     .usage, "\(address) is the account '\(known.name)', in \(known.maildir)",
                     hint: "leave out --name and --maildir to change it")
@@ -51,14 +51,14 @@ public struct AccountSetup {
         let domain = parts[1].lowercased()
         let name =
             name
-            ?? (account.settings.accounts.contains { $0.name == Self.firstName }
+            ?? (profile.settings.accounts.contains { $0.name == Self.firstName }
                 ? String(domain.prefix { $0 != "." }) : Self.firstName)
-        guard ProviderAccount.isName(name), !account.settings.accounts.contains(where: { $0.name == name }) else {
+        guard ProviderAccount.isName(name), !profile.settings.accounts.contains(where: { $0.name == name }) else {
             throw Failure(
                 .usage, "'\(name)' is taken, or cannot name an account",
                 hint: "give --name with small letters, digits and hyphens, as in --name work")
         }
-        let tree = try Self.tree(for: name, address: address, in: account)
+        let tree = try Self.tree(for: name, address: address, in: profile)
         if let servers {
             provider = ProviderAccount(
                 name: name, address: address, maildir: tree.path, imap: servers.imap, smtp: servers.smtp)
@@ -72,16 +72,16 @@ public struct AccountSetup {
     }
 
     /// The first is at the top of the maildir, unless that has a folder of its name.
-    private static func tree(for name: String, address: String, in account: Account) throws -> Maildir {
-        let (root, own) = (Maildir(account.maildir.path), Maildir("\(account.maildir.path)/\(name)"))
+    private static func tree(for name: String, address: String, in profile: UserProfile) throws -> Maildir {
+        let (root, own) = (Maildir(profile.maildir.path), Maildir("\(profile.maildir.path)/\(name)"))
         let isFree = { (tree: Maildir) in
             try tree.accountTree != tree
                 || SyncState(of: tree).note(addressNote) ?? number(of: address, in: tree)
                     == number(of: address, in: tree)
         }
         let tree =
-            try !Files.isFolder(own.path) && !account.providers.contains { $0.maildir == root.path } && isFree(root)
-            && (account.providers.isEmpty || root.accountTree == root) ? root : own
+            try !Files.isFolder(own.path) && !profile.providers.contains { $0.maildir == root.path } && isFree(root)
+            && (profile.providers.isEmpty || root.accountTree == root) ? root : own
         guard try isFree(tree) else {
             throw Failure(.usage, "\(tree.path) holds the mail of another address", hint: "give another --name")
         }
@@ -138,16 +138,16 @@ public struct AccountSetup {
         let opened = try isAdopted || ownEntries(in: tree).isEmpty ? nil : vault()
 
         try Files.makeFolder(tree.path)
-        if try !Files.isPresent(account.maildir.path + "/cur"), provider.maildir == account.maildir.path {
+        if try !Files.isPresent(profile.maildir.path + "/cur"), provider.maildir == profile.maildir.path {
             try tree.createIfMissing()
         }
         try withExtendedLifetime(try takeTurnFromEarlierRelease()) {
-            try SyncGuards.lockOutEarlierRelease(in: account.maildir)
+            try SyncGuards.lockOutEarlierRelease(in: profile.maildir)
         }
         let state = try SyncState(creatingIn: tree)
         let turn = try state.takeTurn()
         defer { withExtendedLifetime(turn) {} }
-        let sync = AccountSync(provider, state, session: session, sealing: try Syncing(account, opened).sealing())
+        let sync = AccountSync(provider, state, session: session, sealing: try Syncing(profile, opened).sealing())
         try state.setNote(Self.addressNote, to: try Self.number(of: provider.address, in: tree))
         try isAdopted
             ? sync.listFolders()
@@ -155,13 +155,13 @@ public struct AccountSetup {
         if isNew {
             // What was shredded while it was no account was shredded only here.
             try state.cancelDeletions()
-            try RestoreCheck(account, provider, state).advance()
+            try RestoreCheck(profile, provider, state).advance()
         }
         try save(settings)
     }
 
     private func takeTurnFromEarlierRelease() throws -> File {
-        let turn = try File(folder: account.maildir.path)
+        let turn = try File(folder: profile.maildir.path)
         try turn.lock()
         return turn
     }
@@ -176,8 +176,8 @@ public struct AccountSetup {
     private func examine(_ tree: Maildir, _ identities: Identities, _ vault: Vault, progress: (Int, Int) -> Void) throws
         -> [AccountSync.Adopted]
     {
-        account.person.tell("taking over the mail in \(tree.path)")
-        _ = try Bridge(account, source: tree.path, destination: nil, moves: false, isDryRun: false, .incoming).run(
+        profile.ui.tell("taking over the mail in \(tree.path)")
+        _ = try Bridge(profile, source: tree.path, destination: nil, moves: false, isDryRun: false, .incoming).run(
             progress: progress)
         let (entries, envelopes) = (try ownEntries(in: tree), vault.envelopes)
         var adopted: [AccountSync.Adopted] = []
@@ -199,19 +199,19 @@ public struct AccountSetup {
 
     private func save(_ settings: String) throws {
         let (file, path) = (
-            account.locations.settingsFile, AccountFile.path(of: provider.name, in: account.locations.config)
+            profile.locations.settingsFile, AccountFile.path(of: provider.name, in: profile.locations.config)
         )
-        if account.maildir.path != Account.maildirPath(chosen: account.settings.maildir),
-            account.settings.accounts.isEmpty
+        if profile.maildir.path != UserProfile.maildirPath(chosen: profile.settings.maildir),
+            profile.settings.accounts.isEmpty
         {
-            try Settings.append(.maildir, account.maildir.path, to: file)
+            try Settings.append(.maildir, profile.maildir.path, to: file)
         }
-        if account.settings.transport == "msmtp", account.settings.accounts.isEmpty {
+        if profile.settings.transport == "msmtp", profile.settings.accounts.isEmpty {
             try Settings.append(.transport, "", to: file)
-            account.person.tell("mail now goes to the account's own server, and not through msmtp")
+            profile.ui.tell("mail now goes to the account's own server, and not through msmtp")
         }
-        for (text, path) in [(settings, path), (Recipe.syncService.filled(for: account.site), Self.unitFile)] {
-            // The unit may be the person's own, or another identity's.
+        for (text, path) in [(settings, path), (Recipe.syncService.filled(for: profile.recipeValues), Self.unitFile)] {
+            // The unit may be the user's own, or another identity's.
             let old = (try? Files.read(path))?.text
             guard path != Self.unitFile || old == nil || old?.contains("sync --with") == true else { continue }
             try Files.makeFolder(Files.parent(of: path))
@@ -220,18 +220,18 @@ public struct AccountSetup {
     }
 }
 
-extension Account {
+extension UserProfile {
     /// Stops syncing an account. Its mail stays, here and at the provider.
     public func removeProvider(named name: String) throws {
         let provider = try provider(named: name)
         let unsent = Outbox.items(of: provider).filter { $0.state == .waiting }
         let deletions = (try? SyncState(of: Maildir(provider.maildir)).deletionCount()) ?? 0
-        if !unsent.isEmpty { person.tell("\(unsent.count.counting("mail")) in its outbox will not be sent") }
-        if deletions > 0 { person.tell("\(deletions.counting("message")) that you shredded will stay at the provider") }
-        try person.mustAgree("Stop syncing \(provider.address)?")
+        if !unsent.isEmpty { ui.tell("\(unsent.count.counting("mail")) in its outbox will not be sent") }
+        if deletions > 0 { ui.tell("\(deletions.counting("message")) that you shredded will stay at the provider") }
+        try ui.mustAgree("Stop syncing \(provider.address)?")
         // Or they would go if it is ever set up again.
         for item in unsent { _ = try Outbox(self, provider).mark(item, .refused) }
         try Files.remove(AccountFile.path(of: provider.name, in: locations.config))
-        person.tell("its mail stays in \(provider.maildir), and at the provider")
+        ui.tell("its mail stays in \(provider.maildir), and at the provider")
     }
 }

@@ -27,8 +27,8 @@ public struct Recipe {
     }
 
     /// With each "@NAME@" replaced, in one pass, so that no value is taken for a blank.
-    public func filled(for site: Site) -> String {
-        var values = site.blanks
+    public func filled(for recipeValues: RecipeValues) -> String {
+        var values = recipeValues.blanks
         values["PLUGIN"] = PackageResources.dovecot_plugin_c.text.trimmed
         var pieces = template.split(separator: "@", omittingEmptySubsequences: false)[...]
         var text = String(pieces.popFirst() ?? "")

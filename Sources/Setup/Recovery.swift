@@ -5,7 +5,7 @@ import Platform
 import Settings
 import View
 
-extension Account {
+extension UserProfile {
     /// Writes the keys and contacts to one file.
     public func backUp(_ vault: Vault, to path: String, passphrase: () throws -> Secret) throws {
         let info = FileInfo(path)
@@ -14,7 +14,7 @@ extension Account {
         else {
             throw Failure(.usage, "\(path) cannot take a backup", hint: "name a new file, best on another disk")
         }
-        if info != nil { try person.mustAgree("Overwrite \(path)?") }
+        if info != nil { try ui.mustAgree("Overwrite \(path)?") }
         try vault.backUp(passphrase: passphrase) { try Files.write($0, to: path, replacing: info != nil) }
     }
 
@@ -29,7 +29,7 @@ extension Account {
     /// Destroys the keys, the ticket state and every view, after asking. It needs no passphrase.
     public func wipe() throws {
         if locations.keyFiles.isEmpty { _ = try lockedVault() }
-        try person.mustAgree(
+        try ui.mustAgree(
             "Destroy your keys, contacts and tickets? Without a backup, \(SealedMail(maildir).countAll()) can never be read again."
         )
         _ = try? lock()

@@ -7,7 +7,7 @@ import Platform
 import Policy
 import Settings
 
-extension Account {
+extension UserProfile {
     /// Makes a vault from a backup. Over an existing vault, it first says what would be lost, and asks.
     /// - Parameter newPassphrase: given the backup's passphrase, returns the vault's.
     public func restore(
@@ -23,7 +23,7 @@ extension Account {
             return asked
         }
         if backup.holdsSeed, !CardKeeping.isPostQuantumAvailable {
-            person.tell(
+            ui.tell(
                 "this system's OpenSSL has no ML-KEM, so your post-quantum letters will not open here; they need 3.5 or later"
             )
         }
@@ -38,7 +38,7 @@ extension Account {
         let vault = try Vault.restore(backup, restoration, passphrase: vaultPassphrase, at: locations)
         if !turnsTicketsOff { try Files.write([], to: locations.renewalFile, replacing: true) }
         if restoration.setsAside {
-            person.tell("the old files are set aside in \(locations.data) and \(locations.state); see 'mayfly doctor'")
+            ui.tell("the old files are set aside in \(locations.data) and \(locations.state); see 'mayfly doctor'")
         }
         if vaultPassphrase != nil { try vault.remember(seconds: settings.unlockSeconds) }
         return vault
@@ -46,16 +46,16 @@ extension Account {
 
     private func agreeToReplaceVault(with backup: Backup, madeAt: Seconds) throws -> Vault.Restoration {
         let damage = try findDamage()
-        if let damage { person.tell("\(damage.what); the old files will be set aside") }
+        if let damage { ui.tell("\(damage.what); the old files will be set aside") }
         let vault = try? unlockedVault()
         let plan = try plan(for: backup, madeAt: madeAt, replacing: vault)
-        for setback in plan.setbacks { person.tell(setback.description) }
+        for setback in plan.setbacks { ui.tell(setback.description) }
         let missing = vault?.subkeyCount(missingFrom: backup) ?? 0
         if missing > 0 {
-            person.tell("the backup lacks \(missing.counting("subkey")) of yours, and mail to those is lost")
+            ui.tell("the backup lacks \(missing.counting("subkey")) of yours, and mail to those is lost")
         }
         if vault == nil, (try? backup.holds(try lockedVault().archiveKey())) == false {
-            person.tell(
+            ui.tell(
                 "the backup lacks the key that your newest mail is sealed to; 'mayfly unlock' first keeps that key")
         }
         let mail = SealedMail(maildir)
@@ -63,7 +63,7 @@ extension Account {
             damage == nil ? try mail.lost(from: vault, keeping: try vault.withKeys(of: backup), tickets: false) : nil
         }
         let loss = lost.map(SealedMail.count) ?? "up to \(mail.countAll())"
-        try person.mustAgree("Replace the vault in \(locations.data) and its ticket state, and lose \(loss)?")
+        try ui.mustAgree("Replace the vault in \(locations.data) and its ticket state, and lose \(loss)?")
         var restoration = Vault.Restoration(madeAt: madeAt)
         restoration.amended = plan.amended
         restoration.replaced = vault
@@ -87,7 +87,7 @@ extension Account {
         let book = vault?.addressBook
         let all = try? book?.allContacts()
         if all == nil {
-            person.tell(
+            ui.tell(
                 "the vault's contacts cannot all be read, so revocations and blocks since \(Clock.day(madeAt)) may be "
                     + "undone; if it is only locked, 'mayfly unlock' first keeps them")
         }

@@ -38,12 +38,12 @@ struct SealedMail {
     func entries(where test: @escaping @Sendable (EnvelopeSearch) throws -> Bool) throws -> (
         passed: [Entry], skipped: [Failure]
     ) {
-        let survey = try Survey(maildir)
-        let results = survey.entries.parallelMap { listed in
+        let listing = try MaildirListing(maildir)
+        let results = listing.entries.parallelMap { listed in
             try listed.refreshed().map { try test(try EnvelopeSearch(parsing: try MailFile($0).bytes)) } ?? false
         }
-        let passed = zip(survey.entries, results).filter { (try? $1.get()) == true }.map(\.0)
-        return (passed, survey.skipped + results.compactMap(\.failure))
+        let passed = zip(listing.entries, results).filter { (try? $1.get()) == true }.map(\.0)
+        return (passed, listing.skipped + results.compactMap(\.failure))
     }
 
     static func count(_ entries: [Entry]) -> String {

@@ -93,9 +93,9 @@ public final class SealingVFS {
         methods.iVersion = 1
         addContentMethods(to: &methods)
         addSystemMethods(to: &methods)
-        let lasting = UnsafeMutablePointer<sqlite3_io_methods>.allocate(capacity: 1)
-        lasting.initialize(to: methods)
-        return UnsafePointer(lasting)
+        let session = UnsafeMutablePointer<sqlite3_io_methods>.allocate(capacity: 1)
+        session.initialize(to: methods)
+        return UnsafePointer(session)
     }()
 
     private static func addContentMethods(to methods: inout sqlite3_io_methods) {

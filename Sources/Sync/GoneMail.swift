@@ -12,7 +12,7 @@ extension SyncState {
     private func gonePath(_ stem: String) -> String { "\(folder)/gone/\(stem)" }
 
     /// The row is written first, or a kill could leave a file that nothing lists.
-    /// - Parameter expires: false keeps it until the person says otherwise.
+    /// - Parameter expires: false keeps it until the user says otherwise.
     func retire(_ files: [(entry: Entry, message: Int, expires: Bool)]) throws {
         guard !files.isEmpty else { return }
         try Files.makeFolder("\(folder)/gone")
@@ -63,7 +63,7 @@ extension SyncState {
     func destroyExpiredGone() throws {
         try destroyGone(
             where:
-                "expires < \(Clock.now) OR message IN (SELECT message FROM places WHERE message = gone.message AND agreed NOT NULL AND \(Self.isLive))"
+                "expires < \(Clock.now) OR message IN (SELECT message FROM places WHERE message = gone.message AND agreed NOT NULL AND \(Self.isExcluded))"
         )
     }
 

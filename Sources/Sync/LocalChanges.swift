@@ -59,9 +59,9 @@ extension AccountSync {
     }
 
     private func files(named stems: [String: Int]) throws -> [Entry] {
-        let survey = try Survey(state.tree) { stems[$0.identity.stem] != nil }
-        if let failure = Failure(skipped: survey.skipped) { throw failure }
-        return survey.entries
+        let listing = try MaildirListing(state.tree) { stems[$0.identity.stem] != nil }
+        if let failure = Failure(skipped: listing.skipped) { throw failure }
+        return listing.entries
     }
 
     private func findChanges(in folder: Folder, parts: [FolderTree.Part], into messages: inout Set<Int>) throws {

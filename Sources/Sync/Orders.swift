@@ -66,7 +66,7 @@ extension SyncState {
     }
 
     func hasPlace(_ message: Int) throws -> Bool {
-        try number("SELECT 1 FROM places WHERE message = ? AND \(Self.isLive) LIMIT 1", message) != nil
+        try number("SELECT 1 FROM places WHERE message = ? AND \(Self.isExcluded) LIMIT 1", message) != nil
     }
 
     /// Whether the provider has this very mail, in any folder.

@@ -89,8 +89,8 @@ extension AccountSync {
     private func places(of message: Int) throws -> [SyncPlan.Place] {
         try state.rows(
             """
-            SELECT id, folder, CASE WHEN \(SyncState.isLive) THEN flags END, agreed, target, is_copy, answer NOT NULL FROM places
-            WHERE message = ? AND (agreed NOT NULL OR \(SyncState.isLive)) ORDER BY id
+            SELECT id, folder, CASE WHEN \(SyncState.isExcluded) THEN flags END, agreed, target, is_copy, answer NOT NULL FROM places
+            WHERE message = ? AND (agreed NOT NULL OR \(SyncState.isExcluded)) ORDER BY id
             """, message
         ) { row in
             SyncPlan.Place(
@@ -139,7 +139,7 @@ extension AccountSync {
                 planned.files[folder] = try entry.setFlags(
                     entry.flags.filter { MailFlags(letters: String($0)).isEmpty } + flags.letters)
             case .unlink(let folder):
-                try planned.files.removeValue(forKey: folder).map { try BareCalls.removeFile($0.path) }
+                try planned.files.removeValue(forKey: folder).map { try SystemCalls.removeFile($0.path) }
             case .retire(let folder): planned.files[folder] = nil
             case .transfer(_, let target, _):
                 if planned.files[target].map(sealing.isSound) == false {
@@ -206,7 +206,7 @@ extension SyncState {
     fileprivate func forgetIfPlaceless(_ message: Int) throws {
         guard
             try number(
-                "SELECT 1 FROM places WHERE message = ? AND (agreed NOT NULL OR \(Self.isLive)) LIMIT 1", message)
+                "SELECT 1 FROM places WHERE message = ? AND (agreed NOT NULL OR \(Self.isExcluded)) LIMIT 1", message)
                 == nil
         else { return }
         for table in ["files", "deletions", "damaged"] { try run("DELETE FROM \(table) WHERE message = ?", message) }

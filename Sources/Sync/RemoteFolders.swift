@@ -80,7 +80,7 @@ struct RemoteFolders {
         if provider.isGmail { try takeLabelsForFolders(allMail: allMail) }
     }
 
-    /// A "Starred" or an "Important" at the top may be the person's own.
+    /// A "Starred" or an "Important" at the top may be the user's own.
     private static func isNamedAsRepeating(_ steps: [String]) -> Bool {
         steps == ["All Mail"]
             || (steps.count == 2 && steps[0].hasPrefix("[") && repeatingNames.contains(steps[1].lowercased()))

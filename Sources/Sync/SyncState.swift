@@ -36,10 +36,10 @@ public final class SyncState {
     ]
 
     /// Conditions on a place. One that is marked deleted counts as absent.
-    static let isLive = "uid NOT NULL AND flags < \(MailFlags.deleted.rawValue)"
-    static let toFetch = "message IS NULL AND \(isLive)"
+    static let isExcluded = "uid NOT NULL AND flags < \(MailFlags.deleted.rawValue)"
+    static let toFetch = "message IS NULL AND \(isExcluded)"
     static let unsettled =
-        "message != 0 AND (target NOT NULL OR agreed IS NOT CASE WHEN \(isLive) THEN flags END OR uid IS NULL)"
+        "message != 0 AND (target NOT NULL OR agreed IS NOT CASE WHEN \(isExcluded) THEN flags END OR uid IS NULL)"
     /// The message of a place that gets no file: the provider's copy of a letter that the user has sent and not kept.
     static let hidden = 0
 

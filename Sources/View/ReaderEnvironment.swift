@@ -13,7 +13,7 @@ public enum ReaderEnvironment {
         "XDG_STATE_HOME": ".home/.local/state", "TMPDIR": ".tmp", "TMP": ".tmp", "TEMP": ".tmp",
         "XDG_RUNTIME_DIR": ".run",
     ]
-    /// The sockets that a desktop program needs. Not an editor's server, which would hold the text outside the walls.
+    /// The sockets that a desktop program needs. Not an editor's server, which would hold the text outside the sandbox.
     private static var desktopSockets: [String] {
         [Environment["WAYLAND_DISPLAY"] ?? "wayland-0", "bus", "pipewire-0", "pulse/native"]
     }

@@ -36,29 +36,29 @@ public struct ReaderRun {
 
     private func supervise(_ meanwhile: () throws -> Void) throws -> Int32 {
         let outside = Environment.all.merging(inheritance) { $1 }
-        let hatch = writable == nil ? nil : try Hatch(in: view, environment: outside)
-        // It waits at a gate until the guardian knows of it, so that it can never outlive us.
+        let parentSocket = writable == nil ? nil : try ParentSocket(in: view, environment: outside)
+        // It waits at a gate until the cleaner knows of it, so that it can never outlive us.
         let gate = try File.pipe()
-        let reader = try start(behind: gate.reading, hatch: hatch)
+        let reader = try start(behind: gate.reading, parentSocket: parentSocket)
         defer {
             reader.end()
-            try? view.tellGuardian(.reader(nil))
+            try? view.tellCleaner(.reader(nil))
         }
-        try view.tellGuardian(.reader(reader.id))
+        try view.tellCleaner(.reader(reader.id))
         try gate.writing.write("\n")
         while true {
-            let status = try waitOneTick(for: reader, serving: hatch)
+            let status = try waitOneTick(for: reader, serving: parentSocket)
             guard view.isOpen else { throw Failure.viewWiped }
             if let status { return status }
             try meanwhile()
         }
     }
 
-    private func start(behind gate: File, hatch: Hatch?) throws -> Subprocess {
+    private func start(behind gate: File, parentSocket: ParentSocket?) throws -> Subprocess {
         let base = try ReaderEnvironment.make(in: view)
         var environment = base.merging(variables) { $1 }.merging(inheritance) { $1 }
-        environment[Errand.hatchVariable] = hatch?.path
-        // Only behind the hatch, where the transport is looked up outside and so cannot find this link again.
+        environment[ForwardedCommand.hatchVariable] = parentSocket?.path
+        // Only behind the parent socket, where the transport is looked up outside and so cannot find this link again.
         if writable != nil {
             environment["PATH"] =
                 "\(Files.parent(of: try ReaderEnvironment.sendmail(in: view))):\(environment["PATH"] ?? "/usr/bin:/bin")"
@@ -74,12 +74,12 @@ public struct ReaderRun {
             descriptors: descriptors)
     }
 
-    private func waitOneTick(for reader: Subprocess, serving hatch: Hatch?) throws -> Int32? {
-        guard let hatch else { return try reader.wait(milliseconds: Self.tickMilliseconds) }
+    private func waitOneTick(for reader: Subprocess, serving parentSocket: ParentSocket?) throws -> Int32? {
+        guard let parentSocket else { return try reader.wait(milliseconds: Self.tickMilliseconds) }
         for _ in 0..<Self.tickMilliseconds / Self.hatchMilliseconds {
             let status = try reader.wait(milliseconds: 0)
             // Also after its end, for a mail that it sent in the background as it left.
-            hatch.serve(forMilliseconds: Self.hatchMilliseconds)
+            parentSocket.serve(forMilliseconds: Self.hatchMilliseconds)
             if let status { return status }
         }
         return nil

@@ -4,7 +4,7 @@ import Platform
 /// Finds the files that a reader has saved in a view, which go when that is wiped.
 public struct SavedFiles {
     private static let readersFolders = [".home", ".tmp", ".run"]
-    /// Among a program's own files, only these are taken for what a person has saved.
+    /// Among a program's own files, only these are taken for what a user has saved.
     private static let documentEndings =
         ".txt .md .org .eml .patch .diff .csv .ics .vcf .asc .pdf .odt .docx .xlsx .png .jpg .zip".words
 

@@ -73,7 +73,7 @@ public enum Shredder {
 
     private static func unmount(_ path: String) throws {
         try Subprocess(["fusermount3", "-uzq", "--", path], descriptors: try Subprocess.silence()).wait()
-        try BareCalls.removeFolder(path)
+        try SystemCalls.removeFolder(path)
     }
 
     private static func openForOverwriting(_ path: String) -> File? {

@@ -7,9 +7,9 @@ public final class View {
     public static let nameSize: Int = 6
 
     public let path: String
-    /// Locked while we or the guardian live, which tells a sweep that the view is not stale.
+    /// Locked while we or the cleaner live, which tells a sweep that the view is not stale.
     private let folder: File
-    private var guardian: (process: Subprocess, lifeline: Lifeline)?
+    private var cleaner: (process: Subprocess, lifeline: Lifeline)?
 
     /// - Parameter epilogue: gives a command, for a view's path, to run once that is wiped.
     public convenience init(in root: ViewRoot = .configured, epilogue: (String) -> [String] = { _ in [] }) throws {
@@ -29,15 +29,15 @@ public final class View {
     private init(_ root: ViewRoot, name: String, epilogue: (String) -> [String]) throws {
         path = "\(root.path)/\(name)"
         folder = try Self.makeLocked(path, in: root)
-        guardian = try Self.startGuardian(of: folder, arguments: [path] + epilogue(path))
-        try guardian?.lifeline.awaitOnSignal()
+        cleaner = try Self.startCleaner(of: folder, arguments: [path] + epilogue(path))
+        try cleaner?.lifeline.awaitOnSignal()
     }
 
-    private static func startGuardian(of folder: File, arguments: [String]) throws -> (Subprocess, Lifeline) {
+    private static func startCleaner(of folder: File, arguments: [String]) throws -> (Subprocess, Lifeline) {
         let (lifeline, theirEnd) = try Lifeline.make()
         let process = try Subprocess(
-            [ThisProcess.executable, Guardian.command] + arguments,
-            descriptors: try Subprocess.silence().merging([0: theirEnd, Guardian.folderDescriptor: folder]) { $1 },
+            [ThisProcess.executable, ViewCleaner.command] + arguments,
+            descriptors: try Subprocess.silence().merging([0: theirEnd, ViewCleaner.folderDescriptor: folder]) { $1 },
             folder: "/", detached: true, blockingSignals: true)
         return (process, lifeline)
     }
@@ -77,17 +77,17 @@ public final class View {
         try write(Blob(text.bytes).source(), to: name)
     }
 
-    /// Leaves the view to its guardian, who wipes it after `seconds`, or sooner once `file` has been read.
+    /// Leaves the view to its cleaner, who wipes it after `seconds`, or sooner once `file` has been read.
     public func linger(seconds: Int, untilRead file: String? = nil) throws {
-        try tellGuardian(.linger(seconds: seconds, file: file))
+        try tellCleaner(.linger(seconds: seconds, file: file))
         // Its answer says that it is watching the file.
-        guard try guardian?.lifeline.socket.next() != nil else { throw Failure.viewWiped }
-        guardian = nil
+        guard try cleaner?.lifeline.socket.next() != nil else { throw Failure.viewWiped }
+        cleaner = nil
     }
 
     public func close() throws {
-        guard let (process, lifeline) = guardian else { return }
-        guardian = nil
+        guard let (process, lifeline) = cleaner else { return }
+        cleaner = nil
         defer {
             lifeline.hangUp()
             _ = try? process.wait()
@@ -95,7 +95,7 @@ public final class View {
         try Shredder.wipe(path)
     }
 
-    func tellGuardian(_ order: Guardian.Order) throws { try guardian?.lifeline.socket.write(order.line) }
+    func tellCleaner(_ order: ViewCleaner.Order) throws { try cleaner?.lifeline.socket.write(order.line) }
 }
 
 extension Failure {

@@ -54,7 +54,7 @@ public struct ViewRoot: Sendable {
     /// Where the key folder of this name is, if the root can be trusted.
     public func keyFolder(named name: String) -> String? { isPrivateFolder ? "\(path)/\(Self.keyPrefix)\(name)" : nil }
 
-    /// Wipes the views that neither an owner nor a guardian holds any more, and returns their paths.
+    /// Wipes the views that neither an owner nor a cleaner holds any more, and returns their paths.
     @discardableResult
     public static func sweep() throws -> [String] {
         try known.flatMap { root -> [String] in

@@ -11,7 +11,7 @@ struct Command: Sendable {
     var manner = Manner.ordinary
     var inReader = InReader.refused
     /// False for what must work even when the installation is broken.
-    var needsPieces = true
+    var needsHelpers = true
     let run: @Sendable (Invocation) throws -> Void
 
     enum Manner {
@@ -92,7 +92,7 @@ extension Option {
 
 /// Every command, under the headings that help shows.
 let commandTable: [(heading: String, commands: [Command])] = [
-    ("Setting up", vaultCommands + recoveryCommands + setupCommands + upkeepCommands),
+    ("Setting up", vaultCommands + recoveryCommands + setupCommands + helpCommands),
     ("Keys and contacts", keyCommands + contactCommands + groupCommands),
     ("Mail in and out", syncCommands + pipelineCommands),
     (

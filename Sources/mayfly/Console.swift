@@ -3,8 +3,8 @@ import Octets
 import Platform
 import Synchronization
 
-/// Standard error and the terminal, as the person whom workflows speak to.
-final class Console: Person {
+/// Standard error and the terminal, as the user whom workflows speak to.
+final class Console: UserInterface {
     private let agreesToAll: Bool
     private let lastNote = Mutex("")
 

@@ -10,7 +10,7 @@ final class Invocation {
     let arguments: Arguments
     let console: Console
     let locations: Locations
-    private var loadedAccount: Account?
+    private var loadedProfile: UserProfile?
     private var filePassphrase: Secret?
 
     init(_ arguments: Arguments) {
@@ -22,25 +22,25 @@ final class Invocation {
     var operands: [String] { arguments.operands }
     var wantsJSON: Bool { arguments.has(.json) }
 
-    func account() throws -> Account {
-        if let loadedAccount { return loadedAccount }
+    func profile() throws -> UserProfile {
+        if let loadedProfile { return loadedProfile }
         let settings = try Settings(path: locations.settingsFile)
         if arguments.command.manner != .delivery { settings.warnings.forEach(console.tell) }
-        let account = account(with: settings)
-        loadedAccount = account
-        return account
+        let profile = profile(with: settings)
+        loadedProfile = profile
+        return profile
     }
 
-    func account(with settings: Settings) -> Account {
-        Account(locations: locations, settings: settings, maildir: arguments[.maildir], person: console)
+    func profile(with settings: Settings) -> UserProfile {
+        UserProfile(locations: locations, settings: settings, maildir: arguments[.maildir], ui: console)
     }
 
     /// A passphrase that is asked for here opens the vault for this command only.
-    func vault() throws -> Vault { try account().unlockedVault() ?? vaultByPassphrase() }
+    func vault() throws -> Vault { try profile().unlockedVault() ?? vaultByPassphrase() }
 
     /// While the vault is locked, tries without it first. `work` must change nothing before it finds that it needs one.
     func withVaultIfNeeded<Result>(_ work: (Vault?) throws -> Result) throws -> Result {
-        if let vault = try arguments.has(.passphraseFile) ? vault() : account().unlockedVault() {
+        if let vault = try arguments.has(.passphraseFile) ? vault() : profile().unlockedVault() {
             return try work(vault)
         }
         do { return try work(nil) } catch let failure as Failure where failure.kind == .locked {
@@ -50,9 +50,9 @@ final class Invocation {
 
     /// Asks even if the vault is unlocked, unless it has no passphrase.
     func vaultByPassphrase() throws -> Vault {
-        let account = try account()
-        if try !account.lockedVault().hasPassphrase(), let vault = try account.unlockedVault() { return vault }
-        return try account.vault(passphrase: try passphrase(for: "the vault"))
+        let profile = try profile()
+        if try !profile.lockedVault().hasPassphrase(), let vault = try profile.unlockedVault() { return vault }
+        return try profile.vault(passphrase: try passphrase(for: "the vault"))
     }
 
     /// From --passphrase-file, which is read only once since it may be a pipe; or else from the terminal.
@@ -84,12 +84,12 @@ final class Invocation {
     /// The message that the first operand names, or standard input.
     func message() throws -> MailFile {
         if operands.isEmpty, File.standardInput.isTerminal { console.tell("paste the message, then press Ctrl-D") }
-        return try account().locator.locate(operands.first)
+        return try profile().locator.locate(operands.first)
     }
 
     /// Only the usual one may be missing, as it is before the first mail.
     func existingMaildir() throws -> Maildir {
-        let maildir = try account().maildir
+        let maildir = try profile().maildir
         guard try !arguments.has(.maildir) || maildir.holdsMaildirs() else {
             throw Failure(
                 .noSuchFile, "\(maildir.path) is not a maildir", hint: "give the folder that holds cur and new")

@@ -17,9 +17,9 @@ enum Mayfly {
         do {
             try ThisProcess.harden()
             switch words.first {
-            case Guardian.command: try Guardian.main(Array(words.dropFirst()))
+            case ViewCleaner.command: try ViewCleaner.main(Array(words.dropFirst()))
             case SealingService.command: try SealingService.run()
-            case Errand.command: try Errand.serve { run($0.words, for: $0) }
+            case ForwardedCommand.command: try ForwardedCommand.serve { run($0.words, for: $0) }
             default: return run(words, for: nil)
             }
             return ExitCode.success.rawValue
@@ -28,8 +28,8 @@ enum Mayfly {
         }
     }
 
-    /// - Parameter errand: set if a confined reader has asked for this.
-    private static func run(_ words: [String], for errand: Errand?) -> Int32 {
+    /// - Parameter forwarded: set if a confined reader has asked for this.
+    private static func run(_ words: [String], for forwarded: ForwardedCommand?) -> Int32 {
         var command: Command?
         do {
             if words == ["--version"] {
@@ -41,7 +41,7 @@ enum Mayfly {
                 command = found.command
                 // Delivery agents bounce or drop the mail on any other status.
                 if found.command.manner == .delivery { ThisProcess.exitOnSignal(with: ExitCode.tryAgain.rawValue) }
-                try perform(try Arguments(found.rest, for: found.command), typedAs: words, for: errand)
+                try perform(try Arguments(found.rest, for: found.command), typedAs: words, for: forwarded)
             }
             return ExitCode.success.rawValue
         } catch {
@@ -49,18 +49,22 @@ enum Mayfly {
         }
     }
 
-    private static func perform(_ arguments: Arguments, typedAs words: [String], for errand: Errand?) throws {
+    private static func perform(_ arguments: Arguments, typedAs words: [String], for forwarded: ForwardedCommand?)
+        throws
+    {
         let command = arguments.command
         guard !arguments.has(.help) else { return try Output.print(Help.text(on: command)) }
         ReaderEnvironment.leave()
-        if let errand { try Nesting.admit(errand, arguments) }
-        if Errand.isInConfinedReader, command.inReader != .runsInside { try Nesting.askParent(words, arguments) }
-        if command.needsPieces { try Piece.requireAll() }
+        if let forwarded { try Nesting.admit(forwarded, arguments) }
+        if ForwardedCommand.isInConfinedReader, command.inReader != .runsInside {
+            try Nesting.askParent(words, arguments)
+        }
+        if command.needsHelpers { try HelperProgram.requireAll() }
         // Clears what a crash left. `sweep` does so itself, to name each view.
         if command.name != "sweep" { _ = try? ViewRoot.sweep() }
         let call = Invocation(arguments)
-        // An errand runs in the group of the mayfly that serves it.
-        if errand == nil { try call.keepFromSwap() }
+        // A forwarded command runs in the group of the mayfly that serves it.
+        if forwarded == nil { try call.keepFromSwap() }
         try command.run(call)
         // Only a note, since a failure would have mail sent or delivered twice.
         if let failure = Parser.shared.startFailure, command.name != "doctor" { Console.report(failure) }

@@ -8,15 +8,15 @@ enum Nesting {
     /// Runs the command outside, and ends with its status.
     static func askParent(_ words: [String], _ arguments: Arguments) throws -> Never {
         try requireServed(arguments)
-        let errand = Errand(words: words, circumstances: circumstances(home: arguments[.home]))
-        throw Exit(status: try errand.send())
+        let forwarded = ForwardedCommand(words: words, circumstances: circumstances(home: arguments[.home]))
+        throw Exit(status: try forwarded.send())
     }
 
-    /// The check that counts, since it is made outside the walls.
-    static func admit(_ errand: Errand, _ arguments: Arguments) throws {
+    /// The check that counts, since it is made outside the sandbox.
+    static func admit(_ forwarded: ForwardedCommand, _ arguments: Arguments) throws {
         try requireServed(arguments)
         let ours = circumstances(home: nil)
-        guard errand.circumstances == ours, circumstances(home: arguments[.home]) == ours else {
+        guard forwarded.circumstances == ours, circumstances(home: arguments[.home]) == ours else {
             throw refusal("another identity or transport than that of the mayfly which started it")
         }
         if let maildir = arguments[.maildir], !Files.isFolder(maildir) {

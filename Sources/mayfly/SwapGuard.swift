@@ -10,7 +10,7 @@ extension Invocation {
         let command = arguments.command
         guard mailCommands.contains(where: { $0.name == command.name }), let area = try SwapLimit.exposedAreas().first
         else { return }
-        if try Environment["MAYFLY_ALLOW_SWAP"] != nil || account().settings.allowsSwap { return }
+        if try Environment["MAYFLY_ALLOW_SWAP"] != nil || profile().settings.allowsSwap { return }
         if SwapLimit.enter() { try ThisProcess.restart() }
         // These take mail from programs that have had it in their own memory, or it is on a disk anyway.
         guard command.manner == .ordinary, !["bridge", "export"].contains(command.name) else { return }

@@ -45,7 +45,7 @@ import Support
     @Test func puncturingDestroysOneLeafAndNoOther() throws {
         let (store, root) = (MemoryStore(), try Secret.random())
         let tree = PuncturableTree(store: store, group: [], name: [])
-        try tree.plant(root: root)
+        try tree.buildTrees(root: root)
         var random = Seeded(4)
         // Neighbours too, which fork only at the bottom.
         let slots =

@@ -56,13 +56,13 @@ import Support
         #expect(letter.id == vector.id.hex)
         #expect(letter.isPostQuantum == (envelope[6] == 2))
         #expect(letter.terms.encoded.last.map(Int.init) == vector.flags.int)
-        #expect(letter.slip.ticket.map { Int($0.slot) } == vector.slot.int)
+        #expect(letter.recipientInfo.ticket.map { Int($0.slot) } == vector.slot.int)
         if name.contains("card") {
             #expect(try (letter.card?.isSound(from: letter.sender) == true) == !name.contains("bad"))
         }
         guard letter.usesTicket else { return }
-        #expect(letter.slip.ticketID == vector.ticket_id.hex)
-        #expect(try reader.tickets.leaf(for: letter.slip)?.exposed == vector.leaf.hex)
+        #expect(letter.recipientInfo.ticketID == vector.ticket_id.hex)
+        #expect(try reader.tickets.leaf(for: letter.recipientInfo)?.exposed == vector.leaf.hex)
         try reader.tickets.burn(letter)
         #expect(try reader.outcome(envelope, pastSpentList: true) == "no-key")
     }
@@ -95,7 +95,7 @@ import Support
         payload +=
             try [5, 0, 0, 0, 64] + party.key.sign(Format.signedBytes(digest: SHA256.hash(header.bytes + payload)))
         let signer = PayloadReader.Signer(
-            slip: try Slip.decode(Secret(Bytes(zeros: 248))).slip, key: party.key.publicKey)
+            recipientInfo: try RecipientInfo.decode(Secret(Bytes(zeros: 248))).recipientInfo, key: party.key.publicKey)
         var reader = try PayloadReader(Blob(payload).source(), header: header, signer: signer)
         #expect(try #require(try reader.read { _ in }).card?.bytes == (sizes[0] == 1378 ? Bytes(zeros: 1378) : nil))
     }

@@ -34,23 +34,23 @@ import Support
         bob.store.records = [:]
         #expect(try bob.outcome(alice.seal(to: bob)) == "no-key")
         let reset = try alice.receive(bob.seal(to: alice))
-        #expect(reset.slip.reset == 1)
+        #expect(reset.recipientInfo.reset == 1)
         // Its reply ticket died with Bob's state.
         try alice.receive(delayed)
         #expect(try !bob.receive(alice.seal(to: bob)).usesTicket)
         // That letter named the dead ticket, so Bob asks once more.
-        #expect(try alice.receive(bob.seal(to: alice)).slip.reset == 1)
+        #expect(try alice.receive(bob.seal(to: alice)).recipientInfo.reset == 1)
         try bob.receive(alice.seal(to: bob))
         #expect(try alice.receive(bob.seal(to: alice)).usesTicket)
         #expect(try bob.receive(alice.seal(to: bob)).usesTicket)
     }
 
-    @Test func withTicketsOffEverySlipResetsAndNothingIsStored() throws {
+    @Test func withTicketsOffEveryRecipientInfoResetsAndNothingIsStored() throws {
         try bob.receive(alice.seal(to: bob))
         bob.usesTickets = false
         let before = bob.store.records
         let letter = try alice.receive(bob.seal(to: alice))
-        #expect(letter.slip.reset == 1)
+        #expect(letter.recipientInfo.reset == 1)
         #expect(!letter.usesTicket)
         #expect(bob.store.records == before)
         #expect(try !bob.receive(alice.seal(to: bob)).usesTicket)
@@ -66,7 +66,7 @@ import Support
         alice.store.records = [:]
         try laptop.receive(alice.seal(to: bob))
         try alice.receive(laptop.seal(to: alice))
-        #expect(try bob.receive(alice.seal(to: bob)).slip.reset == 1)
+        #expect(try bob.receive(alice.seal(to: bob)).recipientInfo.reset == 1)
         #expect(try alice.outcome(bob.seal(to: alice)) == "ok")
     }
 
@@ -75,7 +75,7 @@ import Support
         let unread = try alice.seal(to: bob)
         try bob.tickets.forget(alice.id)
         #expect(try bob.outcome(unread) == "no-key")
-        #expect(try alice.receive(bob.seal(to: alice)).slip.reset == 1)
+        #expect(try alice.receive(bob.seal(to: alice)).recipientInfo.reset == 1)
     }
 
     @Test(arguments: 0..<(isLongRun ? 400 : 16))
@@ -97,7 +97,9 @@ import Support
             if !mail.isExcused { #expect(outcome == (mail.isBurned ? "spent" : "ok")) }
             guard outcome == "ok" else { return }
             let letter = try reader.receive(mail.envelope)
-            if letter.slip.reset == 1 { heardOf[1 - mail.to] = max(heardOf[1 - mail.to], lossesAtSending[index]) }
+            if letter.recipientInfo.reset == 1 {
+                heardOf[1 - mail.to] = max(heardOf[1 - mail.to], lossesAtSending[index])
+            }
             guard burning else { return }
             try reader.tickets.burn(letter)
             sent[index].isBurned = true

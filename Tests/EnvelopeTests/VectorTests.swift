@@ -31,9 +31,9 @@ import Support
         #expect(letter.terms.sent == vector.sent.int)
         #expect(letter.terms.expires ?? 0 == vector.expires.int)
         #expect(letter.terms.encoded.last.map(Int.init) == vector.flags.int)
-        #expect(letter.slip.ticket.map { Int($0.slot) } == vector.slot.int)
+        #expect(letter.recipientInfo.ticket.map { Int($0.slot) } == vector.slot.int)
         guard letter.usesTicket else { return }
-        #expect(try reader.tickets.leaf(for: letter.slip)?.exposed == vector.leaf.hex)
+        #expect(try reader.tickets.leaf(for: letter.recipientInfo)?.exposed == vector.leaf.hex)
         try reader.tickets.burn(letter)
         #expect(try reader.outcome(envelope) == "spent")
         #expect(try reader.outcome(envelope, pastSpentList: true) == "no-key")

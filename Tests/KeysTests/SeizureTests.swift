@@ -28,14 +28,14 @@ import Support
             return try keys.compactMap { try HPKE(from: enc, to: $0, info: info) }
         }
         let openers = try contexts(enc, header.suite.letterInfo(recipient: recipient), header.suite.kem)
-        let (slip, masked) = try Slip.decode(
+        let (recipientInfo, masked) = try RecipientInfo.decode(
             try #require(try openers.compactMap { try $0.open(stanza.dropFirst(enc.count)) }.first))
-        let ticket = try #require(slip.ticket)
-        let ticketInfo = try Suite(ticket.kem).ticketInfo(holder: slip.sender, issuer: recipient)
+        let ticket = try #require(recipientInfo.ticket)
+        let ticketInfo = try Suite(ticket.kem).ticketInfo(holder: recipientInfo.sender, issuer: recipient)
         let roots = try contexts(ticket.enc, ticketInfo, ticket.kem).map { try $0.export("mayfly/1 tree".bytes) }
         for (node, depth) in roots.map({ ($0, 0) }) + secrets.flatMap({ node in (0...32).map { (node, $0) } }) {
             let fileKey = try Format.mask(
-                masked, leaf: PuncturableTree.leaf(slip.slot, under: node, at: depth), stanzaEnc: enc)
+                masked, leaf: PuncturableTree.leaf(recipientInfo.slot, under: node, at: depth), stanzaEnc: enc)
             guard try Format.mac(fileKey: fileKey, over: header.bytes.dropLast(32)).matches(header.bytes.suffix(32))
             else { continue }
             return try ChunkReader(cipher: Format.payloadCipher(fileKey: fileKey, id: header.id), input: input).next()?

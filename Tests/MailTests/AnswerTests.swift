@@ -104,7 +104,7 @@ import WorkerProtocol
             let field = random.pick(["Subject", "References", "X-Note", "Sender", "Resent-To", "Content-Language"])
             let value = random.text(of: pieces + [long], most: 8)
             let text = random.text(of: pieces + [long, "\n", "\r\n", "\r", "\0", "\t", "From ", "="], most: 12)
-            let file = Enclosure(name: random.text(of: pieces + [long], most: 6), contents: Blob([]))
+            let file = OutgoingAttachment(name: random.text(of: pieces + [long], most: 6), contents: Blob([]))
             #expect(throws: Never.self, "\(field): \([value, text, file.name])") {
                 try Composer.write(fields: [(field, value)], text: Blob(text.bytes), attachments: [file], to: Buffer())
             }

@@ -55,7 +55,7 @@ import Support
     }
 
     @Test func composedMailReadsBack() throws {
-        let file = Enclosure(name: "résumé.txt", contents: Blob([0, 255, 13, 10, 10]))
+        let file = OutgoingAttachment(name: "résumé.txt", contents: Blob([0, 255, 13, 10, 10]))
         let fields = [("To", "Zoë <z@example.org>"), ("Subject", "Grüße\nBcc: x@example.org")]
         let output = Buffer()
         try Composer.write(fields: fields, text: Blob("tschüss\n".bytes), attachments: [file], to: output)

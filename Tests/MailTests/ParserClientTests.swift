@@ -73,7 +73,7 @@ import WorkerProtocol
     }
 
     @Test func aFailureToStartIsKeptAndThrown() {
-        let parser = Parser { throw Piece.parser.unusable("is missing") }
+        let parser = Parser { throw HelperProgram.parser.unusable("is missing") }
         #expect(Result { try parser.ask(Requests.decodedText, []) }.failure?.kind == .programMissing)
         #expect(parser.startFailure?.kind == .programMissing)
 

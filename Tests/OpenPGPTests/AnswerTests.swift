@@ -7,7 +7,7 @@ import WorkerProtocol
 @testable import OpenPGP
 
 @Suite struct AnswerTests {
-    static let sound = KeyListing.Standing(isBound: true, isRevoked: false)
+    static let sound = KeyListing.Validity(isBound: true, isRevoked: false)
     static let stranger = String(repeating: "A", count: 40)
 
     let key: Bytes
@@ -23,9 +23,9 @@ import WorkerProtocol
         -> KeyListing
     {
         let parts = fingerprints.map {
-            KeyListing.Part(fingerprint: $0, created: created, expires: nil, standing: Self.sound, canEncrypt: true)
+            KeyListing.Part(fingerprint: $0, created: created, expires: nil, validity: Self.sound, canEncrypt: true)
         }
-        let userID = KeyListing.UserID(name: name.bytes, address: address.bytes, standing: Self.sound)
+        let userID = KeyListing.UserID(name: name.bytes, address: address.bytes, validity: Self.sound)
         return KeyListing(parts: parts, userIDs: [userID])
     }
 

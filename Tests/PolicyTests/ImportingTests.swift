@@ -15,11 +15,11 @@ import Support
     }
 
     func plan(_ incoming: Contact, among contacts: [Contact] = [bob], name: String? = nil) -> ImportPlan {
-        let roster = Roster(contacts: contacts + [Self.own], groups: [Self.team], ownFingerprint: "ANN")
-        let former = roster[incoming.fingerprint]?.key.addresses ?? []
+        let contactList = ContactList(contacts: contacts + [Self.own], groups: [Self.team], ownFingerprint: "ANN")
+        let former = contactList[incoming.fingerprint]?.key.addresses ?? []
         var offer = Importing.Offer(key: incoming.key, addresses: incoming.addresses, formerAddresses: former)
         offer.chosenName = name
-        return Importing.plan(offer, in: roster)
+        return Importing.plan(offer, in: contactList)
     }
 
     @Test(

@@ -8,16 +8,16 @@ import Support
         "Ｂｏｂ Ｍｉｌｌ", "𝐁𝐨𝐛 𝐌𝐢𝐥𝐥", "ℬob ℳill", "Ⓑob Mill", "Bób Mıll", "Bo\u{301}b Mill", "ʙᴏʙ ᴍɪʟʟ", "B𝟎b Mill",
     ])
     func aDisguiseIsSeenThrough(name: String) {
-        #expect(Likeness.areAlike(name, "Bob Mill"))
+        #expect(Lookalikes.areAlike(name, "Bob Mill"))
     }
 
     @Test(arguments: [("ΝΙΚΗ", "νικη"), ("ΝΙΚΗ", "Nikh"), ("Straße", "STRASSE"), ("Griﬃn", "Griffin")])
     func caseAndLigaturesMakeNoDifference(first: String, second: String) {
-        #expect(Likeness.areAlike(first, second))
+        #expect(Lookalikes.areAlike(first, second))
     }
 
     @Test(arguments: [("Bob", "Rob"), ("Bob", "Bob Mill"), ("Bob 2", "Bob 3"), ("李明", "王明"), ("Иван", "Илья")])
     func otherNamesDiffer(first: String, second: String) {
-        #expect(!Likeness.areAlike(first, second))
+        #expect(!Lookalikes.areAlike(first, second))
     }
 }

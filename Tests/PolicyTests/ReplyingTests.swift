@@ -13,9 +13,9 @@ import Support
         ("Yes, Friday.\n", false), ("> something else\n", false), ("", false),
     ])
     func aQuotationIsKnownHoweverItWasEdited(reply: String, isHeld: Bool) {
-        var excerpt = Excerpt()
-        excerpt.text = "The door code is 4711 until Friday.\n\nPat\n"
-        #expect(Disclosure.held(of: excerpt, subject: "", text: reply).text == isHeld)
+        var quotation = Quotation()
+        quotation.text = "The door code is 4711 until Friday.\n\nPat\n"
+        #expect(Disclosure.held(of: quotation, subject: "", text: reply).text == isHeld)
     }
 
     @Test(arguments: [
@@ -23,9 +23,9 @@ import Support
         ("Re: Door code", "Re: hello", false), ("暗証番号", "Re: 番号", true), ("?!", "Re: ?!", true), ("", "Re:", false),
     ])
     func soIsASubject(original: String, subject: String, isHeld: Bool) {
-        var excerpt = Excerpt()
-        excerpt.subject = original
-        #expect(Disclosure.held(of: excerpt, subject: subject, text: "").subject == isHeld)
+        var quotation = Quotation()
+        quotation.subject = original
+        #expect(Disclosure.held(of: quotation, subject: subject, text: "").subject == isHeld)
     }
 
     @Test func onlyTheClearAndTheUnvouchedAreInDoubt() {
@@ -34,13 +34,13 @@ import Support
             let key = Recipient.Key(contact: contact, subkey: contact.key.subkeys[0], readsLetters: true)
             return Recipient(mailbox: Address(address: "\(name)@example.org"), key: key, isBlind: false)
         }
-        var excerpt = Excerpt()
-        excerpt.signer = "PAT"
-        excerpt.unvouched = ["pat@example.org", "mal@example.org", "me@example.org"]
+        var quotation = Quotation()
+        quotation.signer = "PAT"
+        quotation.unvouched = ["pat@example.org", "mal@example.org", "me@example.org"]
         let list = Recipient(mailbox: Address(address: "all@lists.example"), key: nil, isBlind: true)
         let plan = ["Pat", "Mal", "Me", "Kim"].map(recipient) + [list]
         let expected = Disclosure.Doubts(inClear: ["all@lists.example"], unvouched: ["Mal@example.org"])
-        #expect(Disclosure.doubts(about: plan, getting: excerpt, own: "ME") == expected)
+        #expect(Disclosure.doubts(about: plan, getting: quotation, own: "ME") == expected)
     }
 
     /// A * marks what is signed.

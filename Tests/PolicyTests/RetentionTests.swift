@@ -48,9 +48,9 @@ import Testing
         ("Прекрасно, твоя идея.\n", "Прекрасно, твоя идея.\n"),
     ])
     func redactingLeavesThePersonsOwnWords(reply: String, rest: String) {
-        var excerpt = Excerpt()
-        excerpt.text = "The PIN is 4711 today.\n\nПривет, как твои дела\n"
-        #expect(Disclosure.redacted(text: reply, of: excerpt) == rest)
-        #expect(!Disclosure.held(of: excerpt, subject: "", text: rest).text)
+        var quotation = Quotation()
+        quotation.text = "The PIN is 4711 today.\n\nПривет, как твои дела\n"
+        #expect(Disclosure.redacted(text: reply, of: quotation) == rest)
+        #expect(!Disclosure.held(of: quotation, subject: "", text: rest).text)
     }
 }

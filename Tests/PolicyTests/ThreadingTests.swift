@@ -36,7 +36,7 @@ import Support
 
     /// Each is its name, a colon and its references, and then perhaps a Subject's letter, in capitals for a "Re:".
     /// They are given oldest first, a day apart.
-    func drawn(_ messages: String..., guests: [Int] = []) -> [String] {
+    func drawn(_ messages: String..., sentInThreads: [Int] = []) -> [String] {
         let names = messages.reversed().map { Int($0.prefix(1))! }
         let links = messages.reversed().map { text in
             let ancestors = text.dropFirst(2).compactMap(\.wholeNumberValue)
@@ -48,7 +48,7 @@ import Support
             }
             return links
         }
-        let forest = ThreadForest(links, dates: links.indices.map { -86400 * $0 }) { guests.contains(names[$0]) }
+        let forest = ThreadForest(links, dates: links.indices.map { -86400 * $0 }) { sentInThreads.contains(names[$0]) }
         return forest.nodes.indices.map { "\(forest.drawing(of: $0))\(names[forest.nodes[$0].place])" }
     }
 
@@ -68,7 +68,7 @@ import Support
     }
 
     @Test func guestsShowOnlyBesideOthers() {
-        #expect(drawn("1:", "2:1", "4:", "3:12", "5:", guests: [1, 3, 5]) == ["4", "1", "└─>2", "  └─>3"])
+        #expect(drawn("1:", "2:1", "4:", "3:12", "5:", sentInThreads: [1, 3, 5]) == ["4", "1", "└─>2", "  └─>3"])
     }
 
     @Test func everyMessageIsDrawnOnceWhateverItClaims() {

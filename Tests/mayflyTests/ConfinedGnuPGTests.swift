@@ -57,7 +57,7 @@ import Support
         #expect(said == [Intruder.report([])])
     }
 
-    @Test(.enabled("this kernel's Landlock does not cover sockets") { try Walls.probe().landlockVersion >= 9 })
+    @Test(.enabled("this kernel's Landlock does not cover sockets") { try SandboxSupport.probe().landlockVersion >= 9 })
     func aTakenOverGPGReachesNoSocketOutsideItsHome() throws {
         let path = "\(bob.scratch.memory)/socket"
         let python = "import socket, time; s = socket.socket(socket.AF_UNIX)"

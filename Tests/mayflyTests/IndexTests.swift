@@ -65,7 +65,7 @@ import Support
         let pages = try indexed()
         #expect(pages.contains("lastingshop"))
         #expect(pages.contains("lastingletter"))
-        #expect(pages.matches(of: /fleeting[a-z]*/).map(\.output) == [])
+        #expect(pages.matches(of: /ephemeral[a-z]*/).map(\.output) == [])
         #expect(try subjects("search", "fleeting").count == 9)
         #expect(files(under: cache, holding: "lasting") == [])
     }
@@ -91,7 +91,7 @@ import Support
         try bob.run("deliver", "\(bob.maildir)/.Drafts", input: ordinary("fleetingdraft"))
         let pages = try indexed()
         #expect(pages.contains("lastinganswer"))
-        #expect(pages.matches(of: /fleeting[a-z]*/).map(\.output) == [])
+        #expect(pages.matches(of: /ephemeral[a-z]*/).map(\.output) == [])
     }
 
     @Test func turningItOffKillsOldCopiesThoughTheCacheWasEmptied() throws {

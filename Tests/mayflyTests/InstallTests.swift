@@ -32,7 +32,7 @@ import Support
         #expect(files(under: "\(user.home)/my prefix").isEmpty)
     }
 
-    @Test(arguments: Piece.allCases) func aMissingPieceIsNamedAndDefersMail(piece: Piece) throws {
+    @Test(arguments: HelperProgram.allCases) func aMissingPieceIsNamedAndDefersMail(piece: HelperProgram) throws {
         try user.run("init", "--no-passphrase")
         try user.copyInstallation()
         try Files.remove("\(user.home)/bin/\(piece.rawValue)")

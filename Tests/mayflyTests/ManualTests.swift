@@ -57,7 +57,7 @@ import Support
         (["veiw"], "'view'"), (["contact", "imprt"], "'contact import'"), (["import"], "'contact import'"),
         (["seal", "--kep"], "'--keep'"), (["setup", "procmial"], "'procmail'"),
     ])
-    func aSlipGetsASuggestion(arguments: [String], suggestion: String) throws {
+    func aTypoGetsASuggestion(arguments: [String], suggestion: String) throws {
         let outcome = try User("Bob", .none).attempt(arguments)
         #expect(outcome.status == 64)
         #expect(outcome.errors.contains("did you mean \(suggestion)?"))

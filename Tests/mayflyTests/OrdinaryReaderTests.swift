@@ -1,6 +1,6 @@
 import Support
 
-/// The programs that people really use, behind the walls.
+/// The programs that people really use, behind the sandbox.
 @Suite struct OrdinaryReaderTests {
     let alice: User
     let bob: User

@@ -33,8 +33,8 @@ import Support
     /// From now on, `mayfly` in Bob's shell has this parser.
     func install(_ script: String) throws {
         try bob.copyInstallation()
-        try Files.remove("\(folder)/\(Piece.parser.rawValue)")
-        try Files.setPermissions(try put(script, at: "\(folder)/\(Piece.parser.rawValue)"), 0o700)
+        try Files.remove("\(folder)/\(HelperProgram.parser.rawValue)")
+        try Files.setPermissions(try put(script, at: "\(folder)/\(HelperProgram.parser.rawValue)"), 0o700)
     }
 
     /// Waiting for the time limit takes a while.
@@ -141,7 +141,9 @@ import Support
     /// - Returns: what the script and then `view` print. The script has the worker's number in `$worker`.
     func inMidMessage(_ script: String) throws -> String {
         let header = "From: a@b\nContent-Type: text/plain; charset=iso-2022-jp\n\n"
-        let text = String(repeating: "\u{1B}$B" + String(repeating: "$\"", count: 2000) + "\u{1B}(B\n", count: 280) + "\u{1B}$B$$\u{1B}(B\n"
+        let text =
+            String(repeating: "\u{1B}$B" + String(repeating: "$\"", count: 2000) + "\u{1B}(B\n", count: 280)
+            + "\u{1B}$B$$\u{1B}(B\n"
         try put(header + text, at: "\(bob.home)/mail")
         let holding = """
             sh -c 'echo $$ >viewer; exec mayfly view mail' | {

@@ -189,7 +189,7 @@ import Support
     }
 
     @Test func aViewThatNobodyReadsGoesAfterFiveMinutes() throws {
-        // The guardian outlives faketime's wrapper, so the library is loaded by hand. It then changes the environment
+        // The cleaner outlives faketime's wrapper, so the library is loaded by hand. It then changes the environment
         // before main, which must not cost us our arguments.
         let fast = "LD_PRELOAD=$(ls /usr/lib/*/faketime/libfaketime.so.1) FAKETIME='+0 x100' mayfly open \"$1\""
         #expect(try bob.shell(fast, path).text.hasSuffix("message.eml\n"))

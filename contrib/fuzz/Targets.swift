@@ -5,12 +5,12 @@ import Glibc
 enum Target: String, CaseIterable {
     case envelope, records, armor, header, packets, texts, backup, addresses, drafts, mbox, frames, answers
     case calendar, winmail, rtf, smime, words, openpgp, entries, queries, replies
-    case hybrid, slips, cards, folders, imap
+    case hybrid, recipientInfos, cards, folders, imap
 
     func run(_ input: Bytes) throws {
         switch self {
         case .imap: try Self.readResponses(input)
-        case .slips: try Self.readSlip(input)
+        case .recipientInfos: try Self.readRecipientInfo(input)
         case .cards: try Self.readCards(input)
         case .folders: Self.readFolderName(input.text)
         case .envelope, .hybrid: _ = try Fixed.shared.reader.open(Blob(input).source(chunkSize: 999), keeping: 1000)
@@ -43,7 +43,7 @@ enum Target: String, CaseIterable {
         switch self {
         case .envelope: return fixed.letter
         case .hybrid: return try fixed.sealed(to: fixed.hybridKey.publicKey(), card: fixed.card())
-        case .slips: return try Self.slipSeed()
+        case .recipientInfos: return try Self.recipientInfoSeed()
         case .cards: return try fixed.card().armored.bytes
         case .folders: return "Entw&APw-rfe/R&-D".bytes
         case .records:
@@ -100,8 +100,10 @@ enum Target: String, CaseIterable {
     private static func readRecords(_ input: Bytes) throws {
         let fixed = Fixed.shared
         let header = try Header(reading: BufferedSource(Blob(fixed.letter).source()))
-        let slip = try Slip.decode(Secret(Bytes(zeros: Slip.size(in: .classical)))).slip
-        let signer = input.first == 0 ? nil : PayloadReader.Signer(slip: slip, key: fixed.key.publicKey)
+        let recipientInfo = try RecipientInfo.decode(Secret(Bytes(zeros: RecipientInfo.size(in: .classical))))
+            .recipientInfo
+        let signer =
+            input.first == 0 ? nil : PayloadReader.Signer(recipientInfo: recipientInfo, key: fixed.key.publicKey)
         var reader = try PayloadReader(Blob(input).slice(from: 1).source(chunkSize: 7), header: header, signer: signer)
         _ = try reader.read { _ in }
     }
@@ -188,11 +190,11 @@ enum Target: String, CaseIterable {
         _ = MailOrText.outgoing(header, start: input[...])
         let outer = try OuterHeader.forLetter(header, messageID: "<1@example.org>", sender: { nil }, recipients: [])
         precondition(HeaderBlock(outer).isWellFormed)
-        var excerpt = Excerpt()
-        excerpt.text = input.text
+        var quotation = Quotation()
+        quotation.text = input.text
         precondition(
             input.text.chunk.allSatisfy { $0.isSpace || ">|".utf8.contains($0) }
-                || Disclosure.held(of: excerpt, subject: "", text: input.text).text)
+                || Disclosure.held(of: quotation, subject: "", text: input.text).text)
     }
 
     private static func readFrame(_ input: Bytes) throws {
@@ -235,7 +237,9 @@ enum Target: String, CaseIterable {
 final class WorkerLink: ParserLink, @unchecked Sendable {
     private let answer: (Bytes) throws -> Bytes
 
-    init(_ piece: Piece = .parser) throws { answer = piece == .parser ? Responder().answer : FormatResponder.answer }
+    init(_ program: HelperProgram = .parser) throws {
+        answer = program == .parser ? Responder().answer : FormatResponder.answer
+    }
 
     func exchange(_ request: Bytes) throws -> Bytes { try answer(request) }
 }

@@ -10,19 +10,19 @@ public final class BackgroundSync {
     /// The exit status of a `sync` that could not reach a server.
     private static let offlineStatus: Int32 = 68
 
-    private let account: Account
+    private let profile: UserProfile
     private var running: (process: Subprocess, errors: File)?
     private var said = Bytes()
     private var isAskedAgain = false
     private var lastStatus: Int32 = 0
 
-    init(_ account: Account) { self.account = account }
+    init(_ profile: UserProfile) { self.profile = profile }
 
-    public var hasAccounts: Bool { !account.providers.isEmpty }
+    public var hasAccounts: Bool { !profile.providers.isEmpty }
 
     /// For the status line.
     public var facts: [String] {
-        let waiting = account.providers.flatMap(Outbox.items).count
+        let waiting = profile.providers.flatMap(Outbox.items).count
         let state =
             running != nil
             ? "fetching" : lastStatus == Self.offlineStatus ? "offline" : lastStatus != 0 ? "sync failed" : nil
@@ -45,7 +45,7 @@ public final class BackgroundSync {
         if hasAccounts { _ = try? launch(errors: nil) }
     }
 
-    /// Tells the person what one that has ended had to say.
+    /// Tells the user what one that has ended had to say.
     public func check() throws {
         guard let (process, errors) = running else { return }
         while errors.isReadable(withinMilliseconds: 0), let chunk = try errors.next() {
@@ -53,7 +53,7 @@ public final class BackgroundSync {
         }
         guard let status = try process.wait(milliseconds: 0) else { return }
         if let first = said.text.lines.first(where: { $0.hasPrefix("mayfly: ") }) {
-            account.person.tell(String(first.dropFirst("mayfly: ".count)))
+            profile.ui.tell(String(first.dropFirst("mayfly: ".count)))
         }
         (running, said, lastStatus) = (nil, [], status)
         guard isAskedAgain else { return }
@@ -62,7 +62,7 @@ public final class BackgroundSync {
     }
 
     private func launch(errors: File?) throws -> Subprocess {
-        let options = ["--maildir", account.maildir.path] + (account.locations.home.map { ["--home", $0] } ?? [])
+        let options = ["--maildir", profile.maildir.path] + (profile.locations.home.map { ["--home", $0] } ?? [])
         var descriptors = try Subprocess.silence()
         descriptors[2] = errors ?? descriptors[2]
         return try Subprocess([ThisProcess.executable, "sync"] + options, descriptors: descriptors, detached: true)

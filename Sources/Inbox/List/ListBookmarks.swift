@@ -12,8 +12,8 @@ extension MessageList {
 
     public func bookmark(at row: Int) -> Bookmark {
         let entry = entry(at: row)
-        let peers = glances.places.filter { glances.arrival(at: $0) == entry.arrival }
-        return Bookmark(entry: entry, peers: Set(peers.map { glances.entry(at: $0).place }))
+        let peers = table.places.filter { table.arrival(at: $0) == entry.arrival }
+        return Bookmark(entry: entry, peers: Set(peers.map { table.entry(at: $0).place }))
     }
 
     /// The row that shows a message, or else its conversation.
@@ -27,7 +27,7 @@ extension MessageList {
     }
 
     private func row(arrival: Int, where isWanted: (Entry) -> Bool) -> Int? {
-        func isIt(_ place: Int) -> Bool { glances.arrival(at: place) == arrival && isWanted(glances.entry(at: place)) }
+        func isIt(_ place: Int) -> Bool { table.arrival(at: place) == arrival && isWanted(table.entry(at: place)) }
         return items.firstIndex { isIt($0.place) || $0.nodes.dropFirst().contains { isIt(place(of: $0)) } }
     }
 }

@@ -6,15 +6,15 @@ import Search
 
 /// Tags, and what is done to messages.
 extension MessageList {
-    func entries(at row: Int) -> [Entry] { places(at: row).map(glances.entry) }
+    func entries(at row: Int) -> [Entry] { places(at: row).map(table.entry) }
 
-    public func choice(at row: Int) -> Choice { Choice(entries(at: row), shown: shownStamp) }
+    public func choice(at row: Int) -> ChosenMessages { ChosenMessages(entries(at: row), shown: shownStamp) }
 
     /// Tags outlast a search, but only those in sight count.
     public var taggedCount: Int { tagged.keys.count(where: isInSight) }
 
-    public var taggedChoice: Choice {
-        Choice(entries(in: Set(tagged.keys.filter(isInSight))), isByTags: true) { tagged[$0.place] }
+    public var taggedChoice: ChosenMessages {
+        ChosenMessages(entries(in: Set(tagged.keys.filter(isInSight))), isByTags: true) { tagged[$0.place] }
     }
 
     public mutating func toggleTag(at row: Int) {
@@ -30,16 +30,16 @@ extension MessageList {
 
     public mutating func untagAll() { tagged = [:] }
 
-    /// Takes in what the person has done, long before the folders could be listed again.
+    /// Takes in what the user has done, long before the folders could be listed again.
     public mutating func note(_ changes: [(before: Entry, after: Entry)]) {
         let byInode = Dictionary(grouping: changes, by: \.before.file.inode)
         var found = search?.found
-        for place in glances.places {
-            let candidates = byInode[glances.inode(at: place)]
-            guard let change = candidates?.first(where: { $0.before.place == glances.entry(at: place).place }) else {
+        for place in table.places {
+            let candidates = byInode[table.inode(at: place)]
+            guard let change = candidates?.first(where: { $0.before.place == table.entry(at: place).place }) else {
                 continue
             }
-            glances.rename(at: place, to: change.after)
+            table.rename(at: place, to: change.after)
             if found?.contains(change.before.place) == true { found?.insert(change.after.place) }
             if change.before.folder != change.after.folder { tagged[change.before.place] = nil }
         }
@@ -63,8 +63,8 @@ extension MessageList {
     private func entries(in places: Set<MessagePlace>) -> [Entry] {
         guard !places.isEmpty else { return [] }
         let inodes = Set(places.map(\.identity.inode))
-        let likely = order.filter { inodes.contains(glances.inode(at: $0)) }
-        return likely.map(glances.entry).filter { places.contains($0.place) }
+        let likely = order.filter { inodes.contains(table.inode(at: $0)) }
+        return likely.map(table.entry).filter { places.contains($0.place) }
     }
 
     private func isInSight(_ place: MessagePlace) -> Bool {

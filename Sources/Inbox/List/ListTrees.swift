@@ -22,16 +22,16 @@ extension MessageList {
         layOutTrees()
     }
 
-    mutating func plant(_ chosen: [Int], guests: [Int]) {
-        threaded = chosen + guests
+    mutating func buildTrees(_ chosen: [Int], sentInThreads: [Int]) {
+        threaded = chosen + sentInThreads
         let unknown = ThreadLinks(name: nil, alias: nil, parent: nil, origin: 0)
         var (links, dates) = ([ThreadLinks](), [Seconds]())
         links.reserveCapacity(threaded.count)
         dates.reserveCapacity(threaded.count)
         for place in threaded {
-            let placing = glances.placing(at: place)
-            links.append(placing?.links ?? unknown)
-            dates.append(placing?.date ?? 0)
+            let threadKey = table.threadKey(at: place)
+            links.append(threadKey?.links ?? unknown)
+            dates.append(threadKey?.date ?? 0)
         }
         forest = ThreadForest(links, dates: dates) { $0 >= chosen.count }
         layOutTrees()
@@ -50,7 +50,7 @@ extension MessageList {
         }
     }
 
-    private func key(of tree: Range<Int>) -> Int { glances.placing(at: place(of: tree.lowerBound))?.links.origin ?? 0 }
+    private func key(of tree: Range<Int>) -> Int { table.threadKey(at: place(of: tree.lowerBound))?.links.origin ?? 0 }
     func place(of node: Int) -> Int { threaded[forest.nodes[node].place] }
 
     /// A folded row stands for its conversation, less the sent mail that is only shown in it.

@@ -12,13 +12,13 @@ import Send
 
 /// What the inbox may do with the maildir. It hands out text and no keys.
 public final class Mailbox {
-    private let account: Account
+    private let profile: UserProfile
     /// Replaced when the keys change.
     private var vault: Vault
     /// Counts those changes, after each of which any status may differ.
     public private(set) var keyChanges = 0
     private var reportedKeyChanges = 0
-    private let lasting: LastingVault
+    private let session: VaultSession
     public let sync: BackgroundSync
     /// Made beside the first listing, since the kernel takes a while over a large folder.
     private var watcher: MaildirWatcher?
@@ -26,45 +26,45 @@ public final class Mailbox {
     private var mayHaveMissedChange = false
     private var reportedSkips: String?
 
-    public init(_ account: Account, _ vault: Vault, speakingTo person: any Person) throws {
-        self.account = account.speaking(to: person)
+    public init(_ profile: UserProfile, _ vault: Vault, speakingTo ui: any UserInterface) throws {
+        self.profile = profile.speaking(to: ui)
         self.vault = vault
-        try account.maildir.createIfMissing()
+        try profile.maildir.createIfMissing()
 
-        sync = BackgroundSync(self.account)
-        lasting = LastingVault(self.account, vault)
+        sync = BackgroundSync(self.profile)
+        session = VaultSession(self.profile, vault)
     }
 
     public var writer: Writer {
-        var writer = Writer(account, vault)
+        var writer = Writer(profile, vault)
         writer.asks = true
         return writer
     }
 
-    public func folders() throws -> Folders { try Folders(account.maildir) }
-    public func name(of folder: Maildir) -> FolderName { folder.name(in: account.maildir) }
-    public func folderCounts() throws -> [FolderCount] { try FolderCount.all(in: account.maildir).counts }
-    func sentFolders() throws -> [Maildir] { try folders().sent(by: account.settings) }
+    public func folders() throws -> Folders { try Folders(profile.maildir) }
+    public func name(of folder: Maildir) -> FolderName { folder.name(in: profile.maildir) }
+    public func folderCounts() throws -> [FolderCount] { try FolderCount.all(in: profile.maildir).counts }
+    func sentFolders() throws -> [Maildir] { try folders().sent(by: profile.settings) }
 
-    /// Whom these letters may stand for, as a person would type them.
+    /// Whom these letters may stand for, as a user would type them.
     public func correspondents(like typed: String) throws -> [String] {
-        try Correspondents(account, vault).matching(typed)
+        try Correspondents(profile, vault).matching(typed)
     }
 
     /// Whether the vault has been locked, or its time has run out, since the inbox opened.
     public var isLocked: Bool {
         let failure = Result { try renewVault() }.failure
-        return failure?.kind == .locked || lasting.hasSeenLock
+        return failure?.kind == .locked || session.hasSeenLock
     }
 
-    /// The person is told of the folders that cannot be listed, once.
+    /// The user is told of the folders that cannot be listed, once.
     /// - Parameter folders: if given, the others may be left out.
-    func glances(in folders: Set<Maildir>?) throws -> Glances {
+    func table(in folders: Set<Maildir>?) throws -> MessageTable {
         guard watcher == nil else { return try listing(of: folders) }
-        let maildir = account.maildir
-        let imprints = { try FolderTree(maildir).parts.map { Imprint($0.info) } }
+        let maildir = profile.maildir
+        let fileVersions = { try FolderTree(maildir).parts.map { FileVersion($0.info) } }
         let start = Clock.milliseconds
-        let before = try imprints()
+        let before = try fileVersions()
         var made: Result<MaildirWatcher, any Error>?
         let first = try Threads.run {
             made = Result { try MaildirWatcher(maildir) }
@@ -72,23 +72,23 @@ public final class Mailbox {
             try listing(of: folders)
         }
         watcher = try made?.get() ?? MaildirWatcher(maildir)
-        mayHaveMissedChange = try imprints() != before || !before.allSatisfy { $0.isSettled(at: start) }
+        mayHaveMissedChange = try fileVersions() != before || !before.allSatisfy { $0.isSettled(at: start) }
         return first
     }
 
     /// Nil if the index can no longer be used.
-    func completing(_ partial: Glances) throws -> Glances? {
-        try Inventory.using(account, vault, refreshing: .names) { try $0.index?.completing(partial) }
+    func completing(_ partial: MessageTable) throws -> MessageTable? {
+        try Inventory.using(profile, vault, refreshing: .names) { try $0.index?.completing(partial) }
     }
 
-    private func listing(of folders: Set<Maildir>?) throws -> Glances {
-        let (glances, skipped) = try Inventory.using(account, vault, refreshing: .names) {
-            (try $0.glances(in: folders), $0.skipped)
+    private func listing(of folders: Set<Maildir>?) throws -> MessageTable {
+        let (table, skipped) = try Inventory.using(profile, vault, refreshing: .names) {
+            (try $0.table(in: folders), $0.skipped)
         }
         let skips = Failure(skipped: skipped)?.what
-        if let skips, skips != reportedSkips { account.person.tell(skips) }
+        if let skips, skips != reportedSkips { profile.ui.tell(skips) }
         reportedSkips = skips
-        return glances
+        return table
     }
 
     /// Whether the mail or the keys have changed since it was last asked.
@@ -102,18 +102,18 @@ public final class Mailbox {
     }
 
     /// One for each, even for a file that cannot be read.
-    func summaries(of glances: [Glance]) -> [Summary] {
-        guard !glances.isEmpty else { return [] }
+    func summaries(of table: [ListedFile]) -> [Summary] {
+        guard !table.isEmpty else { return [] }
         let outcomes = Result {
-            try Inventory.using(account, vault, refreshing: nil) {
-                try Examiner(account, vault, $0).examine(try $0.rows(of: glances))
+            try Inventory.using(profile, vault, refreshing: nil) {
+                try Summarizer(profile, vault, $0).examine(try $0.rows(of: table))
             }
         }
         let gone = Failure(.noSuchFile, "it has gone", hint: "")
-        return glances.indices.map { place in
+        return table.indices.map { place in
             let outcome = Result { try outcomes.get()[place].get() }
             if let summary = try? outcome.get() { return summary }
-            let entry = glances[place].entry
+            let entry = table[place].entry
             return Summary(FileInfo(entry.path).map(entry.stamped) ?? entry, failure: outcome.failure ?? gone)
         }
     }
@@ -127,38 +127,38 @@ public final class Mailbox {
     ) throws {
         var selection = Selection()
         selection.queries =
-            [try query.requiringFolders(of: account.maildir)] + (folder.map { [.term(.folder(name(of: $0)))] } ?? [])
-        var finder = Finder(account, vault)
+            [try query.requiringFolders(of: profile.maildir)] + (folder.map { [.term(.folder(name(of: $0)))] } ?? [])
+        var finder = Finder(profile, vault)
         finder.progress = progress
         _ = try finder.find(selection) { report($0.map(\.entry.place)) }
     }
 
-    public func read(_ entry: Entry) throws -> Reading { try Reading(account, vault, try MailFile(entry)) }
+    public func read(_ entry: Entry) throws -> Reading { try Reading(profile, vault, try MailFile(entry)) }
 
     /// For a question: the other folders that shredding would take them from.
-    public func reach(of choice: Choice) throws -> String { try Deleter.reach(of: choice.entries, in: account) }
+    public func reach(of choice: ChosenMessages) throws -> String { try Deleter.reach(of: choice.entries, in: profile) }
 
-    public func shred(_ choice: Choice) throws {
+    public func shred(_ choice: ChosenMessages) throws {
         let files = try choice.entries.map(MailFile.init)
         // Only now, since `Deleter` spares what changes after it was opened.
         _ = try choice.unchanged()
-        try Deleter(account, vault).shred(files, isAgreed: true)
+        try Deleter(profile, vault).shred(files, isAgreed: true)
     }
 
     /// Adds the keys that a message holds, and says what came of each.
     public func importKeys(from entry: Entry) throws -> [String] {
-        try KeyImport(account, vault).run(on: try MailFile(entry)).map(\.description)
+        try KeyImport(profile, vault).run(on: try MailFile(entry)).map(\.description)
     }
 
     /// The contact who signed it.
     public func author(of summary: Summary) throws -> Contact? {
-        try summary.synopsis.author.flatMap(vault.addressBook.contact(fingerprint:))
+        try summary.metadata.author.flatMap(vault.addressBook.contact(fingerprint:))
     }
 
-    public func block(_ contact: Contact) throws { try ContactEditor(account, vault).setBlocked(contact, true) }
+    public func block(_ contact: Contact) throws { try ContactEditor(profile, vault).setBlocked(contact, true) }
 
     private func renewVault() throws {
-        let current = try lasting.current()
+        let current = try session.current()
         if current !== vault { keyChanges += 1 }
         vault = current
     }

@@ -30,7 +30,7 @@ public struct MessageList {
         public let summary: Summary?
         public let isUnread: Bool
         public let isTagged: Bool
-        /// Whether the person wrote it, so that its recipients tell more than its sender.
+        /// Whether the user wrote it, so that its recipients tell more than its sender.
         public let isOwn: Bool
         /// Set if that is not the open one.
         public let folder: FolderName?
@@ -41,7 +41,7 @@ public struct MessageList {
     }
 
     struct Item {
-        /// In `glances`.
+        /// In `table`.
         let place: Int
         /// In `forest`, which the messages of a folded conversation follow.
         var nodes = 0..<0
@@ -56,7 +56,7 @@ public struct MessageList {
 
     private let mailbox: Mailbox
     var items: [Item] = []
-    var glances = Glances(listed: [])
+    var table = MessageTable(listed: [])
     /// Their places, newest first.
     var order: [Int] = []
     /// Whether dates have been learned since they were sorted.
@@ -65,11 +65,11 @@ public struct MessageList {
     private var keyChanges = 0
     /// Each file as it was when it was tagged.
     var tagged: [MessagePlace: FileStamp] = [:]
-    /// As `glances` numbers them.
+    /// As `table` numbers them.
     private var folderNumber: Int32 = 0
     private var sentFolderNumbers: [Int32] = []
     var forest = ThreadForest([], dates: [])
-    /// The place in `glances` of each message in the forest.
+    /// The place in `table` of each message in the forest.
     var threaded: [Int] = []
     var foldsAll = false
     /// The conversations that are not as `foldsAll` has it.
@@ -82,7 +82,7 @@ public struct MessageList {
 
     public var count: Int { items.count }
 
-    public func entry(at row: Int) -> Entry { glances.entry(at: items[row].place) }
+    public func entry(at row: Int) -> Entry { table.entry(at: items[row].place) }
 
     public func line(at row: Int) -> Line {
         let item = items[row]
@@ -96,37 +96,37 @@ public struct MessageList {
             branch: item.nodes.first.map(forest.drawing) ?? "", count: max(item.nodes.count, 1))
     }
 
-    public func hasUnread(at row: Int) -> Bool { places(at: row).contains { glances.isUnread(at: $0) } }
+    public func hasUnread(at row: Int) -> Bool { places(at: row).contains { table.isUnread(at: $0) } }
 
     /// - Parameter forDrawingOnly: leaves out the folders that the rows do not need, until `complete`.
     public mutating func reload(forDrawingOnly: Bool = false) throws {
         if keyChanges != mailbox.keyChanges { forgetSummaries() }
         keyChanges = mailbox.keyChanges
         let sentFolders = try mailbox.sentFolders()
-        glances = try mailbox.glances(in: forDrawingOnly ? Set(sentFolders + [folder]) : nil)
-        folderNumber = glances.number(of: folder)
-        sentFolderNumbers = sentFolders.map { glances.number(of: $0) }
-        for place in glances.places where !summaries.isEmpty && !glances.hasPlacing(at: place) {
-            if let known = summaries[identity(at: place)] { glances.learn(known.synopsis, at: place) }
+        table = try mailbox.table(in: forDrawingOnly ? Set(sentFolders + [folder]) : nil)
+        folderNumber = table.number(of: folder)
+        sentFolderNumbers = sentFolders.map { table.number(of: $0) }
+        for place in table.places where !summaries.isEmpty && !table.hasThreadKey(at: place) {
+            if let known = summaries[identity(at: place)] { table.learn(known.metadata, at: place) }
         }
-        order = glances.places.reversed()
+        order = table.places.reversed()
         sort()
         untagChanged()
     }
 
     /// Leaves the rows as they are. False if it takes a `reload` instead.
     public mutating func complete() throws -> Bool {
-        guard glances.onlyFolders != nil else { return true }
-        guard let whole = try mailbox.completing(glances) else { return false }
-        order += whole.places.dropFirst(glances.places.count).reversed()
-        glances = whole
+        guard table.onlyFolders != nil else { return true }
+        guard let whole = try mailbox.completing(table) else { return false }
+        order += whole.places.dropFirst(table.places.count).reversed()
+        table = whole
         needsSorting = true
         return true
     }
 
     public mutating func open(_ folder: Maildir) {
         self.folder = folder
-        folderNumber = glances.number(of: folder)
+        folderNumber = table.number(of: folder)
         search = nil
         untagAll()
     }
@@ -143,15 +143,15 @@ public struct MessageList {
     /// Opens what these rows show or stand for. True if the list has changed by that.
     public mutating func load(rows: Range<Int>) -> Bool {
         let wanted = rows.flatMap { [items[$0].place] + places(at: $0) }.distinct.filter { !hasSummary(at: $0) }
-        let placings = wanted.map(glances.placing)
+        let threadKeys = wanted.map(table.threadKey)
         // Among those that came in one second, the dates decide.
-        let undated = Set(wanted.filter { !glances.hasPlacing(at: $0) }.map(glances.arrival))
+        let undated = Set(wanted.filter { !table.hasThreadKey(at: $0) }.map(table.arrival))
         let tied =
             undated.isEmpty
-            ? [] : order.filter { !glances.hasPlacing(at: $0) && undated.contains(glances.arrival(at: $0)) }
+            ? [] : order.filter { !table.hasThreadKey(at: $0) && undated.contains(table.arrival(at: $0)) }
         let loaded = load(places: (wanted + tied).distinct)
-        let wasMisplaced = zip(wanted, placings).contains { $1 != nil && $1 != glances.placing(at: $0) }
-        let hasBlocked = loaded.contains { $0.synopsis.status == .blocked }
+        let wasMisplaced = zip(wanted, threadKeys).contains { $1 != nil && $1 != table.threadKey(at: $0) }
+        let hasBlocked = loaded.contains { $0.metadata.status == .blocked }
         guard tied.count > undated.count || wasMisplaced || hasBlocked else { return false }
         needsSorting = true
         arrange(threaded: isThreaded)
@@ -160,7 +160,7 @@ public struct MessageList {
 
     /// The messages that must be opened before there can be trees.
     public func unthreaded() -> [Int] {
-        order.filter { !glances.hasPlacing(at: $0) && (isChosen($0) || isGuest($0)) }
+        order.filter { !table.hasThreadKey(at: $0) && (isChosen($0) || isSentInThread($0)) }
     }
 
     public mutating func open(unthreaded places: [Int]) {
@@ -172,59 +172,63 @@ public struct MessageList {
     public mutating func arrange(threaded: Bool) {
         isThreaded = threaded
         if needsSorting { sort() }
-        var (chosen, guests) = ([Int](), [Int]())
+        var (chosen, sentInThreads) = ([Int](), [Int]())
         chosen.reserveCapacity(order.count)
         for place in unblocked() {
-            if isChosen(place) { chosen.append(place) } else if threaded, isGuest(place) { guests.append(place) }
+            if isChosen(place) {
+                chosen.append(place)
+            } else if threaded, isSentInThread(place) {
+                sentInThreads.append(place)
+            }
         }
         messageCount = chosen.count
-        unreadCount = chosen.count(where: glances.isUnread)
-        if threaded { plant(chosen, guests: guests) } else { items = chosen.map { Item(place: $0) } }
+        unreadCount = chosen.count(where: table.isUnread)
+        if threaded { buildTrees(chosen, sentInThreads: sentInThreads) } else { items = chosen.map { Item(place: $0) } }
     }
 
     func isChosen(_ place: Int) -> Bool {
-        let isHere = glances.folderNumber(at: place) == folderNumber
+        let isHere = table.folderNumber(at: place) == folderNumber
         guard let search else { return isHere }
-        return (isHere || search.isEverywhere) && search.inodes.contains(glances.inode(at: place))
-            && search.found.contains(glances.entry(at: place).place)
+        return (isHere || search.isEverywhere) && search.inodes.contains(table.inode(at: place))
+            && search.found.contains(table.entry(at: place).place)
     }
 
-    private func isGuest(_ place: Int) -> Bool { search == nil && isSent(place) }
-    private func isSent(_ place: Int) -> Bool { sentFolderNumbers.contains(glances.folderNumber(at: place)) }
-    private func identity(at place: Int) -> MessageIdentity { glances.entry(at: place).identity }
+    private func isSentInThread(_ place: Int) -> Bool { search == nil && isSent(place) }
+    private func isSent(_ place: Int) -> Bool { sentFolderNumbers.contains(table.folderNumber(at: place)) }
+    private func identity(at place: Int) -> MessageIdentity { table.entry(at: place).identity }
 
     /// False again once the file has changed, since a new one can have the name and the inode of an old one.
     private func hasSummary(at place: Int) -> Bool {
-        let entry = glances.entry(at: place)
+        let entry = table.entry(at: place)
         guard let summary = summaries[entry.identity] else { return false }
         guard let info = FileInfo(entry.path) else { return true }
         return summary.entry.stamp?.hasSameContents(as: FileStamp(info)) == true
     }
 
     private func unblocked() -> [Int] {
-        let blocked = Set(summaries.filter { $0.value.synopsis.status == .blocked }.keys)
+        let blocked = Set(summaries.filter { $0.value.metadata.status == .blocked }.keys)
         guard !blocked.isEmpty else { return order }
         let inodes = Set(blocked.map(\.inode))
-        return order.filter { !inodes.contains(glances.inode(at: $0)) || !blocked.contains(identity(at: $0)) }
+        return order.filter { !inodes.contains(table.inode(at: $0)) || !blocked.contains(identity(at: $0)) }
     }
 
     @discardableResult
     private mutating func load(places: [Int]) -> [Summary] {
-        let loaded = mailbox.summaries(of: places.map { glances[$0] })
+        let loaded = mailbox.summaries(of: places.map { table[$0] })
         for (place, summary) in zip(places, loaded) {
             summaries[identity(at: place)] = summary
-            glances.learn(summary.synopsis, at: place)
+            table.learn(summary.metadata, at: place)
         }
         return loaded
     }
 
     private mutating func sort() {
-        order.sort { [glances] left, right in
-            let arrivals = (left: glances.arrival(at: left), right: glances.arrival(at: right))
+        order.sort { [table] left, right in
+            let arrivals = (left: table.arrival(at: left), right: table.arrival(at: right))
             guard arrivals.left == arrivals.right else { return arrivals.left > arrivals.right }
-            let dates = (left: glances.placing(at: left)?.date ?? 0, right: glances.placing(at: right)?.date ?? 0)
+            let dates = (left: table.threadKey(at: left)?.date ?? 0, right: table.threadKey(at: right)?.date ?? 0)
             guard dates.left == dates.right else { return dates.left > dates.right }
-            return glances.entry(at: left).precedes(glances.entry(at: right), dates: (dates.left, dates.right))
+            return table.entry(at: left).precedes(table.entry(at: right), dates: (dates.left, dates.right))
         }
         needsSorting = false
     }

@@ -39,7 +39,7 @@ public final class Parser: Sendable {
 
     init(connect: @escaping @Sendable () throws -> any ParserLink) { self.connect = connect }
 
-    convenience init(_ piece: Piece = .parser) { self.init { try WorkerLink(piece) } }
+    convenience init(_ program: HelperProgram = .parser) { self.init { try WorkerLink(program) } }
 
     /// The result of some work on one mail, with any fault of a parser on the way. A field or a part that a parser
     /// fails on is shown undecoded, and this tells whether the result may be burned or indexed all the same.
@@ -80,7 +80,7 @@ public final class Parser: Sendable {
             return try ask(request, input)
         } catch let failure as Failure where failure.kind == .pastLimit {
             throw Failure(
-                .tryAgain, "cannot make \(thing): \(Piece.parser.rawValue) failed",
+                .tryAgain, "cannot make \(thing): \(HelperProgram.parser.rawValue) failed",
                 hint: "try again; if it persists, run 'mayfly doctor'")
         }
     }

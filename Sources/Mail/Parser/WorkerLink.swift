@@ -5,17 +5,18 @@ import WorkerProtocol
 /// A running mayfly-parser or mayfly-formats, which one thread has at a time.
 final class WorkerLink: ParserLink, @unchecked Sendable {
     private let worker: Worker
-    private let piece: Piece
+    private let program: HelperProgram
 
-    init(_ piece: Piece = .parser) throws {
-        worker = try Worker(piece, within: .parser)
-        self.piece = piece
+    init(_ program: HelperProgram = .parser) throws {
+        worker = try Worker(program, within: .parser)
+        self.program = program
     }
 
     func exchange(_ request: Bytes) throws -> Bytes {
         let channel = worker.channel
         let size = request.count
-        let seconds = piece == .parser ? RequestLimit.seconds(forSize: size) : RequestLimit.secondsToUnwrap(size: size)
+        let seconds =
+            program == .parser ? RequestLimit.seconds(forSize: size) : RequestLimit.secondsToUnwrap(size: size)
         channel.deadline = Clock.uptimeMilliseconds + 1000 * seconds
         try channel.send(request)
         return try channel.receive(limit: RequestLimit.answerSize(forSize: request.count))

@@ -19,14 +19,14 @@ public final class Receiver: Sendable {
     private let vault = Mutex<Vault??>(nil)
 
     /// - Parameter archiveKeyFile: seal to this key, and leave the vault alone.
-    public init(_ account: Account, archiveKeyFile: String? = nil, leavesPlain: Bool = false) throws {
-        settings = account.settings
+    public init(_ profile: UserProfile, archiveKeyFile: String? = nil, leavesPlain: Bool = false) throws {
+        settings = profile.settings
         self.leavesPlain = leavesPlain
         if let archiveKeyFile {
             locked = nil
             archiveKey = try ArchiveKey(path: archiveKeyFile)
         } else {
-            let vault = try account.lockedVault()
+            let vault = try profile.lockedVault()
             locked = vault
             archiveKey = try vault.archiveKey()
         }
@@ -131,7 +131,7 @@ public final class Receiver: Sendable {
     @discardableResult
     public func takeUp(_ search: EnvelopeSearch) -> OpenedMail? {
         guard let vault = vaultIfUnlocked(), let mail = try? Opener(vault, .status).open(search) else { return nil }
-        Intake(vault, telling: Nobody()).takeUp(mail)
+        KeyCollector(vault, telling: SilentInterface()).takeUp(mail)
         return mail
     }
 

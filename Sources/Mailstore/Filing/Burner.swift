@@ -10,13 +10,13 @@ public struct Burner {
     private let tickets: TicketState
     private let maildir: Maildir
     private let scanner: MailScanner
-    private let person: any Person
+    private let ui: any UserInterface
 
-    public init(_ account: Account, _ vault: Vault) {
+    public init(_ profile: UserProfile, _ vault: Vault) {
         tickets = vault.tickets
-        maildir = account.maildir
-        scanner = MailScanner(account.maildir, Opener(vault, .letters))
-        person = account.person
+        maildir = profile.maildir
+        scanner = MailScanner(profile.maildir, Opener(vault, .letters))
+        ui = profile.ui
     }
 
     /// A file that stays is marked seen. Returns whether no file is left.
@@ -32,16 +32,16 @@ public struct Burner {
         return removing
     }
 
-    /// Drafts of release 1.1.0 and before hold the letter's words under the same key as the person's own, so they stay.
+    /// Drafts of release 1.1.0 and before hold the letter's words under the same key as the user's own, so they stay.
     public func tellOfDrafts(quoting letters: [Letter]) {
         guard !letters.isEmpty, let entries = try? maildir.drafts() else { return }
         let ids = Set(letters.map(\.id))
         let quoting = scanner.scan(entries) { entry, mail in
-            let excerpt = try? ExcerptField.read(from: mail.original.header, subject: "", text: "")?.excerpt
-            return excerpt?.letter.map(ids.contains) == true ? entry : nil
+            let quotation = try? QuotationField.read(from: mail.original.header, subject: "", text: "")?.quotation
+            return quotation?.letter.map(ids.contains) == true ? entry : nil
         }
         for entry in quoting.found {
-            person.tell("a kept draft still quotes the burned letter; 'mayfly shred \(entry.handle)' destroys it")
+            ui.tell("a kept draft still quotes the burned letter; 'mayfly shred \(entry.handle)' destroys it")
         }
     }
 }

@@ -13,7 +13,7 @@ struct CarriedKeys: Sendable {
         merger = vault.merger
     }
 
-    func store(from letter: Letter, in contact: Contact, telling person: any Person) throws {
+    func store(from letter: Letter, in contact: Contact, telling ui: any UserInterface) throws {
         // As stored, since `contact` may be a preview.
         guard let stored = try addressBook.contact(fingerprint: contact.fingerprint) else { return }
         guard let block = try carriedKey(of: letter, from: stored), try isNews(block, to: stored) else { return }
@@ -23,7 +23,7 @@ struct CarriedKeys: Sendable {
             // Only an import can ask about a key that holds another's. A revocation of the whole key still counts.
             current.key = holders.isEmpty ? merged : try merge(try block.keeping(subkey: nil), into: current.key)
             guard let holder = holders.first else { return }
-            person.tell("the letter's key holds a key of \(holder.label), so its subkeys were not taken up")
+            ui.tell("the letter's key holds a key of \(holder.label), so its subkeys were not taken up")
         }
     }
 

@@ -44,8 +44,8 @@ public struct CopyToken {
 
     /// Nil if the copy has been edited, or its original has gone.
     public func findOriginal(of copy: Message, in maildir: Maildir) throws -> MailFile? {
-        let survey = try Survey(maildir) { $0.inode == inode }
-        let files = survey.entries.compactMap { try? MailFile($0) }
+        let listing = try MaildirListing(maildir) { $0.inode == inode }
+        let files = listing.entries.compactMap { try? MailFile($0) }
         return try files.first { try ties(copy, to: $0.bytes) }
     }
 

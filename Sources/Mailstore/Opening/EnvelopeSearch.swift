@@ -2,7 +2,7 @@ import Mail
 import Model
 import Octets
 
-/// The envelopes in a mail, wherever a server or a person has put them.
+/// The envelopes in a mail, wherever a server or a user has put them.
 public struct EnvelopeSearch {
     public struct Found {
         public let part: Part

@@ -95,7 +95,7 @@ public struct Locator: Sendable {
 
     /// A mail reader pipes a message without its name, so that is found by its bytes.
     private func path(holding bytes: Blob) throws -> String? {
-        for entry in try Survey(maildir).entries where FileInfo(entry.path)?.size == bytes.count {
+        for entry in try MaildirListing(maildir).entries where FileInfo(entry.path)?.size == bytes.count {
             guard let other = try? MailFile(entry), other.bytes.count == bytes.count else { continue }
             let isSame = try stride(from: 0, to: bytes.count, by: streamChunkSize).allSatisfy {
                 try other.bytes.slice(from: $0).prefix(streamChunkSize) == bytes.slice(from: $0).prefix(streamChunkSize)
@@ -106,7 +106,7 @@ public struct Locator: Sendable {
     }
 }
 
-/// The messages that go by the names which a person typed.
+/// The messages that go by the names which a user typed.
 private struct MessageNames {
     private var matches: [String: [Entry]] = [:]
     private let skipped: [Failure]
@@ -117,9 +117,11 @@ private struct MessageNames {
             numbers.set(0, for: Int(MessageIdentity.shortNumber(fileName: name)))
             if let short = UInt32(name, radix: 16) { numbers.set(0, for: Int(short)) }
         }
-        let survey = try Survey(maildir) { numbers[Int(MessageIdentity.shortNumber(fileName: $0.name))] != nil }
-        skipped = survey.skipped
-        for entry in survey.entries {
+        let listing = try MaildirListing(maildir) {
+            numbers[Int(MessageIdentity.shortNumber(fileName: $0.name))] != nil
+        }
+        skipped = listing.skipped
+        for entry in listing.entries {
             for name in [entry.handle, entry.stem, entry.name, entry.fileName].distinct {
                 matches[name, default: []].append(entry)
             }

@@ -5,7 +5,7 @@ import Octets
 import Platform
 
 /// What a look into every message found, as of one moment.
-public struct Census<Output> {
+public struct FullScan<Output> {
     public var found: [(entry: Entry, output: Output)] = []
     /// Why a message may have been missed. Empty if none can have been.
     public var doubts: [Failure] = []
@@ -14,7 +14,7 @@ public struct Census<Output> {
 /// Opens many messages of one maildir.
 public struct MailScanner {
     /// Each round opens only what is new, so few are needed unless another program never rests.
-    private static let censusRounds = 8
+    private static let fullScanRounds = 8
 
     private let maildir: Maildir
     private let opener: Opener
@@ -45,45 +45,45 @@ public struct MailScanner {
     public func scanAll<Output>(_ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?)
         throws -> [Output]
     {
-        let census = try census(transform)
-        if let failure = Failure(skipped: census.doubts) { throw failure }
-        return census.found.map(\.output)
+        let fullScan = try fullScan(transform)
+        if let failure = Failure(skipped: fullScan.doubts) { throw failure }
+        return fullScan.found.map(\.output)
     }
 
     /// Lists and opens until two listings agree and all that they hold has been opened.
-    public func census<Output>(_ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?)
-        throws -> Census<Output>
+    public func fullScan<Output>(_ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?)
+        throws -> FullScan<Output>
     {
         var results: [MessagePlace: Result<Output?, Failure>] = [:]
-        var survey = try Survey(maildir)
+        var listing = try MaildirListing(maildir)
         var isSettled = false
-        for _ in 0..<Self.censusRounds where !isSettled {
-            let pending = survey.entries.filter {
+        for _ in 0..<Self.fullScanRounds where !isSettled {
+            let pending = listing.entries.filter {
                 results[$0.place]?.failure?.isMissingFile ?? (results[$0.place] == nil)
             }
             for (entry, result) in zip(pending, open(pending, mustParse: true, transform)) {
                 results[entry.place] = result
             }
-            let next = try Survey(maildir)
-            isSettled = next.agrees(with: survey)
-            survey = next
+            let next = try MaildirListing(maildir)
+            isSettled = next.agrees(with: listing)
+            listing = next
         }
-        var census = Census<Output>(doubts: survey.skipped)
+        var fullScan = FullScan<Output>(doubts: listing.skipped)
         if !isSettled {
             let what = "\(maildir.path) kept changing while it was read"
-            census.doubts.append(Failure(.tryAgain, what, hint: "try again once the program that changes it is done"))
+            fullScan.doubts.append(Failure(.tryAgain, what, hint: "try again once the program that changes it is done"))
         }
-        for entry in survey.entries {
+        for entry in listing.entries {
             switch results[entry.place] {
-            case .success(let output?): census.found.append((entry, output))
+            case .success(let output?): fullScan.found.append((entry, output))
             case .success(nil), nil: break
             case .failure(let failure) where failure.kind == .locked: throw failure
             case .failure(let failure):
                 // A folder or a FIFO is certain to be no message.
-                if FileInfo(entry.path)?.kind ?? .regular == .regular { census.doubts.append(failure) }
+                if FileInfo(entry.path)?.kind ?? .regular == .regular { fullScan.doubts.append(failure) }
             }
         }
-        return census
+        return fullScan
     }
 
     /// - Parameter mustParse: whether it is a failure if the parser fails, when a mail may hold more than is found.

@@ -57,20 +57,20 @@ public struct OpenedMail {
     }
 
     public var lifetime: Lifetime { Lifetime(shortestOf: letters.map(\.terms.lifetime)) }
-    public var holdsFleetingLetter: Bool { lifetime != .lasting }
+    public var holdsEphemeralLetter: Bool { lifetime != .lasting }
 
     /// False if the file itself does not open, so that the provider's copy may be the only good one.
     public var isSoundCopy: Bool { isArchived || !letters.isEmpty || status == .spent }
 
     /// The provider has not seen what a reader has made of it.
     public var marksOfEditedCopy: ArchiveMarks {
-        let isFleeting = holdsFleetingLetter || sections.contains(where: \.usedOwnKeyring)
-        return marks.subtracting(.seenByProvider).union(isFleeting ? .fleeting : [])
+        let isEphemeral = holdsEphemeralLetter || sections.contains(where: \.usedOwnKeyring)
+        return marks.subtracting(.seenByProvider).union(isEphemeral ? .ephemeral : [])
     }
 
     /// Whose keys have had a say in how it opened.
-    public var signers: Set<Grounds.Signer> {
-        Set(letters.map { .point($0.sender) } + keyIDs.map(Grounds.Signer.keyID))
+    public var signers: Set<Dependencies.Signer> {
+        Set(letters.map { .point($0.sender) } + keyIDs.map(Dependencies.Signer.keyID))
     }
 
     /// The header to show and to answer by.

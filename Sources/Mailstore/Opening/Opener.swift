@@ -5,11 +5,11 @@ import Octets
 import Platform
 import Policy
 
-/// Works out what a mail is, from its contents alone. It changes nothing; `Intake` takes up what a letter brings.
+/// Works out what a mail is, from its contents alone. It changes nothing; `KeyCollector` takes up what a letter brings.
 public struct Opener: Sendable {
     public enum Scope: Sendable {
         case everything
-        /// The same, with a person at hand for pinentry.
+        /// The same, with a user at hand for pinentry.
         case everythingAttended
         /// Passes over OpenPGP, and the keys that letters carry.
         case letters

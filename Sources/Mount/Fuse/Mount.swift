@@ -24,7 +24,7 @@ final class Mount {
     /// Whether a mount can be made that no other process sees.
     static func canBePrivate(at path: String) throws -> Bool {
         guard access("/dev/fuse", R_OK | W_OK) == 0 else { throw unavailable }
-        let probe = [try Piece.mounter.path(), "probe", path]
+        let probe = [try HelperProgram.mounter.path(), "probe", path]
         return try Subprocess(probe, descriptors: try Subprocess.silence()).wait() == 0
     }
 
@@ -39,7 +39,7 @@ final class Mount {
     func launch(_ command: [String]) throws -> (command: [String], descriptors: [Int32: File]) {
         defer { theirEnd = nil }
         let options = [isPrivate ? "private" : "shared", path]
-        return ([try Piece.mounter.path()] + options + command, theirEnd.map { [8: $0] } ?? [:])
+        return ([try HelperProgram.mounter.path()] + options + command, theirEnd.map { [8: $0] } ?? [:])
     }
 
     /// Serves `system` on another thread while `run` launches the command and waits for it.

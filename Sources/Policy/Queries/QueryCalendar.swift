@@ -1,6 +1,6 @@
 import Octets
 
-/// The dates of a query, in the person's zone.
+/// The dates of a query, in the user's zone.
 public struct QueryCalendar {
     /// In days. Far from where arithmetic could overflow.
     private static let farthest = 1_000_000

@@ -29,7 +29,7 @@ public enum QueryPrefix: String, CaseIterable, Sendable {
         "after": .date, "filename": .attachment, "msgid": .id,
     ]
 
-    /// The one that this word starts with, or misses by a slip of the finger.
+    /// The one that this word starts with, or misses by a typo.
     public static func resembling(_ word: String) -> QueryPrefix? {
         let name = word.prefix { $0 != ":" }.lowercased()
         guard word.dropFirst(name.count + 1).first.map({ $0 != "/" && $0 != " " }) == true else { return nil }

@@ -11,13 +11,13 @@ import Policy
 public struct Composition {
     public var fields: [(name: String, value: String)] = []
     public var text = ""
-    public var attachments: [Enclosure] = []
-    /// The labels of the attachments that the person has added, and that a forward has not taken over.
+    public var attachments: [OutgoingAttachment] = []
+    /// The labels of the attachments that the user has added, and that a forward has not taken over.
     var ownFiles: Set<String> = []
     public var options = SealOptions()
-    var excerpt: Excerpt?
+    var quotation: Quotation?
     public var clear = ClearConsent()
-    /// It may go with no words of the person's own.
+    /// It may go with no words of the user's own.
     public internal(set) var isForward = false
     /// The kept draft that this one takes the place of.
     var resumed: MailFile?
@@ -48,7 +48,7 @@ public struct Composition {
     /// Takes a copy, since the file may be in a view that is wiped before the mail is sent.
     public mutating func attach(_ path: String) throws {
         let contents = try Spool.holding(try File(reading: path).copy)
-        let file = Enclosure(name: Files.name(of: path), contents: contents)
+        let file = OutgoingAttachment(name: Files.name(of: path), contents: contents)
         attachments.append(file)
         ownFiles.insert(file.label)
     }
@@ -103,11 +103,11 @@ public struct Composition {
     public var subject: String { values("subject").joined(separator: " ") }
 
     public var held: Disclosure.Held {
-        excerpt.map { Disclosure.held(of: $0, subject: subject, text: text, hasFiles: hasAttachments) }
+        quotation.map { Disclosure.held(of: $0, subject: subject, text: text, hasFiles: hasAttachments) }
             ?? Disclosure.Held(text: false, subject: false)
     }
 
-    public var quoted: Quoted? { excerpt.map { Quoted(excerpt: $0, held: held) } }
+    public var quoted: HeldQuotation? { quotation.map { HeldQuotation(quotation: $0, held: held) } }
 
     func asSent(under messageID: String) -> Sent {
         Sent(messageID: messageID, subject: subject, text: text, attachmentSizes: attachments.map(\.contents.count))
@@ -116,20 +116,20 @@ public struct Composition {
     /// The ID that it went to some under, if it has not changed since.
     var earlierID: String? { partlySent.flatMap { $0 == asSent(under: $0.messageID) ? $0.messageID : nil } }
 
-    /// Without all that it holds of its excerpt.
+    /// Without all that it holds of its quotation.
     func redacted() -> Composition {
-        guard let excerpt else { return self }
+        guard let quotation else { return self }
         var rest = self
-        rest.excerpt = nil
-        rest.setSubject(Disclosure.redacted(subject: subject, of: excerpt))
-        rest.text = Disclosure.redacted(text: text, of: excerpt)
+        rest.quotation = nil
+        rest.setSubject(Disclosure.redacted(subject: subject, of: quotation))
+        rest.text = Disclosure.redacted(text: text, of: quotation)
         if needsMending {
             let lines = rest.text.lines.map {
-                $0.lowercased().hasPrefix("subject") ? Disclosure.redacted(subject: $0, of: excerpt) : $0
+                $0.lowercased().hasPrefix("subject") ? Disclosure.redacted(subject: $0, of: quotation) : $0
             }
             rest.text = lines.joined(separator: "\n")
         }
-        if excerpt.isForward { rest.attachments.removeAll { !ownFiles.contains($0.label) } }
+        if quotation.isForward { rest.attachments.removeAll { !ownFiles.contains($0.label) } }
         return rest
     }
 
@@ -137,7 +137,7 @@ public struct Composition {
     /// - Parameter isKept: whether it is to be taken up again, and not sent.
     public func message(isKept: Bool = false) throws -> Blob {
         let own = [
-            (Self.clearWord, clear.isForAll), (Self.forwardWord, excerpt?.isForward == true),
+            (Self.clearWord, clear.isForAll), (Self.forwardWord, quotation?.isForward == true),
             (Self.sealedApartWord, endsWithSealedQuotation), (Self.partlySentWord, earlierID != nil),
         ].filter(\.1).map(\.0)
         let id = isKept ? earlierID.map { [("Message-ID", $0)] } ?? [] : []
@@ -149,7 +149,7 @@ public struct Composition {
     }
 }
 
-extension Enclosure {
+extension OutgoingAttachment {
     /// Tells it from the other files of one draft.
     public var label: String { "\(contents.count) \(name)" }
 }

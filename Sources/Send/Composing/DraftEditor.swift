@@ -12,12 +12,12 @@ struct DraftEditor {
     private static let graceMilliseconds = 2000
     private let editor: String
     private let readers: Readers
-    private let person: any Person
+    private let ui: any UserInterface
 
-    init(_ account: Account) {
-        editor = account.chosenEditor ?? "vi"
-        readers = Readers(account)
-        person = account.person
+    init(_ profile: UserProfile) {
+        editor = profile.chosenEditor ?? "vi"
+        readers = Readers(profile)
+        ui = profile.ui
     }
 
     /// False if the editor failed.
@@ -47,7 +47,7 @@ struct DraftEditor {
             var reader = try readers.prepare(
                 ReaderEnvironment.arguments(running: editor, on: path, isEditing: true), in: view)
             reader.input = File.standardInput.isTerminal ? nil : Terminal()?.file
-            return try person.lendingTerminal { try readers.run(reader, named: editor, meanwhile: follow) }
+            return try ui.lendingTerminal { try readers.run(reader, named: editor, meanwhile: follow) }
         }
         if view.isOpen {
             let unsaved = (try? ending.get()) == 0 && !ThisProcess.isAskedToEnd ? nil : rescue(in: view)

@@ -61,7 +61,7 @@ extension Composition {
     }
 
     /// - Parameter held: the attachments that it had, by their paths.
-    private mutating func parse(_ saved: Bytes, held: [String: Enclosure]) throws {
+    private mutating func parse(_ saved: Bytes, held: [String: OutgoingAttachment]) throws {
         needsMending = false
         let header = HeaderBlock(saved)
         let typed = header.mboxLine.isEmpty ? header.soundFields.prefix(while: Self.isMeantAsField) : []

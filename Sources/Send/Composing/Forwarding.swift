@@ -19,21 +19,21 @@ extension Writer {
         }
         var text = ""
         if asAttachment {
-            var file = Enclosure(name: "forwarded.eml", contents: try Self.whole(reading, fields: fields))
-            file.mediaType = Enclosure.messageType
+            var file = OutgoingAttachment(name: "forwarded.eml", contents: try Self.whole(reading, fields: fields))
+            file.mediaType = OutgoingAttachment.messageType
             forward.attachments = [file]
         } else {
-            let belongings = try reading.belongings()
-            text = fields.map { "\($0): \($1)\n" }.joined() + "\n" + belongings.text.safeText.trimmed + "\n"
+            let textAndAttachments = try reading.textAndAttachments()
+            text = fields.map { "\($0): \($1)\n" }.joined() + "\n" + textAndAttachments.text.safeText.trimmed + "\n"
             forward.text = "\n-------- Forwarded message --------\n" + text + forward.text
-            forward.attachments = belongings.attachments
+            forward.attachments = textAndAttachments.attachments
         }
-        forward.excerpt = try Excerpt(of: mail, sections: mail.readable, text: text)
-        forward.excerpt?.isForward = true
+        forward.quotation = try Quotation(of: mail, sections: mail.readable, text: text)
+        forward.quotation?.isForward = true
         return forward
     }
 
-    /// Decrypted, and without what only the person or mayfly should see.
+    /// Decrypted, and without what only the user or mayfly should see.
     private static func whole(_ reading: Reading, fields: [(String, String)]) throws -> Blob {
         let mail = reading.mail
         var message: (header: HeaderBlock, body: Blob)? = (mail.original.header, mail.original.body)
@@ -43,9 +43,10 @@ extension Writer {
         }
         return try Spool.holding { output in
             guard let (header, body) = message, header.looksLikeMail, header.isWellFormed else {
-                let belongings = try reading.belongings()
+                let textAndAttachments = try reading.textAndAttachments()
                 return try Composer.write(
-                    fields: fields, text: Blob(belongings.text.bytes), attachments: belongings.attachments, to: output)
+                    fields: fields, text: Blob(textAndAttachments.text.bytes),
+                    attachments: textAndAttachments.attachments, to: output)
             }
             let kept = header.without(MailOrText.privateFields).fields.filter { !$0.isForgeable }
             try output.write(kept.flatMap(\.normalized) + [ASCII.lineFeed])

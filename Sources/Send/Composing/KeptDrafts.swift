@@ -13,23 +13,23 @@ public struct KeptDrafts {
     /// Marks a draft whose text is the editor's whole file. It has no recipients, so no release sends it as it is.
     private static let mendingField = "X-Mayfly-Needs-Mending"
 
-    private let account: Account
-    private var maildir: Maildir { account.maildir }
+    private let profile: UserProfile
+    private var maildir: Maildir { profile.maildir }
     private let locator: Locator
     /// Nil while the vault is locked. Keeping a draft needs only the archive key.
     private let opener: Opener?
     private let quotationKeys: QuotationKeys?
     private let archiver: Archiver
-    private let person: any Person
+    private let ui: any UserInterface
 
-    public init(_ account: Account, _ vault: Vault?) throws {
-        self.account = account
-        locator = account.locator
+    public init(_ profile: UserProfile, _ vault: Vault?) throws {
+        self.profile = profile
+        locator = profile.locator
         opener = vault.map { Opener($0, .letters) }
         quotationKeys = vault.map(QuotationKeys.init)
         archiver = Archiver(
-            key: try account.lockedVault().archiveKey(), settings: account.settings)
-        person = account.person
+            key: try profile.lockedVault().archiveKey(), settings: profile.settings)
+        ui = profile.ui
     }
 
     /// A kept draft. If `name` is nil, the newest that was not written on another device.
@@ -56,17 +56,17 @@ public struct KeptDrafts {
         return draft
     }
 
-    /// The whole draft while the letter that it quotes lasts, and after that the person's own words.
+    /// The whole draft while the letter that it quotes lasts, and after that the user's own words.
     private func withQuotation(_ kept: Composition) throws -> Composition {
         guard kept.endsWithSealedQuotation, let file = kept.attachments.last else { return kept }
-        if let quotation = try quotationKeys.flatMap({ try SealedQuotation.open(file.contents, with: $0) }) {
-            var whole = try Self.composition(of: try Message(quotation.draft))
+        if let sealed = try quotationKeys.flatMap({ try SealedQuotation.open(file.contents, with: $0) }) {
+            var whole = try Self.composition(of: try Message(sealed.draft))
             whole.ownFiles = Set(kept.attachments.map(\.label))
-            whole.excerpt?.text = quotation.text
-            whole.excerpt?.subject = quotation.subject
-            if whole.excerpt?.lifetime.expires ?? .max > Clock.milliseconds { return whole }
+            whole.quotation?.text = sealed.text
+            whole.quotation?.subject = sealed.subject
+            if whole.quotation?.lifetime.expires ?? .max > Clock.milliseconds { return whole }
         }
-        person.tell("the letter that this draft quoted is gone, and its words with it")
+        ui.tell("the letter that this draft quoted is gone, and its words with it")
         var rest = kept
         rest.attachments.removeLast()
         rest.endsWithSealedQuotation = false
@@ -75,7 +75,7 @@ public struct KeptDrafts {
 
     private static func composition(of message: Message) throws -> Composition {
         let header = message.header
-        let belongings = try Belongings(try message.structure())
+        let textAndAttachments = try TextAndAttachments(try message.structure())
         var draft = Composition()
         draft.fields = header.soundFields.filter { Composition.isEditable($0.name) }.map { field in
             let isList = Composer.addressFields.contains(field.name)
@@ -84,10 +84,10 @@ public struct KeptDrafts {
         }
         try draft.readOptions(header.shown(SealOptions.field.lowercased()) ?? "")
         draft.needsMending = header.has(Self.mendingField.lowercased())
-        draft.text = belongings.text
-        draft.attachments = belongings.attachments
+        draft.text = textAndAttachments.text
+        draft.attachments = textAndAttachments.attachments
 
-        draft.excerpt = try ExcerptField.read(from: header, subject: draft.subject, text: draft.text)?.excerpt
+        draft.quotation = try QuotationField.read(from: header, subject: draft.subject, text: draft.text)?.quotation
         let words = Composition.words(in: header.shown(SealOptions.field.lowercased()) ?? "")
         draft.endsWithSealedQuotation = words.contains(Composition.sealedApartWord)
         if words.contains(Composition.partlySentWord) {
@@ -98,7 +98,7 @@ public struct KeptDrafts {
 
     public func keep(_ composition: Composition) throws {
         let entry = try replace(composition)
-        person.tell("the draft is kept, sealed; 'mayfly write --resume \(entry.handle)' takes it up again")
+        ui.tell("the draft is kept, sealed; 'mayfly write --resume \(entry.handle)' takes it up again")
     }
 
     /// Stores it in place of the kept draft that it was taken up from, if any.
@@ -108,29 +108,29 @@ public struct KeptDrafts {
         try maildir.createIfMissing()
         let drafts = try Folders(maildir).folder(
             for: .drafts,
-            beside: account.provider(sendingAs: composition.author?.address).map { Maildir($0.maildir) }
+            beside: profile.provider(sendingAs: composition.author?.address).map { Maildir($0.maildir) }
                 ?? composition.neighbour)
         let placement = try Delivery.Placement(flags: String([Entry.draftFlag, Entry.seenFlag]))
         let delivery = try archiver.stage(
-            try Message(message), in: drafts, placement, marks: .fleeting, hidesSubject: composition.held.subject)
+            try Message(message), in: drafts, placement, marks: .ephemeral, hidesSubject: composition.held.subject)
         try delivery.commit()
         try dropEarlier(of: composition)
         return delivery.entry
     }
 
-    /// The person's own words, with the whole draft attached under the key of the letter that it quotes.
+    /// The user's own words, with the whole draft attached under the key of the letter that it quotes.
     private func sealingQuotation(of composition: Composition) throws -> Composition {
         var rest = composition.redacted()
-        guard let excerpt = composition.excerpt, let letter = excerpt.letter else { return rest }
+        guard let quotation = composition.quotation, let letter = quotation.letter else { return rest }
         let whole = SealedQuotation(
-            draft: try Self.message(of: composition), text: excerpt.text, subject: excerpt.subject)
-        // The person's own words must be kept even if the vault has been locked meanwhile.
+            draft: try Self.message(of: composition), text: quotation.text, subject: quotation.subject)
+        // The user's own words must be kept even if the vault has been locked meanwhile.
         if let keys = quotationKeys, let file = try? whole.sealed(with: keys, quoting: letter) {
             rest.attachments.append(file)
             rest.endsWithSealedQuotation = true
-            person.tell("what the draft quotes of the letter lasts only as long as the letter does")
+            ui.tell("what the draft quotes of the letter lasts only as long as the letter does")
         } else {
-            person.tell("the draft keeps your own words, and nothing of the letter that it quoted")
+            ui.tell("the draft keeps your own words, and nothing of the letter that it quoted")
         }
         return rest
     }
@@ -138,7 +138,7 @@ public struct KeptDrafts {
     private static func message(of composition: Composition) throws -> Blob {
         try Spool.holding { output in
             if let quoted = composition.quoted, quoted.held.isAnything {
-                try output.write(ExcerptField.text(of: quoted.excerpt, held: quoted.held, in: composition.text))
+                try output.write(QuotationField.text(of: quoted.quotation, held: quoted.held, in: composition.text))
             }
             if composition.needsMending { try output.write("\(mendingField): yes\n") }
             try composition.message(isKept: true).copy(to: output)

@@ -19,9 +19,9 @@ extension Writer {
         var reply = try compose(subject: Subjects.reply(to: subject), in: folder)
         if var from = try author(writtenTo: addressed) {
             // Mail that was passed on from another account is answered from the one that has it.
-            let provider = folder.flatMap(account.provider(of:))
+            let provider = folder.flatMap(profile.provider(of:))
             from = Address(name: provider?.displayName ?? from.name, address: from.address)
-            if provider == nil || account.provider(sendingAs: from.address) == provider {
+            if provider == nil || profile.provider(sendingAs: from.address) == provider {
                 reply.set("From", to: from.typed)
             }
         }
@@ -32,9 +32,9 @@ extension Writer {
         if quoting {
             reply.text = Self.quotation(text, by: mail.author?.name ?? mail.header.shown("from")) + reply.text
         }
-        reply.excerpt = try Excerpt(of: mail, sections: mail.primary.map { [$0] } ?? [], text: text)
+        reply.quotation = try Quotation(of: mail, sections: mail.primary.map { [$0] } ?? [], text: text)
         // Those of a sent copy have had its text already.
-        if !mail.marks.contains(.sentEncrypted) { reply.excerpt?.unvouched += addressed.unvouched }
+        if !mail.marks.contains(.sentEncrypted) { reply.quotation?.unvouched += addressed.unvouched }
         return reply
     }
 
@@ -47,13 +47,13 @@ extension Writer {
         let addressed = Answering.reply(
             to: Self.addressing(of: mail.tracedHeader), author: mail.author, audience: audience,
             own: (try vault?.addressBook.ownContact().addresses ?? [])
-                + account.providers.flatMap { [$0.address.lowercased()] + $0.aliases },
-            isLocal: account.settings.namesInClear)
+                + profile.providers.flatMap { [$0.address.lowercased()] + $0.aliases },
+            isLocal: profile.settings.namesInClear)
         if audience == .list, addressed.to.isEmpty {
             throw Failure(.badInput, "it names no list to write to", hint: "answer the sender, or all")
         }
         if !addressed.leftOut.isEmpty {
-            account.person.tell(
+            profile.ui.tell(
                 "left out, being no full address: \(addressed.leftOut.joined(separator: ", ").utf8.prefix(200).text)")
         }
         return addressed

@@ -12,21 +12,21 @@ struct SealedQuotation {
 
     /// The whole draft, as it would be kept if the letter lasted.
     let draft: Blob
-    /// The letter's, by which the person's own words are told from them.
+    /// The letter's, by which the user's own words are told from them.
     let text: String
     let subject: String
 
     /// Nil if the letter has been burned.
-    func sealed(with keys: QuotationKeys, quoting letterID: Bytes) throws -> Enclosure? {
+    func sealed(with keys: QuotationKeys, quoting letterID: Bytes) throws -> OutgoingAttachment? {
         guard let key = try keys.sealingKey(for: letterID) else { return nil }
         var start = Bytes()
         for value in [text, subject] { start += UInt64(value.utf8.count).bigEndianBytes + value.utf8 }
         let whole = try Spool.holding(Producer(joining: [Blob(start).source(), draft.source()]).copy)
         let contents = try Spool.holding { output in
             try output.write([UInt8(clamping: letterID.count)] + letterID)
-            try key.seal(whole, marks: .fleeting, to: output)
+            try key.seal(whole, marks: .ephemeral, to: output)
         }
-        var file = Enclosure(name: "quotation.sealed", contents: contents)
+        var file = OutgoingAttachment(name: "quotation.sealed", contents: contents)
         file.mediaType = Self.mediaType
         return file
     }

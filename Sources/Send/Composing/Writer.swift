@@ -31,22 +31,22 @@ public struct Writer {
     private static let signatureMark = "-- \n"
     private static let mostCandidates = 6
 
-    public let account: Account
+    public let profile: UserProfile
     /// Nil while it is locked, when only plaintext can go.
     public let vault: Vault?
-    /// Whether the person is asked about plaintext, and looks over the recipients before the mail goes.
+    /// Whether the user is asked about plaintext, and looks over the recipients before the mail goes.
     public var asks = false
     /// Whether a name that is nobody's is looked for in past mail too.
     public var suggestsFromMail = true
 
-    public init(_ account: Account, _ vault: Vault?) {
-        self.account = account
+    public init(_ profile: UserProfile, _ vault: Vault?) {
+        self.profile = profile
         self.vault = vault
     }
 
     /// - Parameter folder: tells which account it is from.
     public func compose(subject: String = "", in folder: Maildir? = nil) throws -> Composition {
-        let provider = folder.flatMap(account.provider(of:)) ?? account.providers.first
+        let provider = folder.flatMap(profile.provider(of:)) ?? profile.providers.first
         var composition = Composition()
         composition.neighbour = folder
         composition.fields = [
@@ -57,14 +57,14 @@ public struct Writer {
     }
 
     /// A kept draft, the newest if `name` is nil.
-    public func resume(_ name: String?) throws -> Composition { try KeptDrafts(account, vault).resume(name) }
+    public func resume(_ name: String?) throws -> Composition { try KeptDrafts(profile, vault).resume(name) }
 
     /// Adds these to its recipients. Throws unless the mail can go to each.
     public func address(_ composition: inout Composition, to addressing: Addressing) throws {
         if let from = addressing.from {
-            let old = try signature(of: account.provider(sendingAs: composition.author?.address))
+            let old = try signature(of: profile.provider(sendingAs: composition.author?.address))
             composition.set("From", to: try author(typed: from).typed)
-            let new = try signature(of: account.provider(sendingAs: composition.author?.address))
+            let new = try signature(of: profile.provider(sendingAs: composition.author?.address))
             if composition.text.hasSuffix(old), composition.resumed == nil {
                 composition.text = composition.text.dropLast(old.count) + new
             }
@@ -88,15 +88,15 @@ public struct Writer {
     /// Sends it, after the editor if `edits`. Whatever stops that, the draft is kept sealed.
     @discardableResult
     public func send(_ composition: Composition, edits: Bool, postpones: Bool = false) throws -> Outcome {
-        try Sitting(self, composition, postpones: postpones).run(edits: edits)
+        try ComposeLoop(self, composition, postpones: postpones).run(edits: edits)
     }
 
     func planner(for composition: Composition) -> Planner {
-        var planner = Planner(account, vault)
+        var planner = Planner(profile, vault)
         planner.clear = composition.clear
         guard let vault else { return planner }
-        planner.candidates = { [account, suggestsFromMail] name in
-            let found = try? Correspondents(account, vault).matching(name, searchesMail: suggestsFromMail)
+        planner.candidates = { [profile, suggestsFromMail] name in
+            let found = try? Correspondents(profile, vault).matching(name, searchesMail: suggestsFromMail)
             return Array((found ?? []).prefix(Self.mostCandidates))
         }
         return planner
@@ -115,7 +115,7 @@ public struct Writer {
     }
 
     private func author(typed: String) throws -> Address {
-        if let named = try? account.provider(named: typed), let mailbox = try mailbox(of: named) { return mailbox }
+        if let named = try? profile.provider(named: typed), let mailbox = try mailbox(of: named) { return mailbox }
         let entries = AddressEntry.typed(typed.bytes)
         guard entries.count == 1, let mailbox = entries[0].mailbox else {
             throw Failure(
@@ -126,7 +126,7 @@ public struct Writer {
     }
 
     private func signature(of provider: ProviderAccount?) throws -> String {
-        guard let path = provider?.signatureFile ?? account.settings.signature else { return "" }
+        guard let path = provider?.signatureFile ?? profile.settings.signature else { return "" }
         let file = Result { try Files.read(path) }
         if let failure = file.failure {
             throw Failure(.notSetUp, "no signature: \(failure.what)", hint: "mend or remove the 'signature' setting")

@@ -26,9 +26,9 @@ public struct Doctor {
         }
     }
 
-    public let account: Account
+    public let profile: UserProfile
 
-    public init(_ account: Account) { self.account = account }
+    public init(_ profile: UserProfile) { self.profile = profile }
 
     private typealias Check = (name: String, fine: String, run: () throws -> [Finding])
 
@@ -46,12 +46,12 @@ public struct Doctor {
             ("views", "views are on tmpfs, in \(ViewRoot.configured.path)", views),
             ("swap", "no mail can reach unencrypted swap", swap),
             ("permissions", "your files are private", permissions),
-            ("maildir", "no plaintext is in \(account.maildir.path)", maildir),
+            ("maildir", "no plaintext is in \(profile.maildir.path)", maildir),
             ("sent", "no sent folder is outside the maildir", sent),
             ("accounts", "nothing of an account waits for you", accounts),
             ("procmail", "no procmail recipe fails open", { try procmail(procmailrc) }),
             ("programs", "the programs that mayfly runs are there", programs),
-            ("walls", "parsers and GnuPG run under Landlock and seccomp", walls),
+            ("walls", "parsers and GnuPG run under Landlock and seccomp", sandbox),
             ("confine", "readers can write only to the view, and where the settings allow", readers),
         ]
         let all = findings + setAside() + checks.flatMap(Self.run)
@@ -75,11 +75,11 @@ public struct Doctor {
 
     private func swap() throws -> [Finding] {
         let areas = try SwapLimit.exposedAreas()
-        let isKeptOut = !areas.isEmpty && !account.settings.allowsSwap && SwapLimit.enter()
+        let isKeptOut = !areas.isEmpty && !profile.settings.allowsSwap && SwapLimit.enter()
         let danger =
             isKeptOut
             ? "mayfly keeps out of it, but your terminal and mail fetcher do not"
-            : account.settings.allowsSwap
+            : profile.settings.allowsSwap
                 ? "mail can be paged out to it" : "systemd cannot keep mail out of it, so none is shown"
         return areas.map { area in
             Finding(
@@ -89,7 +89,7 @@ public struct Doctor {
     }
 
     private func permissions() throws -> [Finding] {
-        let locations = account.locations
+        let locations = profile.locations
         let paths = [locations.config, locations.settingsFile, locations.data, locations.state] + locations.keyFiles
         return paths.distinct.compactMap { path in
             guard let info = FileInfo(path), !info.isPrivate else { return nil }
@@ -105,14 +105,14 @@ public struct Doctor {
     }
 
     private func maildir() throws -> [Finding] {
-        let patterns = account.settings.outerHeaders
-        let (unfit, skipped) = try SealedMail(account.maildir).entries {
+        let patterns = profile.settings.outerHeaders
+        let (unfit, skipped) = try SealedMail(profile.maildir).entries {
             try !$0.isIntact() || OuterHeader.reveals($0.message.header, beyond: patterns)
         }
         var findings = skipped.map { Finding("maildir", .problem, $0.what, remedy: $0.hint) }
         guard !unfit.isEmpty else { return findings }
-        let isTools = try OtherPrograms(using: account.maildir).hasSyncTool
-        let remedy = "run 'mayfly \(isTools ? "setup account ADDRESS" : "bridge \(account.maildir.path.shellQuoted)")'"
+        let isTools = try OtherPrograms(using: profile.maildir).hasSyncTool
+        let remedy = "run 'mayfly \(isTools ? "setup account ADDRESS" : "bridge \(profile.maildir.path.shellQuoted)")'"
         let plain = unfit.filter { (try? EnvelopeSearch(parsing: try MailFile($0).bytes).isIntact()) != true }
         if let first = plain.first {
             let message = "plaintext is in the maildir: \(plain.count.counting("message")), such as \(first.path)"
@@ -127,16 +127,16 @@ public struct Doctor {
     }
 
     private func sent() throws -> [Finding] {
-        guard let sent = account.settings.sent, try !FolderTree(account.maildir).contains(sent) else { return [] }
-        let remedy = "take 'sent' out of \(account.locations.settingsFile)"
+        guard let sent = profile.settings.sent, try !FolderTree(profile.maildir).contains(sent) else { return [] }
+        let remedy = "take 'sent' out of \(profile.locations.settingsFile)"
         return [
             Finding("sent", .advice, "\(sent) is outside the maildir, so threads and searches lack it", remedy: remedy)
         ]
     }
 
     private func accounts() throws -> [Finding] {
-        let unsent = account.providers.flatMap(Outbox.items).count
-        let held = try GoneMail(account).count().held
+        let unsent = profile.providers.flatMap(Outbox.items).count
+        let held = try GoneMail(profile).count().held
         return [
             unsent == 0
                 ? nil
@@ -162,7 +162,7 @@ public struct Doctor {
 
     private func programs() throws -> [Finding] {
 
-        let transport = Transport.command(of: account)?.words.first ?? "sh"
+        let transport = Transport.command(of: profile)?.words.first ?? "sh"
         let needs: [(program: String, level: Finding.Level, use: String, remedy: String)] = [
             ("gpg", .problem, "keys and OpenPGP mail", "install the package gnupg"),
             (transport, .advice, "sending", "run 'mayfly setup account', or install a sendmail"),

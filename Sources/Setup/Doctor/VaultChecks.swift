@@ -11,16 +11,16 @@ import View
 extension Doctor {
     /// Nil if it is locked.
     func openVault(passphrase: Secret?) throws -> Vault? {
-        if account.locations.hasVaultFile, try LockedVault(at: account.locations) == nil { throw Failure.damagedVault }
-        let locked = try account.lockedVault()
+        if profile.locations.hasVaultFile, try LockedVault(at: profile.locations) == nil { throw Failure.damagedVault }
+        let locked = try profile.lockedVault()
         try locked.checkFiles()
         guard let passphrase, try locked.hasPassphrase() else { return try locked.openUnattended() }
-        return try account.vault(passphrase: passphrase)
+        return try profile.vault(passphrase: passphrase)
     }
 
     func soundness(of vault: Vault?) throws -> [Finding] {
         var findings: [Finding] = []
-        if try !account.lockedVault().hasPassphrase() {
+        if try !profile.lockedVault().hasPassphrase() {
             let message = "the vault has no passphrase, so whoever gets its files gets your mail"
             findings.append(Finding("vault", .advice, message, remedy: "run 'mayfly passwd'"))
         }
@@ -37,10 +37,10 @@ extension Doctor {
             return [
                 Finding(
                     "vault", .problem, "the ticket state comes from another machine, so no tickets are used",
-                    remedy: Account.machineHint)
+                    remedy: UserProfile.machineHint)
             ]
         }
-        guard try !vault.hasTicketState(), account.settings.usesTickets else { return [] }
+        guard try !vault.hasTicketState(), profile.settings.usesTickets else { return [] }
         guard try vault.addressBook.allContacts().count > 1 else { return [] }
         let level: Finding.Level = try vault.beganWithTicketState() ? .problem : .advice
         let message = "the ticket state is empty or lost, so contacts' burn letters may not open"
@@ -59,29 +59,29 @@ extension Doctor {
     }
 
     func setAside() -> [Finding] {
-        let paths = account.locations.setAsideFiles
+        let paths = profile.locations.setAsideFiles
         guard !paths.isEmpty else { return [] }
         let message = "a restore set \(paths.count.counting("file")) aside, with keys to mail that may be gone since"
         let remedy = "if no mail is missing, run 'shred -u \(paths.map(\.shellQuoted).joined(separator: " "))'"
         // Cut short, a restore leaves the vault itself under a second name, and overwriting that would destroy it.
-        let inUse = account.locations.keyFiles.filter { !paths.contains($0) }.compactMap { FileInfo($0) }
+        let inUse = profile.locations.keyFiles.filter { !paths.contains($0) }.compactMap { FileInfo($0) }
         let isLinked = paths.compactMap { FileInfo($0) }.contains { inUse.contains(where: $0.isSameFile) }
         return [Finding("set-aside", .advice, message, remedy: isLinked ? "run 'mayfly restore FILE' again" : remedy)]
     }
 
     public func keys(in vault: Vault) throws -> [Finding] {
         let own = try vault.addressBook.ownContact().key
-        let trial = Trial(vault)
-        try trial.archive()
+        let selfTest = SelfTest(vault)
+        try selfTest.archive()
         let findings = try dates(in: vault) + forgottenSubkeys(of: own, OwnKey(vault))
         guard let subkey = own.envelopeSubkey(at: Clock.now) else {
             return findings.isEmpty ? [Self.unusable(own)] : findings
         }
         guard !findings.contains(where: { $0.level == .problem }) else { return findings }
-        try trial.letter(to: subkey)
+        try selfTest.letter(to: subkey)
         // What GnuPG lacks is reported by the checks of views and programs.
         if (try? ViewRoot.configured.check()) != nil, (try? PGPKeys.requireAgent()) != nil {
-            try trial.openPGP(to: subkey)
+            try selfTest.openPGP(to: subkey)
         }
         return findings
     }

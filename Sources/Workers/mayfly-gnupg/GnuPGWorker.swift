@@ -2,7 +2,7 @@ import Octets
 import Platform
 import WorkerProtocol
 
-/// Runs GnuPG for one throw-away home, within the walls that the launcher has put up:
+/// Runs GnuPG for one throw-away home, within the sandbox that the launcher has put up:
 ///
 ///     mayfly-gnupg PATH-OF-GPG HOME
 @main
@@ -13,7 +13,7 @@ enum GnuPGWorker {
     static func main() {
         let arguments = ThisProcess.arguments
         guard arguments.count == 3, let group = ProcessGroup.ledByUs, let channel = try? Worker.begin() else {
-            try? File.standardError.write("\(Piece.gnupg.rawValue) is for mayfly's own use\n")
+            try? File.standardError.write("\(HelperProgram.gnupg.rawValue) is for mayfly's own use\n")
             ThisProcess.exit(usageStatus)
         }
         let home = arguments[2]

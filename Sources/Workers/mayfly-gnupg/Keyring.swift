@@ -56,7 +56,7 @@ extension KeyListing.Part {
         self.init(
             fingerprint: bytes(listed.fpr).text, created: Self.time(listed.timestamp),
             expires: expires > 0 ? expires : nil,
-            standing: KeyListing.Standing(isBound: listed.invalid == 0, isRevoked: listed.revoked != 0),
+            validity: KeyListing.Validity(isBound: listed.invalid == 0, isRevoked: listed.revoked != 0),
             canEncrypt: listed.can_encrypt != 0)
     }
 
@@ -68,7 +68,7 @@ extension KeyListing.Part {
 
 extension KeyListing.UserID {
     fileprivate init(_ listed: _gpgme_user_id) {
-        let standing = KeyListing.Standing(isBound: listed.invalid == 0, isRevoked: listed.revoked != 0)
-        self.init(name: bytes(listed.name), address: bytes(listed.address), standing: standing)
+        let validity = KeyListing.Validity(isBound: listed.invalid == 0, isRevoked: listed.revoked != 0)
+        self.init(name: bytes(listed.name), address: bytes(listed.address), validity: validity)
     }
 }

@@ -29,11 +29,11 @@ struct AccountQuestions {
 
     var keyringCommand: String { "secret-tool lookup mail \(address.shellQuoted)" }
 
-    func answers(for account: Account) throws -> AccountSetup {
+    func answers(for profile: UserProfile) throws -> AccountSetup {
         let imap = try arguments[.imap].map { try Server(.imap, typed: $0) }
         let smtp = try arguments[.smtp].map { try Server(.smtp, typed: $0) }
         var setup = try AccountSetup(
-            account, address: address, name: arguments[.accountName],
+            profile, address: address, name: arguments[.accountName],
             servers: imap.flatMap { imap in smtp.map { (imap, $0) } })
         var provider = setup.provider
         guard !setup.isDoubtful || terminal != nil else {

@@ -19,7 +19,7 @@ private func bridge(_ call: Invocation) throws {
     let arguments = call.arguments
     let isDryRun = try arguments.choice(.dryRun, or: .watch) == true
     let bridge = try Bridge(
-        try call.account(), source: call.operands[0], destination: call.operands.dropFirst().first,
+        try call.profile(), source: call.operands[0], destination: call.operands.dropFirst().first,
         moves: arguments.has(.move),
         isDryRun: isDryRun, try purpose(call))
     try bridge.confirm()

@@ -55,7 +55,7 @@ let contactCommands: [Command] = [
     ) { call in
         let vault = try call.vault()
         let contact = try vault.addressBook.contact(named: call.operands[0])
-        try ContactEditor(try call.account(), vault).verify(
+        try ContactEditor(try call.profile(), vault).verify(
             contact, told: call.operands.count > 1 ? call.operands.dropFirst().joined() : nil)
         try Output.print(
             "The fingerprint of \(contact.label.safeLine), \(contact.fingerprint), is now marked as compared.")
@@ -74,7 +74,7 @@ let contactCommands: [Command] = [
     ) { call in
         let vault = try call.vault()
         let contact = try vault.addressBook.contact(named: call.operands[0])
-        let burned = try ContactRemoval(try call.account(), vault).remove(contact)
+        let burned = try ContactRemoval(try call.profile(), vault).remove(contact)
         try Output.print("Removed \(contact.label.safeLine), and burned \(burned.counting("letter")).")
     },
     Command(
@@ -85,10 +85,10 @@ let contactCommands: [Command] = [
 private func importKeys(_ call: Invocation) throws {
     let vault = try call.vault()
     let importer = try KeyImport(
-        try call.account(), vault, name: call.arguments[.name], addresses: call.arguments.all(.email))
+        try call.profile(), vault, name: call.arguments[.name], addresses: call.arguments.all(.email))
     if call.operands.isEmpty, File.standardInput.isTerminal { call.console.tell("paste the key, then press Ctrl-D") }
     func importKeys(from source: String) throws -> [KeyImport.Outcome] {
-        let file = try call.account().locator.locate(source)
+        let file = try call.profile().locator.locate(source)
         do {
             return try importer.run(on: file)
         } catch let failure as Failure where failure.liesInInput || failure.kind == .usage {
@@ -179,12 +179,12 @@ private func editContact(_ call: Invocation) throws {
     edit.requiresTicket = try arguments.choice(.alwaysTicket, or: .neverMindTicket)
     let vault = try call.vault()
     let contact = try vault.addressBook.contact(named: call.operands[0])
-    try show(try ContactEditor(try call.account(), vault).edit(contact, edit), call, vault)
+    try show(try ContactEditor(try call.profile(), vault).edit(contact, edit), call, vault)
 }
 
 private func setBlocked(_ call: Invocation, _ isBlocked: Bool) throws {
     let vault = try call.vault()
-    try ContactEditor(try call.account(), vault).setBlocked(
+    try ContactEditor(try call.profile(), vault).setBlocked(
         try vault.addressBook.contact(named: call.operands[0]), isBlocked)
 }
 
@@ -193,7 +193,7 @@ private func syncContacts(_ call: Invocation) throws {
         throw call.arguments.misuse("name contacts, or give --all")
     }
     let vault = try call.vault()
-    let renewal = try ContactSync(try call.account(), vault)
+    let renewal = try ContactSync(try call.profile(), vault)
     let contacts =
         try call.operands.isEmpty ? renewal.syncableContacts() : vault.addressBook.contacts(named: call.operands)
     guard call.arguments.has(.asArmor) else { return try sync(contacts, by: renewal) }

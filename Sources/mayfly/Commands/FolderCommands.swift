@@ -20,19 +20,19 @@ let folderCommands: [Command] = [
         name: "folder create", operands: "FOLDER", summary: "make a folder, at the provider too",
         example: "folder create work/Clients"
     ) {
-        try Syncing(try $0.account(), nil).makeFolder($0.operands[0])
+        try Syncing(try $0.profile(), nil).makeFolder($0.operands[0])
     },
     Command(
         name: "folder rename", operands: "FOLDER NAME", summary: "rename a folder, at the provider too",
         example: "folder rename Bills Invoices"
     ) {
-        try Syncing(try $0.account(), nil).renameFolder($0.operands[0], to: $0.operands[1])
+        try Syncing(try $0.profile(), nil).renameFolder($0.operands[0], to: $0.operands[1])
     },
     Command(
         name: "folder remove", operands: "FOLDER", summary: "remove an empty folder, at the provider too",
         example: "folder remove Bills"
     ) {
-        try Syncing(try $0.account(), nil).removeFolder($0.operands[0])
+        try Syncing(try $0.profile(), nil).removeFolder($0.operands[0])
     },
     Command(
         name: "move", operands: "MESSAGE... FOLDER", summary: "file messages in a folder", options: [.create, .json],
@@ -63,7 +63,7 @@ private func folders(_ call: Invocation) throws {
 private func move(_ call: Invocation) throws {
     let folders = try Folders(try call.existingMaildir())
     let typed = call.operands[call.operands.count - 1]
-    let entries = try call.account().locator.entries(call.operands.dropLast())
+    let entries = try call.profile().locator.entries(call.operands.dropLast())
     var targets: [Maildir: Maildir] = [:]
     for source in entries.map(\.folder).distinct {
         let found = try folders.destination(typed, beside: source)
@@ -77,7 +77,7 @@ private func move(_ call: Invocation) throws {
     }
     let target = { (entry: Entry) in targets[entry.folder] ?? entry.folder }
     let leaving = try entries.filter { try Filing.leavesAccount($0, for: target($0)) }
-    if !leaving.isEmpty { try Syncing(try call.account(), try call.vault()).moveAcross(leaving, to: target) }
+    if !leaving.isEmpty { try Syncing(try call.profile(), try call.vault()).moveAcross(leaving, to: target) }
     let places = Set(leaving.map(\.place))
     try report(try Filing.move(entries.filter { !places.contains($0.place) }, to: target), call)
 }
@@ -89,11 +89,11 @@ private func mark(_ call: Invocation) throws {
     ]
     let flags = asked.compactMapValues { $0 }
     guard !flags.isEmpty else { throw call.arguments.misuse("'mark' needs --read, --unread, --flag or --unflag") }
-    try report(try Filing.mark(try call.account().locator.entries(call.operands), flags), call)
+    try report(try Filing.mark(try call.profile().locator.entries(call.operands), flags), call)
 }
 
 private func report(_ changes: [Filing.Change], _ call: Invocation) throws {
     guard call.wantsJSON else { return }
-    let maildir = try call.account().maildir
+    let maildir = try call.profile().maildir
     try Output.print(jsonItems: changes.lazy.map { JSON($0.after.fields(in: maildir)) })
 }

@@ -23,7 +23,7 @@ let keyCommands: [Command] = [
     Command(name: "key rotate", summary: "make new keys for new mail; old mail stays readable", example: "key rotate") {
         call in
         let vault = try call.vault()
-        try KeyUpkeep(try call.account(), vault).rotateKey()
+        try KeyManagement(try call.profile(), vault).rotateKey()
         let subkey = try vault.addressBook.ownContact().key.envelopeSubkey(at: Clock.now)
         try Output.print("Your new subkey is \(subkey?.fingerprint ?? "").")
         call.console.tell("contacts pick it up from your next letter; GnuPG users need 'mayfly key export' again")
@@ -34,7 +34,7 @@ let keyCommands: [Command] = [
     Command(
         name: "key forget", operands: "FPR", summary: "destroy an old subkey", example: "key forget 0123456789ABCDEF"
     ) { call in
-        try KeyUpkeep(try call.account(), try call.vault()).forgetSubkey(call.operands[0]) {
+        try KeyManagement(try call.profile(), try call.vault()).forgetSubkey(call.operands[0]) {
             try Output.print($0.map { "needs it: \($0.handle)  \($0.path.safeLine)" })
         }
         call.console.tell("the subkey is destroyed here; older backups still hold it, so replace them")
@@ -42,7 +42,7 @@ let keyCommands: [Command] = [
     Command(name: "key revoke", summary: "revoke your key for good, and print it", example: "key revoke > revoked.asc")
     { call in
         let vault = try call.vault()
-        try KeyUpkeep(try call.account(), vault).revokeKey()
+        try KeyManagement(try call.profile(), vault).revokeKey()
         try File.standardOutput.write(try vault.addressBook.ownContact().exportedKey())
         call.console.tell(
             "your key is revoked; give this block to your contacts, or write to them. Your mail stays readable")
@@ -56,7 +56,7 @@ private func exportKey(_ call: Invocation) throws {
     }
     let block: String
     if call.arguments.has(.archive) {
-        block = try call.account().lockedVault().archiveKey().fileText()
+        block = try call.profile().lockedVault().archiveKey().fileText()
     } else {
         let vault = try call.vault()
         let own = try vault.addressBook.ownContact()
@@ -80,8 +80,8 @@ private func exportKey(_ call: Invocation) throws {
 private func showKey(_ call: Invocation) throws {
     let vault = try call.vault()
     let own = try vault.addressBook.ownContact()
-    let upkeep = KeyUpkeep(try call.account(), vault)
-    let subkeys = own.key.subkeys.map { (part: $0, state: upkeep.state(of: $0, in: own.key).rawValue) }
+    let management = KeyManagement(try call.profile(), vault)
+    let subkeys = own.key.subkeys.map { (part: $0, state: management.state(of: $0, in: own.key).rawValue) }
     if call.wantsJSON {
         let listed = subkeys.map {
             JSON(["fingerprint": $0.part.fingerprint, "created": Clock.iso8601($0.part.created), "state": $0.state])

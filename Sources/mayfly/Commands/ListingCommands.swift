@@ -40,7 +40,7 @@ private func list(_ call: Invocation) throws {
     let maildir = try call.existingMaildir()
     let width = Output.isTerminal ? Terminal.size(of: .standardOutput).columns : nil
     if width != nil { ThisProcess.useUnicodeWidths() }
-    let finder = Finder(try call.account(), vault)
+    let finder = Finder(try call.profile(), vault)
     let complete = try call.completing(selection, with: vault)
     guard !call.arguments.has(.threads) else {
         let conversations = try finder.conversations(complete)
@@ -64,7 +64,7 @@ private func print(_ conversations: Conversations, _ call: Invocation, _ finder:
         return try Output.print(
             summaries.indices.map { row(summaries[$0], branch: forest.drawing(of: $0), width: width) })
     }
-    let maildir = try call.account().maildir
+    let maildir = try call.profile().maildir
     let threads = try finder.threads(of: summaries)
     let items = forest.nodes.enumerated().lazy.map { index, node in
         var all = fields(of: summaries[index], thread: threads[index], in: maildir)
@@ -78,24 +78,25 @@ private func print(_ conversations: Conversations, _ call: Invocation, _ finder:
 private func index(_ call: Invocation) throws {
     let vault = try call.vault()
     _ = try call.existingMaildir()
-    let report = try Indexer(try call.account(), vault).run(
+    let report = try Indexer(try call.profile(), vault).run(
         rebuilding: call.arguments.has(.rebuild), progress: Console.showProgress)
     if call.wantsJSON {
-        try Output.print(json: JSON(["messages": report.messageCount, "live": report.liveCount, "bytes": report.size]))
+        try Output.print(
+            json: JSON(["messages": report.messageCount, "live": report.excludedCount, "bytes": report.size]))
     } else {
-        let live = report.liveCount == 0 ? "" : ", of which \(report.liveCount) searched live"
+        let live = report.excludedCount == 0 ? "" : ", of which \(report.excludedCount) searched live"
         try Output.print("\(report.messageCount.counting("message"))\(live); the index takes \(report.size.asSize)")
     }
     try call.requireNone(skipped: report.failures)
 }
 
 private func fields(of summary: Summary, thread: ThreadID, in maildir: Maildir) -> [String: any JSONValue] {
-    let synopsis = summary.synopsis
+    let metadata = summary.metadata
     let opened: [String: any JSONValue] = [
-        "thread": thread.text, "status": synopsis.status.rawValue, "from": synopsis.from,
-        "fingerprint": synopsis.author,
-        "subject": synopsis.subject, "subject_signed": synopsis.isSubjectSigned, "date": Clock.iso8601(synopsis.date),
-        "burn": synopsis.burns,
+        "thread": thread.text, "status": metadata.status.rawValue, "from": metadata.from,
+        "fingerprint": metadata.author,
+        "subject": metadata.subject, "subject_signed": metadata.isSubjectSigned, "date": Clock.iso8601(metadata.date),
+        "burn": metadata.burns,
     ]
     return opened.merging(summary.entry.fields(in: maildir)) { $1 }
 }
@@ -112,13 +113,13 @@ extension Entry {
 
 /// - Parameter width: nil for a pipe, where nothing is cut.
 private func row(_ summary: Summary, branch: String = "", width: Int?) -> String {
-    let synopsis = summary.synopsis
+    let metadata = summary.metadata
     let subject = branch + summary.markedSubject
-    let marks = (summary.entry.mark ?? "-") + (synopsis.burns ? "*" : "-")
-    let start = "\(summary.entry.handle) \(marks) \(Clock.day(synopsis.date)) "
-    let status = synopsis.status.rawValue.fitted(to: max(8, synopsis.status.rawValue.utf8.count))
-    guard let width else { return "\(start)\(status)  \(synopsis.from)  \(subject)" }
-    let sender = width >= 140 ? synopsis.from.fitted(to: 40) : synopsis.shortFrom.fitted(to: max(width / 5, 8))
+    let marks = (summary.entry.mark ?? "-") + (metadata.burns ? "*" : "-")
+    let start = "\(summary.entry.handle) \(marks) \(Clock.day(metadata.date)) "
+    let status = metadata.status.rawValue.fitted(to: max(8, metadata.status.rawValue.utf8.count))
+    guard let width else { return "\(start)\(status)  \(metadata.from)  \(subject)" }
+    let sender = width >= 140 ? metadata.from.fitted(to: 40) : metadata.shortFrom.fitted(to: max(width / 5, 8))
     let rest = " \(sender) \(subject)".fitted(to: width - start.count - status.count)
-    return start + Output.styled(status, Rendering.style(synopsis.status)) + " " + rest.trimmed
+    return start + Output.styled(status, Rendering.style(metadata.status)) + " " + rest.trimmed
 }

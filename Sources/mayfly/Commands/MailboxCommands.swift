@@ -23,8 +23,8 @@ let mailboxCommands: [Command] = [
         example: "shred 5f3a9c01", inReader: .runsOutside
     ) { call in
         let vault = try call.vault()
-        let account = try call.account()
-        try Deleter(account, vault).shred(try account.locator.locate(all: call.operands))
+        let profile = try call.profile()
+        try Deleter(profile, vault).shred(try profile.locator.locate(all: call.operands))
     },
     Command(
         name: "sweep", summary: "remove stale views, and spent or long expired letters", options: [.blocked, .json],
@@ -45,7 +45,7 @@ private func sweep(_ call: Invocation) throws {
         }
     }
     for path in try ViewRoot.sweep() { try report(path, "stale view") }
-    let skipped = try Sweeper(try call.account(), try call.vault()).sweep(
+    let skipped = try Sweeper(try call.profile(), try call.vault()).sweep(
         includingBlocked: call.arguments.has(.blocked)
     ) {
         try report($0.path, $1.rawValue)
@@ -62,7 +62,7 @@ private func export(_ call: Invocation) throws {
     selection.includesBlocked = true
     let vault = try call.vault()
     let export = try Export(
-        try call.account(), to: call.operands[0], includesBurnLetters: call.arguments.has(.burnLettersToo))
+        try call.profile(), to: call.operands[0], includesBurnLetters: call.arguments.has(.burnLettersToo))
     let summary = try export.run(selection, with: vault)
     if call.wantsJSON {
         let omitted = summary.omitted.map { JSON(["name": $0.entry.name, "path": $0.entry.path, "reason": $0.reason]) }
@@ -74,7 +74,7 @@ private func export(_ call: Invocation) throws {
             "\(summary.exported) exported, \(summary.omitted.count) left out, \(summary.failures.count) failed")
     }
     if summary.omitted.contains(where: { $0.reason == "burn" }) { call.console.tell("--all exports burn letters too") }
-    if try !call.account().providers.isEmpty {
+    if try !call.profile().providers.isEmpty {
         call.console.tell("your providers still have their mail, so syncing this copy with one would double it")
     }
     for failure in summary.failures.dropFirst() { call.console.tell(failure.what) }

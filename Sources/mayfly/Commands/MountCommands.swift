@@ -13,7 +13,7 @@ let mountCommand = Command(
     let command = try call.program(.reader)
     try Output.requireNoDisk()
     _ = try call.existingMaildir()
-    throw Exit(status: try Mounting(try call.account(), try call.vault()).run(command))
+    throw Exit(status: try Mounting(try call.profile(), try call.vault()).run(command))
 }
 
 extension Invocation {

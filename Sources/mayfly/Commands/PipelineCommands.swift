@@ -51,7 +51,7 @@ let pipelineCommands: [Command] = [
         guard call.operands.first != "" else { throw call.arguments.misuse("MAILDIR is empty") }
         try receiver(call).deliver(
             .standardInput,
-            to: try call.operands.first.map { Maildir(Environment.expand($0)) } ?? call.account().maildir)
+            to: try call.operands.first.map { Maildir(Environment.expand($0)) } ?? call.profile().maildir)
     },
     bridgeCommand,
     Command(
@@ -73,7 +73,7 @@ private func seal(_ call: Invocation) throws {
     let arguments = call.arguments
     let options = try arguments.sealOptions()
     let input = try call.operands.first.flatMap { $0 == "-" ? nil : try File(reading: $0) } ?? .standardInput
-    let sealer = Sealer(try call.account(), try call.vault())
+    let sealer = Sealer(try call.profile(), try call.vault())
     try Output.stream {
         try sealer.seal(input, to: arguments.all(.to), options: options, armored: arguments.has(.armor), output: $0)
     }
@@ -82,7 +82,7 @@ private func seal(_ call: Invocation) throws {
 private func sendmail(_ call: Invocation) throws {
     var mail: Blob?
     try call.withVaultIfNeeded { vault in
-        var sendmail = try Sendmail(try call.account(), vault, isClear: call.arguments.has(.clear))
+        var sendmail = try Sendmail(try call.profile(), vault, isClear: call.arguments.has(.clear))
         sendmail.addresses = call.operands
         sendmail.options = try call.arguments.sealOptions()
         sendmail.sender = call.arguments[.sender]
@@ -96,12 +96,12 @@ private func sendmail(_ call: Invocation) throws {
 
 private func receiver(_ call: Invocation) throws -> Receiver {
     try Receiver(
-        try call.account(), archiveKeyFile: call.arguments[.archiveKey], leavesPlain: call.arguments.has(.leavePlain))
+        try call.profile(), archiveKeyFile: call.arguments[.archiveKey], leavesPlain: call.arguments.has(.leavePlain))
 }
 
 private func verify(_ call: Invocation) throws {
-    let account = try call.account()
-    let vault = try call.arguments.has(.passphraseFile) ? call.vault() : account.unlockedVault()
+    let profile = try call.profile()
+    let vault = try call.arguments.has(.passphraseFile) ? call.vault() : profile.unlockedVault()
     let file = try call.message()
     let mail = try vault.map(file.examined)
     let status = try mail?.status ?? file.statusWhileLocked()

@@ -37,7 +37,7 @@ private func open(_ call: Invocation) throws {
     let vault = try call.vault()
     let author = try arguments[.signer].map(vault.addressBook.contact(named:))
     let reading = try Reading(
-        try call.account(), vault, try call.message(), showsBlocked: arguments.has(.evenIfBlocked),
+        try call.profile(), vault, try call.message(), showsBlocked: arguments.has(.evenIfBlocked),
         mayPrompt: call.console.isPresent)
     if !arguments.has(.raw) { try reading.requireOpened() }
     let whole = reading.mail
@@ -61,18 +61,18 @@ private func view(_ call: Invocation) throws {
     try Output.requireNoDisk()
     try ViewRoot.configured.check()
     let vault = try call.vault()
-    let account = try call.account()
-    let settings = account.settings
+    let profile = try call.profile()
+    let settings = profile.settings
     let consent = Burning.Consent(
         isKeepAsked: arguments.has(.keepAfterReading), isAgreed: arguments.has(.yes) || !settings.confirmsBurn,
         canAsk: terminal != nil)
     if call.operands.isEmpty, File.standardInput.isTerminal, !arguments.has(.program), let terminal {
         return try Inbox.run(on: terminal, veil: veil, consent: consent, idleSeconds: settings.idleSeconds) {
-            try Mailbox(account, vault, speakingTo: $0)
+            try Mailbox(profile, vault, speakingTo: $0)
         }
     }
     let reading = try Reading(
-        try call.account(), vault, try call.message(), showsBlocked: arguments.has(.evenIfBlocked),
+        try call.profile(), vault, try call.message(), showsBlocked: arguments.has(.evenIfBlocked),
         mayPrompt: terminal != nil)
     try reading.requireAnythingToShow()
     let interruption = try show(reading, call, on: terminal, veil: veil, consent: consent)
@@ -135,7 +135,7 @@ private func show(
         }
         return interruption(try reading.show(with: command))
     }
-    let settings = try call.account().settings
+    let settings = try call.profile().settings
     guard let terminal else {
         let rendering = try reading.render(width: nil)
         let output = File.standardOutput
@@ -149,7 +149,7 @@ private func show(
         }
         return nil
     }
-    if veil == nil, !reading.mail.holdsFleetingLetter, let pager = settings.pager ?? Environment["PAGER"] {
+    if veil == nil, !reading.mail.holdsEphemeralLetter, let pager = settings.pager ?? Environment["PAGER"] {
         ThisProcess.useUnicodeWidths()
         return interruption(try reading.show(inPager: pager, width: Terminal.size(of: terminal.file).columns))
     }

@@ -12,7 +12,7 @@ extension Option {
 let recoveryCommands: [Command] = [
     Command(
         name: "backup", operands: "FILE", summary: "write keys and contacts to one protected file",
-        example: "backup /media/stick/mayfly.backup", needsPieces: false, run: backUp),
+        example: "backup /media/stick/mayfly.backup", needsHelpers: false, run: backUp),
     Command(
         name: "restore", operands: "FILE", summary: "make the vault again from a backup",
         options: [.newPassphraseFile, .noPassphrase, .sync, .secondMachine],
@@ -22,20 +22,20 @@ let recoveryCommands: [Command] = [
         name: "machine moved", summary: "go on with the tickets of a machine that is no longer used",
         example: "machine moved"
     ) { call in
-        try call.account().settleMachine(isCopy: false)
+        try call.profile().settleMachine(isCopy: false)
         call.console.tell("if the other machine wrote letters after the move, run 'mayfly contact sync --all'")
     },
     Command(
         name: "machine copied", summary: "leave the tickets to the machine that this home came from",
         example: "machine copied"
     ) { call in
-        try call.account().settleMachine(isCopy: true)
+        try call.profile().settleMachine(isCopy: true)
         call.console.tell("tickets are off here; burn letters that come from now on are read on the other machine")
     },
     Command(
-        name: "wipe", summary: "destroy keys, contacts, ticket state and views", example: "wipe", needsPieces: false
+        name: "wipe", summary: "destroy keys, contacts, ticket state and views", example: "wipe", needsHelpers: false
     ) { call in
-        try call.account().wipe()
+        try call.profile().wipe()
         call.console.tell("keys, contacts, ticket state and views are destroyed; settings, mail and backups are left")
     },
 ]
@@ -44,7 +44,7 @@ private let leftOut =
     "a backup leaves out your mail, your settings, and on purpose the ticket state: unread burn letters that use a ticket, and text pairings, do not survive a restore"
 
 private func backUp(_ call: Invocation) throws {
-    try call.account().backUp(try call.vault(), to: call.operands[0]) {
+    try call.profile().backUp(try call.vault(), to: call.operands[0]) {
         try call.newPassphrase(for: "the backup", otherwise: "give --passphrase-file FILE")
     }
     call.console.tell("wrote your keys and contacts to \(call.operands[0]); keep it away from this machine")
@@ -55,7 +55,7 @@ private func restore(_ call: Invocation) throws {
     let arguments = call.arguments
     _ = try arguments.choice(.newPassphraseFile, or: .noPassphrase)
     let isSecond = try arguments.choice(.secondMachine, or: .sync) == true
-    let vault = try call.account().restore(from: call.operands[0], turnsTicketsOff: isSecond) {
+    let vault = try call.profile().restore(from: call.operands[0], turnsTicketsOff: isSecond) {
         try call.passphrase(for: "the backup")
     } newPassphrase: { backups in
         guard !arguments.has(.noPassphrase) else { return nil }
@@ -63,7 +63,7 @@ private func restore(_ call: Invocation) throws {
             try Passphrases.choose(from: $0, for: "the vault", otherwise: "use --no-passphrase")
         } ?? backups
     }
-    let renewal = try ContactSync(try call.account(), vault)
+    let renewal = try ContactSync(try call.profile(), vault)
     let contacts = try renewal.syncableContacts()
     let own = try vault.addressBook.ownContact()
     let count = try vault.addressBook.otherContacts().count

@@ -35,7 +35,7 @@ extension Invocation {
         }
         selection.queries = words.map { .term(.words(Query.Words($0))) } + (try arguments.all(.query).map(parse))
         if arguments.has(.unread) { selection.queries.append(.not(.term(.flag(Entry.seenFlag)))) }
-        let folders = try arguments.all(.folder).map { try Query(folder: $0, of: try account().maildir) }
+        let folders = try arguments.all(.folder).map { try Query(folder: $0, of: try profile().maildir) }
         if !folders.isEmpty { selection.queries.append(.any(folders)) }
         return selection
     }
@@ -62,7 +62,7 @@ extension Invocation {
             }
             console.tell("hint: '\(words.text)' is looked for as it stands; did you mean '\(prefix.rawValue):'?")
         }
-        return try query.requiringFolders(of: try account().maildir)
+        return try query.requiringFolders(of: try profile().maildir)
     }
 
     private func point(at offset: Int, in query: String) {

@@ -22,11 +22,11 @@ let setupCommands: [Command] = [
         name: "account remove", operands: "ACCOUNT", summary: "stop syncing an account, and keep its mail",
         example: "account remove work"
     ) {
-        try $0.account().removeProvider(named: $0.operands[0])
+        try $0.profile().removeProvider(named: $0.operands[0])
     },
     Command(
         name: "setup", operands: "[PROGRAM]", summary: "print settings for procmail, fetchmail and the rest",
-        example: "setup procmail > ~/.procmailrc", inReader: .runsInside, needsPieces: false, run: printRecipe),
+        example: "setup procmail > ~/.procmailrc", inReader: .runsInside, needsHelpers: false, run: printRecipe),
 ]
 
 private func printRecipe(_ call: Invocation) throws {
@@ -38,17 +38,17 @@ private func printRecipe(_ call: Invocation) throws {
             ?? "use one of: \(names.joined(separator: ", "))"
         throw Failure(.usage, "there are no settings for '\(program)'", hint: hint)
     }
-    let site = try call.account().site
-    try File.standardOutput.write(recipe.filled(for: site))
-    if site.needsQuotes {
+    let recipeValues = try call.profile().recipeValues
+    try File.standardOutput.write(recipe.filled(for: recipeValues))
+    if recipeValues.needsQuotes {
         call.console.tell("a path needed quoting, which not every program understands; check the result")
     }
 }
 
 private func setUpAccount(_ call: Invocation) throws {
-    let account = try call.account()
+    let profile = try call.profile()
     let questions = AccountQuestions(call)
-    let setup = try questions.answers(for: account)
+    let setup = try questions.answers(for: profile)
     let provider = setup.provider
     try Output.print(fields: [
         "account": provider.name, "address": provider.address, "imap": provider.imap.spelling,
@@ -65,7 +65,7 @@ private func setUpAccount(_ call: Invocation) throws {
     if ["echo", "printf"].contains(provider.loginCommand.words.first) {
         call.console.tell("if the login command holds the password, so does the account's file")
     }
-    if let own = try account.unlockedVault()?.addressBook.ownContact(),
+    if let own = try profile.unlockedVault()?.addressBook.ownContact(),
         !own.addresses.contains(provider.address.lowercased())
     {
         call.console.tell(
@@ -109,7 +109,7 @@ private func keep(_ password: Secret, of address: String, _ call: Invocation) th
 }
 
 private func listAccounts(_ call: Invocation) throws {
-    let providers = try call.account().providers
+    let providers = try call.profile().providers
     guard call.wantsJSON else {
         return try Output.print(
             providers.map { "\($0.name)  \($0.address)  \($0.imap.spelling)  \($0.smtp.spelling)".safeLine })

@@ -5,18 +5,19 @@ import Model
 import Octets
 import Platform
 import Settings
+import Setup
 import View
 
 func showStatus(_ call: Invocation) throws {
-    let account = try call.account()
-    let locked = try account.lockedVault()
-    let vault = try account.unlockedVault()
+    let profile = try call.profile()
+    let locked = try profile.lockedVault()
+    let vault = try profile.unlockedVault()
     let cached = try locked.cache().load()
     let hasPassphrase = try locked.hasPassphrase()
     let own = try vault?.addressBook.ownContact()
     let contacts = try vault?.addressBook.otherContacts().count
     let isPostQuantum = try own.flatMap { try vault?.cards.isPostQuantum($0) }
-    let walls = Result(catching: Walls.probe)
+    let sandbox = Result(catching: SandboxSupport.probe)
     let backup: (word: String, time: Seconds?)? =
         switch try vault?.backupState() {
         case nil: nil
@@ -33,9 +34,9 @@ func showStatus(_ call: Invocation) throws {
                 "key_store": cached?.place.rawValue, "contacts": contacts, "backup": backup?.word,
                 "tickets": locked.keepsTickets, "post_quantum": isPostQuantum, "vault": call.locations.data,
                 "state": call.locations.state,
-                "settings": call.locations.settingsFile, "maildir": account.maildir.path,
-                "view_dir": ViewRoot.configured.path, "confine": account.settings.confinesReaders,
-                "missing_walls": try? walls.get().missing.map(\.rawValue),
+                "settings": call.locations.settingsFile, "maildir": profile.maildir.path,
+                "view_dir": ViewRoot.configured.path, "confine": profile.settings.confinesReaders,
+                "missing_walls": try? sandbox.get().missing.map(\.rawValue),
             ]))
     }
     let place = cached?.place == .tmpfs ? "a file on tmpfs, since there is no kernel keyring" : "the kernel keyring"
@@ -49,18 +50,18 @@ func showStatus(_ call: Invocation) throws {
         "backup": backup.map { $0.word + ($0.time.map { ", from \(Clock.day($0))" } ?? "") + advice },
         "tickets": locked.keepsTickets
             ? "on"
-            : locked.isFromElsewhere ? "off, since they come from another machine; \(Account.machineHint)" : "off",
+            : locked.isFromElsewhere ? "off, since they come from another machine; \(UserProfile.machineHint)" : "off",
         "letters": isPostQuantum.map(describeLetters),
-        "maildir": account.maildir.path,
+        "maildir": profile.maildir.path,
         "views": ViewRoot.configured.path, "settings": call.locations.settingsFile,
-        "walls": describe(walls), "readers": describeReaders(account.settings, try? walls.get()),
+        "walls": describe(sandbox), "readers": describeReaders(profile.settings, try? sandbox.get()),
     ])
 }
 
-private func describe(_ probed: Result<Walls, any Error>) -> String {
-    guard let walls = try? probed.get() else { return "none: \(probed.failure?.what ?? "")" }
-    guard walls.missing.isEmpty else { return walls.missing.map(\.consequence).joined(separator: "; ") }
-    return "Landlock \(walls.landlockVersion) and seccomp"
+private func describe(_ probed: Result<SandboxSupport, any Error>) -> String {
+    guard let sandbox = try? probed.get() else { return "none: \(probed.failure?.what ?? "")" }
+    guard sandbox.missing.isEmpty else { return sandbox.missing.map(\.consequence).joined(separator: "; ") }
+    return "Landlock \(sandbox.landlockVersion) and seccomp"
 }
 
 private func describeLetters(isPostQuantum: Bool) -> String {
@@ -69,7 +70,7 @@ private func describeLetters(isPostQuantum: Bool) -> String {
         + (CardKeeping.isPostQuantumAvailable ? "run 'mayfly key rotate'" : "that needs OpenSSL 3.5")
 }
 
-private func describeReaders(_ settings: Settings, _ walls: Walls?) -> String {
+private func describeReaders(_ settings: Settings, _ sandbox: SandboxSupport?) -> String {
     guard settings.confinesReaders else { return "not confined" }
-    return walls?.canConfineReaders == true ? "confined" : "refused, since they cannot be confined"
+    return sandbox?.canConfineReaders == true ? "confined" : "refused, since they cannot be confined"
 }

@@ -34,28 +34,28 @@ let syncCommands: [Command] = [
     Command(
         name: "gone", summary: "count the mail that has gone from the providers, and is still kept", example: "gone"
     ) { call in
-        let (all, held) = try GoneMail(try call.account()).count()
+        let (all, held) = try GoneMail(try call.profile()).count()
         try Output.print("\(all.counting("message")) kept out of sight\(held > 0 ? "; \(held) will not expire" : "")")
     },
     Command(name: "gone restore", summary: "bring that mail back, on this machine", example: "gone restore") { call in
-        try Output.print("\(try GoneMail(try call.account()).bringBack().counting("message")) brought back")
+        try Output.print("\(try GoneMail(try call.profile()).bringBack().counting("message")) brought back")
     },
     Command(name: "gone destroy", summary: "destroy that mail now", example: "gone destroy") { call in
-        let gone = try GoneMail(try call.account())
+        let gone = try GoneMail(try call.profile())
         try call.console.mustAgree("Destroy \(try gone.count().all.counting("message")) that the provider has no more?")
         try gone.destroy()
     },
 ]
 
 private func sync(_ call: Invocation) throws {
-    let account = try call.account()
+    let profile = try call.profile()
     let syncing = try Syncing(
-        account, try call.arguments.has(.passphraseFile) && !call.arguments.has(.watch) ? call.vault() : nil)
+        profile, try call.arguments.has(.passphraseFile) && !call.arguments.has(.watch) ? call.vault() : nil)
     let providers =
-        try call.operands.isEmpty ? account.providers : call.operands.map(account.provider(named:)).distinct(by: \.name)
+        try call.operands.isEmpty ? profile.providers : call.operands.map(profile.provider(named:)).distinct(by: \.name)
     guard !providers.isEmpty else {
         throw Failure(
-            .notSetUp, "there is no account for \(account.maildir.path)", hint: "run 'mayfly setup account ADDRESS'")
+            .notSetUp, "there is no account for \(profile.maildir.path)", hint: "run 'mayfly setup account ADDRESS'")
     }
     if call.arguments.has(.watch) { return syncing.watch(providers) { try? ThisProcess.restart() } }
     let reports = syncing.run(providers, progress: Console.showProgress)
@@ -79,10 +79,10 @@ private func sync(_ call: Invocation) throws {
 
 private func listOutbox(_ call: Invocation) throws {
     try Output.requireNoDisk()
-    let account = try call.account()
-    let vault = try account.unlockedVault()
-    for provider in account.providers {
-        let outbox = try Outbox(account, provider)
+    let profile = try call.profile()
+    let vault = try profile.unlockedVault()
+    for provider in profile.providers {
+        let outbox = try Outbox(profile, provider)
         try Output.print(
             Outbox.items(of: provider).map { item in
                 let state = item.state == .doubtful ? "may have gone" : item.state.rawValue
@@ -95,9 +95,9 @@ private func listOutbox(_ call: Invocation) throws {
 
 extension Invocation {
     fileprivate func queuedMail() throws -> (Outbox, Outbox.Item) {
-        for provider in try account().providers {
+        for provider in try profile().providers {
             if let item = Outbox.items(of: provider).first(where: { $0.id == operands[0] }) {
-                return (try Outbox(try account(), provider), item)
+                return (try Outbox(try profile(), provider), item)
             }
         }
         throw Failure(.noSuchFile, "the outbox has no mail '\(operands[0])'", hint: "'mayfly outbox' lists them")

@@ -26,7 +26,7 @@ let textCommands: [Command] = [
     ) { call in
         let vault = try call.vault()
         let contact = try vault.addressBook.contact(named: call.operands[0])
-        try Planner(try call.account(), vault).requireUsable(contact)
+        try Planner(try call.profile(), vault).requireUsable(contact)
         let (sms, length) = try Texting(vault).seal(try readText(), for: contact)
         call.console.tell("\(length)/\(Texting.capacity)")
         try Output.print(sms)

@@ -24,36 +24,36 @@ let vaultCommands: [Command] = [
         example: "init --name 'Alice' --email alice@example.org", run: initialize),
     Command(
         name: "unlock", summary: "open the vault for other commands", options: [.duration], example: "unlock --for 2h",
-        needsPieces: false,
+        needsHelpers: false,
         run: unlock),
     Command(
         name: "lock", summary: "close the vault and wipe every view", example: "lock", inReader: .runsOutside,
-        needsPieces: false, run: lock),
+        needsHelpers: false, run: lock),
     Command(
         name: "passwd", summary: "change the vault's passphrase", options: [.newPassphraseFile, .noPassphrase],
-        example: "passwd", needsPieces: false, run: changePassphrase),
+        example: "passwd", needsHelpers: false, run: changePassphrase),
     Command(
         name: "status", summary: "show what is set up", options: [.json], example: "status --json",
-        inReader: .runsOutside, needsPieces: false, run: showStatus),
+        inReader: .runsOutside, needsHelpers: false, run: showStatus),
 ]
 
 private func initialize(_ call: Invocation) throws {
-    let (account, arguments) = (try call.account(), call.arguments)
+    let (profile, arguments) = (try call.profile(), call.arguments)
     guard try LockedVault(at: call.locations) == nil else { throw Failure.vaultExists(call.locations) }
-    let founding = try Founding(name: arguments[.name], addresses: arguments.all(.email), keyFile: arguments[.fromKey])
+    let newVault = try NewVault(name: arguments[.name], addresses: arguments.all(.email), keyFile: arguments[.fromKey])
     {
         try call.passphrase(for: "the GnuPG key")
     }
     let passphrase =
         arguments.has(.noPassphrase)
         ? nil : try call.newPassphrase(for: "the vault", otherwise: "give --passphrase-file FILE, or --no-passphrase")
-    let own = try founding.makeVault(in: account, passphrase: passphrase).addressBook.ownContact()
+    let own = try newVault.makeVault(in: profile, passphrase: passphrase).addressBook.ownContact()
     try Output.print("You are \(own.label.safeLine), with the key \(own.fingerprint).")
     if passphrase == nil { call.console.tell("with no passphrase, whoever gets the vault's files can read your mail") }
     if arguments.has(.fromKey) {
         call.console.tell("mail to the subkey that reads envelopes opens in mayfly; GnuPG may not have its secret")
     }
-    if account.settings.confinesReaders, (try? Walls.probe())?.canConfineReaders == false {
+    if profile.settings.confinesReaders, (try? SandboxSupport.probe())?.canConfineReaders == false {
         Console.report(.cannotConfine)
     }
     call.console.tell(
@@ -62,9 +62,9 @@ private func initialize(_ call: Invocation) throws {
 }
 
 private func unlock(_ call: Invocation) throws {
-    let seconds = try call.arguments.span(.duration) ?? call.account().settings.unlockSeconds
+    let seconds = try call.arguments.span(.duration) ?? call.profile().settings.unlockSeconds
     if !call.arguments.has(.passphraseFile), !call.console.isPresent,
-        let cached = try call.account().lockedVault().cache().load()
+        let cached = try call.profile().lockedVault().cache().load()
     {
         return try Output.print("unlocked until \(Clock.minute(cached.expires)); changing that needs the passphrase")
     }
@@ -77,10 +77,10 @@ private func unlock(_ call: Invocation) throws {
 
 private func lock(_ call: Invocation) throws {
     // With the default settings, so that a mistake in the file cannot keep the vault open.
-    let account = call.account(with: Settings())
-    let views = try account.lock()
+    let profile = call.profile(with: Settings())
+    let views = try profile.lock()
     if views > 0 { call.console.tell("wiped \(views.counting("view"))") }
-    if try !account.lockedVault().hasPassphrase() {
+    if try !profile.lockedVault().hasPassphrase() {
         call.console.tell("the vault has no passphrase, so it stays open; 'mayfly passwd' gives it one")
     }
 }

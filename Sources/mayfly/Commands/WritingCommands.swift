@@ -39,7 +39,7 @@ let writingCommands: [Command] = [
 
 extension Invocation {
     func writer(_ vault: Vault?) throws -> Writer {
-        var writer = Writer(try account(), vault)
+        var writer = Writer(try profile(), vault)
         writer.asks = File.standardInput.isTerminal && console.isPresent && !arguments.has(.yes)
         writer.suggestsFromMail = try !File.standardError.reachesDisk()
         return writer
@@ -81,7 +81,7 @@ private func forward(_ call: Invocation) throws {
 
 private func open(_ call: Invocation) throws -> (Writer, Reading) {
     let vault = try call.vault()
-    let reading = try Reading(try call.account(), vault, try call.message(), mayPrompt: call.console.isPresent)
+    let reading = try Reading(try call.profile(), vault, try call.message(), mayPrompt: call.console.isPresent)
     try reading.requireAnythingToShow()
     return (try call.writer(vault), reading)
 }
@@ -117,7 +117,7 @@ private func send(_ composition: Composition, _ call: Invocation, _ writer: Writ
         try composition.setBody(body)
         // As when standard input brought the message that is being answered.
         edits = body.isEmpty && !composition.hasAttachments && !composition.isForward
-        guard try !edits || call.account().chosenEditor != nil || call.console.isPresent else {
+        guard try !edits || call.profile().chosenEditor != nil || call.console.isPresent else {
             throw call.arguments.misuse("standard input is empty, so there is nothing to send")
         }
     }

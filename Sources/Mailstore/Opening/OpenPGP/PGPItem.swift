@@ -37,7 +37,8 @@ enum PGPItem {
     {
         var ciphertexts = Set<Bytes>()
         var count = 0
-        let extraction = try Extraction<PGPItem>.walk(try Twins.dropped(from: root), keepsStrayText: false) { part in
+        let extraction = try Extraction<PGPItem>.walk(try HTMLDuplicates.dropped(from: root), keepsStrayText: false) {
+            part in
             guard count < room else { return nil }
             var extraction =
                 try signed(part, isCheckable) ?? encrypted(part)

@@ -7,14 +7,14 @@ package struct KeyListing {
         package let fingerprint: String
         package let created: Seconds
         package let expires: Seconds?
-        package let standing: Standing
+        package let validity: Validity
         package let canEncrypt: Bool
 
-        package init(fingerprint: String, created: Seconds, expires: Seconds?, standing: Standing, canEncrypt: Bool) {
+        package init(fingerprint: String, created: Seconds, expires: Seconds?, validity: Validity, canEncrypt: Bool) {
             self.fingerprint = fingerprint
             self.created = created
             self.expires = expires
-            self.standing = standing
+            self.validity = validity
             self.canEncrypt = canEncrypt
         }
     }
@@ -23,16 +23,16 @@ package struct KeyListing {
     package struct UserID {
         package let name: Bytes
         package let address: Bytes
-        package let standing: Standing
+        package let validity: Validity
 
-        package init(name: Bytes, address: Bytes, standing: Standing) {
+        package init(name: Bytes, address: Bytes, validity: Validity) {
             self.name = name
             self.address = address
-            self.standing = standing
+            self.validity = validity
         }
     }
 
-    package struct Standing: Sendable {
+    package struct Validity: Sendable {
         /// Whether it has a good self-signature.
         package let isBound: Bool
         package let isRevoked: Bool
@@ -74,7 +74,7 @@ extension KeyListing.Part: Wire {
         created = try Self.time(&reader)
         let end = try Self.time(&reader)
         expires = end == 0 ? nil : end
-        standing = try KeyListing.Standing(from: &reader)
+        validity = try KeyListing.Validity(from: &reader)
         canEncrypt = try reader.flag()
     }
 
@@ -82,7 +82,7 @@ extension KeyListing.Part: Wire {
         message.append(string: fingerprint)
         message += created.bigEndianBytes
         message += (expires ?? 0).bigEndianBytes
-        standing.write(to: &message)
+        validity.write(to: &message)
         message.append(flag: canEncrypt)
     }
 
@@ -97,17 +97,17 @@ extension KeyListing.UserID: Wire {
     package init(from reader: inout ByteReader) throws {
         name = try reader.field()
         address = try reader.field()
-        standing = try KeyListing.Standing(from: &reader)
+        validity = try KeyListing.Validity(from: &reader)
     }
 
     package func write(to message: inout Bytes) {
         message.append(field: name)
         message.append(field: address)
-        standing.write(to: &message)
+        validity.write(to: &message)
     }
 }
 
-extension KeyListing.Standing: Wire {
+extension KeyListing.Validity: Wire {
     package init(from reader: inout ByteReader) throws {
         isBound = try reader.flag()
         isRevoked = try reader.flag()

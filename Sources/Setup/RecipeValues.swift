@@ -1,0 +1,42 @@
+import Octets
+
+/// Where mayfly and its folders are on this machine.
+public struct RecipeValues {
+    /// For a shell, with all that makes it use the same vault.
+    public let command: String
+    private let binary: String
+    private let maildir: String
+    private let home: String
+    private let views: String
+    private let searchPath: String
+
+    public init(command: String, binary: String, maildir: String, home: String, views: String, searchPath: String) {
+        self.searchPath = searchPath
+        self.command = command
+        self.binary = binary
+        self.maildir = maildir
+        self.home = home
+        self.views = views
+    }
+
+    /// Not every program understands a shell's quotes.
+    public var needsQuotes: Bool {
+        [command, binary.shellQuoted, maildir.shellQuoted, home.shellQuoted, views.shellQuoted].contains {
+            $0.contains("'")
+        }
+    }
+
+    var blanks: [String: String] {
+        [
+            "MAYFLY": command, "BINARY": binary.shellQuoted, "MAILDIR": maildir.shellQuoted, "HOME": home.shellQuoted,
+            "UNIT_MAYFLY": command.unitEscaped, "UNIT_MAILDIR": maildir.shellQuoted.unitEscaped,
+            "VIEWS": views.shellQuoted, "UNIT_PATH": "PATH=\(searchPath)".shellQuoted.replacing("%", with: "%%"),
+        ]
+    }
+}
+
+extension String {
+    /// systemd expands these even inside quotes.
+    fileprivate var unitEscaped: String { replacing("%", with: "%%").replacing("${", with: "$${") }
+
+}
