@@ -7,19 +7,35 @@ import Support
 @Suite struct ManualTests {
     func page(_ name: String) throws -> [String] { try contents("\(repository)/man/\(name)").text.lines }
 
+    func taskPages() throws -> [String] {
+        try Files.list("\(repository)/man").filter { $0.hasSuffix(".7") }.flatMap(page)
+    }
+
+    @Test func helpStartsWithTenCommandsOnOneScreen() throws {
+        let bob = try User("Bob", .none)
+        let first = try bob.run("help").text.lines
+        #expect(first.count { $0.hasPrefix("  ") } == 10)
+        #expect(first.count <= 24)
+        #expect(first.filter { $0.count > 80 } == [])
+        let all = try bob.run("help", "all").text
+        #expect(allCommands.map(\.name).filter { !all.contains("  \($0) ") } == [])
+    }
+
     @Test(arguments: allCommands.map(\.name))
     func everyCommandHasItsEntryWithEveryOptionAndAnExampleThatParses(name: String) throws {
-        let (command, lines) = (try #require(allCommands.first { $0.name == name }), try page("mayfly.1"))
+        let command = try #require(allCommands.first { $0.name == name })
+        #expect(try page("mayfly.1").contains { $0.hasPrefix(".It Cm \(name) Ta ") })
+        let lines = try taskPages()
         let start = try #require(lines.firstIndex { ($0 + " ").hasPrefix(".It Cm \(name) ") })
-        let entry =
-            lines[start...].enumerated().prefix {
-                $0 == 0 || !(($1.hasPrefix(".It Cm") && !$1.hasPrefix(".It Cm \(name) ")) || $1.hasPrefix(".Sh"))
-            }.map(
-                \.element
-            ).joined(separator: " ") + " "
+        let heads = lines[start...].prefix { $0.hasPrefix(".It Cm") }
+        let text = lines[heads.endIndex...].prefix {
+            !$0.hasPrefix(".Sh") && (!$0.hasPrefix(".It Cm") || $0.hasPrefix(".It Cm \(name) "))
+        }
+        let entry = (heads + text).joined(separator: " ") + " "
         let shared = lines.drop { $0 != "All of these take:" }.prefix { $0 != ".El" }.joined(separator: " ") + " "
         let described = entry + (["write", "reply", "forward"].contains(name) ? shared : "")
         #expect(command.options.filter { !described.contains("Fl \($0.spelling.dropFirst()) ") } == [])
+
         let help = try User("Bob", .none).run(name.words + ["--help"]).text
         #expect(command.options.filter { !help.contains("  \($0.usage)") } == [])
         #expect(help.contains(command.example))
@@ -37,7 +53,7 @@ import Support
         let wanted =
             Option.common.map { ".It Fl -\($0.name)" } + ExitCode.allCases.map { ".It \($0.rawValue)" }
             + Status.allCases.map { ".It Sy \($0.rawValue)" }
-        #expect(try Set(wanted).subtracting(items("mayfly.1")) == [])
+        #expect(try Set(wanted).subtracting(items("mayfly.1") + items("mayfly-inbox.7")) == [])
         #expect(
             try Set(Settings.Name.allCases.map { ".It Ic \($0.rawValue)" }).subtracting(items("mayfly-config.5")) == [])
     }
