@@ -18,7 +18,7 @@ extension Row {
             line.entry.hasFlag(Entry.flaggedFlag) ? "!" : " ",
         ]
         let start = "\(marks.joined()) \(Self.date(metadata.date, isWide: width >= 120))  "
-        let status = metadata.status.rawValue.fitted(to: 9)
+        let status = metadata.status.listed.fitted(to: 9)
         let isWide = width >= 160
         let name =
             line.isOwn ? "To \(isWide ? metadata.to : summary.shortTo)" : isWide ? metadata.from : metadata.shortFrom

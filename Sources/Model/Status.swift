@@ -4,3 +4,8 @@ public enum Status: String, CaseIterable, Sendable {
     case spent, expired, damaged, unsupported
     case noKey = "no-key"
 }
+
+extension Status {
+    /// The word for a row of a listing, where "archived" would read as filed away.
+    public var listed: String { self == .archived ? "ordinary" : rawValue }
+}

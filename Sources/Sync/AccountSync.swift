@@ -8,11 +8,11 @@ internal import Store
 
 /// What a sync needs of the keys. Threads may share it.
 public protocol Sealing: Sendable {
-    /// For mail that the provider has.
+    /// Seals mail that the provider has.
     func seal(_ mail: Blob, to output: any ByteSink) throws -> Status
     /// Seals plaintext where it lies. Nil while the file is still being written.
     func sealedFile(of entry: Entry) throws -> Blob?
-    /// False only if it is known not to open.
+    /// Returns false only if it is known not to open.
     func isSound(_ entry: Entry) -> Bool
     /// Whether it is only a copy of what the provider had, and no letter.
     func isOrdinaryCopy(_ entry: Entry) -> Bool
@@ -20,7 +20,8 @@ public protocol Sealing: Sendable {
     func open(_ archive: Blob) throws -> Blob?
 }
 
-/// Keeps one account's maildir a sealed copy of its mail at the provider, over one connection. It may be killed at any point.
+/// Keeps one account's maildir a sealed copy of its mail at the provider, over one connection. It may be killed at any
+/// point.
 public final class AccountSync {
     /// They can be read while the rest comes.
     private static let firstFew = 50
@@ -32,12 +33,12 @@ public final class AccountSync {
     public let state: SyncState
     let account: ProviderAccount
     let provider: Provider
-    /// To be replaced before each run, so that no key outlasts the locking of the vault.
+    /// The sealing must be replaced before each run, so that no key outlasts the locking of the vault.
     public var sealing: any Sealing
-    /// False while the deletions that were ordered wait for consent.
+    /// `mayDelete` is false while the deletions that were ordered wait for consent.
     public var mayDelete = true
     public var progress: (_ done: Int, _ total: Int) -> Void = { _, _ in }
-    /// Told of each unread mail that comes to the inbox.
+    /// This function is told of each unread mail that comes to the inbox.
     public var announce: (Status) -> Void = { _ in }
 
     /// All of these are of the present run. The failures are those that did not end it.

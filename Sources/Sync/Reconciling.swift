@@ -164,7 +164,7 @@ extension AccountSync {
         }
     }
 
-    /// For a message on which both sides agree. Returns whether it is to be fetched again.
+    /// Call this for a message on which both sides agree. Returns whether it is to be fetched again.
     private func conclude(_ planned: Planned) throws -> Bool {
         let isUnderWay = try state.rows("SELECT stem, path, time FROM deletions WHERE message = ?", planned.message) {
             row in

@@ -5,7 +5,7 @@ import Octets
 /// The provider's folders that are to be synced.
 struct RemoteFolders {
     struct Remote {
-        /// As the server spells it.
+        /// The name as the server spells it.
         let name: Bytes
         var steps: [String]
         var role: FolderRole?

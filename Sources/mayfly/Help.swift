@@ -3,6 +3,7 @@ import Octets
 
 /// Help, made from the command table.
 enum Help {
+    private static let usage = "usage: mayfly COMMAND [OPTION]... [ARGUMENT]..."
     static var version: [String] {
         [
             "mayfly \(Mayfly.version)",
@@ -21,6 +22,7 @@ enum Help {
 
     static func text(on topic: [String]) throws -> [String] {
         guard let first = topic.first else { return overview }
+        guard topic != ["all"] else { return everyCommand }
         let name = topic.joined(separator: " ")
         if let command = allCommands.first(where: { $0.name == name }) { return text(on: command) }
         let family = allCommands.filter { $0.name.hasPrefix(name + " ") }
@@ -36,19 +38,26 @@ enum Help {
             usage.filter { !$0.isEmpty }.joined(separator: " "), "",
             command.summary.prefix(1).uppercased() + command.summary.dropFirst() + ".",
         ]
-            + options + example(command) + ["", "See mayfly(1), and 'mayfly help' for the options of every command."]
+            + options + example(command) + [
+                "", "See mayfly(1), and 'mayfly help all' for the options of every command.",
+            ]
     }
 
+    /// All that a new user needs, on one screen.
     private static var overview: [String] {
-        [
-            "usage: mayfly COMMAND [OPTION]... [ARGUMENT]...", "",
-            "mayfly seals mail, shows it only on tmpfs, and burns letters once they are read.",
-        ]
-            + commandTable.flatMap {
-                ["", "\($0.heading):"] + columns($0.commands.map { ($0.name, $0.summary) }, width: 16)
-            }
-            + ["", "Options of every command:"] + columns(Option.common.map { ($0.usage, $0.help) })
-            + ["", "Start with 'mayfly init'. 'mayfly help COMMAND' has an example of each."]
+        let names = ["init", "setup account", "view", "sync", "write", "search", "unlock", "lock", "backup", "doctor"]
+        let commands = names.flatMap { name in allCommands.filter { $0.name == name } }
+        return [usage, "", "mayfly keeps your mail sealed on disk, and shows it only in memory.", ""]
+            + columns(commands.map { ($0.name, $0.summary) })
+            + ["", "The first three lead from an address to an inbox."]
+            + ["'mayfly help COMMAND' has an example of each; 'mayfly help all' lists the rest."]
+    }
+
+    private static var everyCommand: [String] {
+        let groups = commandTable.flatMap { heading, commands in
+            ["", "\(heading):"] + columns(commands.map { ($0.name, $0.summary) }, width: 16)
+        }
+        return [usage] + groups + ["", "Options of every command:"] + columns(Option.common.map { ($0.usage, $0.help) })
     }
 
     private static func example(_ command: Command) -> [String] {

@@ -122,7 +122,7 @@ import Support
 
     @Test func theVeilShowsOneFragment() throws {
         let terminal = try Tmux(bob, "mayfly view --veil=word \(bob.receive("first second\nthird\n".bytes))")
-        try terminal.wait(for: "archived")
+        try terminal.wait(for: "ordinary")
         try #require(
             try eventually {
                 try terminal.press("Space")

@@ -21,7 +21,9 @@ import Support
 
     @Test func wrappingCellsAndTypographyHideNoWord() throws {
         try file(ordinary("去北\n京 don’t re\u{2011}enter"), as: "cur/1")
-        try file(ordinary("<table><th>first</th><th>second</th></table> cr&#232me", fields: "Content-Type: text/html\n"), as: "cur/2")
+        try file(
+            ordinary("<table><th>first</th><th>second</th></table> cr&#232me", fields: "Content-Type: text/html\n"),
+            as: "cur/2")
         for word in ["北京", "don't", "re-enter", "first second", "crème"] {
             #expect(try bob.run("search", word, "--json").json.items.count == 1, "\(word)")
         }
@@ -105,7 +107,7 @@ import Support
         }
         try bob.run("bridge", bob.maildir)
         let terminal = try Tmux(bob, "mayfly view", rows: 8)
-        let days = try terminal.wait(for: "12 messages").lines.filter { $0.contains("archived") }.map { $0.words.last }
+        let days = try terminal.wait(for: "12 messages").lines.filter { $0.contains("ordinary") }.map { $0.words.last }
         #expect(days == ["12", "11", "10", "9", "8"])
         #expect(try found("lantern", "--limit", "4") == ["12", "11", "10", "9"])
     }

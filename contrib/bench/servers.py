@@ -26,8 +26,8 @@ class Server:
         self.folder = Path(tempfile.mkdtemp(dir="/var/tmp"))
         self.folder.chmod(0o755)
         (self.folder / "bin").mkdir()
-        for piece in ("", "-confine", "-parser", "-formats", "-gnupg", "-mount"):
-            shutil.copy(binary + piece, self.folder / "bin")
+        for helper in ("", "-confine", "-parser", "-formats", "-gnupg", "-mount", "-network"):
+            shutil.copy(binary + helper, self.folder / "bin")
         self.binary = str(self.folder / "bin/mayfly")
         recipe = subprocess.check_output([self.binary, "setup", program])
         if program == "postfix":

@@ -83,7 +83,7 @@ struct QueryValue {
     }
 
     private func status() throws(QueryFault) -> Query {
-        guard let status = Status(rawValue: text.lowercased()) else {
+        guard let status = Status.allCases.first(where: { [$0.rawValue, $0.listed].contains(text.lowercased()) }) else {
             throw unknown(among: Status.allCases.map(\.rawValue))
         }
         return .term(.status(status))

@@ -23,7 +23,8 @@ let helpCommands: [Command] = [
         try Output.print(shell.script)
     },
     Command(
-        name: "help", operands: "[COMMAND]...", summary: "show help on a command", example: "help contact import",
+        name: "help", operands: "[COMMAND]...", summary: "show help on a command, or on all",
+        example: "help contact import",
         inReader: .runsInside, needsHelpers: false
     ) {
         try Output.print(try Help.text(on: $0.operands))

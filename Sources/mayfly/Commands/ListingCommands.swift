@@ -117,7 +117,7 @@ private func row(_ summary: Summary, branch: String = "", width: Int?) -> String
     let subject = branch + summary.markedSubject
     let marks = (summary.entry.mark ?? "-") + (metadata.burns ? "*" : "-")
     let start = "\(summary.entry.handle) \(marks) \(Clock.day(metadata.date)) "
-    let status = metadata.status.rawValue.fitted(to: max(8, metadata.status.rawValue.utf8.count))
+    let status = metadata.status.listed.fitted(to: max(8, metadata.status.listed.utf8.count))
     guard let width else { return "\(start)\(status)  \(metadata.from)  \(subject)" }
     let sender = width >= 140 ? metadata.from.fitted(to: 40) : metadata.shortFrom.fitted(to: max(width / 5, 8))
     let rest = " \(sender) \(subject)".fitted(to: width - start.count - status.count)
