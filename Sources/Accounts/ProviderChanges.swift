@@ -102,7 +102,7 @@ public struct GoneMail {
         states = try profile.providers.map { try SyncState(of: Maildir($0.maildir)) }
     }
 
-    /// With how many of them never expire.
+    /// Counts the messages, with how many of them never expire.
     public func count() throws -> (all: Int, held: Int) {
         try states.map { try $0.goneCount() }.reduce((0, 0)) { ($0.0 + $1.all, $0.1 + $1.held) }
     }

@@ -7,7 +7,8 @@ import Platform
 import View
 
 /// Seals a whole maildir. Each result's name is derived from its source, so a second run finds what the first one
-/// finished, and a source is removed only after its result is durable. What a message becomes is its `BridgeMode`'s job.
+/// finished, and a source is removed only after its result is durable. What a message becomes is its `BridgeMode`'s
+/// job.
 public final class Bridge {
     public struct Tally {
         public var sealed = 0
@@ -75,7 +76,7 @@ public final class Bridge {
         try profile.ui.mustAgree("Seal all mail in \(route.source.path), in place?")
     }
 
-    /// False while the vault is locked, when it cannot be told.
+    /// `hasCurrentBackup` is false while the vault is locked, when it cannot be told.
     private var hasCurrentBackup: Bool {
         guard case .current = try? profile.unlockedVault()?.backupState() else { return false }
         return true

@@ -19,7 +19,7 @@ struct BridgeOutcome {
     }
 
     let kind: Kind
-    /// Written and not yet committed, in the order in which they must appear. A dry run has none.
+    /// The deliveries are written and not yet committed, in the order in which they must appear. A dry run has none.
     var deliveries: [Delivery] = []
     var notify: () -> Void = {}
 }

@@ -51,7 +51,7 @@ public struct OtherPrograms {
         return named.isEmpty && Files.isFolder("\(data)/notmuch/\(profile)") ? [usual] : named
     }
 
-    /// From "name = path" lines. One that is not absolute starts at the home folder.
+    /// Reads paths from "name = path" lines. One that is not absolute starts at the home folder.
     private static func paths(named names: [String], in files: [String]) -> [String] {
         let lines = files.flatMap { ((try? Files.read($0)) ?? []).text.lines }
         return lines.compactMap { line in

@@ -14,7 +14,7 @@ final class OutgoingMode: BridgeMode {
     private let sender: VaultSession
     private let route: BridgeRoute
     private let isDryRun: Bool
-    /// Nil if the drafts stay, and so need no copy.
+    /// `sentFolder` is nil if the drafts stay, and so need no copy.
     private let sentFolder: Maildir?
     /// The files in the outputs, by stem.
     private var finished: [String: [Entry]] = [:]

@@ -8,11 +8,11 @@ import View
 
 /// Finds OpenPGP keys in whatever form people have them.
 struct KeySearch {
-    /// Room for a large keyring, or for a mail with other attachments.
+    /// This limit has room for a large keyring, or for a mail with other attachments.
     static let maximumFileSize = 32 << 20
 
     private(set) var keys: [Result<KeyBlock, Failure>] = []
-    /// Not yet checked.
+    /// The cards are not yet checked.
     private(set) var cards: [KeyCard] = []
     /// The letters that the file holds, to take up once their senders are contacts.
     private(set) var letters: [Letter] = []

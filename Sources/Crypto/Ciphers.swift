@@ -29,7 +29,7 @@ public final class AEAD {
         }
     }
 
-    /// Nil if the tag is wrong.
+    /// Returns nil if the tag is wrong.
     public func open(_ sealed: Chunk, nonce: Bytes, associated: Bytes = []) throws -> Bytes? {
         guard sealed.count >= Self.tagSize else { return nil }
         var isSound = false

@@ -29,7 +29,7 @@ public struct HPKE {
         try self.init(try recipient.encapsulate(), info)
     }
 
-    /// Nil if `enc` is malformed.
+    /// Returns nil if `enc` is malformed.
     public init?(from enc: Bytes, to recipient: any KEMPrivateKey, info: Info) throws {
         precondition(recipient.kem == info.kem)
         guard let shared = try recipient.decapsulate(enc) else { return nil }

@@ -12,7 +12,7 @@ public struct HybridPublicKey: KEMPublicKey {
 
     public var kem: KEM { .hybrid }
 
-    /// Nil unless both halves are valid. It throws where there is no ML-KEM.
+    /// Returns nil unless both halves are valid. It throws where there is no ML-KEM.
     public init?(_ encoded: Bytes) throws {
         guard encoded.count == Self.size,
             let curve = try PublicKey(point: Bytes(encoded.suffix(PublicKey.size))),

@@ -22,7 +22,7 @@ public protocol KEMPublicKey: Sendable {
 
 public protocol KEMPrivateKey: Sendable {
     var kem: KEM { get }
-    /// Nil if `enc` is malformed.
+    /// Returns nil if `enc` is malformed.
     func decapsulate(_ enc: Bytes) throws -> Secret?
     func stored() throws -> Secret
 }

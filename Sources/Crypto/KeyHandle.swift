@@ -13,7 +13,7 @@ final class KeyHandle: @unchecked Sendable {
     private var state: State
 
     init(_ pointer: OpaquePointer) { state = .made(pointer) }
-    /// For a key that many commands never use.
+    /// This initializer is for a key that many commands never use.
     init(deferring make: @escaping () throws -> OpaquePointer) { state = .deferred(make) }
     deinit { if case .made(let pointer) = state { EVP_PKEY_free(pointer) } }
 
@@ -32,7 +32,7 @@ final class KeyHandle: @unchecked Sendable {
     /// A key that has only its curve.
     static func blank() throws -> KeyHandle { KeyHandle(try require(EVP_PKEY_dup(try require(Library.curve)))) }
 
-    /// False if the point does not decode.
+    /// Returns false if the point does not decode.
     func set(_ encoding: Bytes) throws -> Bool {
         succeeds(EVP_PKEY_set1_encoded_public_key(try pointer(), encoding, encoding.count))
     }

@@ -77,7 +77,7 @@ func succeeds(_ result: Int32) -> Bool {
 }
 
 extension UnsafeRawBufferPointer {
-    /// Never nil, which some OpenSSL calls take to mean "as before" or "associated data".
+    /// The pointer is never nil, which some OpenSSL calls take to mean "as before" or "associated data".
     var start: UnsafePointer<UInt8> {
         (baseAddress ?? UnsafeRawPointer(Library.literal(""))).assumingMemoryBound(to: UInt8.self)
     }

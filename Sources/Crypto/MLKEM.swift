@@ -20,7 +20,7 @@ struct MLKEM: Sendable {
 
     init(seed: Secret) throws { handle = try require(try Self.load("seed", seed, selection: MF_KEYPAIR)) }
 
-    /// Nil unless it passes the encapsulation key check of FIPS 203.
+    /// Returns nil unless it passes the encapsulation key check of FIPS 203.
     init?(publicKey: Chunk) throws {
         guard let handle = try Self.load("pub", publicKey, selection: MF_PUBLIC_KEY) else { return nil }
         self.handle = handle

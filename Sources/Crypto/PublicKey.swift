@@ -16,7 +16,7 @@ public struct PublicKey: Hashable, Sendable {
         self.point = point
     }
 
-    /// Nil unless `point` is uncompressed and on the curve.
+    /// Returns nil unless `point` is uncompressed and on the curve.
     public init?(point: Bytes) throws {
         guard Self.isUncompressed(point), let handle = try Self.decode(point) else { return nil }
         self.init(handle, point: point)

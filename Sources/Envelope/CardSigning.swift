@@ -10,7 +10,8 @@ extension KeyCard {
         self = card
     }
 
-    /// Whether it is signed by this identity, and its key valid. Without ML-KEM that half is checked only when it is used.
+    /// Whether it is signed by this identity, and its key valid. Without ML-KEM that half is checked only when it is
+    /// used.
     public func isSound(from id: Bytes) throws -> Bool {
         guard try PublicKey(point: id)?.verifies(signature, over: Self.signedBytes(subkey + hybridKey, id: id)) == true
         else { return false }

@@ -6,7 +6,7 @@ import Platform
 /// Opens envelopes. It changes no state, and may be shared between threads.
 public struct EnvelopeReader: Sendable {
     public struct Opened {
-        /// Nil for an archive, which proves nothing about its sender.
+        /// `letter` is nil for an archive, which proves nothing about its sender.
         public let letter: Letter?
         public let mail: Blob
         public let marks: ArchiveMarks

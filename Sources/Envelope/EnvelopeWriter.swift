@@ -114,7 +114,7 @@ public final class EnvelopeWriter: ByteSink {
 public struct Addressee {
     /// The point of the recipient's identity.
     public let id: Bytes
-    /// Their subkey, or the hybrid key on its card.
+    /// The recipient's subkey, or the hybrid key on its card.
     let key: any KEMPublicKey
     let recipientInfo: RecipientInfo
     let leaf: Secret?

@@ -75,7 +75,7 @@ enum Kind: UInt8 {
     var maximumStanzas: Int { self == .letter ? Format.maximumRecipients : 1 }
 }
 
-/// In the order in which a payload must hold them.
+/// The record types stand in the order in which a payload must hold them.
 enum RecordType: UInt8 {
     case terms = 1
     case keyBlock, mail, padding, signature

@@ -11,7 +11,7 @@ struct PayloadReader {
 
     private let input: BufferedSource
     private let id: Bytes
-    /// Nil for an archive.
+    /// `signer` is nil for an archive.
     private let signer: Signer?
     private let hasher: SHA256?
     private var latest: RecordType?
@@ -55,7 +55,7 @@ struct PayloadReader {
         return nil
     }
 
-    /// Nil for one that we pass over.
+    /// Returns nil for one that we pass over.
     private mutating func skippable(_ code: UInt8, length: Int) -> RecordType? {
         guard code == RecordType.extra.rawValue else { return nil }
         defer { hasPassedExtra = true }

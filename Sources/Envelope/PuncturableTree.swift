@@ -25,7 +25,7 @@ struct PuncturableTree {
 
     func buildTrees(root: Secret) throws { try store.write(root, at: rootKey) }
 
-    /// Nil if the slot was punctured.
+    /// Returns nil if the slot was punctured.
     func leaf(_ slot: UInt32) throws -> Secret? {
         try cover(of: slot).map { try Self.leaf(slot, under: $0.node, at: $0.depth) }
     }

@@ -7,7 +7,7 @@ import Platform
 public struct Tickets: Sendable {
     private let store: any RecordStore
     let ownID: Bytes
-    /// False for an identity that is used on several machines.
+    /// `isEnabled` is false for an identity that is used on several machines.
     private let isEnabled: Bool
 
     public init(store: any RecordStore, ownID: Bytes, isEnabled: Bool = true) {
@@ -102,7 +102,7 @@ public struct Tickets: Sendable {
         return leaf
     }
 
-    /// False for one's own letters too.
+    /// Returns false for one's own letters too.
     public func isToBeConsidered(_ letter: Letter) throws -> Bool {
         try letter.sender != ownID && !store.contains(Self.consideredKey(letter))
     }

@@ -3,7 +3,7 @@ struct Cursor {
     private(set) var index = 0
     private(set) var top = 0
 
-    /// False if the key is not one that moves.
+    /// Returns false if the key is not one that moves.
     mutating func move(by key: Key, count: Int, page: Int) -> Bool {
         switch key {
         case .down, .character("j"): index += 1

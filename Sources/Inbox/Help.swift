@@ -22,7 +22,7 @@ enum Help {
          verified   all of it is signed by a contact; partial, if only a part is
          mismatch   signed by a contact, under a From that is not theirs
          stranger   signed by a key that is no contact's
-         archived   ordinary mail: nothing proves its sender
+         ordinary   sealed on arrival; nothing proves its sender
 
          In a prompt, Tab completes, Up recalls, and ^A ^E ^U ^K ^W edit.
         """.lines

@@ -84,7 +84,7 @@ public final class Inbox {
         if cursor.move(by: key, count: list.count, page: ui.screen.bodyHeight) { return }
         hasActed = hasActed || key != .tick
         switch key {
-        // Between keys, so that listing a large folder never holds one up.
+        // The folders are checked between keys, so that listing a large folder never holds one up.
         case .tick:
             try mailbox.sync.check()
             if try mailbox.hasChanged() { try refresh() }

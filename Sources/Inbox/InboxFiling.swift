@@ -32,7 +32,7 @@ extension Inbox {
     func fileTagged() throws {
         let choice = list.taggedChoice
         let prompt = "\(choice.entries.count) tagged: s save, A archive, d Trash, D shred, F flag, N unread"
-        // Even with no tags, or the key and a folder's name would act on the row under the cursor.
+        // A key is read even with no tags, or the key and a folder's name would act on the row under the cursor.
         var key = Key.tick
         while key == .tick { key = try ui.key(prompt: prompt) }
         if choice.entries.isEmpty, key == .character("s") { _ = try askForFolder("Nothing is tagged. Save to: ") }
@@ -64,7 +64,7 @@ extension Inbox {
         ui.tell("undone for \(undone.count.counting("message"))\(gone > 0 ? "; \(gone) had gone" : "")")
     }
 
-    /// False if the user thinks better of it.
+    /// Returns false if the user thinks better of it.
     @discardableResult
     func shred(_ choice: ChosenMessages) throws -> Bool {
         let count = choice.entries.count
@@ -95,7 +95,8 @@ extension Inbox {
         return names.first { $0.lowercased() == bare(answer) } ?? String(answer.drop { "=+".contains($0) })
     }
 
-    /// For each folder that the messages are in, since a name means another folder in each account.
+    /// Returns a destination for each folder that the messages are in, since a name means another folder in each
+    /// account.
     private func askForDestination(of choice: ChosenMessages) throws -> [Maildir: Maildir]? {
         guard let typed = try askForFolder("Save to: "), !typed.isEmpty else { return nil }
         let folders = try mailbox.folders()

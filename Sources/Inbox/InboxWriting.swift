@@ -38,7 +38,7 @@ extension Inbox {
         if let ready = try addressed(forward, question: "Forward to: "), try send(ready) { try reading.markForwarded() }
     }
 
-    /// Nil if the user gives up. After a mistake, they get back what they typed.
+    /// Returns nil if the user gives up. After a mistake, they get back what they typed.
     private func addressed(_ composition: Composition, question: String) throws -> Composition? {
         var typed = ""
         while let answer = try ui.ask(question, preset: typed, completer: completions), !answer.isEmpty {
@@ -54,7 +54,7 @@ extension Inbox {
         return nil
     }
 
-    /// For the last entry of a list. A comma in quotes is part of a name.
+    /// Returns the completions for the last entry of a list. A comma in quotes is part of a name.
     private func completions(of typed: String) throws -> [String] {
         var isQuoted = false
         var start = typed.startIndex

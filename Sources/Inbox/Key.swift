@@ -3,7 +3,7 @@ import Octets
 
 enum Key: Equatable {
     case character(Character)
-    /// With its letter in lower case.
+    /// A control key, with its letter in lower case.
     case control(Character)
     case up, down, left, right, pageUp, pageDown, home, end, enter, tab, backspace, delete, cancel, other
     /// Nothing was pressed for a moment, or the terminal has changed its size.
@@ -27,7 +27,7 @@ enum Key: Equatable {
         self = keys[code] ?? scalar.map(isControl ? Key.control : Key.character) ?? .other
     }
 
-    /// For a message about it.
+    /// The key's name, for a message about it.
     var name: String {
         switch self {
         case .character(" "): "Space"

@@ -2,7 +2,7 @@ import Octets
 
 /// A line being typed, with the keys of readline.
 struct LineEditor {
-    /// Given the text before the cursor, what may stand in its place.
+    /// A completer is given the text before the cursor, and returns what may stand in its place.
     typealias Completer = (String) throws -> [String]
 
     private(set) var characters: [Character]
@@ -22,7 +22,7 @@ struct LineEditor {
 
     var text: String { String(characters) }
 
-    /// False if the key does nothing here.
+    /// Returns false if the key does nothing here.
     @discardableResult
     mutating func take(_ key: Key, completer: Completer) rethrows -> Bool {
         guard key != .tab else { return try complete(by: completer) }
@@ -45,7 +45,7 @@ struct LineEditor {
         return true
     }
 
-    /// As much of it as fits, with the cursor in sight, and the cursor's column in that.
+    /// Returns as much of it as fits, with the cursor in sight, and the cursor's column in that.
     func window(width: Int) -> (text: String, column: Int) {
         var (start, column) = (cursor, 0)
         while start > 0, column + String(characters[start - 1]).cellWidth < width {

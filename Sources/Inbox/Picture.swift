@@ -3,10 +3,10 @@ import Platform
 
 /// A picture as rows of coloured blocks, made by chafa.
 enum Picture {
-    /// Only formats that refer to nothing outside themselves; SVG can.
+    /// These are the only formats that refer to nothing outside themselves; SVG can.
     private static let signatures: [Bytes] = [[0x89] + "PNG".bytes, [0xFF, 0xD8, 0xFF], "GIF8".bytes, "RIFF".bytes]
 
-    /// Empty if chafa is missing or cannot show it. `path` is in a view.
+    /// Returns an empty result if chafa is missing or cannot show it. `path` is in a view.
     static func rows(at path: String, width: Int, height: Int, colors: Int) -> [Row] {
         guard let start = try? File(reading: path).next(), signatures.contains(where: start.starts(with:)) else {
             return []

@@ -5,7 +5,7 @@ import Platform
 extension TerminalUI {
     private static let mostSuggestions = 8
 
-    /// Nil if cancelled.
+    /// Returns nil if cancelled.
     func ask(_ question: String, preset: String = "", completer: LineEditor.Completer = { _ in [] }) throws -> String? {
         var line = LineEditor(preset, history: answers[question, default: []])
         var remark = pendingNotes.safeLine.wrapped(to: screen.width).filter { !$0.isEmpty }.map { Row($0, .bold) }

@@ -63,7 +63,7 @@ final class TerminalUI: UserInterface, @unchecked Sendable {
         return key
     }
 
-    /// Nil if cancelled.
+    /// Returns nil if cancelled.
     func choose(_ question: String, among choices: String, default preset: Character) throws -> Character? {
         screen.discardTypeahead()
         while true {

@@ -29,7 +29,7 @@ public struct Veil {
     /// Whether the fragment that shows is the last of the row at `index`.
     func hasRevealed(_ index: Int, in rows: [Row]) -> Bool { index == row && word + 1 >= fragments(rows[index]) }
 
-    /// Of the next fragment.
+    /// Returns the position of the next fragment.
     private func place(forward: Bool, in rows: [Row]) -> (row: Int, word: Int)? {
         let next = word + (forward ? 1 : -1)
         if rows.indices.contains(row), (0..<fragments(rows[row])).contains(next) { return (row, next) }

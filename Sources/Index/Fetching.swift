@@ -11,7 +11,7 @@ extension MailIndex {
         public var floor: Int = .min
     }
 
-    /// Those that have gone are left out.
+    /// Rows that have gone are left out.
     public func rows(_ ids: some Sequence<Int>) throws -> [IndexRow] {
         let finder = MessageFinder(maildir)
         let query = "SELECT part, name, inode, arrival, thread_key, state, version, record FROM files WHERE id = ?"
@@ -84,12 +84,12 @@ extension MailIndex {
         try guarded { try numbers("SELECT id FROM files WHERE state != 2 AND state < 2") }
     }
 
-    /// Newest first.
+    /// Returns the pending rows, newest first.
     public func pending() throws -> [Int] {
         try guarded { try numbers("SELECT id FROM files WHERE state != 2 AND state = 0 ORDER BY id DESC") }
     }
 
-    /// About `count` rows, and all that tie with the last. By date, only held rows are among them.
+    /// About `count` rows, and all that tie with the last. By date, only indexed rows are among them.
     public func page(by order: Order, below ceiling: Int, count: Int) throws -> Page {
         let column = order == .arrival ? "arrival" : "date"
         return try reading {
@@ -103,7 +103,7 @@ extension MailIndex {
         }
     }
 
-    /// Of the held messages that go by this name.
+    /// Returns the links of the indexed messages that go by this name.
     public func links(named name: Int) throws -> [ThreadLinks] {
         var found: [ThreadLinks] = []
         try guarded {
@@ -114,7 +114,7 @@ extension MailIndex {
         return found
     }
 
-    /// Nil in a folder that another process has added since our `refresh`.
+    /// Returns nil in a folder that another process has added since our `refresh`.
     private func file(in row: Connection.Row) -> MessageFile? {
         parts[row.integer(0)]?.file(named: row.systemString(1), inode: UInt64(truncatingIfNeeded: row.integer(2)))
     }

@@ -46,14 +46,14 @@ public struct FileVersion: Equatable, Sendable {
 /// What the index knows of one file.
 public struct IndexRow: Sendable {
     public enum Knowledge: Sendable {
-        /// Not opened yet, or changed since.
+        /// The file is not opened yet, or changed since.
         case pending
         /// It may not be held, and is opened each time.
         case excluded
         case indexed(FileVersion, Metadata, Dependencies)
     }
 
-    /// Nil for a file that was only listed, with no index.
+    /// `id` is nil for a file that was only listed, with no index.
     public let id: Int?
     public let entry: Entry
     public let knowledge: Knowledge

@@ -40,7 +40,7 @@ public final class MailIndex {
         CREATE TABLE files (id INTEGER PRIMARY KEY AUTOINCREMENT, part, name, inode, arrival, unread, flagged, state,
             date, own, alias, thread_key, version, record)
         """,
-        // With all that a row of the table needs, in a quarter of the table's pages.
+        // This index has all that a row of the table needs, in a quarter of the table's pages.
         "CREATE INDEX by_part ON files (part, arrival, name, inode, thread_key, unread)",
         "CREATE INDEX by_version ON files (part, name, version) WHERE version NOT NULL",
         "CREATE INDEX by_arrival ON files (arrival)",
@@ -63,7 +63,7 @@ public final class MailIndex {
     public let path: String
     let maildir: Maildir
     let connection: Connection
-    /// As of the latest `refresh`, by id.
+    /// The folders' new and cur, as of the latest `refresh`, by id.
     var parts: [Int: FolderTree.Part] = [:]
     var postings: Postings { Postings(connection: connection) }
 

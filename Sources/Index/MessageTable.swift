@@ -8,8 +8,8 @@ public struct ListedFile: Sendable {
     public let entry: Entry
 }
 
-/// As little of every file as sorting and threading need. It is packed, since fresh memory is most of what it costs.
-/// Messages go by their places in it, which never change.
+/// This table has as little of every file as sorting and threading need. It is packed, since fresh memory is most of
+/// what it costs. Messages go by their places in it, which never change.
 public struct MessageTable: Sendable {
     enum Source {
         case listing([Entry])
@@ -20,17 +20,18 @@ public struct MessageTable: Sendable {
         let id: Int
         let arrival: Int
         var inode: UInt64
-        /// In `threadKeys`.
+        /// The position of the row's key in `threadKeys`.
         var threadKey: Int
         var folder: Int32
         var isUnread: Bool
     }
 
-    /// In place of an id or a thread key.
+    /// This value stands in place of an id or a thread key.
     private static let nothing = -1
     private static let likelyThreadKeySize = 64
 
-    /// Set while the others are left out. Only the whole listing can tell a moved message from its neighbour.
+    /// `onlyFolders` is set while the others are left out. Only the whole listing can tell a moved message from its
+    /// neighbour.
     public internal(set) var onlyFolders: Set<Maildir>?
     /// Has a file for each row.
     var source = Source.listing([])
@@ -73,7 +74,7 @@ public struct MessageTable: Sendable {
     public func inode(at place: Int) -> UInt64 { rows[place].inode }
     public func folderNumber(at place: Int) -> Int32 { rows[place].folder }
     public func isUnread(at place: Int) -> Bool { rows[place].isUnread }
-    /// False until the message has been opened.
+    /// Returns false until the message has been opened.
     public func hasThreadKey(at place: Int) -> Bool { rows[place].threadKey != Self.nothing }
 
     public func threadKey(at place: Int) -> ThreadKey? {

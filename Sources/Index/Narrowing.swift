@@ -3,12 +3,12 @@ import Model
 import Octets
 internal import Store
 
-/// Finding the held rows that may match a term. Each answer has all that do, and may have more. Nil stands for all.
+/// Finding the indexed rows that may match a term. Each answer has all that do, and may have more. Nil stands for all.
 extension MailIndex {
     /// The rows that may hold a text.
     public struct Holders {
         public let possible: Set<Int>
-        /// Those of them that do, as their tokens show.
+        /// The rows that do hold it, as their tokens show.
         public let proven: Set<Int>
     }
 
@@ -17,7 +17,7 @@ extension MailIndex {
     /// More of a long word's trigrams, or of a phrase's words, rule out hardly anything more.
     private static let mostGrams = 8
     private static let mostPieces = 8
-    /// So few are read sooner than another word is looked up.
+    /// So few rows are read sooner than another word is looked up.
     private static let fewEnough = 64
 
     /// - Parameter needle: folded.

@@ -1,12 +1,13 @@
 import Octets
 internal import Store
 
-/// For each token, the rows whose text has it. The FTS5 of SQLite 3.40 cannot serve: it keeps the words of a deleted row.
+/// For each token, the rows whose text has it. The FTS5 of SQLite 3.40 cannot serve: it keeps the words of a deleted
+/// row.
 ///
 /// Rows are grouped in blocks by their ids, so that a change touches the lists of one block however large the index is.
 /// A list is the rows' places in their block, of two bytes each.
 struct Postings {
-    /// Without an allocation, since there is one for each word of each message.
+    /// A token is made without an allocation, since there is one for each word of each message.
     private struct Token: Hashable {
         private var padded: (UInt64, UInt64, UInt64, UInt64) = (0, 0, 0, 0)
         private let count: Int
@@ -133,7 +134,7 @@ struct Postings {
         stride(from: 1, to: places.count, by: 2).map { Int(places[$0 - 1]) << 8 | Int(places[$0]) }
     }
 
-    /// In the order of the table, so that each of its pages is read once.
+    /// The lists come in the order of the table, so that each of its pages is read once.
     private static func lists(of texts: [Text]) -> [List] {
         let blocks = Dictionary(grouping: texts) { $0.id >> blockBits }
         return blocks.sorted { $0.key < $1.key }.flatMap { block, texts in

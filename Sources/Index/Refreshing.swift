@@ -8,11 +8,12 @@ internal import Store
 extension MailIndex {
     /// How far a refresh looks.
     public enum Depth: Sendable {
-        /// At the names in each folder that has changed. That will do for a caller who checks each row that it shows.
+        /// Looks at the names in each folder that has changed. That will do for a caller who checks each row that it
+        /// shows.
         case names
-        /// At the files in those folders too, as a search must, which never sees the rows that do not match.
+        /// Looks at the files in those folders too, as a search must, which never sees the rows that do not match.
         case files
-        /// Also finds a file that was written to in place, which leaves its folder as it was.
+        /// This depth also finds a file that was written to in place, which leaves its folder as it was.
         case everyFile
     }
 
@@ -52,7 +53,7 @@ extension MailIndex {
         return try writing { try update(tree, start: start, to: depth) }
     }
 
-    /// In place of `refresh`, for a caller who knows which files it wants, and opens those that have no row.
+    /// Use this in place of `refresh`, for a caller who knows which files it wants, and opens those that have no row.
     public func assumeCurrent(_ tree: FolderTree) throws {
         let stored = try reading(storedParts)
         parts = [:]
@@ -155,7 +156,7 @@ extension MailIndex {
         if !changes.come.isEmpty { try requireRoom(for: 256 * changes.come.count) }
         var gone = Dictionary(grouping: changes.gone) { MessageIdentity(fileName: $0.name, inode: $0.inode) }
         let come = changes.come.map { (part: $0.part, file: $0.file, arrival: $0.file.arrival) }
-        // In order, so that the messages of one listing are on few pages.
+        // The rows are added in order, so that the messages of one listing are on few pages.
         for index in come.indices.sorted(by: { come[$0].arrival < come[$1].arrival }) {
             let (part, file, arrival) = come[index]
             let values: [Connection.Value] = [
@@ -187,7 +188,7 @@ extension MailIndex {
         try connection.run("UPDATE files SET version = ? WHERE id = ?", [.blob(now.encoded), .integer(earlier.id)])
     }
 
-    /// Its text stays, so that the same text need not be cut up again.
+    /// The row's text stays, so that the same text need not be cut up again.
     func forget(_ id: Int) throws {
         try connection.run(
             """

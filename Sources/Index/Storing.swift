@@ -7,7 +7,7 @@ internal import Store
 extension MailIndex {
     /// The index may share its disk with the maildir, and must never take the room that arriving mail needs.
     private static let reservedBytes = 32 << 20
-    /// So many bytes of text are in memory together.
+    /// At most this many bytes of text are in memory together.
     private static let removedAtOnce = 8 << 20
 
     /// One whose file has changed since is passed over.
@@ -64,7 +64,7 @@ extension MailIndex {
         throw IndexFault(isDamage: false, reason: "its disk is nearly full")
     }
 
-    /// False if the row has gone.
+    /// Returns false if the row has gone.
     private func storeRow(_ finding: Finding) throws -> Bool {
         let contents = finding.contents
         let state: State = contents.map { $0.dependencies.isEmpty ? .indexed : .indexedWithDependencies } ?? .excluded

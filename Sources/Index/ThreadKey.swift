@@ -42,7 +42,7 @@ public struct ThreadKey: Equatable, Sendable {
         return [contents.rawValue] + (numbers + links.between).withUnsafeBytes { Bytes($0) }
     }
 
-    /// Nil for a row that has none.
+    /// Returns nil for a row that has none.
     init?(decoding bytes: UnsafeRawBufferPointer) {
         guard let contents = bytes.first.map(Contents.init) else { return nil }
         guard bytes.count > (2 + contents.rawValue.nonzeroBitCount) * Self.width else { return nil }

@@ -2,9 +2,10 @@ import Octets
 
 /// How text is cut up, so that any part of it can be looked for.
 ///
-/// A word is a run of letters, digits and bytes outside ASCII. An ordinary one is a token, and goes into the vocabulary,
-/// where a search finds the words that hold its own. Others, such as a sentence of Chinese or a serial number, would
-/// swell that for nothing, so each three bytes of them are a token. Trigrams of all text would be six times the size.
+/// A word is a run of letters, digits and bytes outside ASCII. An ordinary one is a token, and goes into the
+/// vocabulary, where a search finds the words that hold its own. Others, such as a sentence of Chinese or a serial
+/// number, would swell that for nothing, so each three bytes of them are a token. Trigrams of all text would be six
+/// times the size.
 enum Tokens {
     /// What `Postings` has room for.
     private static let longestWord = 32
@@ -14,7 +15,7 @@ enum Tokens {
     /// Starts a trigram, and no word.
     static let gramMark = UInt8(ascii: "_")
 
-    /// With a space after each.
+    /// Returns the tokens, with a space after each.
     static func of(_ text: Bytes) -> Bytes {
         var tokens = Bytes()
         tokens.reserveCapacity(text.count + 1)

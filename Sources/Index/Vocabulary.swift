@@ -3,7 +3,8 @@ internal import Store
 
 /// The vocabulary, laid out so that a search looks through a small part of it for the words that hold its own.
 ///
-/// Each trigram belongs to a bucket, and a word stands on the buckets of all its trigrams. A bucket is a row of segments.
+/// Each trigram belongs to a bucket, and a word stands on the buckets of all its trigrams. A bucket is a row of
+/// segments.
 enum Vocabulary {
     /// Stands before and after each word of a segment.
     static let gap = ASCII.space
@@ -91,7 +92,7 @@ enum Vocabulary {
         return Set(word.indices.dropLast(Tokens.gramSize - 1).map { bucket(ofGramAt: $0, in: word) })
     }
 
-    /// By Knuth's multiplicative hash.
+    /// The bucket is chosen by Knuth's multiplicative hash.
     private static func bucket(ofGramAt start: Int, in word: Bytes) -> Int {
         let gram = word[start..<start + Tokens.gramSize].reduce(UInt32(0)) { $0 << 8 | UInt32($1) }
         return Int((gram &* 2_654_435_761) >> (UInt32.bitWidth - bucketBits))

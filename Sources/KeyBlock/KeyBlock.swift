@@ -61,7 +61,7 @@ public struct KeyBlock: Sendable {
 
     public var bytes: Bytes { packets.flatMap(\.encoded) }
 
-    /// Nil for a revocation certificate.
+    /// `primary` is nil for a revocation certificate.
     public var primary: Packet? { packets.first.flatMap { $0.tag == Packet.Tag.publicKey ? $0 : nil } }
 
     /// The signatures that claim to revoke the whole key, as a revocation certificate.

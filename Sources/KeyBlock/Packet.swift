@@ -71,7 +71,7 @@ public struct Packet: Hashable, Sendable {
 
     package var isPublicKey: Bool { tag == Tag.publicKey || tag == Tag.publicSubkey }
 
-    /// Of a key or a signature.
+    /// The version of a key or a signature.
     var version: UInt8 { body.first ?? 0 }
 
     /// Whether the signatures that follow are about this packet.

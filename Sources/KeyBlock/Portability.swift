@@ -1,8 +1,8 @@
 import Octets
 
 extension KeyBlock {
-    /// Without the subkeys and signatures that some GnuPG cannot use, and may drop the whole key for. They go
-    /// whichever GnuPG is installed, since a vault moves between machines and its keys travel in letters.
+    /// The key block without the subkeys and signatures that some GnuPG cannot use, and may drop the whole key for.
+    /// They go whichever GnuPG is installed, since a vault moves between machines and its keys travel in letters.
     package var portable: KeyBlock {
         var revocations: [Packet] = []
         var rest: [Packet] = []
@@ -25,7 +25,7 @@ extension Packet {
     /// RSA in its three forms, Elgamal and DSA (RFC 9580 9.1).
     private static let algorithmsWithoutCurve: Set<UInt8> = [1, 2, 3, 16, 17]
     private static let eddsa: UInt8 = 22
-    /// By their OIDs (RFC 9580 9.2).
+    /// The curves go by their OIDs (RFC 9580 9.2).
     private static let curves: Set<String> = [
         "2a8648ce3d030107", "2b81040022", "2b81040023",  // NIST
         "2b2403030208010107", "2b240303020801010b", "2b240303020801010d",  // Brainpool
@@ -41,7 +41,7 @@ extension Packet {
     }
 
     private func hasKnownAlgorithm() throws -> Bool {
-        // After the version and the date.
+        // The algorithm comes after the version and the date.
         var reader = ByteReader(body.dropFirst(5), shortfall: Self.malformed)
         let algorithm = try reader.number(UInt8.self)
         guard [Self.ecdh, Self.ecdsa, Self.eddsa].contains(algorithm) else {

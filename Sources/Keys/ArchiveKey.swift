@@ -18,7 +18,7 @@ public struct ArchiveKey: Sendable {
         self.current = current
     }
 
-    /// From a file that holds `fileText`.
+    /// Reads the key from a file that holds `fileText`.
     public init(path: String) throws { try self.init(try Files.read(path), from: path) }
 
     public init(reading file: File) throws { try self.init(try file.readAll(limit: 1 << 20) ?? [], from: file.name) }
@@ -31,7 +31,7 @@ public struct ArchiveKey: Sendable {
         current = { key }
     }
 
-    /// For a server: armor around `version u8 = 1 ‖ point`.
+    /// Returns the key file for a server: armor around `version u8 = 1 ‖ point`.
     public func fileText() throws -> String {
         let lines = ([Self.fileVersion] + (try current().point)).batches(of: 48).map { Base64.encode($0) + "\n" }
         return Self.armor.beginLine + lines.joined() + Self.armor.endLine

@@ -55,7 +55,7 @@ extension Vault {
                 try database.remove(from: [], through: Bytes(repeating: 0xFF, count: 64))
                 guard let keys = try RecordKeys(master: master, in: database) else { throw Failure.damagedRecord }
                 if case .newIdentity = origin {
-                    // Before the vault exists, so that no vault is ever without it.
+                    // The ticket state is made before the vault exists, so that no vault is ever without it.
                     let file = Database(statePath: locations.stateFile(vault: id))
                     let state = SealedRecords(state: file, of: database, keys: keys, at: locations)
                     try Tickets(store: state, ownID: identity.id).begin()

@@ -5,7 +5,7 @@ import Octets
 /// Opens letters and archives. It changes nothing, and throws `Unopenable` for what does not open.
 public struct Envelopes: Sendable {
     public struct Opened {
-        /// Nil for an archive, which proves nothing about its sender.
+        /// `letter` is nil for an archive, which proves nothing about its sender.
         public let letter: Letter?
         public let mail: Blob
         public let marks: ArchiveMarks
@@ -30,7 +30,7 @@ public struct Envelopes: Sendable {
         Opened(try reader.open(envelope, keeping: limit))
     }
 
-    /// In constant memory.
+    /// Opens an envelope in constant memory.
     public func openIntoSpool(_ envelope: any ByteSource) throws -> Opened {
         Opened(try reader.open(envelope, into: Spool()))
     }

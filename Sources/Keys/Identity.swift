@@ -8,15 +8,15 @@ import Platform
 
 /// The user's private keys.
 struct Identity: Sendable {
-    /// Of the OpenPGP key, under which the user is also a contact.
+    /// The fingerprint of the OpenPGP key, under which the user is also a contact.
     let fingerprint: String
     let signingKey: PrivateKey
-    /// Newest first. New mail is sealed to the first, and the others open older mail.
+    /// The archive keys are newest first. New mail is sealed to the first, and the others open older mail.
     private(set) var archiveKeys: [PrivateKey]
-    /// Newest first.
+    /// The subkeys are newest first.
     var subkeys: [PrivateKey]
 
-    /// By the points of the subkeys that have one. A seed lasts only as long as its subkey.
+    /// The seeds go by the points of the subkeys that have one. A seed lasts only as long as its subkey.
     private var seeds: [Bytes: HybridPrivateKey] = [:]
 
     private static let fingerprintLength = 40
@@ -87,7 +87,8 @@ struct Identity: Sendable {
 
     func holdsSeed(of subkey: Bytes) -> Bool { heldSeeds.contains { $0.point == subkey } }
 
-    /// Only for a subkey that has just been made, so that no backup holds it without its seed. Nil without ML-KEM.
+    /// Draw a seed only for a subkey that has just been made, so that no backup holds it without its seed. Nil without
+    /// ML-KEM.
     mutating func drawSeed(for subkey: PrivateKey) throws -> KeyCard? {
         guard KEM.hybrid.isAvailable else { return nil }
         let seed = try HybridPrivateKey()
@@ -101,7 +102,7 @@ struct Identity: Sendable {
 
     var id: Bytes { signingKey.publicKey.point }
 
-    /// For GnuPG. Never with the archive key, which is no part of the OpenPGP key.
+    /// Returns the secret keys for GnuPG. Never with the archive key, which is no part of the OpenPGP key.
     func secretBlock(of key: CheckedKey) throws -> Secret {
         try SecretKeyBlock.make(from: try KeyBlock(key.block), keys: [signingKey] + subkeys)
     }

@@ -24,10 +24,10 @@ public final class LockedVault: Sendable {
     let id: Bytes
     /// Whether the ticket state was last used on another machine or at another path.
     public let isFromElsewhere: Bool
-    /// False on a machine that leaves the tickets to another, or may have to.
+    /// `keepsTickets` is false on a machine that leaves the tickets to another, or may have to.
     public let keepsTickets: Bool
 
-    /// Nil if there is no vault.
+    /// Returns nil if there is no vault.
     public init?(at locations: Locations, keepsTickets: Bool = true) throws {
 
         self.locations = locations
@@ -63,7 +63,7 @@ public final class LockedVault: Sendable {
     public func open(passphrase: Secret, announce: (Int) -> Void) throws -> Vault {
         let (failures, latest) = try wrongTries()
         let wait = Self.wait(afterFailures: failures)
-        // Never more than the whole wait, even if the clock was set back.
+        // The time left is never more than the whole wait, even if the clock was set back.
         let left = min(wait * 1000, latest + wait * 1000 - Clock.milliseconds)
         if left > 0 {
             announce((left + 999) / 1000)
@@ -80,7 +80,8 @@ public final class LockedVault: Sendable {
         return try Vault(self, master: master, wasGivenPassphrase: true)
     }
 
-    /// False for a master key from before a change of passphrase, or from after one that this copy has not seen.
+    /// Returns false for a master key from before a change of passphrase, or from after one that this copy has not
+    /// seen.
     func isCurrent(_ master: Secret) throws -> Bool {
         guard let keys = try RecordKeys(master: master, in: database) else { return false }
         return try SealedRecords(vault: database, keys: keys).contains(Vault.identityKey)
@@ -93,7 +94,7 @@ public final class LockedVault: Sendable {
         guard try masterBox().couldHoldKey else { throw database.damaged }
     }
 
-    /// In seconds.
+    /// Returns the wait in seconds.
     static func wait(afterFailures failures: Int) -> Int {
         failures < freeTries ? 0 : min(2 << min(failures - freeTries, 16), longestWait)
     }

@@ -80,7 +80,7 @@ public struct NewIdentity {
         try Vault.create(contents, from: .newIdentity, passphrase: passphrase, at: locations)
     }
 
-    /// As binary, or as armor that GnuPG is left to read, so that the secret stays in locked memory.
+    /// Reads the key as binary, or as armor that GnuPG is left to read, so that the secret stays in locked memory.
     private static func secretKey(at path: String) throws -> Secret {
         let file = try (path == "-" ? File.standardInput : File(reading: path)).readSecret(limit: 1 << 20)
         guard file.count < 1 << 20 else {

@@ -53,7 +53,7 @@ public struct OwnKey {
         try change { gnupg, _, own in try gnupg.publish(addresses, first: first, name: name, in: own.key) }
     }
 
-    /// Under the vault's lock throughout, so that two changes at once cannot undo each other.
+    /// Changes the key under the vault's lock throughout, so that two changes at once cannot undo each other.
     private func change(_ change: (GnuPG, inout Identity, inout Contact) throws -> Void) throws {
         try vault.updateIdentity { identity, own in
             guard own.key.primary.created <= Clock.now else {

@@ -21,7 +21,7 @@ public struct PGPKeys: Sendable {
         sending = GnuPGHome(secrets: secrets)
     }
 
-    /// With the vault's keys, or else with a session key from the user's own GnuPG.
+    /// Decrypts with the vault's keys, or else with a session key from the user's own GnuPG.
     /// - Parameter mayPrompt: whether a user is there to answer pinentry.
     public func decrypt(_ ciphertext: Bytes, mayPrompt: Bool) throws -> PGPContent {
         do {
@@ -35,8 +35,8 @@ public struct PGPKeys: Sendable {
         }
     }
 
-    /// For a reader that may run the user's own gpg. An agent that started in there would have its home in the view, and
-    /// live on at the user's socket knowing no key. Returns the user's GnuPG home.
+    /// Starts the agents for a reader that may run the user's own gpg. An agent that started in there would have its
+    /// home in the view, and live on at the user's socket knowing no key. Returns the user's GnuPG home.
     public static func startUserAgents() -> String? { UserKeyring.startAgents() }
 
     /// Checks a binary message that holds its text.

@@ -25,7 +25,7 @@ struct PassphraseBox {
         return !needsPassphrase || Scrypt(logN: bytes[0]) != nil
     }
 
-    /// Nil if the passphrase is wrong or the box was altered.
+    /// Returns nil if the passphrase is wrong or the box was altered.
     func open(passphrase: Secret?, label: Bytes) throws -> Secret? {
         let head = Bytes(bytes.prefix(1 + Self.saltSize))
         guard bytes.count > head.count else { return nil }

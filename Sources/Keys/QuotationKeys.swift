@@ -3,8 +3,8 @@ internal import Envelope
 import Model
 import Octets
 
-/// Seals the drafts that quote a letter which burns or expires. Each such letter has a key for that in the ticket state,
-/// where no backup has it, and burning the letter destroys it.
+/// Seals the drafts that quote a letter which burns or expires. Each such letter has a key for that in the ticket
+/// state, where no backup has it, and burning the letter destroys it.
 public struct QuotationKeys: Sendable {
     private let state: any RecordStore
     private let tickets: Tickets
@@ -16,7 +16,7 @@ public struct QuotationKeys: Sendable {
 
     static func record(for letterID: Bytes) -> RecordKey { RecordKey(group: "quoted".bytes, name: letterID) }
 
-    /// Nil if the letter has been burned.
+    /// Returns nil if the letter has been burned.
     public func sealingKey(for letterID: Bytes) throws -> ArchiveKey? {
         try state.transaction {
             guard try tickets.sender(ofSpent: letterID) == nil else { return nil }
@@ -27,7 +27,7 @@ public struct QuotationKeys: Sendable {
         }
     }
 
-    /// Nil if the key is gone. Throws `Unopenable` if the envelope is damaged.
+    /// Returns nil if the key is gone. Throws `Unopenable` if the envelope is damaged.
     public func open(_ envelope: any ByteSource, quoting letterID: Bytes) throws -> Blob? {
         guard let key = try key(for: letterID) else { return nil }
         let reader = try EnvelopeReader(letterKeys: [], archiveKeys: [key], tickets: tickets)

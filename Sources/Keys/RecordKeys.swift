@@ -14,7 +14,7 @@ struct RecordKeys: Sendable {
     /// The sealing key of the last master key, for as long as the ticket state may have records under it.
     let previous: Secret?
 
-    /// Nil if the vault has another master key by now.
+    /// Returns nil if the vault has another master key by now.
     init?(master: Secret, in vault: Database) throws {
         sealing = try Self.sealingKey(of: master)
         guard let row = try vault.value(for: LockedVault.Row.keys) else {

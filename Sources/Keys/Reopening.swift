@@ -2,7 +2,8 @@ internal import Crypto
 import Model
 
 extension Vault {
-    /// The vault as it is now, under the master key that this one holds. Nil if another vault or key has taken its place.
+    /// The vault as it is now, under the master key that this one holds. Nil if another vault or key has taken its
+    /// place.
     public func reopened(from current: LockedVault) throws -> Vault? {
         try current.id == locked.id && current.isCurrent(master) ? Vault(current, master: master) : nil
     }

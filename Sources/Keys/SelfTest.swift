@@ -22,7 +22,7 @@ public struct SelfTest {
         try roundTrip("archived mail") { try EnvelopeWriter(archiveTo: key, output: $0) }
     }
 
-    /// To the subkey that a contact would choose.
+    /// Seals and opens a letter to the subkey that a contact would choose.
     public func letter(to subkey: CheckedKey.Part) throws {
         guard let key = try subkey.point.flatMap({ try PublicKey(point: $0) }) else { throw Failure.damagedRecord }
         try letter(to: key)

@@ -5,7 +5,7 @@ import Platform
 
 /// What the address book says of those who sign mail, in a form that shows any change.
 extension AddressBook {
-    /// Of all that a status could take from the contacts who have this key.
+    /// Returns a digest of all that a status could take from the contacts who have this key.
     public func digest(of signer: Dependencies.Signer, at now: Seconds) throws -> Bytes {
         var facts = Bytes()
         // A post-quantum letter stops opening when the system's OpenSSL goes back.

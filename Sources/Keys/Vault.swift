@@ -71,7 +71,8 @@ public final class Vault: Sendable {
         }
     }
 
-    /// Gives `store` a backup file of all that the vault holds at one moment, and then notes that this much has a backup.
+    /// Gives `store` a backup file of all that the vault holds at one moment, and then notes that this much has a
+    /// backup.
     public func backUp(passphrase: () throws -> Secret, store: (Bytes) throws -> Void) throws {
         let (contents, changes) = try records.reading {
             let contents = Backup(
@@ -96,8 +97,8 @@ public final class Vault: Sendable {
         } ?? .none
     }
 
-    /// True if `init` made this vault, and false if a restore may have. Release 1.0.0 leaves no mark, but its restore
-    /// always notes a backup.
+    /// Returns true if `init` made this vault, and false if a restore may have. Release 1.0.0 leaves no mark, but its
+    /// restore always notes a backup.
     public func beganWithTicketState() throws -> Bool {
         try records.contains(Self.firstVaultKey) || !records.contains(Self.backupKey)
     }

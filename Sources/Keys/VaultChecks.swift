@@ -32,7 +32,7 @@ extension Vault {
         }
     }
 
-    /// False after a restore, and when the file is lost.
+    /// Returns false after a restore, and when the file is lost.
     public func hasTicketState() throws -> Bool {
         try !state.isEmpty(apartFrom: IndexKey.record)
     }
@@ -41,7 +41,7 @@ extension Vault {
 /// The latest versions of the formats that this build reads.
 public enum FormatVersion {
     public static let envelope: Int = Int(Suite.postQuantum.rawValue)
-    /// Of the vault and of the ticket state.
+    /// The format version of the vault and of the ticket state.
     public static let database: Int = Database.formatVersion
     public static let backup: Int = replacedKeys
 
@@ -50,7 +50,7 @@ public enum FormatVersion {
 }
 
 extension Failure {
-    /// For a file that is there and holds no vault.
+    /// This is the failure for a file that is there and holds no vault.
     public static let damagedVault: Failure = .damagedRecord
 }
 

@@ -76,7 +76,7 @@ struct AddressScanner {
         return rest.prefix(count)
     }
 
-    /// From the opening character to its match. Only comments nest.
+    /// Takes the text from the opening character to its match. Only comments nest.
     private mutating func takeEnclosed(until closing: Unicode.Scalar) -> Chunk {
         var depth = 1
         var index = rest.startIndex + 1

@@ -73,9 +73,9 @@ extension AddressEntry {
         return EncodedWords.decode(unquoted)
     }
 
-    /// As a user would type it in a draft.
+    /// The entry as a user would type it in a draft.
     public var typed: String { spelled(by: \.typed) }
-    /// As a header carries it.
+    /// The entry as a header carries it.
     public var encoded: String { spelled(by: \.encoded) }
 
     private func spelled(by spell: (Address) -> String) -> String {
@@ -98,7 +98,7 @@ extension Address {
         return mailbox.address.lowercased()
     }
 
-    /// As a user would type it in a draft.
+    /// The mailbox as a user would type it in a draft.
     public var typed: String {
         let name = name.safeLine
         guard !name.isEmpty else { return address }
@@ -107,7 +107,7 @@ extension Address {
         return "\"\(escaped.text)\" <\(address)>"
     }
 
-    /// As a header carries it. A name is cut where it would pass the length of a line (RFC 5322 2.1.1).
+    /// The mailbox as a header carries it. A name is cut where it would pass the length of a line (RFC 5322 2.1.1).
     public var encoded: String {
         let short = Address(name: String(String.UnicodeScalarView(name.unicodeScalars.prefix(200))), address: address)
         guard short.name.utf8.contains(where: { $0 >= 0x80 }) else { return short.typed }

@@ -15,7 +15,7 @@ public struct AttachmentNames {
 
     public init() {}
 
-    /// Nil unless it ends as one of the commonest files. Never a type that MIME would look inside.
+    /// Returns nil unless it ends as one of the commonest files. Never a type that MIME would look inside.
     static func mediaType(ofName name: String) -> String? {
         let lowered = name.lowercased()
         return extensions.first { lowered.hasSuffix(".\($1)") && !$0.hasPrefix("message/") }?.key

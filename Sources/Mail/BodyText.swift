@@ -5,7 +5,7 @@ import WorkerProtocol
 ///
 /// UTF-8 stays in the mail until it is read. Other charsets and HTML go through the parser at once.
 public struct BodyText {
-    /// Set for HTML that has been parsed.
+    /// `page` is set for HTML that has been parsed.
     public private(set) var page: HTMLPage?
     /// Why it is left as it was sent, and read as UTF-8.
     public private(set) var failure: Failure?

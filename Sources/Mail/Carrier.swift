@@ -64,7 +64,7 @@ public enum Carrier {
         return Part(mixing: [envelope])
     }
 
-    /// Nil unless the header says that it is a carrier.
+    /// Returns nil unless the header says that it is a carrier.
     private static func body(of message: Message) throws -> Blob? {
         guard message.header.isCutShort else {
             return message.header.fields("content-type").map(\.value) == [contentType] ? message.body : nil

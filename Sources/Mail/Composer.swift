@@ -45,7 +45,7 @@ public enum Composer {
         if MessageIDList.fieldNames.contains(name.lowercased()) {
             return MessageIDList.field(name, MessageIDList.read(value.chunk))
         }
-        // Not through GMime, which would drop what it cannot read, and with it a recipient.
+        // Addresses do not go through GMime, which would drop what it cannot read, and with it a recipient.
         if addressFields.contains(name.lowercased()) || resentFields.contains(name.lowercased()) {
             let entries = AddressEntry.typed(value.bytes).map(\.encoded)
             return "\(name): \(entries.joined(separator: ",\n "))\n".bytes

@@ -6,7 +6,8 @@ enum EncodedWords {
     private static let longestText = 63
     private static let wordStart = "=?UTF-8?Q?"
 
-    /// As words that may stand for a name in an address. Not the parser's work, since it goes outside the envelope.
+    /// Encodes a name as words that may stand for a name in an address. Not the parser's work, since it goes outside
+    /// the envelope.
     static func encode(_ name: String) -> String {
         var texts = [""]
         for scalar in name.unicodeScalars {

@@ -65,7 +65,7 @@ extension HeaderBlock {
         return MessageIDList.read(field.raw.drop { $0 != UInt8(ascii: ":") }.dropFirst().prefix(Self.longestIDList))
     }
 
-    /// Room for a thousand references.
+    /// This limit has room for a thousand references.
     private static let longestIDList = 64 << 10
 
     /// The key in each Autocrypt field.

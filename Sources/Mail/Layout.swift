@@ -32,7 +32,7 @@ public struct Layout {
 
     /// Larger parts are neither laid out nor compared, which needs them whole.
     static let largestHeld = 4 << 20
-    /// Room for a few sentences and a link.
+    /// This limit has room for a few sentences and a link.
     private static let longestStub = 600
 
     public private(set) var items: [Item] = []
@@ -165,7 +165,7 @@ public struct Layout {
         return many.count > (differs ? few.count : 4 * few.count + 20)
     }
 
-    /// Nil if it is too large to tell.
+    /// Returns nil if it is too large to tell.
     private static func words(in part: Part) throws -> Set<Chunk>? {
         let bodies = part.leaves.filter(isBody)
         guard bodies.map(\.encodedSize).reduce(0, +) <= largestHeld else { return nil }

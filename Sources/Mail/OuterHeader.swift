@@ -30,12 +30,12 @@ public enum OuterHeader {
         return fitting([field("From", from), field("To", to), field("Cc", cc)]) + made.utf8
     }
 
-    /// In-Reply-To and References, by which mailers thread PGP/MIME before they decrypt it.
+    /// Returns In-Reply-To and References, by which mailers thread PGP/MIME before they decrypt it.
     public static func threadFields(of draft: HeaderBlock) -> Bytes {
         fitting(["In-Reply-To", "References"].map { MessageIDList.field($0, ownIDs($0.lowercased(), in: draft)) })
     }
 
-    /// Those of a field that holds nothing else, and so is no line of the user's text.
+    /// Returns the IDs of a field that holds nothing else, and so is no line of the user's text.
     public static func ownIDs(_ name: String, in draft: HeaderBlock) -> [String] {
         guard let field = draft.soundFields.first(where: { $0.name == name }) else { return [] }
         let ids = HeaderBlock(fields: [field]).messageIDs(name)
@@ -114,14 +114,14 @@ public enum OuterHeader {
         }
     }
 
-    /// In UTC, which does not tell where the sender is.
+    /// Formats a date in UTC, which does not tell where the sender is.
     public static func date(_ time: Seconds) -> String { Clock.format(time, "%a, %d %b %Y %H:%M:%S +0000", utc: true) }
 
     private static let idEnding = "@mayfly.invalid>"
 
     public static func freshMessageID() throws -> String { "<\(try Bytes.random(16).hex)\(idEnding)" }
 
-    /// For mail in the clear, which spam filters hold against an ID of no real domain.
+    /// Makes an ID for mail in the clear, which spam filters hold against an ID of no real domain.
     public static func freshMessageID(from sender: Address) throws -> String {
         "<\(try Bytes.random(16).hex)@\(sender.address.split(separator: "@").last ?? "")>"
     }

@@ -11,7 +11,7 @@ public struct OutgoingAttachment {
 
     public let name: String
     public let contents: Blob
-    /// Nil is worked out from the file, like `charset`.
+    /// `mediaType` is nil is worked out from the file, like `charset`.
     public var mediaType: String?
     public var charset: String?
 
@@ -20,7 +20,7 @@ public struct OutgoingAttachment {
         self.contents = contents
     }
 
-    /// As a MIME part.
+    /// Writes the file as a MIME part.
     func write(by parser: Parser, to output: any ByteSink) throws {
         let file = NamedBytes(name: name, bytes: Bytes(try contents.prefix(4096)))
         let made = HeaderBlock(
@@ -58,7 +58,8 @@ public struct OutgoingAttachment {
         return true
     }
 
-    /// A label is required, and a wrong one leaves the file's bytes as they are, so text that is not Unicode is called Western.
+    /// A label is required, and a wrong one leaves the file's bytes as they are, so text that is not Unicode is called
+    /// Western.
     private func foundCharset() throws -> String {
         let start = try contents.prefix(2)
         if start == [0xFF, 0xFE] || start == [0xFE, 0xFF] { return "utf-16" }

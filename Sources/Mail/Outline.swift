@@ -42,7 +42,7 @@ struct Outline {
 
     }
 
-    /// In lower case. Nil if no empty line ends it soon.
+    /// Returns the part's header in lower case. Nil if no empty line ends it soon.
     private static func partHeader(in stretch: Blob) throws -> Chunk? {
         let opening = try stretch.prefix(keptOfLeaf / 2).map(\.lowercased)[...]
         return (opening.find("\n\n".bytes) ?? opening.find("\n\r\n".bytes)).map { opening[..<$0] }
@@ -59,7 +59,7 @@ struct Outline {
         for start in stride(from: 0, to: body.count, by: streamChunkSize) {
             let window = try body.slice(from: start, to: start + streamChunkSize + 2).read()
             var from = window.startIndex + 1
-            // By dashes and not by lines, since base64 has none.
+            // The search goes by dashes and not by lines, since base64 has none.
             while let hit = window.find(dash, from: from), hit + 1 < window.endIndex {
                 if window[hit - 1] == ASCII.lineFeed, window[hit + 1] == dash {
                     offsets.append(start + hit - window.startIndex)

@@ -14,7 +14,7 @@ public struct Part {
     /// In lower case, such as "text/plain".
     public var mediaType: String
     public var parameters: [String: String] = [:]
-    /// As the sender wrote it: not safe for a terminal or a file system.
+    /// The name is as the sender wrote it: not safe for a terminal or a file system.
     public var fileName: String?
     public var isAttachment = false
     public var content: Content

@@ -24,7 +24,7 @@ struct PartTree {
         return root
     }
 
-    /// Nil if the next row is not at this depth.
+    /// Returns nil if the next row is not at this depth.
     private mutating func takePart(depth: Int, inside boundary: String?) throws -> Part? {
         guard rows.first?.depth == depth, let row = rows.popFirst() else { return nil }
         guard depth <= PartTable.deepest else { throw MailLimit.exceeded("\(PartTable.deepest) levels of MIME depth") }

@@ -4,7 +4,7 @@ import WorkerProtocol
 /// A QR code, with the light margin that scanners need.
 public struct QRCode {
 
-    /// True for a dark module.
+    /// `rows` is true for a dark module.
     private let rows: [[Bool]]
     public let png: Bytes
 

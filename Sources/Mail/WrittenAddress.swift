@@ -2,7 +2,7 @@ import Octets
 
 /// One entry of an address list, not yet judged, without its comments.
 struct WrittenAddress {
-    /// As it was written.
+    /// The entry as it was written.
     var raw: Chunk = []
     /// What stands outside angle brackets.
     var words = Bytes()

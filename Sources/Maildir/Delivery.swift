@@ -7,10 +7,10 @@ public final class Delivery: ByteSink {
     /// Where and under what name the message will appear.
     public struct Placement: Sendable {
         public var name: String
-        /// Nil puts it in new.
+        /// `flags` is nil puts it in new.
         public var flags: String?
         public var modifiedNanoseconds: Int?
-        /// Set for a name that another program has chosen, which `name` then holds with its flags.
+        /// `isNew` is set for a name that another program has chosen, which `name` then holds with its flags.
         fileprivate var isNew: Bool?
         public var clash = Clash.refuse
 

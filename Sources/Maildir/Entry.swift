@@ -26,7 +26,7 @@ public struct Entry: Sendable {
 
     public init(_ file: MessageFile) { self.init(file, arrival: file.arrival, finder: MessageFinder(file.folder)) }
 
-    /// Nil unless `path` is in a maildir's new or cur.
+    /// Returns nil unless `path` is in a maildir's new or cur.
     public init?(path: String) {
         let real = Files.resolved(path)
         let parent = Files.parent(of: real)
@@ -37,7 +37,7 @@ public struct Entry: Sendable {
         self.init(MessageFile(folder: folder, isNew: part == "new", name: Files.name(of: real), inode: inode))
     }
 
-    /// Nil unless `part` is new or cur, and `name` could be a message's.
+    /// Returns nil unless `part` is new or cur, and `name` could be a message's.
     public init?(in folder: Maildir, part: String, name: String) {
         guard Maildir.messageParts.contains(part), MessageFile.isMessage(name) else { return nil }
         let inode = FileInfo("\(folder.path)/\(part)/\(name)", followingLinks: false)?.inode ?? 0
@@ -74,7 +74,7 @@ public struct Entry: Sendable {
         hasFlag(Self.draftFlag) ? "D" : isUnread ? "N" : hasFlag(Self.repliedFlag) ? "r" : nil
     }
 
-    /// By its flag or its folder, since not every mailer sets the flag.
+    /// A draft is known by its flag or its folder, since not every mailer sets the flag.
     public var isDraft: Bool { file.isDraft }
 
     public var isUnread: Bool { !hasFlag(Self.seenFlag) }
@@ -151,7 +151,7 @@ public struct Entry: Sendable {
         }
     }
 
-    /// Its names in the other folders of its account.
+    /// Returns the entries' names in the other folders of its account.
     public static func otherNames(of entries: [Entry]) throws -> [Entry] {
         let linked = entries.filter { FileInfo($0.path)?.linkCount ?? 1 > 1 }
         let (identities, places) = (Set(linked.map(\.identity)), Set(entries.map(\.place)))

@@ -8,7 +8,7 @@ public struct FolderTree {
     public struct Part: Sendable {
         public let folder: Maildir
         let isNew: Bool
-        /// As it was before anything in it was listed.
+        /// The folder as it was before anything in it was listed.
         public let info: FileInfo
 
         public var path: String { "\(folder.path)/\(isNew ? "new" : "cur")" }
@@ -38,7 +38,7 @@ public struct FolderTree {
     private(set) var entered: [String] = []
 
     private let root: Maildir
-    /// Of the root and of each link.
+    /// The real paths of the root and of each link.
     private var realRoots: Set<String>
     private var seen: Set<Node> = []
     private var seenParts: Set<Node> = []

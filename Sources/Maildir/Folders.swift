@@ -11,7 +11,7 @@ public struct Folders {
     /// The tops of the mailboxes that it holds, accounts of ours or not. The deepest come first.
     private let tops: [Maildir]
 
-    /// Those of one account by itself.
+    /// Takes the folders of one account by itself.
     public init(account tree: Maildir, all: [Maildir]) {
         var root = tree
         root.accounts = [Maildir.Account(name: "", path: tree.path)]
@@ -55,7 +55,7 @@ public struct Folders {
         throw Failure(.noSuchFile, "there is no folder '\(typed)'", hint: hint)
     }
 
-    /// By its name, or by its path.
+    /// Finds a folder by its name, or by its path.
     public func find(_ typed: String) -> Maildir? {
         guard !typed.isEmpty, !typed.split(separator: "/").contains("..") else { return nil }
         if typed.hasPrefix("/") { return all.first { Files.resolved($0.path) == Files.resolved(typed) } }
@@ -72,7 +72,8 @@ public struct Folders {
     }
 
     /// The folder that mail is to be filed in. Nil if there is none, and a typo could have named it.
-    /// It is in the mail's own mailbox, unless the name starts with that of another. The usual ones are made as they are needed.
+    /// It is in the mail's own mailbox, unless the name starts with that of another. The usual ones are made as they
+    /// are needed.
     public func destination(_ typed: String, beside neighbour: Maildir? = nil) throws -> Maildir? {
         if typed.hasPrefix("/"), let folder = find(typed) { return folder }
         let (top, name) = split(typed, beside: neighbour)
@@ -139,15 +140,16 @@ public struct Folders {
                 ? Maildir("\(top.path)/\(role.rawValue)") : top.folder(role.rawValue))
     }
 
-    /// Those of every mailbox.
+    /// Returns the role's folders in every mailbox.
     public func folders(for role: FolderRole) -> [Maildir] {
         (tops.compactMap { FolderRoles.folder(for: role, in: $0) }.filter(all.contains) + named(role)).distinct
     }
 
-    /// Those whose mail a provider may delete by itself.
+    /// The folders whose mail a provider may delete by itself.
     public var discards: [Maildir] { folders(for: .trash) + folders(for: .junk) }
 
-    /// Those at the top of a mailbox, or under its INBOX or a provider's [prefix]. "Work/Archive" is the user's own.
+    /// Returns the role's folders at the top of a mailbox, or under its INBOX or a provider's [prefix]. "Work/Archive"
+    /// is the user's own.
     private func named(_ role: FolderRole) -> [Maildir] {
         all.filter { folder in
             let name = name(of: folder, in: top(of: folder))
@@ -160,7 +162,7 @@ public struct Folders {
         tops.first { Files.remainder(of: folder.path, below: $0.path) != nil } ?? root
     }
 
-    /// By the majority, since earlier releases put a .Drafts into either.
+    /// The layout goes by the majority, since earlier releases put a .Drafts into either.
     public var isNested: Bool {
         let below = all.filter { $0 != root }
         let dotted = below.count { $0.path.utf8.dropFirst(root.path.utf8.count).starts(with: "/.".utf8) }

@@ -36,7 +36,7 @@ public struct Maildir: Hashable, Sendable {
         ancestors.first { Files.exists("\($0)/\(SyncNames.state)/state.db") }.map(Maildir.init)
     }
 
-    /// With itself first.
+    /// The folder's ancestors, with itself first.
     var ancestors: some Sequence<String> {
         sequence(first: path) { Files.parent(of: $0) == $0 ? nil : Files.parent(of: $0) }
     }
@@ -109,7 +109,8 @@ public struct Maildir: Hashable, Sendable {
     /// The maildirs at and below this path that can be reached.
     public func folders() throws -> [Maildir] { try FolderTree(self).folders }
 
-    /// The messages of every folder, newest first. It throws rather than pass over a folder; a `MaildirListing` goes on.
+    /// The messages of every folder, newest first. It throws rather than pass over a folder; a `MaildirListing` goes
+    /// on.
     public func entries() throws -> [Entry] {
         let listing = try MaildirListing(self)
         if let failure = Failure(skipped: listing.skipped) { throw failure }

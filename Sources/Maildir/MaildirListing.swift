@@ -3,7 +3,7 @@ import Platform
 
 /// One listing of a maildir: its messages, and what could not be listed.
 public struct MaildirListing {
-    /// Newest first.
+    /// The entries are newest first.
     public let entries: [Entry]
     public let tree: FolderTree
     /// Why each folder that may hold more could not be listed.

@@ -33,7 +33,8 @@ public struct MessageFile: Hashable, Sendable {
     /// Whether `arrival` is the file's own time, which can change.
     public var arrivesByFileTime: Bool { timeInName == nil }
 
-    /// In microseconds since 1970. By convention a name starts with the time, which saves a system call.
+    /// The time of arrival, in microseconds since 1970. By convention a name starts with the time, which saves a system
+    /// call.
     public var arrival: Int { timeInName ?? (FileInfo(path)?.modifiedNanoseconds ?? 0) / 1000 }
 
     private var timeInName: Int? {

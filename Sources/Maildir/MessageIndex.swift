@@ -8,7 +8,7 @@ final class MessageIndex {
     /// A stem or an inode that more files than this share tells nothing by itself, and is costly to look through.
     private static let mostAlike = 16
 
-    /// Nil where the kernel has no watch to spare. The index is then as old as its listing.
+    /// `watcher` is nil where the kernel has no watch to spare. The index is then as old as its listing.
     private let watcher: FolderWatcher?
     private var parts: [String: FolderTree.Part] = [:]
     private var foldersByRealPath: [String: Maildir] = [:]
@@ -19,7 +19,7 @@ final class MessageIndex {
 
     init(_ root: Maildir) throws {
         let tree = try FolderTree(root)
-        // Before the listing, so that whatever it misses is an event.
+        // The watching starts before the listing, so that whatever it misses is an event.
         watcher = try? FolderWatcher()
         for path in tree.entered + tree.parts.map(\.path) { try? watcher?.watch(path, for: .namesChanged) }
         for part in tree.parts { parts[part.path] = part }

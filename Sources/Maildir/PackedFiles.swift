@@ -29,7 +29,7 @@ public struct PackedFiles: RandomAccessCollection, Sendable {
         inodes.append(inode)
     }
 
-    /// By bisection: the last that starts no later.
+    /// Finds the part by bisection: the last that starts no later.
     private func part(at place: Int) -> FolderTree.Part {
         var (low, high) = (0, parts.count)
         while high - low > 1 {

@@ -2,8 +2,8 @@ import Model
 import Octets
 import Platform
 
-/// What makes the sync tool of release 1.1.0 fail on the maildir that it kept, where it would store plaintext and upload carriers.
-/// mayfly-files(5) describes each.
+/// What makes the sync tool of release 1.1.0 fail on the maildir that it kept, where it would store plaintext and
+/// upload carriers. mayfly-files(5) describes each.
 public enum SyncGuards {
     private static let heldName = "state"
     /// Folders inside one another, more than mbsync will follow. It meets them while it looks for mail folders, and so
@@ -22,7 +22,7 @@ public enum SyncGuards {
         try Files.write("This maildir is synced by mayfly itself.\n".bytes, to: record)
     }
 
-    /// For a folder that is about to be made.
+    /// Call this for a folder that is about to be made.
     public static func installIfSynced(in folder: Maildir) throws {
         guard try isSynced(folder) else { return }
         try Files.makeFolder(folder.path)

@@ -46,7 +46,7 @@ extension AddressBook {
         if isOwn(contact) { throw Failure(.usage, "\(contact.label) is you", hint: "name another contact") }
     }
 
-    /// Those with this fingerprint, or else with this name.
+    /// Returns the contacts with this fingerprint, or else with this name.
     public func contacts(called query: String) throws -> [Contact] {
         guard let digits = query.asFingerprint else { return try contacts(by: .name(query)) }
         return try contacts(by: .keyID(digits)).filter { $0.fingerprint.hasSuffix(digits) }
@@ -55,7 +55,7 @@ extension AddressBook {
     /// `contact(named:)`, with nil for an unknown one.
     private func lookUp(_ query: String) throws -> Contact? {
         let query = query.trimmed
-        // Never by name if it has an @, or a key could call itself by someone else's address.
+        // A query never goes by name if it has an @, or a key could call itself by someone else's address.
         let matches = try query.contains("@") ? contacts(at: query) : contacts(called: query)
         guard matches.count <= 1 else { throw Failure.ambiguous(query, among: matches) }
         return matches.first
@@ -77,18 +77,18 @@ extension Failure {
 }
 
 extension Contact {
-    /// Their key, armored.
+    /// Returns the contact's key, armored.
     /// - Parameter compact: with only the subkey in use, which keeps a QR code small.
     public func exportedKey(compact: Bool = false) throws -> String {
         try (compact ? key.compactBlock() : KeyBlock(key.block)).armored()
     }
 
-    /// False for those who are reached through PGP/MIME.
+    /// `readsEnvelopes` is false for those who are reached through PGP/MIME.
     public var readsEnvelopes: Bool { key.readsEnvelopes(at: Clock.now) }
 }
 
 extension Vault {
-    /// Their key blocks, and then their cards: some programs read no key after a card.
+    /// Returns the contacts' key blocks, and then their cards: some programs read no key after a card.
     public func export(_ contacts: [Contact]) throws -> String {
         try contacts.map { try $0.exportedKey() }.joined()
             + contacts.compactMap(cards.currentCard).map(\.armored).joined()

@@ -17,7 +17,7 @@ struct Swap {
         }
     }
 
-    /// By the mount table, since a swap file's folder is often closed to users.
+    /// Finds the devices by the mount table, since a swap file's folder is often closed to users.
     private func devices(under file: String) -> [String] {
         let holding = mounts.lines.map(\.words).filter {
             $0.count > 6 && Files.remainder(of: file, below: Self.unescaped($0[4])) != nil
@@ -33,7 +33,7 @@ struct Swap {
         return pools.first { $0.map(Files.name).contains(source) } ?? []
     }
 
-    /// Its folder in sysfs.
+    /// Returns the device's folder in sysfs.
     private func device(at path: String) -> String { "\(sysfs)/class/block/\(Files.name(of: Files.resolved(path)))" }
 
     /// A logical volume is as safe as all that it lies on.

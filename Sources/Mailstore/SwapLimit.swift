@@ -1,8 +1,8 @@
 import Octets
 import Platform
 
-/// Keeps plaintext out of unencrypted swap, by running in a control group that may not swap. Locking pages would not do:
-/// a user may lock only 8 MiB, and neither a view on tmpfs nor an editor would be covered.
+/// Keeps plaintext out of unencrypted swap, by running in a control group that may not swap. Locking pages would not
+/// do: a user may lock only 8 MiB, and neither a view on tmpfs nor an editor would be covered.
 public enum SwapLimit {
     /// systemd moves a process a moment after it has agreed to.
     private static let patienceMilliseconds = 2000

@@ -6,11 +6,11 @@ public protocol UserInterface: AnyObject, Sendable {
     var isPresent: Bool { get }
     /// May be called from any thread.
     func tell(_ note: String)
-    /// False if they decline, or are not there to ask and have not agreed beforehand.
+    /// Returns false if they decline, or are not there to ask and have not agreed beforehand.
     func agrees(_ question: String) throws -> Bool
     /// Shows `lines`, and takes one of these words, of which Enter gives the first. Nil if nobody answers.
     func choose(among choices: [String], about lines: [String]) throws -> String?
-    /// Nil if nobody answers.
+    /// Returns nil if nobody answers.
     func askForPath(_ prompt: String) throws -> String?
     /// Runs another program that may use the terminal.
     func lendingTerminal<Result>(_ body: () throws -> Result) rethrows -> Result
@@ -28,7 +28,7 @@ extension UserInterface {
     }
 }
 
-/// For delivery, which must be silent.
+/// This interface is for delivery, which must be silent.
 public final class SilentInterface: UserInterface {
     public let isPresent = false
     public init() {}

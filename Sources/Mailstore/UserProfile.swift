@@ -52,7 +52,7 @@ public struct UserProfile: Sendable {
     public static let machineHint: String =
         "run 'mayfly machine moved' if the other is no longer used, or else 'mayfly machine copied'"
 
-    /// Nil if the vault is locked.
+    /// Returns nil if the vault is locked.
     public func unlockedVault() throws -> Vault? { try lockedVault().openUnattended() }
 
     public func vault(passphrase: Secret) throws -> Vault {

@@ -34,7 +34,7 @@ public final class VaultSession {
         checkedAt = Clock.uptimeMilliseconds
         if sentinel?.isOpen == false {
             hasSeenLock = true
-            // Its GnuPG home was a view too.
+            // The vault's GnuPG home was a view too.
             vault = nil
             sentinel = try? View()
         }

@@ -9,7 +9,7 @@ public struct CheckedKey: Equatable, Sendable {
         public let expires: Seconds?
         public let isRevoked: Bool
         public let canEncrypt: Bool
-        /// On the curve, for an ECDSA P-256 primary or an ECDH P-256 subkey.
+        /// The key's point on the curve, for an ECDSA P-256 primary or an ECDH P-256 subkey.
         public let point: Bytes?
         /// Whether its binding's notation lists our format.
         public let readsEnvelopes: Bool
@@ -40,7 +40,7 @@ public struct CheckedKey: Equatable, Sendable {
     public let block: Bytes
     public let primary: Part
     public let subkeys: [Part]
-    /// From its user IDs that are not revoked.
+    /// The name comes from its user IDs that are not revoked.
     public let name: String
     public let addresses: [String]
 
@@ -60,7 +60,7 @@ public struct CheckedKey: Equatable, Sendable {
     public func envelopeSubkey(at now: Seconds) -> Part? {
         guard primary.isValid(at: now), primary.point != nil else { return nil }
         let candidates = subkeys.filter { $0.canEncrypt && $0.point != nil && $0.isValid(at: now) }
-        // Of two made in the same second, the later in the block.
+        // Of two subkeys made in the same second, the later in the block counts.
         return candidates.reversed().max { $0.created < $1.created }.flatMap { $0.readsEnvelopes ? $0 : nil }
     }
 
@@ -69,7 +69,7 @@ public struct CheckedKey: Equatable, Sendable {
         envelopeSubkey(at: now) != nil || (obstacle(at: now) != nil && subkeys.contains(where: \.readsEnvelopes))
     }
 
-    /// Nil if it is usable.
+    /// Returns nil if it is usable.
     public func obstacle(at now: Seconds) -> Obstacle? {
         if primary.isRevoked { return .revoked }
         if let expires = primary.expires, expires <= now { return .expired(at: expires) }

@@ -4,7 +4,7 @@ public struct ClearConsent: Equatable, Sendable {
     public var isForAll: Bool
     /// In lower case, of people who have no key.
     public var addresses: Set<String> = []
-    /// Of contacts whose keys cannot be used.
+    /// The fingerprints of contacts whose keys cannot be used.
     public var fingerprints: Set<String> = []
 
     public init(isForAll: Bool = false) { self.isForAll = isForAll }

@@ -7,7 +7,7 @@ public enum Compression: String, CaseIterable, Sendable {
     /// How many of a file's first bytes tell.
     public static let markSize: Int = 16
 
-    /// Nil for a file that is not compressed. No mail starts with any of these marks.
+    /// Returns nil for a file that is not compressed. No mail starts with any of these marks.
     public init?(start: Chunk) {
         guard let found = Self.allCases.first(where: { $0.isMarked(start) }) else { return nil }
         self = found

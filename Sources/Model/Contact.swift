@@ -4,9 +4,9 @@ import Octets
 public struct Contact: Equatable, Sendable {
     public var key: CheckedKey
     public var name: String
-    /// In lower case.
+    /// The addresses are in lower case.
     public var addresses: [String]
-    /// Those that the user typed with capitals, which a server may tell apart (RFC 5321 2.4).
+    /// The addresses that the user typed with capitals, which a server may tell apart (RFC 5321 2.4).
     public var spellings: [String] = []
     public var isBlocked = false
     /// When the user compared fingerprints with them.
@@ -44,7 +44,7 @@ public struct Contact: Equatable, Sendable {
         return "\(name) <\(address)>"
     }
 
-    /// For where two contacts must be told apart.
+    /// This label is for where two contacts must be told apart.
     public var labelWithKey: String { "\(label) \(fingerprint)" }
 }
 

@@ -7,14 +7,14 @@ public struct FolderName: Hashable, Sendable {
 
     public let text: String
 
-    /// From what was typed, or from the folder's path below the maildir.
+    /// Makes a name from what was typed, or from the folder's path below the maildir.
     public init(below path: String) {
         let steps = path.utf8.split(separator: UInt8(ascii: "/")).map { $0.drop { $0 == UInt8(ascii: ".") }.text }
         let name = steps.filter { !$0.isEmpty }.joined(separator: "/")
         text = name.isEmpty || name.uppercased() == Self.top ? Self.top : ModifiedUTF7.decode(name)
     }
 
-    /// As a provider has it, with "/" between its steps.
+    /// Makes a name as a provider has it, with "/" between its steps.
     public init(steps: [String]) {
         let name = steps.joined(separator: "/")
         text = name.uppercased() == Self.top ? Self.top : name

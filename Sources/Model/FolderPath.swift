@@ -4,12 +4,12 @@ import Octets
 public enum FolderPath {
     /// Filesystems allow 255 bytes, and Maildir++ puts a whole name into one.
     public static let longest: Int = 200
-    /// In modified UTF-7, as Courier has them.
+    /// The escapes are in modified UTF-7, as Courier has them.
     private static let escapes = [(".", "&AC4-"), ("/", "&AC8-")]
     /// Ends a name that would be taken for one of our own files, or mbsync's. No other name has it.
     private static let mark = "&#"
 
-    /// Empty for INBOX, and else with a slash first.
+    /// Returns an empty result for INBOX, and else with a slash first.
     public static func path(for steps: [String]) -> String {
         guard steps.count > 1 || (steps.first ?? "INBOX").uppercased() != "INBOX" else { return "" }
         let name = spelled(steps)
@@ -19,7 +19,8 @@ public enum FolderPath {
 
     public static func fits(_ steps: [String]) -> Bool { spelled(steps).utf8.count <= longest }
 
-    /// Also from the path of a nested folder. mbsync starts one below INBOX with two dots.
+    /// Reads the steps of a Maildir++ name, and also from the path of a nested folder. mbsync starts one below INBOX
+    /// with two dots.
     public static func steps(of path: String) -> [String] {
         let pieces = path.replacing(mark, with: "").utf8.split { $0 == UInt8(ascii: ".") || $0 == UInt8(ascii: "/") }
             .map(\.text)
@@ -33,7 +34,7 @@ public enum FolderPath {
             .joined()
     }
 
-    /// Its start, and a number that tells it from others with that start.
+    /// Returns the name's start, and a number that tells it from others with that start.
     private static func shortened(_ steps: [String]) -> String {
         let number = MessageIdentity(fileName: steps.joined(separator: "/").bytes.hex, inode: 0).shortName
         var kept = steps.prefix(longest).map { String($0.prefix(longest)) }

@@ -3,9 +3,9 @@ import Octets
 /// A message's header, split off byte for byte.
 public struct HeaderBlock: Sendable {
     public struct Field: Sendable {
-        /// In lower case. Empty for a line that is not a field.
+        /// The name is in lower case. Empty for a line that is not a field.
         public let name: String
-        /// With its folding and its line end.
+        /// The field's bytes, with its folding and its line end.
         public let raw: Chunk
 
         /// The name as it was written.
@@ -97,7 +97,7 @@ public struct HeaderBlock: Sendable {
     public var soundFields: ArraySlice<Field> { fields.prefix { !$0.name.isEmpty } }
     public var isWellFormed: Bool { !isCutShort && soundFields.count == fields.count }
 
-    /// False for text that merely has a colon in its first line.
+    /// `looksLikeMail` is false for text that merely has a colon in its first line.
     public var looksLikeMail: Bool {
         fields.contains { Self.telltales.contains($0.name) || ["to", "cc", "bcc", "received"].contains($0.name) }
     }

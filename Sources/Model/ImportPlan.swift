@@ -12,7 +12,7 @@ public struct ImportPlan: Equatable, Sendable {
         case takes(addresses: [String], from: Contact)
     }
 
-    /// As it will be stored.
+    /// The contact as it will be stored.
     public var contact: Contact
     /// The addresses that did not reach this key before.
     public var newAddresses: [String] = []

@@ -6,10 +6,11 @@ public struct KeyCard: Equatable, Sendable {
     public static let armor: Armor = Armor("MAYFLY CARD")
 
     public let bytes: Bytes
-    /// Set while the contact's letters come without it, as they do from a system that could not read format 2.
+    /// `isSuspended` is set while the contact's letters come without it, as they do from a system that could not read
+    /// format 2.
     public var isSuspended = false
 
-    /// Nil unless it has the size of one. Nothing else is checked.
+    /// Returns nil unless it has the size of one. Nothing else is checked.
     public init?(_ bytes: Bytes) {
         guard bytes.count == Self.size else { return nil }
         self.bytes = bytes

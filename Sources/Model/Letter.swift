@@ -53,7 +53,7 @@ public struct Letter: Sendable {
 /// The plaintext of a letter's stanza, less the key that ends it.
 package struct RecipientInfo: Sendable {
     package struct Ticket: Sendable {
-        /// Of the holder's setup, which for a hybrid ticket is ticket ct ‖ ticket enc.
+        /// The encapsulation of the holder's setup, which for a hybrid ticket is ticket ct ‖ ticket enc.
         package let enc: Bytes
         package let slot: UInt32
         package let isHybrid: Bool

@@ -3,7 +3,7 @@ public struct Lifetime: Equatable, Sendable {
     public static let lasting: Lifetime = Lifetime()
 
     public var burns: Bool
-    /// In milliseconds since 1970.
+    /// The expiry, in milliseconds since 1970.
     public var expires: Int?
 
     public init(burns: Bool = false, expires: Int? = nil) {

@@ -4,7 +4,7 @@ public struct MailFlags: OptionSet, Hashable, Sendable {
     public static let flagged: MailFlags = MailFlags(rawValue: 2)
     public static let answered: MailFlags = MailFlags(rawValue: 4)
     public static let seen: MailFlags = MailFlags(rawValue: 8)
-    /// Only ever read from a server: a reader's T is no order to delete.
+    /// This flag is only ever read from a server: a reader's T is no order to delete.
     public static let deleted: MailFlags = MailFlags(rawValue: 16)
 
     private static let spellings: [(flag: MailFlags, letter: Character, word: String)] = [
@@ -16,7 +16,7 @@ public struct MailFlags: OptionSet, Hashable, Sendable {
 
     public init(rawValue: Int) { self.rawValue = rawValue }
 
-    /// From the end of a file's name.
+    /// Reads the flags from the end of a file's name.
     public init(letters: String) {
         self = Self.spellings.reduce([]) { letters.contains($1.letter) && $1.flag != .deleted ? $0.union($1.flag) : $0 }
     }

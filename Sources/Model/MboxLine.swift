@@ -40,7 +40,7 @@ public enum DateWords {
         return required == [1, 1, 1, 1] && required.count + optional == shapes.count
     }
 
-    /// In lower case, with 0 for each digit, and without the marks that stand around a word.
+    /// Returns the word in lower case, with 0 for each digit, and without the marks that stand around a word.
     private static func shape(_ word: Chunk) -> String {
         let bare = word.filter { !",()".utf8.contains($0) }
         return bare.map { (0x30...0x39).contains($0) ? 0x30 : $0.lowercased }.text

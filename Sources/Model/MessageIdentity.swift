@@ -13,7 +13,7 @@ public struct MessageIdentity: Hashable, Sendable {
         self.inode = inode
     }
 
-    /// For people to type: FNV-1a of the stem. Two messages may share it, so nothing is ever keyed by it.
+    /// The name for people to type: FNV-1a of the stem. Two messages may share it, so nothing is ever keyed by it.
     public var shortName: String { Self.shortNumber(of: stem.systemBytes).bigEndianBytes.hex }
 
     /// The short name of a file, as a number. It spares a look-up among all files from making text of each.

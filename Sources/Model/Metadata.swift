@@ -9,18 +9,18 @@ public struct Metadata: Equatable, Sendable {
     public var from = ""
     /// `from` without the address, where it has a name.
     public var shortFrom = ""
-    /// To and Cc, or their start.
+    /// The recipients in To and Cc, or their start.
     public var to = ""
     public var subject = ""
     public var isSubjectSigned = false
     public var burns = false
-    /// Of the plaintext.
+    /// The size of the plaintext.
     public var size = 0
     /// The fingerprint of the contact who signed it.
     public var author: String?
-    /// That of the contact whom a spent or lost letter names. Nothing proves it.
+    /// The fingerprint of the contact whom a spent or lost letter names. Nothing proves it.
     public var claimedSender: String?
-    /// In lower case. Empty if a contact signed it.
+    /// The addresses of From, in lower case. Empty if a contact signed it.
     public var fromAddresses: [String] = []
 
     public init(status: Status, date: Seconds, links: ThreadLinks) {

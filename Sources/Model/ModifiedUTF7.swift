@@ -1,6 +1,7 @@
 import Octets
 
-/// How IMAP spells a folder's name in ASCII (RFC 3501 5.1.3). Dovecot and most sync tools keep that spelling on the disk.
+/// How IMAP spells a folder's name in ASCII (RFC 3501 5.1.3). Dovecot and most sync tools keep that spelling on the
+/// disk.
 public enum ModifiedUTF7 {
     public static func encode(_ name: String) -> String {
         var rest = Array(name.utf16)[...]

@@ -2,7 +2,7 @@
 public struct ProviderAccount: Equatable, Sendable {
     public let name: String
     public var address: String
-    /// Its INBOX: the maildir, or a folder right below that.
+    /// The account's INBOX: the maildir, or a folder right below that.
     public var maildir: String
     public var user: String
     public var imap: Server
@@ -27,7 +27,7 @@ public struct ProviderAccount: Equatable, Sendable {
         )
     }
 
-    /// With or without a +tag.
+    /// Whether the account sends as this address, with or without a +tag.
     public func sends(as sender: String) -> Bool {
         let own = aliases + [address.lowercased()]
         return [sender, Address(address: sender).untagged].contains {

@@ -25,7 +25,7 @@ public indirect enum Query: Equatable, Sendable {
     /// Text that must stand in a message, in any letter case.
     public struct Words: Hashable, Sendable {
         public let text: String
-        /// Nil for anywhere.
+        /// `field` is nil for anywhere.
         public let field: Field?
 
         public init(_ text: String, in field: Field? = nil) {
@@ -40,7 +40,7 @@ public indirect enum Query: Equatable, Sendable {
     /// A contact, or an address that is no contact's.
     public struct Sender: Hashable, Sendable {
         public let fingerprint: String?
-        /// As a listing shows the contact.
+        /// The label is as a listing shows the contact.
         public let label: String?
         public let addresses: [String]
 
@@ -65,7 +65,7 @@ public indirect enum Query: Equatable, Sendable {
         }
     }
 
-    /// Nil if that depends on a term for which `test` gives nil.
+    /// Returns nil if that depends on a term for which `test` gives nil.
     public func holds(_ test: (Term) -> Bool?) -> Bool? {
         switch self {
         case .term(let term): test(term)

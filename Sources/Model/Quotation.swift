@@ -1,10 +1,11 @@
 import Octets
 
-/// What a reply or a forward has taken from mail that came encrypted, and what follows from that for as long as it holds it.
+/// What a reply or a forward has taken from mail that came encrypted, and what follows from that for as long as it
+/// holds it.
 public struct Quotation: Equatable, Sendable {
-    /// Empty if the text was not quoted, or came in the clear.
+    /// `text` is empty if the text was not quoted, or came in the clear.
     public var text = ""
-    /// Empty if it came in the clear.
+    /// `subject` is empty if it came in the clear.
     public var subject = ""
     /// The fingerprint of the contact who signed it.
     public var signer: String?
@@ -15,7 +16,7 @@ public struct Quotation: Equatable, Sendable {
     public var lifetime: Lifetime = .lasting
     /// Whether that letter had a ticket for every recipient.
     public var isFullyTicketed = false
-    /// As what the user's own GnuPG has opened does.
+    /// Whether the index must not hold it, as it holds nothing that the user's own GnuPG has opened.
     public var staysOutOfIndex = false
     /// A forward takes the attachments too, and its text is not marked as a quotation.
     public var isForward = false

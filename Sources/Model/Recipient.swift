@@ -4,7 +4,7 @@ public struct Recipient: Equatable, Sendable {
     public struct Key: Equatable, Sendable {
         public let contact: Contact
         public let subkey: CheckedKey.Part
-        /// False for those who are reached through PGP/MIME.
+        /// `readsLetters` is false for those who are reached through PGP/MIME.
         public let readsLetters: Bool
 
         public init(contact: Contact, subkey: CheckedKey.Part, readsLetters: Bool) {
@@ -16,9 +16,9 @@ public struct Recipient: Equatable, Sendable {
 
     public enum Route: CaseIterable, Sendable { case letter, pgp, clear }
 
-    /// Nil for a contact with no address, who can only be handed what `seal` prints.
+    /// `mailbox` is nil for a contact with no address, who can only be handed what `seal` prints.
     public let mailbox: Address?
-    /// Nil for mail in the clear.
+    /// `key` is nil for mail in the clear.
     public let key: Key?
     /// Whether the other recipients must not learn of them.
     public let isBlind: Bool

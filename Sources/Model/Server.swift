@@ -11,7 +11,7 @@ public struct Server: Equatable, Sendable {
     public let host: String
     public let port: UInt16
 
-    /// From "HOST" or "HOST:PORT".
+    /// Reads a server from "HOST" or "HOST:PORT".
     public init(_ role: Role, typed: String) throws {
         let parts = typed.trimmed.split(separator: ":", maxSplits: 1, omittingEmptySubsequences: false)
         let isHost =

@@ -4,9 +4,10 @@ import Octets
 public enum SyncNames {
     /// Without one of these files mbsync cannot open a folder. On the disk each is a folder that holds the file.
     public static let guards: [String] = [".uidvalidity", ".isyncuidmap.db"]
-    /// At the top of an account: all that `sync` knows of it.
+    /// This folder stands at the top of an account: all that `sync` knows of it.
     public static let state: String = ".mayfly-account"
-    /// At the top of a maildir that release 1.1.0 synced. Once that is adopted it is a file, at which 1.1.0 stops.
+    /// This record stands at the top of a maildir that release 1.1.0 synced. Once that is adopted it is a file, at
+    /// which 1.1.0 stops.
     public static let record: String = ".mayfly-sync"
     /// A guard that release 1.1.0 was making.
     public static let staging: String = ".mayfly-sync-new"

@@ -13,7 +13,8 @@ final class MountFilter {
     /// A reader opens a message just before it copies it.
     private static let recentCount = 32
 
-    /// The inodes of the messages that the reader has saved outside their accounts, and that must therefore stay in them.
+    /// The inodes of the messages that the reader has saved outside their accounts, and that must therefore stay in
+    /// them.
     private var copiedOut: Set<UInt64> = []
     private let profile: UserProfile
     private let keys: VaultSession
@@ -149,7 +150,7 @@ final class MountFilter {
         notes.append("mail that was saved outside the maildir is sealed in \(folder.path)")
     }
 
-    /// Nil unless the message is an unchanged copy of one that can still be found.
+    /// Returns nil unless the message is an unchanged copy of one that can still be found.
     private func original(of message: Message) throws -> Blob? {
         guard let token = CopyToken(in: message.header) else { return nil }
         guard let file = recent.first(where: { $0.inode == token.inode })?.file else {

@@ -87,7 +87,8 @@ extension MountedMaildir {
         message.noteDelivery(inode: FileInfo(path.path)?.inode ?? message.inode)
     }
 
-    /// Else a file that was written as it is could become a message, or a message be lost among other files.
+    /// Without this check, a file that was written as it is could become a message, or a message be lost among other
+    /// files.
     private func requireSameKind(_ old: MountedPath, _ new: MountedPath) throws {
         guard old.place.holdsMail == new.place.holdsMail, !old.isPart, !new.isPart else { throw Refusal.notPermitted }
         guard !new.place.holdsMail || new.folder.exists else { throw Refusal.notPermitted }

@@ -4,7 +4,8 @@ import Octets
 import Platform
 import Policy
 
-/// The sealed maildir as an ordinary one. Names, folders and times are the disk's own; a `MountFilter` does the contents.
+/// The sealed maildir as an ordinary one. Names, folders and times are the disk's own; a `MountFilter` does the
+/// contents.
 final class MountedMaildir: FileSystem {
     let root: Maildir
     let mountFilter: MountFilter
@@ -13,7 +14,7 @@ final class MountedMaildir: FileSystem {
     /// What the command has only been told by an error number.
     private(set) var failures: [Failure] = []
 
-    /// Since a program examines a file and then opens it.
+    /// The last contents are kept, since a program examines a file and then opens it.
     private var latest: (stamp: FileStamp, contents: Blob)?
     /// No disk has inodes this high.
     private var latestInode: UInt64 = 1 << 62
@@ -129,7 +130,7 @@ final class MountedMaildir: FileSystem {
         return incoming[path.key]?.message
     }
 
-    /// For work whose failure is not about the caller's path.
+    /// Runs work whose failure is not about the caller's path.
     func reporting<Value>(_ work: () throws -> Value) throws -> Value {
         do {
             return try work()

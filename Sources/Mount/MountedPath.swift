@@ -16,14 +16,14 @@ struct MountedPath {
         path = root.path + mounted
     }
 
-    /// By bytes, since strings take a composed and a decomposed letter for the same.
+    /// Paths compare by bytes, since strings take a composed and a decomposed letter for the same.
     var key: Bytes { path.bytes }
 
     var name: String { steps.last ?? "" }
     var parent: String { Files.parent(of: path) }
     var isPart: Bool { MountLayout.parts.contains(name) }
 
-    /// Of a message.
+    /// The folder of a message.
     var folder: Maildir { Maildir(Files.parent(of: parent)) }
 
     var isTrashed: Bool { name.utf8.drop { $0 != UInt8(ascii: ":") }.contains { $0 == Entry.trashedFlag.asciiValue } }

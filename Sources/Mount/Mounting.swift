@@ -37,7 +37,7 @@ public struct Mounting {
         let mountFilter = try MountFilter(profile, keys, savedMail)
         let system = MountedMaildir(profile.maildir, mountFilter)
         let ending = Result { try mountPoint.run(reader, on: system) { try requireUnlocked(keys) } }
-        // Even after a failure: mail that the reader saved in the view exists nowhere else.
+        // Saved mail is sealed even after a failure: mail that the reader saved in the view exists nowhere else.
         let unsaved = view.isOpen ? mountFilter.sealSavedMail(isEnding: true) : []
         mountFilter.notes.distinct.forEach(profile.ui.tell)
         profile.ui.tell(system.failures)

@@ -12,7 +12,7 @@ struct PlainCopy {
     private let mail: OpenedMail
     private let message: Message
 
-    /// For a token that depends on the copy. The two are of one length.
+    /// Sets a token that depends on the copy. The two are of one length.
     static func replacingToken(_ old: String, with new: String, in copy: Buffer) -> Blob {
         guard let start = copy.bytes[...].find("\n\(CopyToken.field): \(old)\n".bytes) else { return copy.blob }
         copy.overwrite(at: start, with: "\n\(CopyToken.field): \(new)\n".bytes)

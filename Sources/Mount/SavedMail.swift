@@ -14,7 +14,7 @@ struct SavedMail {
     /// Where the reader has put a message, as the sealed maildir would hold it.
     struct Location {
         let folder: Maildir
-        /// Nil outside a maildir, where there are no flags.
+        /// `entry` is nil outside a maildir, where there are no flags.
         let entry: Entry?
         let isScratch: Bool
 

@@ -54,7 +54,7 @@ public struct Discovery: Sendable {
     /// - Parameter domain: in lower case.
     public init(domain: String) throws {
         let labels = domain.split(separator: ".")
-        // As hotmail.co.uk and outlook.de, but not live.example.org.
+        // This matches hotmail.co.uk and outlook.de, but not live.example.org.
         let isCountrys =
             labels.count == 2
             ? labels[1].count == 2 || labels[1] == "com" : labels.count == 3 && ["co", "com"].contains(labels[1])

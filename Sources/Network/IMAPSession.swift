@@ -13,7 +13,7 @@ public final class IMAPSession {
     }
 
     public enum Argument {
-        /// Of our own making.
+        /// The words are of our own making.
         case words(String)
         case string(Bytes)
         case literal(Blob)

@@ -22,7 +22,7 @@ final class LineReader {
 
     var hasPending: Bool { !pending.isEmpty }
 
-    /// Without its end.
+    /// Returns a line without its end.
     func line(limit: Int) throws -> Chunk {
         var start = Bytes()
         while true {

@@ -15,7 +15,7 @@ public struct Login: Sendable {
         (user, isToken, self.secret) = (account.user, account.loginIsToken, secret)
     }
 
-    /// From the first line that the account's login command prints.
+    /// Takes the secret from the first line that the account's login command prints.
     public init(_ account: ProviderAccount) throws {
         let printed = try Subprocess.output(
             of: Subprocess.shell(account.loginCommand), seconds: Self.secondsToAnswer, limit: 64 << 10)
@@ -31,7 +31,7 @@ public struct Login: Sendable {
 
     var password: Bytes { secret.reveal(0..<secret.count) }
 
-    /// For AUTH PLAIN or XOAUTH2, in base64.
+    /// The credentials for AUTH PLAIN or XOAUTH2, in base64.
     var sasl: String {
         Base64.encode(
             isToken ? "user=\(user)\u{1}auth=Bearer ".bytes + password + [1, 1] : [0] + user.utf8 + [0] + password)

@@ -10,13 +10,13 @@ public struct Response {
 
     /// "*", "+", or that of a command.
     public let tag: String
-    /// Of a status response, only its first word.
+    /// The values. Of a status response there is only its first word.
     public let values: [Value]
     /// The words in brackets after OK or NO.
     public var code: [String] = []
     public var text = ""
 
-    /// In upper case, as "OK", "LIST", or the "EXISTS" after a number.
+    /// The kind is in upper case, as "OK", "LIST", or the "EXISTS" after a number.
     public var kind: String { values.dropFirst(number == nil ? 0 : 1).first?.keyword ?? "" }
     public var number: Int? { values.first?.number }
 
@@ -39,7 +39,7 @@ extension Response.Value {
         return bytes.map { (0x61...0x7A).contains($0) ? $0 - 0x20 : $0 }.text
     }
 
-    /// Never negative, and small enough to add to.
+    /// The number is never negative, and small enough to add to.
     public var number: Int? {
         guard case .word(let bytes) = self, (1...18).contains(bytes.count),
             bytes.allSatisfy({ (0x30...0x39).contains($0) })
@@ -49,10 +49,10 @@ extension Response.Value {
 
     public var list: [Response.Value]? { if case .list(let values) = self { values } else { nil } }
 
-    /// Nil for NIL.
+    /// `blob` is nil for NIL.
     public var blob: Blob? { if case .string(let blob) = self { blob } else { nil } }
 
-    /// Of a word or a string.
+    /// The bytes of a word or a string.
     public var bytes: Bytes? {
         if case .word(let bytes) = self { return bytes }
         return blob.flatMap { $0.count <= Self.longestName ? try? Bytes($0.read()) : nil }

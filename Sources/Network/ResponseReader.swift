@@ -2,9 +2,10 @@ import Octets
 
 /// Splits what an IMAP server says into responses. It knows the meaning of none, so an unknown one does no harm.
 public final class ResponseReader {
-    /// Of one response, less its literals.
+    /// This limits the text of one response, less its literals.
     static let longestText = 1 << 20
-    /// Of all the literals of one response, which is far more than any provider takes as a message.
+    /// This limits the size of all the literals of one response, which is far more than any provider takes as a
+    /// message.
     static let mostLiteralBytes = 1 << 30
     static let deepest = 32
     private static let statusWords: Set<String> = ["OK", "NO", "BAD", "BYE", "PREAUTH"]
@@ -77,7 +78,7 @@ public final class ResponseReader {
         return open.first ?? values
     }
 
-    /// Nil unless all that is left of the line announces a literal.
+    /// Returns nil unless all that is left of the line announces a literal.
     private static func literalSize(_ rest: Chunk) -> Int? {
         guard rest.first == UInt8(ascii: "{"), rest.last == UInt8(ascii: "}"), rest.count <= 20 else { return nil }
         return Response.Value.word(Bytes(rest.dropFirst().dropLast())).number

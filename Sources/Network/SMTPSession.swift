@@ -123,7 +123,7 @@ public final class SMTPSession {
 }
 
 extension ByteSource {
-    /// With the line ends of the wire.
+    /// Returns the mail with the line ends of the wire.
     /// - Parameter doublingDots: for SMTP, which must also end with a whole line. There a lone CR ends a line too, or a
     ///   lax server could take what follows it for the end of the mail.
     public func withCRLF(doublingDots: Bool = false) -> any ByteSource {

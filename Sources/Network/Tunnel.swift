@@ -64,7 +64,7 @@ final class Tunnel: ByteSource, ByteSink {
         }
     }
 
-    /// Never nil: no protocol here ends by hanging up.
+    /// The result is never nil: no protocol here ends by hanging up.
     func next() throws -> Chunk? { try patiently { try worker.channel.receive(limit: streamChunkSize)[...] } }
 
     func write(_ chunk: Chunk) throws {

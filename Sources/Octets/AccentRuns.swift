@@ -2,8 +2,9 @@ extension String {
     /// More than a file name can hold, and far more than any script puts on a letter.
     private static let longestAccentRun = 128
 
-    /// With an invisible joiner in each absurd run of accents, as in the stream-safe text of UAX #15. Swift sorts such
-    /// a run whenever it compares or hashes, at the square of its length, so all text made from bytes comes by here.
+    /// The text with an invisible joiner in each absurd run of accents, as in the stream-safe text of UAX #15. Swift
+    /// sorts such a run whenever it compares or hashes, at the square of its length, so all text made from bytes comes
+    /// by here.
     public var withAccentRunsBroken: String {
         guard mayHoldLongAccentRun else { return self }
         var result = UnicodeScalarView()

@@ -4,7 +4,7 @@ public struct Armor: Sendable {
         /// Where the block stands in the text, with any quoting before its BEGIN line.
         public let range: Range<Int>
         public let bytes: Bytes
-        /// False if the END line is missing.
+        /// `isComplete` is false if the END line is missing.
         public let isComplete: Bool
     }
 

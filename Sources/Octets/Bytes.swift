@@ -100,7 +100,7 @@ extension Chunk {
         starts(with: prefix.utf8) { $0.lowercased == $1 }
     }
 
-    /// As text in lower case. A short result needs no allocation.
+    /// The bytes as text in lower case. A short result needs no allocation.
     public var lowercasedASCII: String {
         String(unsafeUninitializedCapacity: count) { buffer in
             for (index, byte) in enumerated() { buffer[index] = byte.lowercased }

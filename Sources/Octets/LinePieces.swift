@@ -1,7 +1,7 @@
 /// A line with its line end, or a stretch of a line that is too long to hold.
 public struct LinePiece {
     public let bytes: Chunk
-    /// In the blob.
+    /// The piece's offset in the blob.
     public let offset: Int
     public let startsLine: Bool
 }

@@ -47,14 +47,15 @@ extension String {
         }
     }
 
-    /// By bytes: strings take a composed and a decomposed letter for the same, and a filesystem does not.
+    /// Compares names by bytes: strings take a composed and a decomposed letter for the same, and a filesystem does
+    /// not.
     public func isSameName(as other: String) -> Bool {
         guard utf8.count == other.utf8.count else { return false }
         // Passed as they are, both would be copied.
         return withCString { own in other.withCString { memcmp(own, $0, utf8.count) == 0 } }
     }
 
-    /// As a C function takes it.
+    /// The text as a C function takes it.
     package var system: [CChar] {
         let bytes = systemBytes
         return [CChar](unsafeUninitializedCapacity: bytes.count + 1) { buffer, count in

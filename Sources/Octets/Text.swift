@@ -100,7 +100,8 @@ extension StringProtocol {
 
     /// The text as one word of a shell command.
     public var shellQuoted: String {
-        // By bytes, as the shell reads it: a quote with an accent on it is one Character, and still a quote.
+        // The text is quoted by bytes, as the shell reads it: a quote with an accent on it is one Character, and still
+        // a quote.
         let isPlain = !isEmpty && utf8.allSatisfy { Base64.isDigit($0) || "._-@".utf8.contains($0) }
         let escaped = utf8.flatMap { $0 == UInt8(ascii: "'") ? "'\\''".bytes : [$0] }
         return isPlain ? String(self) : "'\(escaped.text)'"

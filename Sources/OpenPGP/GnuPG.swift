@@ -14,7 +14,7 @@ public final class GnuPG {
     /// The worker goes first, so that nothing writes in the home while that is wiped.
     deinit { worker = nil }
 
-    /// False once `mayfly lock` has wiped the home.
+    /// `isOpen` is false once `mayfly lock` has wiped the home.
     public var isOpen: Bool { home.isOpen }
 
     /// - Parameter action: completes "GnuPG could not …".

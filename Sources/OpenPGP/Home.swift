@@ -35,7 +35,7 @@ final class Home {
         try write(Self.options + ["no-autostart"], to: "gpg.conf")
     }
 
-    /// False once `mayfly lock` has wiped it.
+    /// `isOpen` is false once `mayfly lock` has wiped it.
     var isOpen: Bool { view.isOpen }
 
     /// Lets gpg start the agent, which public operations do without.

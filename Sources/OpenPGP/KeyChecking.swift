@@ -25,7 +25,8 @@ extension CheckedKey {
         let userIDs = listing.userIDs.filter { $0.validity.isBound && (!$0.validity.isRevoked || primary.isRevoked) }
         let addresses = userIDs.compactMap { Self.address($0.address) }
         let name = userIDs.lazy.map { Self.name($0.name) }.first { !$0.isEmpty }
-        // In GnuPG's own framing where nothing was left out, so that a key which is stored already compares equal.
+        // The key stays in GnuPG's own framing where nothing was left out, so that a key which is stored already
+        // compares equal.
         let isWhole = try KeyBlock(exported).packets == block.packets
         self.init(
             block: isWhole ? exported : block.bytes, primary: primary, subkeys: subkeys,
@@ -57,7 +58,7 @@ extension CheckedKey {
         }
     }
 
-    /// Nil for one that is not fit to show: cleaned, it would be someone else's.
+    /// Returns nil for one that is not fit to show: cleaned, it would be someone else's.
     private static func address(_ bytes: Bytes) -> String? {
         guard let address = String(validating: bytes, as: UTF8.self), !address.isEmpty else { return nil }
         return address.unicodeScalars.contains(where: \.isUnsafeToShow) ? nil : address.lowercased()

@@ -15,7 +15,7 @@ extension GnuPG {
         }
     }
 
-    /// Enough for the largest mail on a slow machine.
+    /// This is time enough for the largest mail on a slow machine.
     private static let secondsToEncrypt = 600
 
     /// Armored, and signed by `signer`, whose secret is in the home.

@@ -28,7 +28,7 @@ public enum SecretKeyBlock {
 
     private static func key(in body: Secret) throws -> PrivateKey? {
         let visible = Packet(tag: Packet.Tag.publicKey, body: body.reveal(0..<min(body.count, 82))[...])
-        // After the public fields: 0 for "not protected", a bit count, the scalar and a checksum.
+        // These come after the public fields: 0 for "not protected", a bit count, the scalar and a checksum.
         guard let start = visible.p256PublicLength, body.count > start + 5, body[start] == 0,
             let key = try PrivateKey(scalar: try body.slice(start + 3..<body.count - 2))
         else { return nil }

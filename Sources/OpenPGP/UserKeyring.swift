@@ -14,13 +14,13 @@ public enum UserKeyring {
         "keyring", "primary-keyring", "no-default-keyring", "use-keyboxd", "default-key", "try-secret-key",
         "try-all-secrets", "agent-program", "no-autostart", "pinentry-mode", "passphrase-file",
     ]
-    /// Room for the lines of a thousand recipients.
+    /// This limit has room for the lines of a thousand recipients.
     private static let maximumStatusSize = 256 << 10
     private static let secondsForPinentry = 300
-    /// As gpg-error(1) numbers them: a bad passphrase, no pinentry, and two ways to cancel.
+    /// The errors are as gpg-error(1) numbers them: a bad passphrase, no pinentry, and two ways to cancel.
     private static let passphraseErrors: Set<UInt16> = [11, 85, 99, 198]
 
-    /// Nil if the user has none.
+    /// `home` is nil if the user has none.
     private static var home: String? {
         let path = Environment["GNUPGHOME"] ?? "\(Environment.home)/.gnupg"
         return Files.isFolder(path) ? path : nil

@@ -11,7 +11,7 @@ public final class Channel {
     }
 
     private let socket: File
-    /// By `Clock.uptimeMilliseconds`. Nil waits for ever.
+    /// The deadline goes by `Clock.uptimeMilliseconds`. Nil waits for ever.
     public var deadline: Int?
 
     public init(_ socket: File) { self.socket = socket }

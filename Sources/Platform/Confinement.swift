@@ -18,10 +18,11 @@ public struct Confinement: Sendable {
         ["", "/usr", "/usr/local"].flatMap { prefix in codeFolders.map { "\(prefix)/\($0)" } }
         + ["/usr/share", "/usr/local/share", "/nix/store", "/gnu/store", "/etc/ld.so.cache", "/etc/localtime"]
 
-    /// For foreign formats: bytes in, bytes out. It can write no file, start no process and open no socket.
+    /// This profile is for foreign formats: bytes in, bytes out. It can write no file, start no process and open no
+    /// socket.
     public static let parser: Confinement = Confinement(profile: .parser, memory: 1 << 30)
 
-    /// For a program that turns one file into text.
+    /// This profile is for a program that turns one file into text.
     /// - Parameter scratch: a folder in a view, if it must write somewhere.
     public static func converter(reading files: [String] = [], scratch: String? = nil, seconds: Int) -> Confinement {
         let settings = ["/etc/w3m", "/etc/ImageMagick-6", "/etc/ImageMagick-7", "/sys/devices/system/cpu"]
@@ -30,8 +31,9 @@ public struct Confinement: Sendable {
             writable: ["/dev/null"] + (scratch.map { [$0] } ?? []), memory: 4 << 30, cpuSeconds: 4 * seconds)
     }
 
-    /// For GnuPG in a home of its own. Since it cannot write below /run/user, its agent's socket is there too; since it
-    /// cannot read /etc/gnupg, no setting for the whole system sends its keys to keyboxd or its secrets to a log.
+    /// This profile is for GnuPG in a home of its own. Since it cannot write below /run/user, its agent's socket is
+    /// there too; since it cannot read /etc/gnupg, no setting for the whole system sends its keys to keyboxd or its
+    /// secrets to a log.
     /// - Parameter programs: the paths of gpg and the like, wherever they are installed.
     public static func gnupg(home: String, programs: [String]) -> Confinement {
         let settings = ["/etc/gcrypt", "/dev/urandom", "/dev/random"]
@@ -40,7 +42,8 @@ public struct Confinement: Sendable {
             memory: 4 << 30)
     }
 
-    /// For one connection to a provider. It reads the authorities and the resolver's settings, and can write no file.
+    /// This profile is for one connection to a provider. It reads the authorities and the resolver's settings, and can
+    /// write no file.
     public static func network(reading files: [String]) -> Confinement {
         let authorities = [
             "/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/pki/tls/certs", "/etc/pki/ca-trust",
@@ -86,7 +89,7 @@ public struct Confinement: Sendable {
         return [real] + codeFolders.map { "\(Files.parent(of: folder))/\($0)" }
     }
 
-    /// Those that the user names, and that of a Swift runtime which is not linked in.
+    /// The library folders that the user names, and that of a Swift runtime which is not linked in.
     private static var libraryFolders: [String] {
         let named = (Environment["LD_LIBRARY_PATH"] ?? "").split(separator: ":").map { String($0) }
         let runtime = mf_runtime_library().map { [Files.parent(of: String(system: $0))] } ?? []

@@ -24,7 +24,7 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
     }
 
     public convenience init(reading path: String) throws { try self.init(path, flags: O_RDONLY) }
-    /// For reading, but without waiting for a writer if it is a FIFO.
+    /// Opens a file for reading, but without waiting for a writer if it is a FIFO.
     public convenience init(withoutWaiting path: String) throws { try self.init(path, flags: O_RDONLY | O_NONBLOCK) }
     public convenience init(folder path: String) throws { try self.init(path, flags: O_RDONLY | O_DIRECTORY) }
     /// Fails if anything is at `path` already.
@@ -123,7 +123,7 @@ public final class File: ByteSource, ByteSink, ByteStore, Sendable {
     /// Syncs everything on this file's filesystem, which is cheaper than syncing many files in turn.
     public func syncFilesystem() throws { try systemCall("sync \(name)") { mf_sync_filesystem(descriptor) } }
 
-    /// Of a file in this folder, which is quicker than by its path. Nil as for `FileInfo.init`.
+    /// Returns the status of a file in this folder, which is quicker than by its path. Nil as for `FileInfo.init`.
     public func info(of name: String) -> FileInfo? {
         var status = stat()
         return fstatat(descriptor, name.system, &status, 0) == 0 ? FileInfo(status) : nil

@@ -39,7 +39,7 @@ public struct FileInfo: Sendable {
         min(max(time.tv_sec, 0), 9_000_000_000) * 1_000_000_000 + time.tv_nsec
     }
 
-    /// Nil if there is nothing at `path`, or it cannot be reached.
+    /// Returns nil if there is nothing at `path`, or it cannot be reached.
     public init?(_ path: String, followingLinks: Bool = true) {
         var status = stat()
         guard (followingLinks ? stat(path.system, &status) : lstat(path.system, &status)) == 0 else { return nil }

@@ -6,7 +6,7 @@ import Octets
 public enum Files {
     public static func exists(_ path: String) -> Bool { FileInfo(path, followingLinks: false) != nil }
 
-    /// Like `exists`, but a path that cannot be reached is an error and not an absence.
+    /// This is like `exists`, but a path that cannot be reached is an error and not an absence.
     public static func isPresent(_ path: String) throws -> Bool {
         try systemCall("reach \(path)") {
             access(path.system, F_OK) == 0 ? 1 : errno == ENOENT || errno == ENOTDIR ? 0 : -1
@@ -14,7 +14,7 @@ public enum Files {
             == 1
     }
 
-    /// Nil if there is nothing at `path`. A failure to look is an error.
+    /// Returns nil if there is nothing at `path`. A failure to look is an error.
     public static func kind(at path: String) throws -> FileInfo.Kind? {
         do {
             return try FileInfo(requiring: path).kind
@@ -115,7 +115,7 @@ public enum Files {
         }
     }
 
-    /// Never replaces what is at `destination`.
+    /// A move never replaces what is at `destination`.
     public static func move(_ source: String, to destination: String) throws {
         do {
             try systemCall("move \(source) to \(destination)") {

@@ -15,7 +15,7 @@ public final class FolderWatcher {
         public static let movedAway = Events(rawValue: UInt32(IN_MOVED_FROM))
         public static let namesChanged = Events(rawValue: UInt32(IN_CREATE | IN_DELETE | IN_MOVED_TO | IN_MOVED_FROM))
         public static let itselfMoved = Events(rawValue: UInt32(IN_MOVE_SELF))
-        /// Set beside another event whose subject is a folder.
+        /// `ofFolder` is set beside another event whose subject is a folder.
         public static let ofFolder = Events(rawValue: UInt32(IN_ISDIR))
     }
 

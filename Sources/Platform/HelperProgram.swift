@@ -10,7 +10,7 @@ public enum HelperProgram: String, CaseIterable, Sendable {
     case network = "mayfly-network"
     case mounter = "mayfly-mount"
 
-    /// Beside the binary in a build folder, and else where `contrib/install` puts them.
+    /// The helpers are beside the binary in a build folder, and else where `contrib/install` puts them.
     private static let folder: String = {
         let beside = Files.parent(of: ThisProcess.installedPath)
         let isBuildFolder = allCases.contains { Files.exists("\(beside)/\($0.rawValue)") }
@@ -31,7 +31,7 @@ public enum HelperProgram: String, CaseIterable, Sendable {
     /// `reason` completes a sentence about the piece.
     public func unusable(_ reason: String) -> Failure {
         Failure(
-            .programMissing, "\(rawValue), a piece of mayfly, \(reason)",
+            .programMissing, "\(rawValue), a helper of mayfly, \(reason)",
             hint: "install mayfly again, with its package or contrib/install; the binary alone is not all of it")
     }
 }

@@ -2,7 +2,7 @@ internal import CPlatform
 
 /// The user's keyring in the kernel, which procmail and cron reach with an empty environment.
 public enum KernelKeyring {
-    /// False where the system has no keyring for us.
+    /// Returns false where the system has no keyring for us.
     public static func store(_ key: Secret, as name: String, seconds: Int) -> Bool {
         key.withRawBytes { mf_keyring_store(name, $0.baseAddress, $0.count, UInt32(clamping: seconds)) } == 0
     }

@@ -8,7 +8,7 @@ public final class Lifeline {
 
     public init(_ socket: File) { self.socket = socket }
 
-    /// Only once the helper alone holds the other end, or a signal would wait for ever.
+    /// Call this only once the helper alone holds the other end, or a signal would wait for ever.
     public func awaitOnSignal() throws { try systemCall("open another view") { mf_await_on_signal(socket.descriptor) } }
 
     deinit { mf_forget_on_signal(socket.descriptor) }

@@ -30,7 +30,7 @@ public enum ProcessTable {
         return ancestors.dropFirst().contains(getpid())
     }
 
-    /// Empty if it has ended.
+    /// Returns an empty result if it has ended.
     public static func commandLine(of id: Int32) -> [String] {
         let line = (try? File(reading: "/proc/\(id)/cmdline").next()) ?? []
         return line.split(separator: 0).map(\.text)

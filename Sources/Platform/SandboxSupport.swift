@@ -9,7 +9,7 @@ public struct SandboxSupport: Equatable, Sendable {
     public let landlockVersion: Int
     public let hasSeccomp: Bool
 
-    /// As the launcher finds them.
+    /// Returns the features as the launcher finds them.
     public static func probe() throws -> SandboxSupport {
         let answer = try Subprocess.output(of: [try HelperProgram.launcher.path(), "probe"])
         let numbers = answer?.text.words.compactMap { Int($0) } ?? []

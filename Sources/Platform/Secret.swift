@@ -61,7 +61,7 @@ public final class Secret: @unchecked Sendable {
 /// Bytes, secret or not, that cryptography can take without copying them.
 public protocol SecretPiece {
     var count: Int { get }
-    /// For the modules that wrap C.
+    /// This access is for the modules that wrap C.
     func withRawBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result
 }
 

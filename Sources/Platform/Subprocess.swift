@@ -86,7 +86,7 @@ public final class Subprocess {
         }
     }
 
-    /// Nil if it is still running when the time is up.
+    /// Returns nil if it is still running when the time is up.
     public func wait(milliseconds: Int) throws -> Int32? {
         var waited = 0
         while try reap(options: WNOHANG) == nil, waited < milliseconds {

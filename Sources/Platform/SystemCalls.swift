@@ -58,7 +58,7 @@ extension File {
         try systemCall("write to \(name)") { ftruncate(descriptor, size) }
     }
 
-    /// Like `sync`, but not for its times.
+    /// This is like `sync`, but not for its times.
     public func syncContents() throws {
         try systemCall("sync \(name)") { fdatasync(descriptor) }
     }

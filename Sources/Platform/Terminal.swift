@@ -6,7 +6,7 @@ import Octets
 public struct Terminal: Sendable {
     public let file: File
 
-    /// Nil under cron, or when every standard descriptor is redirected, as a script's are.
+    /// Returns nil under cron, or when every standard descriptor is redirected, as a script's are.
     public init?() {
         guard [File.standardInput, .standardOutput, .standardError].contains(where: \.isTerminal),
             let file = (try? File("/dev/tty", flags: O_RDWR)) ?? Self.uncontrolled

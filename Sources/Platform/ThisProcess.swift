@@ -35,7 +35,8 @@ public enum ThisProcess {
     /// From now on Ctrl-C is left to the program that we have started, as a shell leaves it.
     public static func leaveTerminalSignals() { mf_leave_terminal_signals() }
 
-    /// Has Ctrl-Z take a moment, in which another process of the group can give the terminal back before the shell takes it.
+    /// Has Ctrl-Z take a moment, in which another process of the group can give the terminal back before the shell
+    /// takes it.
     public static func stopLate() throws { try systemCall("handle signals", mf_stop_late) }
 
     /// Runs this program again from its start, as the same process.
@@ -80,7 +81,7 @@ public enum Environment {
 
     public static var home: String { self["HOME"] ?? accountHome }
 
-    /// As the password file has it.
+    /// The home folder, as the password file has it.
     public static var accountHome: String { getpwuid(geteuid())?.pointee.pw_dir.map { String(system: $0) } ?? "/" }
 
     /// Expands a leading "~".

@@ -9,7 +9,7 @@ public enum Clock {
     }
 
     public static var milliseconds: Int { microseconds / 1000 }
-    /// For time limits: setting the clock does not move it, nor does the machine's sleep.
+    /// This clock is for time limits: setting the clock does not move it, nor does the machine's sleep.
     public static var uptimeMilliseconds: Int {
         var now = timespec()
         clock_gettime(CLOCK_MONOTONIC, &now)

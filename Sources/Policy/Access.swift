@@ -1,8 +1,8 @@
 /// Whether a command that is still running may go on using the vault.
 public enum Access: Equatable, Sendable {
-    /// As any new command could.
+    /// The command may open the vault, as any new command could.
     case open
-    /// By the passphrase that this command was given, which lasts until `lock`.
+    /// The command goes on by the passphrase that this command was given, which lasts until `lock`.
     case ownPassphrase
     case locked
 

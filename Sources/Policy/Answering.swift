@@ -87,7 +87,7 @@ public enum Answering {
         return reply
     }
 
-    /// At the first of `claimed` that is theirs, or else at their first address.
+    /// Returns the author at the first of `claimed` that is theirs, or else at their first address.
     private static func entry(for author: Contact, preferring claimed: [AddressEntry]) -> AddressEntry {
         let theirs = claimed.compactMap(\.mailbox?.address).first { author.addresses.contains($0.lowercased()) }
         guard let address = theirs ?? author.addresses.first else { return .name(author.fingerprint) }

@@ -24,7 +24,7 @@ public enum Disclosure {
         public var isEmpty: Bool { inClear.isEmpty && unvouched.isEmpty }
     }
 
-    /// So many words in a row are taken from the original, and not written anew.
+    /// This many words in a row are taken from the original, and not written anew.
     private static let run = 4
 
     /// It errs towards yes: a quotation may have been cut, re-wrapped, or stripped of its marks.
@@ -93,7 +93,7 @@ public enum Disclosure {
         return marked + shared.map { $0[$0.startIndex].startIndex..<$0[$0.endIndex - 1].endIndex }
     }
 
-    /// False for such as "the" and "you", which any two texts share.
+    /// Returns false for such as "the" and "you", which any two texts share.
     private static func isTelling(_ word: Chunk) -> Bool {
         word.count > 3 || !word.allSatisfy { (0x61...0x7A).contains($0) }
     }
@@ -116,8 +116,8 @@ public enum Disclosure {
         words.indices.dropLast(length - 1).map { words[$0..<$0 + length] }
     }
 
-    /// Runs of letters and digits, in lower case. Past the alphabets, which take two bytes, each character counts as one,
-    /// since many of those scripts have no spaces. Their indices count from the start of `text`.
+    /// Runs of letters and digits, in lower case. Past the alphabets, which take two bytes, each character counts as
+    /// one, since many of those scripts have no spaces. Their indices count from the start of `text`.
     private static func words(in text: Chunk) -> [Chunk] {
         let lowered = text.map(\.lowercased)[...]
         var words: [Chunk] = []

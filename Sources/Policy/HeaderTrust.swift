@@ -29,7 +29,7 @@ public enum HeaderTrust {
         return TracedHeader(HeaderBlock(fields: fields), .open, except: provenance)
     }
 
-    /// Those of `relied` that the header has and nobody signed.
+    /// Returns the fields of `relied` that the header has and nobody signed.
     public static func unsigned(in header: TracedHeader) -> [String] {
         relied.filter { header.block.has($0.lowercased()) && !header.isSigned($0.lowercased()) }
     }
@@ -57,7 +57,7 @@ public enum HeaderTrust {
             return pieces.first?.contains(where: \.isSpace) != true && hasParameters
         case "autocrypt", "autocrypt-gossip": return value[...].find("keydata=".bytes) != nil
         case "hp-outer": return !HeaderBlock.name(ofLine: value[...]).isEmpty
-        // Never shown, or a letter could speak for us.
+        // Our own fields are never shown, or a letter could speak for us.
         default: return field.name.hasPrefix("x-mayfly")
         }
     }

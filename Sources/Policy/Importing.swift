@@ -8,7 +8,7 @@ public enum Importing {
         public let key: CheckedKey
         /// The well-formed addresses in the key.
         public let addresses: [String]
-        /// Those in the stored copy.
+        /// The addresses in the stored copy.
         public let formerAddresses: [String]
         public var chosenName: String?
         public var chosenAddresses: [String] = []
@@ -93,7 +93,7 @@ public enum Importing {
         name.hasSuffix(retiredSuffix) ? String(name.dropLast(retiredSuffix.count)) : name
     }
 
-    /// Nil if the group does not change.
+    /// Returns nil if the group does not change.
     private static func regrouped(_ group: Group, replacing old: [Contact], with new: Contact) -> Group? {
         let retired = old.map(\.fingerprint)
         guard group.fingerprints.contains(where: retired.contains) else { return nil }
@@ -101,7 +101,7 @@ public enum Importing {
         return Group(name: group.name, fingerprints: members.distinct)
     }
 
-    /// With the others as they will be, so that a key does not clash with the one that it replaces.
+    /// Clashes are judged with the others as they will be, so that a key does not clash with the one that it replaces.
     private static func clashes(in plan: ImportPlan, formerKeyName: String?, contactList: ContactList) -> [NameClash] {
         var after = contactList
         for other in plan.others { after.put(other) }

@@ -4,7 +4,7 @@ import Model
 public enum Indexing {
     public struct Facts: Sendable {
 
-        /// Its archive or its header says that it is, or quotes, a letter that burns or expires.
+        /// The mail's archive or its header says that it is, or quotes, a letter that burns or expires.
         public var isMarkedEphemeral = false
         /// A draft, or a sent copy while those of burn letters are kept. Release 1.0.0 marked neither.
         public var mayBeUnmarkedCopy = false

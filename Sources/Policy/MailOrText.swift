@@ -92,7 +92,7 @@ public enum MailOrText {
         field.raw.find(0) != nil || field.raw.lines.contains { $0.withoutLineEnd.find(ASCII.carriageReturn) != nil }
     }
 
-    /// With any line ends, and after any empty lines.
+    /// Returns the first paragraph, with any line ends, and after any empty lines.
     private static func firstParagraph(of text: Chunk) -> [Chunk] {
         let lines = text.drop(while: \.isSpace).lines.prefix { !$0.withoutLineEnd.isEmpty }
         return lines.flatMap { $0.split(separator: ASCII.carriageReturn) }

@@ -3,7 +3,7 @@ import Octets
 /// Where the messages of an mbox begin and end (RFC 4155), whether or not its writer quoted "From " lines.
 public enum Mbox {
     public struct Message: Equatable, Sendable {
-        /// Without the separator before it and the empty line after it.
+        /// The message's range, without the separator before it and the empty line after it.
         public let range: Range<Int>
         /// Whether it was delimited by separators alone, so that its writer had to quote "From " lines.
         public let isQuoted: Bool
@@ -14,7 +14,7 @@ public enum Mbox {
 
         var contentLength: Int?
         var hasMailField = false
-        /// False if something other than an empty line or the file's end came after its fields.
+        /// `isWellEnded` is false if something other than an empty line or the file's end came after its fields.
         var isWellEnded = true
         var end: Int
     }

@@ -5,9 +5,9 @@ import Octets
 public enum MountLayout {
 
     public enum Place: Equatable, Sendable {
-        /// In a new or a cur.
+        /// The path is in a new or a cur.
         case message
-        /// In a tmp.
+        /// The path is in a tmp.
         case undelivered
 
         /// A folder, or else a file that can only be read.

@@ -132,7 +132,7 @@ public enum Recipients {
         return Recipient(mailbox: mailbox, key: nil, isBlind: typed.isBlind)
     }
 
-    /// As GnuPG chooses: the newest subkey that can encrypt, or else the primary key.
+    /// Chooses as GnuPG does: the newest subkey that can encrypt, or else the primary key.
     private static func pgpSubkey(of key: CheckedKey, at now: Seconds) -> CheckedKey.Part? {
         let isUsable = { (part: CheckedKey.Part) in
             part.canEncrypt && !part.isRevoked && !part.hasExpired(at: now) && part.created <= now

@@ -6,7 +6,7 @@ public enum Renaming {
         public let place: MessagePlace
         /// The file's name without its flags.
         public let name: String
-        /// Nil if the file was only listed.
+        /// `stamp` is nil if the file was only listed.
         public let stamp: FileStamp?
 
         public init(place: MessagePlace, name: String, stamp: FileStamp?) {

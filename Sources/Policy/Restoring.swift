@@ -45,7 +45,8 @@ public enum Restoring {
         return revived.map { .subkeyUnrevoked(fingerprint: $0.fingerprint) }
     }
 
-    /// So that importing the key again still brings, and names, the addresses that it has gained.
+    /// Keeps the earlier user IDs, so that importing the key again still brings, and names, the addresses that it has
+    /// gained.
     private static func keepingUserIDs(of past: CheckedKey, in merged: CheckedKey) -> CheckedKey {
         CheckedKey(
             block: merged.block, primary: merged.primary, subkeys: merged.subkeys, name: past.name,

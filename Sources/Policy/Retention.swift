@@ -1,6 +1,6 @@
 import Model
 
-/// On what terms a copy of a mail's words may be kept. Those of a letter that burns or expires outlast it nowhere.
+/// The terms on which a copy of a mail's words may be kept. Those of a letter that burns or expires outlast it nowhere.
 public struct Retention: Equatable, Sendable {
     public enum Copy: Sendable {
         case draft
@@ -14,7 +14,7 @@ public struct Retention: Equatable, Sendable {
     /// What becomes of the words that the copy has from another letter.
     public enum Quoting: Sendable {
         case kept
-        /// Under a key that is destroyed with that letter.
+        /// The words are kept under a key that is destroyed with that letter.
         case sealedApart
         case leftOut
     }
@@ -27,7 +27,7 @@ public struct Retention: Equatable, Sendable {
         self.quotation = quotation
     }
 
-    /// Nil if there must be no such copy.
+    /// Returns nil if there must be no such copy.
     /// - Parameter quoted: the lifetime of the letter whose words it holds.
     public static func decide(_ copy: Copy, quoting quoted: Lifetime) -> Retention? {
         switch copy {

@@ -3,7 +3,8 @@ public enum Shredding {
     public enum Decision<Letter: Hashable & Sendable>: Equatable, Sendable {
         /// Burn these letters, and remove the file.
         case remove(burning: Set<Letter>)
-        /// Change nothing: burning might destroy unread mail, and removing alone would leave a key that nothing can burn.
+        /// Change nothing: burning might destroy unread mail, and removing alone would leave a key that nothing can
+        /// burn.
         case keep
     }
 

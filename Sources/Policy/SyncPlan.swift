@@ -7,7 +7,7 @@ public struct SyncPlan: Sendable {
     public struct Place: Equatable, Sendable {
         public let id: Int
         public let folder: Int
-        /// Nil once the provider has it there no more.
+        /// `flags` is nil once the provider has it there no more.
         public var flags: MailFlags?
         /// What both sides last had. Nil until a file here stands for it.
         public var agreed: MailFlags?
@@ -22,7 +22,7 @@ public struct SyncPlan: Sendable {
     public struct Transfer: Equatable, Sendable {
         public let target: Int
         public let isCopy: Bool
-        /// False if the connection was cut first.
+        /// `isAnswered` is false if the connection was cut first.
         public let isAnswered: Bool
 
         public init(target: Int, isCopy: Bool, isAnswered: Bool) {
@@ -49,13 +49,13 @@ public struct SyncPlan: Sendable {
     }
 
     public enum Step: Equatable, Sendable {
-        // In the record.
+        // These steps change the record.
         case agree(place: Int, MailFlags)
         case forget(place: Int)
         case endTransfer(place: Int)
         case reportRefusal(place: Int)
         case fetchAgain
-        // In the maildir.
+        // These steps change the maildir.
         case link(from: Int, to: Int, MailFlags)
         case moveFile(from: Int, to: Int)
         case setFlags(folder: Int, MailFlags)
@@ -63,7 +63,7 @@ public struct SyncPlan: Sendable {
         case unlink(folder: Int)
         /// Out of sight, from where it can be brought back.
         case retire(folder: Int)
-        // At the provider.
+        // These steps change the provider.
         case store(place: Int, MailFlags)
         case transfer(place: Int, to: Int, isCopy: Bool)
         /// Another folder has the message.
@@ -71,7 +71,7 @@ public struct SyncPlan: Sendable {
         case destroy(place: Int)
     }
 
-    /// In order. After one fails, the others must not be taken.
+    /// The steps are carried out in order. After one fails, the others must not be taken.
     public private(set) var steps: [Step] = []
     /// Whether more is to be done once more folders have been examined.
     public private(set) var isWaiting = false
@@ -125,7 +125,8 @@ public struct SyncPlan: Sendable {
             ? moveFile(from: target, to: folder) : removeFile(in: target, by: .unlink(folder: target))
     }
 
-    /// A move by the phone, a renamed folder and a new UIDVALIDITY all show as one place that has come and one that has gone.
+    /// A move by the phone, a renamed folder and a new UIDVALIDITY all show as one place that has come and one that has
+    /// gone.
     private mutating func mirrorNewPlaces() -> Bool {
         for place in live where place.agreed == nil {
             let flags = place.flags ?? []
@@ -142,7 +143,8 @@ public struct SyncPlan: Sendable {
             } else if let source = state.files.keys.min() {
                 guard mirror(place, whoseFileIsIn: source) else { return false }
             } else {
-                // Even after an order to delete it: whoever filed it meanwhile meant to keep it.
+                // The message is fetched again even after an order to delete it: whoever filed it meanwhile meant to
+                // keep it.
                 steps.append(.fetchAgain)
                 return false
             }
@@ -150,7 +152,7 @@ public struct SyncPlan: Sendable {
         return true
     }
 
-    /// For a new place that no file has left for.
+    /// Plans the steps for a new place that no file has left for.
     private mutating func mirror(_ place: Place, whoseFileIsIn source: Int) -> Bool {
         let flags = place.flags ?? []
         guard let own = unplaced.first, !live.contains(where: { $0.agreed != nil }) else {

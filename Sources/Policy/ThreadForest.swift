@@ -4,14 +4,14 @@ import Octets
 /// Conversations as trees. Each stands where its newest message does, and answers follow in order of date.
 public struct ThreadForest: Sendable {
     public struct Node: Equatable, Sendable {
-        /// In the list that was given.
+        /// The message's position in the list that was given.
         public let place: Int
         /// The node that it hangs from. Nil for the first of a conversation.
         public let above: Int?
         public let depth: Int
         /// Whether no more hang from the same node.
         public let isLast: Bool
-        /// False if it hangs there only because both answer a message that is missing.
+        /// `isAnswer` is false if it hangs there only because both answer a message that is missing.
         public let isAnswer: Bool
     }
 
@@ -19,7 +19,7 @@ public struct ThreadForest: Sendable {
     private static let deepestDrawn = 8
     private static let nobody = -1
 
-    /// From top to bottom.
+    /// The nodes go from top to bottom.
     public private(set) var nodes: [Node] = []
     /// The nodes of each conversation.
     public private(set) var trees: [Range<Int>] = []

@@ -23,9 +23,9 @@ public struct Threading {
         self.init { [places] name in places[name].map { all[$0] } }
     }
 
-    /// Of messages that have one ID.
-    public static func preferred(of twins: [ThreadLinks]) -> ThreadLinks? {
-        twins.min { left, right in
+    /// Chooses one of messages that have one ID.
+    public static func preferred(of copies: [ThreadLinks]) -> ThreadLinks? {
+        copies.min { left, right in
             guard left.origin == right.origin, left.parent == right.parent else {
                 return (left.origin, left.parent ?? 0) < (right.origin, right.parent ?? 0)
             }

@@ -5,7 +5,7 @@ import Octets
 public enum Verdict {
     /// What a From field, around or inside the signature, says of the sender.
     public enum Claim: Sendable {
-        /// In lower case. `isAContacts` matters only where the signer has no address of their own.
+        /// The address is in lower case. `isAContacts` matters only where the signer has no address of their own.
         case address(String, isAContacts: Bool)
         /// No address to a program, which may still read as one to a user.
         case unreadable
@@ -24,7 +24,7 @@ public enum Verdict {
         }
     }
 
-    /// Of something that has a sound signature.
+    /// Returns the status of something that has a sound signature.
     /// - Parameter author: the contact whose key made it.
     public static func status(signedBy author: Contact?, claims: [Claim], at now: Seconds) -> Status {
         guard let author else { return .stranger }

@@ -76,13 +76,14 @@ public struct Deleter {
         try delete(deletions)
     }
 
-    /// For a question: the other folders that they would go from.
+    /// Returns words for a question: the other folders that they would go from.
     public static func reach(of entries: [Entry], in profile: UserProfile) throws -> String {
         let names = try Removal.others(of: entries).map { $0.folder.name(in: profile.maildir).text }.distinct
         return names.isEmpty ? "" : ", from \(names.joined(separator: " and ")) too"
     }
 
-    /// A letter that has, or may have, another sound copy stays alive: removing a duplicate must not destroy unread mail.
+    /// A letter that has, or may have, another sound copy stays alive: removing a duplicate must not destroy unread
+    /// mail.
     private func delete(_ deletions: [Deletion]) throws {
         let (elsewhere, doubts) = try otherCopies(of: deletions)
         var keptCount = 0

@@ -20,7 +20,7 @@ extension OpenedMail {
         }
     }
 
-    /// In the order of the text. Of HTML, these are where its links lead, whatever they say.
+    /// Returns the links in the order of the text. Of HTML, these are where its links lead, whatever they say.
     public func links() throws -> [String] {
         var links: [Chunk] = []
         for part in try everythingReadable().leaves where Layout.isBody(part) {

@@ -26,7 +26,7 @@ extension Rendering {
         try writer.flush()
     }
 
-    /// Made safe, in small pieces, and without the empty lines at its end.
+    /// Writes the text made safe, in small pieces, and without the empty lines at its end.
     private static func write(_ text: BodyText, emit: (Chunk) throws -> Void) throws {
         let pieces = try text.source().inWholeLines()
         var blanks = Bytes()

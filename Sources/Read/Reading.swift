@@ -25,11 +25,11 @@ public final class Reading {
     public let file: MailFile
     public let shown: Shown = Shown()
     private var view: View?
-    /// Set once another program has run.
+    /// `saved` is set once another program has run.
     private var saved: SavedFiles?
-    /// Its file, once this has set a flag on it.
+    /// The message's file, once this has set a flag on it.
     public private(set) var marked: Entry?
-    /// Set once the view is filled.
+    /// `segments` is set once the view is filled.
     private var segments: PagedText?
     private var rendering: Rendering?
 
@@ -142,7 +142,8 @@ public final class Reading {
         }
     }
 
-    /// Not for a letter that burns or expires: nothing tells how much a pager draws, or leaves in the scrollback.
+    /// This is not for a letter that burns or expires: nothing tells how much a pager draws, or leaves in the
+    /// scrollback.
     public func show(inPager pager: String, width: Int) throws -> Int32 {
         let rendering = try render(width: width)
         let path = "\(try filledView().path)/.message"

@@ -59,7 +59,7 @@ public struct Rendering {
 
     public private(set) var blocks: [Block] = []
     public private(set) var attachments: [Attachment] = []
-    /// False if any of it was past a limit or the parser failed, so that it is shown undecoded.
+    /// `isComplete` is false if any of it was past a limit or the parser failed, so that it is shown undecoded.
     public private(set) var isComplete = true
     private var names = AttachmentNames()
     private let unwrapper = Unwrapper()

@@ -30,7 +30,7 @@ public final class Shown {
         return status
     }
 
-    /// To be called before the view is wiped, since wiping opens every file.
+    /// Call this before the view is wiped, since wiping opens every file.
     func stopWatching() throws {
         defer { watcher = nil }
         try noteOpenedFiles()

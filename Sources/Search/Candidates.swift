@@ -30,7 +30,7 @@ struct Candidates {
         }
     }
 
-    /// Nil stands for all.
+    /// Returns nil stands for all.
     private mutating func indexedRows(for query: Query) throws -> Set<Int>? {
         switch query {
         case .all(let queries): return Self.intersection(try queries.compactMap { try indexedRows(for: $0) })

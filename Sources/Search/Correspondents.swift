@@ -20,7 +20,8 @@ public struct Correspondents {
         self.vault = vault
     }
 
-    /// As a user would type them: contacts and groups, then those written to, then others, the latest first.
+    /// Returns matches as a user would type them: contacts and groups, then those written to, then others, the latest
+    /// first.
     public func matching(_ typed: String, searchesMail: Bool = true) throws -> [String] {
         let wanted = Folding.fold(typed)
         guard !wanted.isBlank else { return [] }

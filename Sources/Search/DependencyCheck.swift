@@ -7,7 +7,8 @@ import Platform
 final class DependencyCheck {
     private let addressBook: AddressBook
     private let tickets: TicketState
-    /// Taken before any mail is opened, so that a key which expires meanwhile leaves no metadata that counts.
+    /// The time is taken before any mail is opened, so that a key which expires meanwhile leaves no metadata that
+    /// counts.
     private let now = Clock.now
     private var digests: [Dependencies.Signer: Bytes] = [:]
 
@@ -23,7 +24,7 @@ final class DependencyCheck {
         return dependencies
     }
 
-    /// False too if that cannot be told, which opening the mail then explains.
+    /// Returns false too if that cannot be told, which opening the mail then explains.
     func hold(_ dependencies: Dependencies) -> Bool {
         let areSame = dependencies.signers.allSatisfy { (try? digest(of: $0.key)) == $0.value }
         return areSame && dependencies.letters.allSatisfy { (try? tickets.isSpent($0)) == false }

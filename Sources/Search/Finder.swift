@@ -29,7 +29,7 @@ public struct Finder {
     private let vault: Vault
     /// The only files to look at, if not all.
     private var scope: Set<MessagePlace>?
-    /// Told how many messages have been opened so far. If it throws, the search ends.
+    /// This function is told how many messages have been opened so far. If it throws, the search ends.
     public var progress: (Int) throws -> Void = { _ in }
 
     public init(_ profile: UserProfile, _ vault: Vault) {
@@ -54,7 +54,8 @@ public struct Finder {
         }
     }
 
-    /// Those of `entries` that are selected, for a caller who will open them. It may leave blocked letters among them.
+    /// Returns those of `entries` that are selected, for a caller who will open them. It may leave blocked letters
+    /// among them.
     public func choose(_ selection: Selection, among entries: [Entry]) throws -> (entries: [Entry], failures: [Failure])
     {
         guard !selection.queries.isEmpty || selection.limit != nil else { return (entries, []) }

@@ -20,7 +20,7 @@ public struct IndexFilter: Sendable {
         sentBurnFolder = settings.keepsSentBurnLetters ? settings.sent.map(Files.resolved) : nil
     }
 
-    /// Nil if it must be opened for each search.
+    /// Returns nil if it must be opened for each search.
     public func text(of mail: OpenedMail, at entry: Entry) throws -> Finding.Text? {
         var facts = facts(of: mail, at: entry)
         let mayHold = { Retention.decide(.index($0), quoting: mail.lifetime) != nil }

@@ -10,7 +10,7 @@ import Settings
 public struct Indexer {
     public struct Report {
         public var messageCount = 0
-        /// Those that are opened for each search.
+        /// The number of messages that are opened for each search.
         public var excludedCount = 0
         public var size = 0
         public var failures: [Failure] = []

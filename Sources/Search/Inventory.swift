@@ -9,7 +9,7 @@ import Settings
 
 /// The files of the maildir as of now: from the index, or else from a listing.
 public final class Inventory {
-    /// Nil if it is turned off or cannot be used.
+    /// `index` is nil if it is turned off or cannot be used.
     public let index: MailIndex?
     public let tree: FolderTree
     private let maildir: Maildir
@@ -97,7 +97,7 @@ public final class Inventory {
         try index?.table(in: folders) ?? MessageTable(listed: entries())
     }
 
-    /// In the same order. The rows may be of an earlier inventory.
+    /// Returns the rows in the same order. The rows may be of an earlier inventory.
     public func rows(of table: [ListedFile]) throws -> [IndexRow] {
         let known = try index?.rows(table.compactMap(\.id)) ?? []
         let byFile = Dictionary(known.map { ($0.entry.file, $0) }) { first, _ in first }

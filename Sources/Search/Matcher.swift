@@ -26,7 +26,7 @@ public struct Matcher: Sendable {
         allWords = Set(needles.keys)
     }
 
-    /// Nil if that depends on what is not given.
+    /// Returns nil if that depends on what is not given.
     /// - Parameter found: those of the query's words that the message has.
     func matches(_ entry: Entry, metadata: Metadata? = nil, found: Set<Query.Words>? = nil) -> Bool? {
         query.holds { term in

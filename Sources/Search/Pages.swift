@@ -9,11 +9,11 @@ struct Pages {
     private static let fewRows = 4096
 
     private let order: Order
-    /// Those with no date yet come first, by date.
+    /// The rows already fetched. Those with no date yet come first, by date.
     private var fetched: ArraySlice<IndexRow>
-    /// Set while more rows are to come from it.
+    /// `index` is set while more rows are to come from it.
     private var index: MailIndex?
-    /// Nil stands for all.
+    /// `candidates` is nil stands for all.
     private let candidates: Set<Int>?
     private var ceiling = Int.max
     private var given: Set<Int> = []

@@ -41,7 +41,7 @@ extension Query {
 }
 
 extension QueryFault {
-    /// On one line.
+    /// Returns the fault as a failure on one line.
     public func failure(in query: String) -> Failure {
         let rest = query.utf8.dropFirst(offset).prefix(40).text
         let place = rest.isEmpty ? "at its end" : "at '\(rest)'"

@@ -44,13 +44,13 @@ public struct SearchableText {
         return (texts.map { $0.source } + others).map { open in { Self.folded(try open()) } }
     }
 
-    /// Nil if that is more than `limit` bytes.
+    /// Returns nil if that is more than `limit` bytes.
     public func whole(limit: Int) throws -> Bytes? {
         var whole = head()
         var previous: Chunk = []
         for open in body() {
             guard let line = try open().readAll(limit: max(limit - whole.count, 0)) else { return nil }
-            // As an HTML alternative often is.
+            // A repeated text is left out, as an HTML alternative often is.
             guard !line.isEmpty, previous != line[...] else { continue }
             previous = line[...]
             whole += line
@@ -65,7 +65,7 @@ public struct SearchableText {
         switch part.content {
         case .leaf:
             if part.isText || Layout.isBody(part) { texts.append(try BodyText(part)) }
-            // So that it counts as an attachment.
+            // A nameless file gets a blank name, so that it counts as an attachment.
             if part.fileName == nil, !Layout.isBody(part) { fileNames.append(" ") }
             for finding in try unwrapper.findings(in: part, depth: wrappings) {
                 switch finding {

@@ -10,21 +10,21 @@ import Sync
 
 /// Summarizes rows: from the index where that still holds, and else by opening them, which the index then learns from.
 public final class Summarizer {
-    /// Nil for a message that does not match, or has gone.
+    /// An outcome is nil for a message that does not match, or has gone.
     public typealias Outcome = Result<Summary?, Failure>
 
     /// A row to open.
     private struct Job: Sendable {
         let place: Int
         let row: IndexRow
-        /// Set if the index is to learn of it.
+        /// `fileVersion` is set if the index is to learn of it.
         let fileVersion: FileVersion?
     }
 
     private struct Opened {
         var summary: Summary?
         var isMatch = false
-        /// False if it may open differently the next time.
+        /// `isSound` is false if it may open differently the next time.
         var isSound = false
         var text: Finding.Text?
         var signers: Set<Dependencies.Signer> = []
@@ -40,7 +40,7 @@ public final class Summarizer {
     private let index: MailIndex?
     /// Why the index has stopped learning, as when its disk is full. Reading it goes on.
     private(set) var storingFault: IndexFault?
-    /// Told how many more messages have been opened.
+    /// This function is told how many more messages have been opened.
     public var progress: (Int) throws -> Void = { _ in }
 
     public init(_ profile: UserProfile, _ vault: Vault, _ inventory: Inventory) {
@@ -73,7 +73,7 @@ public final class Summarizer {
         return outcomes
     }
 
-    /// Nil unless the index has metadata that still counts.
+    /// Returns nil unless the index has metadata that still counts.
     private func recall(_ row: IndexRow, by matcher: Matcher, _ dependencyCheck: DependencyCheck) throws -> Outcome? {
         guard case .indexed(let fileVersion, let metadata, let dependencies) = row.knowledge, let id = row.id else {
             return nil
@@ -88,7 +88,7 @@ public final class Summarizer {
         return .success(isMatch == true ? Summary(row.entry.stamped(info), metadata: metadata) : nil)
     }
 
-    /// Nil if the index has no text for it.
+    /// Returns nil if the index has no text for it.
     private func words(of matcher: Matcher, inRow id: Int) throws -> Set<Query.Words>? {
         matcher.provenRows.contains(id) ? matcher.allWords : try index?.text(of: id).map(matcher.words)
     }

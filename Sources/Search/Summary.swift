@@ -8,7 +8,7 @@ import Policy
 
 /// One row of a listing.
 public struct Summary: Sendable {
-    /// Enough for a row, and for the people whom one writes to.
+    /// This length is enough for a row, and for the people whom one writes to.
     private static let longestRecipients = 400
 
     public let entry: Entry
@@ -38,7 +38,7 @@ public struct Summary: Sendable {
         self.init(entry, metadata: metadata)
     }
 
-    /// For a file that could not be read at all.
+    /// This summary is for a file that could not be read at all.
     public init(_ entry: Entry, failure: Failure) {
         let links = ThreadLinks(
             name: nil, alias: nil, parent: nil, origin: Int(truncatingIfNeeded: entry.identity.inode))
@@ -55,7 +55,7 @@ public struct Summary: Sendable {
             separator: ",")
     }
 
-    /// Their names, or else their addresses.
+    /// The recipients' names, or else their addresses.
     public var shortTo: String {
         AddressEntry.received(metadata.to.bytes).map {
             $0.mailbox.flatMap { $0.name.isEmpty ? nil : $0.name } ?? $0.text
@@ -78,7 +78,7 @@ public struct Summary: Sendable {
 }
 
 extension Entry {
-    /// Newest first. Sync tools give many messages one second of arrival, and then their dates decide.
+    /// The order is newest first. Sync tools give many messages one second of arrival, and then their dates decide.
     public func precedes(_ other: Entry, dates: (own: Seconds, other: Seconds)) -> Bool {
         if arrival != other.arrival { return arrival > other.arrival }
         if dates.own != dates.other { return dates.own > dates.other }

@@ -12,7 +12,7 @@ public struct Addressees {
     /// Command-line arguments: contacts, groups, addresses or lists of addresses.
     public init(arguments: [String]) { self.init(open: arguments.map(Self.entries), blind: []) }
 
-    /// Those of a header, or of its Resent fields if it has any.
+    /// Takes the addressees of a header, or of its Resent fields if it has any.
     init(header: HeaderBlock) { self.init { header.fields($0).map(\.value) } }
 
     /// - Parameter values: gives those of every field with a name, which is in lower case.
@@ -49,7 +49,7 @@ public struct Addressees {
         return entries.isEmpty ? [.name(argument)] : entries
     }
 
-    /// To, Cc and Bcc in lower case, or their Resent forms if the header has any of those.
+    /// Returns To, Cc and Bcc in lower case, or their Resent forms if the header has any of those.
     static func fieldNames(where isPresent: (String) -> Bool) -> [String] {
         let resent = ["resent-to", "resent-cc", "resent-bcc"]
         return resent.contains(where: isPresent) ? resent : ["to", "cc", "bcc"]

@@ -46,7 +46,7 @@ public struct ContactSync {
             "My mayfly has lost or reset the tickets between us. Any answer to this letter renews them.\n"
             + "If you wrote to me lately, please send that again.\n"
         letter.options.burns = false
-        // So that they see the reset whatever system they are on by now.
+        // The letter is classical, so that they see the reset whatever system they are on by now.
         letter.options.isPostQuantum = false
         try tickets.restart(with: contact)
         let bytes = try letter.message()

@@ -7,9 +7,9 @@ import Policy
 
 /// Mail or text about to be sealed.
 public struct Draft {
-    /// Without the fields that recipients must not see. Text has none.
+    /// The header, without the fields that recipients must not see. Text has none.
     public private(set) var header = HeaderBlock([])
-    /// As it was typed, for the recipients; of text, the fields at its start if they can be relied on.
+    /// The header as it was typed, for the recipients; of text, the fields at its start if they can be relied on.
     private(set) var typedHeader = HeaderBlock([])
     public var options: SealOptions
     private(set) var isText = true
@@ -69,7 +69,7 @@ public struct Draft {
         spareID = ""
     }
 
-    /// Those whom the draft itself names.
+    /// Returns those whom the draft itself names.
     func addressees() throws -> Addressees {
         if let brokenLine { throw Self.malformed(at: brokenLine, "so it is not certain whom it is for") }
         return Addressees(header: typedHeader)

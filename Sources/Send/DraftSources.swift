@@ -21,7 +21,7 @@ struct DraftSources {
         return (try? isLasting(parent)) != true
     }
 
-    /// False for one that is not there, since it may have burned.
+    /// Returns false for one that is not there, since it may have burned.
     private func isLasting(_ id: String) throws -> Bool {
         struct TooFarBack: Error {}
         guard let vault else { return false }

@@ -23,7 +23,7 @@ public struct Outbox {
         public let state: State
 
         var base: String { String(path.dropLast(state.rawValue.count)) }
-        /// For people to type.
+        /// The name for people to type.
         public var id: String { MessageIdentity(fileName: Files.name(of: base), inode: 0).shortName }
     }
 
@@ -124,7 +124,7 @@ public struct Outbox {
         return refusals
     }
 
-    /// Its recipients and its Subject.
+    /// Returns the mail's recipients and its Subject.
     public func describe(_ item: Item, _ vault: Vault) throws -> String {
         let queued = try open(item, vault)
         return

@@ -8,7 +8,7 @@ import Settings
 
 /// Gathers the facts that `Recipients` decides by, and puts its refusals into words.
 public struct Planner {
-    /// Nil while the vault is locked, when nobody can tell who is a contact.
+    /// `addressBook` is nil while the vault is locked, when nobody can tell who is a contact.
     private let addressBook: AddressBook?
     private let settings: Settings
     private let ui: any UserInterface
@@ -90,7 +90,7 @@ public struct Planner {
             typed.untaggedOwner = try mailbox.untagged.flatMap { try addressBook.contacts(by: .address($0)).first }
             if settings.allowsInClear(mailbox.address) { typed.clearRule = .byDomain }
         case .name(let name):
-            // Never by a name with an @, or a key could call itself by someone else's address.
+            // A contact is never found by a name with an @, or a key could call itself by someone else's address.
             guard !name.utf8.contains(UInt8(ascii: "@")) else { return typed }
             if let addressBook {
                 typed.contacts = try addressBook.contacts(called: name)

@@ -10,7 +10,7 @@ import Settings
 /// A draft from a maildir, which becomes one sealed mail for another program to send.
 public struct QueuedMail {
     private let sealer: Sealer
-    /// Nil if it burns for everyone.
+    /// `copy` is nil if it burns for everyone.
     private let copy: SentCopy?
     private let draft: Draft
     private let recipients: [Recipient]

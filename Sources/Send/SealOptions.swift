@@ -6,11 +6,12 @@ import Policy
 
 /// What the sender asks of a letter, on the command line or in the draft's X-Mayfly field.
 public struct SealOptions: Equatable, Sendable {
-    /// Nil goes by the recipients' defaults.
+    /// `burns` is nil goes by the recipients' defaults.
     public var burns: Bool?
     public var lifetimeSeconds: Int?
     public var requiresTicket = false
-    /// True refuses anyone who cannot get format 2, and false writes format 1. Nil goes by the cards.
+    /// `isPostQuantum` is true refuses anyone who cannot get format 2, and false writes format 1. Nil goes by the
+    /// cards.
     public var isPostQuantum: Bool?
     /// Refuses anyone who cannot burn it.
     var mustBurn = false
@@ -49,7 +50,7 @@ public struct SealOptions: Equatable, Sendable {
         }
     }
 
-    /// As the X-Mayfly field has them.
+    /// The options as the X-Mayfly field has them.
     public var words: [String] {
         [
             burns.map { $0 ? "burn" : "keep" }, lifetimeSeconds.map { "expire=\($0)s" },
@@ -67,7 +68,7 @@ public struct SealOptions: Equatable, Sendable {
         recipient.mailbox.map { served.contains(Self.word(for: $0.address)) } ?? false
     }
 
-    /// In milliseconds, for a letter that is written at `now`.
+    /// Returns the expiry in milliseconds, for a letter that is written at `now`.
     func expiry(at now: Int) -> Int? { [lifetimeSeconds.map { now + $0 * 1000 }, notAfter].compactMap { $0 }.min() }
 
     /// These options, and what follows from holding the text of another letter.

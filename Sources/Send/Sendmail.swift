@@ -12,7 +12,7 @@ import Sync
 /// One run of `sendmail`: every copy is sealed before the first is sent, so a refusal sends nothing to anyone.
 public struct Sendmail {
     private let planner: Planner
-    /// Nil while the vault is locked, when only plaintext can go.
+    /// `sealer` is nil while the vault is locked, when only plaintext can go.
     private let sealer: Sealer?
     private let archiver: Archiver
     private let sources: DraftSources
@@ -36,7 +36,7 @@ public struct Sendmail {
     var neighbour: Maildir?
     /// Whether it differs from what an earlier try has sent to some.
     var isChanged = false
-    /// Told who has the mail so far, after each copy that is not the last.
+    /// This function is told who has the mail so far, after each copy that is not the last.
     var noteServed: ([String]) throws -> Void = { _ in }
 
     /// - Parameter isClear: whether everyone gets plaintext.
@@ -75,7 +75,8 @@ public struct Sendmail {
         try transport.send([copy], from: try envelopeSender(of: draft))
     }
 
-    /// By its From, which is what the recipients see, and else by the sender that was given.
+    /// Chooses the transport by the mail's From, which is what the recipients see, and else by the sender that was
+    /// given.
     public func transport(for draft: Draft) throws -> Transport {
         try Transport(
             profile,
@@ -83,7 +84,7 @@ public struct Sendmail {
                 ?? sender.flatMap { $0.contains("@") ? $0 : nil })
     }
 
-    /// For another program, which after a failure hands over the same mail again, for everyone.
+    /// Sends for another program, which after a failure hands over the same mail again, for everyone.
     private func relay(_ draft: Draft, to recipients: [Recipient], through transport: Transport) throws {
         var (sendmail, draft) = (self, draft)
         sendmail.quoted = try QuotationField.read(
@@ -194,7 +195,7 @@ public struct Sendmail {
         return addressees
     }
 
-    /// As from `mayfly seal | mayfly sendmail`.
+    /// Whether the mail is a carrier already, as from `mayfly seal | mayfly sendmail`.
     private func isSealedAlready(_ bytes: Blob) throws -> Bool {
         let search = try EnvelopeSearch(unparsed: bytes)
         guard search.message.header.shown("subject") == Carrier.subject, try search.isIntact() else { return false }

@@ -19,7 +19,7 @@ struct SentCopy {
     private let hidesSubject: Bool
     private let retention: Retention
 
-    /// Nil if it burns for everyone.
+    /// Returns nil if it burns for everyone.
     /// - Parameter asLetters: false if those who read letters get PGP/MIME like the others.
     init?(
         of draft: Draft, to recipients: [Recipient], asLetters: Bool = true, quoting quoted: HeldQuotation? = nil,
@@ -48,7 +48,7 @@ struct SentCopy {
             return
         }
         self.draft = draft
-        // So that a forward of the copy burns too.
+        // The copy notes what it quotes, so that a forward of the copy burns too.
         if quoted.lifetime.burns, !draft.typedHeader.has(QuotationField.name.lowercased()) {
             addedFields = QuotationField.text(of: quoted.quotation, held: quoted.held).bytes
         }

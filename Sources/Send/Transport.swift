@@ -13,7 +13,7 @@ public struct Transport {
         public var route = Recipient.Route.letter
     }
 
-    /// Set for the transport, to catch one that is mayfly again.
+    /// `loopMark` is set for the transport, to catch one that is mayfly again.
     private static let loopMark = "MAYFLY_IN_TRANSPORT"
 
     static let usualCommand = "/usr/sbin/sendmail -oi"
@@ -23,7 +23,7 @@ public struct Transport {
     /// The account that the mail is from.
     public let provider: ProviderAccount?
 
-    /// Nil if mail goes by SMTP.
+    /// Returns nil if mail goes by SMTP.
     public static func command(of profile: UserProfile) -> String? {
         Environment["MAYFLY_TRANSPORT"] ?? profile.settings.transport
             ?? (profile.providers.isEmpty ? usualCommand : nil)

@@ -10,7 +10,7 @@ public enum AccountFile {
 
     public static func path(of name: String, in config: String) -> String { "\(config)/accounts/\(name)" }
 
-    /// By name. An editor's backup is passed over.
+    /// Returns the accounts by name. An editor's backup is passed over.
     static func all(in config: String, warnings: inout [String]) throws -> [ProviderAccount] {
         guard try Files.isPresent("\(config)/accounts") else { return [] }
         return try Files.list("\(config)/accounts").filter(ProviderAccount.isName).sorted().map {

@@ -16,7 +16,7 @@ struct ClearList: Sendable {
             || patterns.contains { [Self.everyone, domain, "*" + domain, String(domain.dropFirst())].contains($0) }
     }
 
-    /// Those that no address can match.
+    /// The patterns that no address can match.
     var deadPatterns: [String] {
         patterns.filter { pattern in
             guard pattern != Self.everyone else { return false }

@@ -5,7 +5,7 @@ import Octets
 enum KeyFile {
     typealias Setting = (name: String, value: String)
 
-    /// In order. Of several with one name the last counts, unless it is among those that add up.
+    /// Returns the settings in order. Of several with one name the last counts, unless it is among those that add up.
     static func settings(in file: Bytes, path: String, addingUp: (String) -> Bool) throws -> [Setting] {
         var settings: [Setting] = []
         for (index, line) in lines(of: file).enumerated() {

@@ -18,7 +18,7 @@ public struct Settings: Sendable {
     }
 
     public private(set) var maildir: String?
-    /// Nil for the Sent folder of the maildir.
+    /// `sent` is nil for the Sent folder of the maildir.
     public private(set) var sent: String?
     public private(set) var keepsSent = true
     public private(set) var signature: String?

@@ -172,7 +172,8 @@ public struct AccountSetup {
         return try tree.entries().filter { !others.contains($0.folder) }
     }
 
-    /// Seals what is not fit for a disk, and then opens every file. One that does not open is left as mail of this machine.
+    /// Seals what is not fit for a disk, and then opens every file. One that does not open is left as mail of this
+    /// machine.
     private func examine(_ tree: Maildir, _ identities: Identities, _ vault: Vault, progress: (Int, Int) -> Void) throws
         -> [AccountSync.Adopted]
     {
@@ -229,7 +230,7 @@ extension UserProfile {
         if !unsent.isEmpty { ui.tell("\(unsent.count.counting("mail")) in its outbox will not be sent") }
         if deletions > 0 { ui.tell("\(deletions.counting("message")) that you shredded will stay at the provider") }
         try ui.mustAgree("Stop syncing \(provider.address)?")
-        // Or they would go if it is ever set up again.
+        // The waiting mails are marked, or they would go if it is ever set up again.
         for item in unsent { _ = try Outbox(self, provider).mark(item, .refused) }
         try Files.remove(AccountFile.path(of: provider.name, in: locations.config))
         ui.tell("its mail stays in \(provider.maildir), and at the provider")

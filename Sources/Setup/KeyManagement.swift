@@ -65,7 +65,7 @@ public struct KeyManagement {
         try locations.destroySetAsideFiles()
         try IndexKey(vault).destroy()
         try ownKey.destroySecret(of: subkey)
-        // Again, since a search meanwhile could still open that mail.
+        // The index key is destroyed again, since a search meanwhile could still open that mail.
         try IndexKey(vault).destroy()
     }
 

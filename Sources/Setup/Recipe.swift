@@ -26,7 +26,7 @@ public struct Recipe {
         self.init(source.value)
     }
 
-    /// With each "@NAME@" replaced, in one pass, so that no value is taken for a blank.
+    /// Returns the recipe with each "@NAME@" replaced, in one pass, so that no value is taken for a blank.
     public func filled(for recipeValues: RecipeValues) -> String {
         var values = recipeValues.blanks
         values["PLUGIN"] = PackageResources.dovecot_plugin_c.text.trimmed

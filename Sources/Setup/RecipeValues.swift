@@ -2,7 +2,7 @@ import Octets
 
 /// Where mayfly and its folders are on this machine.
 public struct RecipeValues {
-    /// For a shell, with all that makes it use the same vault.
+    /// The command is for a shell, with all that makes it use the same vault.
     public let command: String
     private let binary: String
     private let maildir: String

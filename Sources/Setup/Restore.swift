@@ -33,7 +33,7 @@ extension UserProfile {
             restoration = try agreeToReplaceVault(with: backup, madeAt: madeAt)
             try? LockedVault(at: locations)?.cache().clear()
         }
-        // First, so that this vault never issues a ticket.
+        // The setting is written first, so that this vault never issues a ticket.
         if turnsTicketsOff, settings.usesTickets { try Settings.append(.tickets, "off", to: locations.settingsFile) }
         let vault = try Vault.restore(backup, restoration, passphrase: vaultPassphrase, at: locations)
         if !turnsTicketsOff { try Files.write([], to: locations.renewalFile, replacing: true) }

@@ -14,7 +14,7 @@ public final class Connection {
         public init(_ flag: Bool) { self = .integer(flag ? 1 : 0) }
     }
 
-    /// Good only until the next row.
+    /// A row is good only until the next row.
     public struct Row {
         fileprivate let statement: OpaquePointer
 
@@ -60,12 +60,12 @@ public final class Connection {
         try check(sqlite3_busy_timeout(handle, patienceMilliseconds))
     }
 
-    /// For a file that holds no secret.
+    /// This connection is for a file that holds no secret.
     public convenience init(plainPath: String, patienceMilliseconds: Int32) throws {
         try self.init(path: plainPath, vfs: "unix", patienceMilliseconds: patienceMilliseconds)
     }
 
-    /// With every page, and every page of its journal, encrypted.
+    /// Opens a file with every page, and every page of its journal, encrypted.
     public convenience init(path: String, sealedBy sealing: SealingVFS, patienceMilliseconds: Int32) throws {
         try self.init(path: path, vfs: sealing.name, sealing: sealing, patienceMilliseconds: patienceMilliseconds)
         try check(visitor.install(in: handle))

@@ -65,6 +65,6 @@ enum ScrubbingVFS {
         page.replaceSubrange(gapStart..<gapEnd, with: repeatElement(0, count: gapEnd - gapStart))
     }
 
-    /// By a page's first byte: the interior and the leaf pages, of indexes and of tables.
+    /// The header's size goes by a page's first byte: the interior and the leaf pages, of indexes and of tables.
     private static let headerSizes: [UInt8: Int] = [2: 12, 10: 8, 5: 12, 13: 8]
 }

@@ -8,7 +8,7 @@ final class SealedFile {
     /// A result of SQLite's.
     struct Refusal: Error { let code: Int32 }
 
-    /// That of a page, so that a page is one block.
+    /// The block size is that of a page, so that a page is one block.
     static let blockSize = 4096
     private static let overhead = AEAD.nonceSize + AEAD.tagSize
     private static let sealedSize = blockSize + overhead
@@ -17,10 +17,10 @@ final class SealedFile {
     let stored: UnsafeMutablePointer<sqlite3_file>
     var methods: sqlite3_io_methods { stored.pointee.pMethods.pointee }
     private let name: Bytes
-    /// False for a journal.
+    /// `holdsPages` is false for a journal.
     private let holdsPages: Bool
     private unowned let owner: SealingVFS
-    /// Room for a block as it is stored.
+    /// This buffer has room for a block as it is stored.
     private var sealed = Bytes(zeros: sealedSize)
 
     init(_ stored: UnsafeMutablePointer<sqlite3_file>, path: String, holdsPages: Bool, owner: SealingVFS) {
@@ -86,7 +86,7 @@ final class SealedFile {
         }
     }
 
-    /// Empty past the end.
+    /// Returns an empty result past the end.
     private func block(_ number: Int) throws -> Bytes {
         try Bytes(unsafeUninitializedCapacity: Self.blockSize) { buffer, count in
             count = try open(block: number, into: UnsafeMutableRawBufferPointer(buffer))
@@ -119,7 +119,7 @@ final class SealedFile {
         try check(methods.xWrite(stored, sealed, Int32(sealed.count), sqlite3_int64(number * Self.sealedSize)))
     }
 
-    /// So that a block opens nowhere else, in this file or another.
+    /// The label names the file and the block, so that a block opens nowhere else, in this file or another.
     private func label(_ number: Int) -> Bytes { name + number.bigEndianBytes }
 
     private func check(_ result: Int32) throws {

@@ -87,7 +87,7 @@ public final class SealingVFS {
         }
     }
 
-    /// Of version 1, which has no shared memory and no mapping: either would pass the encryption by.
+    /// The methods are of version 1, which has no shared memory and no mapping: either would pass the encryption by.
     nonisolated(unsafe) private static let methods: UnsafePointer<sqlite3_io_methods> = {
         var methods = sqlite3_io_methods()
         methods.iVersion = 1

@@ -3,7 +3,7 @@ internal import CSQLite
 /// The SQL function `visit`, which hands its arguments to Swift. For very many rows that is much quicker than stepping
 /// from one to the next.
 public final class Visitor {
-    /// Good only during the call.
+    /// The arguments are good only during the call.
     public struct Arguments {
         fileprivate let values: UnsafeMutablePointer<OpaquePointer?>
 

@@ -69,7 +69,7 @@ private struct MbsyncState {
     /// The server's UID, and mbsync's own number in the file's name.
     let pairs: [(uid: Int, number: Int, flags: MailFlags)]
 
-    /// Nil if there is none, or if it is of other numbers than those in the names.
+    /// Returns nil if there is none, or if it is of other numbers than those in the names.
     init?(of folder: Maildir) {
         guard let lines = try? Files.read("\(folder.path)/.mbsyncstate", limit: 256 << 20).text.lines.map(\.words)
         else { return nil }

@@ -250,7 +250,8 @@ extension AccountSync {
 }
 
 extension Blob {
-    /// As a maildir has mail. One with any other CR or LF, as in a binary part, stays as it is.
+    /// Returns the mail with LF line ends, as a maildir has mail. One with any other CR or LF, as in a binary part,
+    /// stays as it is.
     fileprivate func withLineFeedsIfLossless() throws -> Blob {
         var isLossless = true
         var awaitsLineFeed = false

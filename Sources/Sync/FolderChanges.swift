@@ -36,7 +36,7 @@ extension AccountSync {
         }
     }
 
-    /// Only one that the provider has nothing in, whatever is here.
+    /// Removes a folder only if the provider has nothing in it, whatever is here.
     public func removeFolder(_ maildir: Maildir) throws {
         try listFolders()
         let folders = try state.folders()

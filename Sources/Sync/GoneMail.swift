@@ -32,7 +32,7 @@ extension SyncState {
         }
     }
 
-    /// With how many of them never expire.
+    /// Counts the messages, with how many of them never expire.
     public func goneCount() throws -> (all: Int, held: Int) {
         let rows = try rows("SELECT stem, expires IS NULL FROM gone") {
             (stem: $0.systemString(0), isHeld: $0.integer(1) == 1)
@@ -59,7 +59,7 @@ extension SyncState {
 
     public func destroyGone() throws { try destroyGone(where: "1") }
 
-    /// Also what the provider has again, and has been fetched anew.
+    /// Destroys what has expired, and also what the provider has again, and has been fetched anew.
     func destroyExpiredGone() throws {
         try destroyGone(
             where:

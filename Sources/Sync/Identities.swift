@@ -5,7 +5,7 @@ import Octets
 
 /// The numbers by which messages are known. The salt keeps a sender from making two mails with one number.
 public struct Identities: Sendable {
-    /// Enough of a carrier's body to hold the random start of its envelope.
+    /// This is enough of a carrier's body to hold the random start of its envelope.
     private static let tagSize = 600
 
     let salt: Bytes
@@ -24,7 +24,8 @@ public struct Identities: Sendable {
         return Self.number(try digest.finish())
     }
 
-    /// Of a sealed file. It is the same for every copy, under any name, and whatever a reader has done to its header.
+    /// Returns the tag of a sealed file. It is the same for every copy, under any name, and whatever a reader has done
+    /// to its header.
     public func tag(of file: Blob) throws -> Int {
         try number(of: "tag", Bytes(try Message(file).body.prefix(Self.tagSize)))
     }

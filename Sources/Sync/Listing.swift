@@ -123,7 +123,7 @@ extension AccountSync {
             for uid in listing.uids { try state.each("\(query) = ?", mailbox.id, uid, row: compare) }
         }
         for (id, flags) in changed { try state.run("UPDATE places SET flags = ? WHERE id = ?", flags, id) }
-        // Before the others go, so that a message whose label has changed is still known.
+        // The new keys are noted before the others go, so that a message whose label has changed is still known.
         for (key, flags) in new.sorted(by: { $0.key.number < $1.key.number }) {
             try state.run(
                 """

@@ -17,7 +17,7 @@ extension AccountSync {
         var times: [Int: Bytes] = [:]
     }
 
-    /// Nil if files were being renamed meanwhile, so that one may have been missed.
+    /// Returns nil if files were being renamed meanwhile, so that one may have been missed.
     func scan() throws -> Scan? {
         let start = Clock.milliseconds
         let parts = try state.findLocalFolders()

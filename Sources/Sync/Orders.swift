@@ -23,8 +23,8 @@ extension SyncState {
         }
     }
 
-    /// Has a reader's changed copy take the place of its original, so that deleting that one deletes nothing at the provider.
-    /// Returns whether the original stands for any mail there.
+    /// Has a reader's changed copy take the place of its original, so that deleting that one deletes nothing at the
+    /// provider. Returns whether the original stands for any mail there.
     public static func note(_ copy: Delivery, standsFor original: Entry) throws -> Bool {
         guard let state = try SyncState(holding: original.folder), let message = try state.message(of: original) else {
             return false
@@ -56,7 +56,7 @@ extension SyncState {
         }
     }
 
-    /// By its name, or else as a copy of a known file.
+    /// Finds a file's message by its name, or else as a copy of a known file.
     func message(of entry: Entry) throws -> Int? {
         if let known = try number("SELECT message FROM files WHERE stem = ?", entry.stem) { return known }
         guard let bytes = try? File(withoutWaiting: entry.path).blob(), let tag = try? identities.tag(of: bytes) else {

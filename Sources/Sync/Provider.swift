@@ -80,7 +80,7 @@ final class Provider {
         guard mailbox.continues(as: status) else { throw Renumbered() }
     }
 
-    /// By their numbers, which no expunge may shift during such a command.
+    /// Lists the messages by their numbers, which no expunge may shift during such a command.
     func listAll(count: Int, each: (Item) throws -> Void) throws {
         let step = messageLimit ?? max(count, 1)
         for start in stride(from: 1, through: count, by: step) {
@@ -164,7 +164,7 @@ extension Provider.Item {
         content = items["BODY[]"]?.blob
     }
 
-    /// From such as "17-Jul-1996 02:44:25 -0700".
+    /// Reads a time such as "17-Jul-1996 02:44:25 -0700".
     private static func time(of text: String) -> Seconds? {
         let words = text.lowercased().split(separator: " ")
         guard words.count == 3, let zone = Int16(words[2]).map(Int.init) else { return nil }

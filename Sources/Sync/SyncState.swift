@@ -49,7 +49,7 @@ public final class SyncState {
     private let connection: Connection
     public private(set) var identities = Identities(salt: [])
 
-    /// Nil if the folder is no account's.
+    /// Returns nil if the folder is no account's.
     public convenience init?(holding folder: Maildir) throws {
         guard let tree = folder.accountTree else { return nil }
         try self.init(of: tree)

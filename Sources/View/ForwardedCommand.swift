@@ -7,11 +7,11 @@ public struct ForwardedCommand: Equatable, Sendable {
     public static let command: String = "__serve"
     static let socketDescriptor: Int32 = 3
     /// Holds the parent socket's path, in a confined reader.
-    static let hatchVariable = "MAYFLY_PARENT"
+    static let socketVariable = "MAYFLY_PARENT"
 
     /// All of the reader's environment that counts outside. The programs that it names are confined in turn.
     private static let passedVariables = ["TERM", "NO_COLOR", "TZ", "PAGER", "VISUAL", "EDITOR"]
-    /// Twice what Linux allows a command line by default.
+    /// The limit is twice what Linux allows a command line by default.
     private static let maximumSize = 4 << 20
     private static let malformed = Failure(.usage, "\(command) is for mayfly's own use", hint: "see 'mayfly help'")
 
@@ -21,7 +21,7 @@ public struct ForwardedCommand: Equatable, Sendable {
     private let folder: String
     private let variables: [String]
 
-    public static var isInConfinedReader: Bool { Environment[hatchVariable] != nil }
+    public static var isInConfinedReader: Bool { Environment[socketVariable] != nil }
 
     public init(words: [String], circumstances: [String]) {
         self.words = words
@@ -34,7 +34,7 @@ public struct ForwardedCommand: Equatable, Sendable {
     public func send() throws -> Int32 {
         do {
             // A signal that ends us waits for the command to put the terminal right.
-            let lifeline = Lifeline(try File.connected(to: Environment[Self.hatchVariable] ?? ""))
+            let lifeline = Lifeline(try File.connected(to: Environment[Self.socketVariable] ?? ""))
             try lifeline.awaitOnSignal()
             try ThisProcess.stopLate()
             try lifeline.socket.sendInheritedDescriptors()

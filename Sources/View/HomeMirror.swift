@@ -13,7 +13,7 @@ struct HomeMirror {
     ]
     /// Folders where editors keep their drafts beside their settings, and how many levels of each are made anew.
     private static let mirrored = [".config": 2, ".vim": 1]
-    /// Enough to know a folder of maildirs, and no delay for one of 100,000 pictures.
+    /// This many are enough to know a folder of maildirs, and no delay for one of 100,000 pictures.
     private static let childrenExamined = 100
 
     let view: View

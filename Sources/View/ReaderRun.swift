@@ -7,13 +7,13 @@ public struct ReaderRun {
 
     private static let tickMilliseconds = 200
     /// How long the end of a confined reader can go unnoticed.
-    private static let hatchMilliseconds = 10
+    private static let servingMilliseconds = 10
 
     private let view: View
     private let arguments: [String]
-    /// For the reader alone.
+    /// These variables are for the reader alone.
     public var variables: [String: String] = [:]
-    /// For the reader, and for any mayfly that it runs.
+    /// These variables are for the reader, and for any mayfly that it runs.
     public var inheritance: [String: String] = [:]
     public var input: File?
     /// Where it may write besides the view. Nil leaves it unconfined.
@@ -57,8 +57,9 @@ public struct ReaderRun {
     private func start(behind gate: File, parentSocket: ParentSocket?) throws -> Subprocess {
         let base = try ReaderEnvironment.make(in: view)
         var environment = base.merging(variables) { $1 }.merging(inheritance) { $1 }
-        environment[ForwardedCommand.hatchVariable] = parentSocket?.path
-        // Only behind the parent socket, where the transport is looked up outside and so cannot find this link again.
+        environment[ForwardedCommand.socketVariable] = parentSocket?.path
+        // The link is made only behind the parent socket, where the transport is looked up outside and so cannot find
+        // this link again.
         if writable != nil {
             environment["PATH"] =
                 "\(Files.parent(of: try ReaderEnvironment.sendmail(in: view))):\(environment["PATH"] ?? "/usr/bin:/bin")"
@@ -76,10 +77,10 @@ public struct ReaderRun {
 
     private func waitOneTick(for reader: Subprocess, serving parentSocket: ParentSocket?) throws -> Int32? {
         guard let parentSocket else { return try reader.wait(milliseconds: Self.tickMilliseconds) }
-        for _ in 0..<Self.tickMilliseconds / Self.hatchMilliseconds {
+        for _ in 0..<Self.tickMilliseconds / Self.servingMilliseconds {
             let status = try reader.wait(milliseconds: 0)
-            // Also after its end, for a mail that it sent in the background as it left.
-            parentSocket.serve(forMilliseconds: Self.hatchMilliseconds)
+            // The reader is served also after its end, for a mail that it sent in the background as it left.
+            parentSocket.serve(forMilliseconds: Self.servingMilliseconds)
             if let status { return status }
         }
         return nil

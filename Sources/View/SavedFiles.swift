@@ -11,7 +11,7 @@ public struct SavedFiles {
     private let view: View
     private let before: [String: Int]
 
-    /// Made before the reader starts.
+    /// Make this before the reader starts.
     public init(in view: View) {
         self.view = view
         before = Self.changeTimes(in: view)

@@ -7,7 +7,7 @@ public final class View {
     public static let nameSize: Int = 6
 
     public let path: String
-    /// Locked while we or the cleaner live, which tells a sweep that the view is not stale.
+    /// The folder is locked while we or the cleaner live, which tells a sweep that the view is not stale.
     private let folder: File
     private var cleaner: (process: Subprocess, lifeline: Lifeline)?
 
@@ -55,7 +55,7 @@ public final class View {
 
     deinit { try? close() }
 
-    /// False once `mayfly lock` has wiped it.
+    /// `isOpen` is false once `mayfly lock` has wiped it.
     public var isOpen: Bool { Files.isFolder(path) }
 
     /// Makes a folder in the view, but never the view itself again once that was wiped.
@@ -80,7 +80,7 @@ public final class View {
     /// Leaves the view to its cleaner, who wipes it after `seconds`, or sooner once `file` has been read.
     public func linger(seconds: Int, untilRead file: String? = nil) throws {
         try tellCleaner(.linger(seconds: seconds, file: file))
-        // Its answer says that it is watching the file.
+        // The cleaner's answer says that it is watching the file.
         guard try cleaner?.lifeline.socket.next() != nil else { throw Failure.viewWiped }
         cleaner = nil
     }

@@ -65,7 +65,7 @@ public enum ViewCleaner {
             return watcher
         }
         guard (try? File.standardInput.write("\n")) != nil else { return }
-        // By the wall clock, which keeps running while the machine sleeps.
+        // The deadline goes by the wall clock, which keeps running while the machine sleeps.
         let deadline = Clock.milliseconds + seconds * 1000
         var readAt: Int?
         var wasRead = false

@@ -6,9 +6,9 @@ public struct ViewRoot: Sendable {
     public let path: String
 
     static let viewPrefix = "view-"
-    /// Like a view, but left alone when every view is wiped.
+    /// A key's folder is like a view, but left alone when every view is wiped.
     static let keyPrefix = "key-"
-    /// So is a folder that a maildir is mounted in.
+    /// A folder that a maildir is mounted in is left alone too.
     static let mountPrefix = "mount-"
 
     public static var configured: ViewRoot {
@@ -46,7 +46,7 @@ public struct ViewRoot: Sendable {
     func open() throws -> File {
         try check()
         try Files.makeFolder(path)
-        // Again, as another user may have made it in between.
+        // The root is checked again, as another user may have made it in between.
         try check()
         return try File(folder: path)
     }

@@ -43,7 +43,8 @@ struct Arguments {
             names.first { family.isEmpty && $0.hasSuffix(" " + first) }
             ?? typed.closest(among: family.isEmpty ? names.map { $0.words[0] } : family)
         return Failure(
-            .usage, "there is no command '\(typed)'", hint: guess.map { "did you mean '\($0)'?" } ?? "see 'mayfly help'"
+            .usage, "there is no command '\(typed)'",
+            hint: guess.map { "did you mean '\($0)'?" } ?? "see 'mayfly help all'"
         )
     }
 
@@ -83,7 +84,7 @@ struct Arguments {
         try parsed(option, hint: "give a whole number") { Int($0).flatMap { $0 >= 0 ? $0 : nil } }
     }
 
-    /// True for the first option, false for its opposite, nil for neither.
+    /// Returns true for the first option, false for its opposite, nil for neither.
     func choice(_ option: Option, or opposite: Option) throws -> Bool? {
         if has(option), has(opposite) { throw misuse("\(option.spelling) and \(opposite.spelling) exclude each other") }
         return has(option) ? true : has(opposite) ? false : nil

@@ -10,7 +10,7 @@ struct Command: Sendable {
     let example: String
     var manner = Manner.ordinary
     var inReader = InReader.refused
-    /// False for what must work even when the installation is broken.
+    /// `needsHelpers` is false for what must work even when the installation is broken.
     var needsHelpers = true
     let run: @Sendable (Invocation) throws -> Void
 
@@ -42,7 +42,7 @@ struct Option: Hashable, Sendable {
         case none
         case one(String)
         case many(String)
-        /// Given only as --name=value.
+        /// The value is given only as --name=value.
         case optional(String)
     }
 
@@ -101,7 +101,7 @@ let commandTable: [(heading: String, commands: [Command])] = [
     ),
 ]
 
-/// Those that may hold the plaintext of mail.
+/// The commands that may hold the plaintext of mail.
 let mailCommands: [Command] = commandTable.suffix(2).flatMap(\.commands)
 
 let allCommands: [Command] = commandTable.flatMap(\.commands)

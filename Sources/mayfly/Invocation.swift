@@ -55,7 +55,8 @@ final class Invocation {
         return try profile.vault(passphrase: try passphrase(for: "the vault"))
     }
 
-    /// From --passphrase-file, which is read only once since it may be a pipe; or else from the terminal.
+    /// Takes the passphrase from --passphrase-file, which is read only once since it may be a pipe; or else from the
+    /// terminal.
     func passphrase(for thing: String) throws -> Secret {
         if let path = arguments[.passphraseFile] { filePassphrase = try filePassphrase ?? Passphrases.read(path) }
         guard let passphrase = try filePassphrase ?? Passphrases.ask("Passphrase for \(thing): ") else {

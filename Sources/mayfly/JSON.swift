@@ -11,7 +11,7 @@ enum JSON {
 
     init(_ fields: [String: any JSONValue]) { self = .object(fields.mapValues(\.json)) }
 
-    /// On one line, with its keys in order.
+    /// The JSON text, on one line, with its keys in order.
     var text: String {
         switch self {
         case .null: return "null"

@@ -66,7 +66,7 @@ enum Mayfly {
         // A forwarded command runs in the group of the mayfly that serves it.
         if forwarded == nil { try call.keepFromSwap() }
         try command.run(call)
-        // Only a note, since a failure would have mail sent or delivered twice.
+        // This is only a note, since a failure would have mail sent or delivered twice.
         if let failure = Parser.shared.startFailure, command.name != "doctor" { Console.report(failure) }
     }
 

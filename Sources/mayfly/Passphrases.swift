@@ -17,7 +17,7 @@ enum Passphrases {
         return try cleaned(line)
     }
 
-    /// Nil if there is no terminal.
+    /// Returns nil if there is no terminal.
     static func ask(_ question: String) throws -> Secret? {
         try Terminal().map { try cleaned(try $0.askSecretly(question, limit: limit)) }
     }
@@ -34,7 +34,7 @@ enum Passphrases {
         return chosen
     }
 
-    /// Without the byte order mark and the line end that an editor adds.
+    /// Returns the line without the byte order mark and the line end that an editor adds.
     private static func cleaned(_ line: Secret) throws -> Secret {
         guard line.count < limit else {
             throw Failure(.usage, "the passphrase is longer than \(limit - 1) bytes", hint: "use a shorter one")

@@ -4,7 +4,8 @@ import WorkerProtocol
 
 @testable import Mail
 
-/// A carrier, which mayfly reads itself, and an outline, from which it has cut the long bodies, read as the whole would.
+/// A carrier, which mayfly reads itself, and an outline, from which it has cut the long bodies, read as the whole
+/// would.
 @Suite struct OutlineTests {
     var random = Seeded(40)
 

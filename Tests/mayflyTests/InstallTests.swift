@@ -32,14 +32,14 @@ import Support
         #expect(files(under: "\(user.home)/my prefix").isEmpty)
     }
 
-    @Test(arguments: HelperProgram.allCases) func aMissingPieceIsNamedAndDefersMail(piece: HelperProgram) throws {
+    @Test(arguments: HelperProgram.allCases) func aMissingPieceIsNamedAndDefersMail(helper: HelperProgram) throws {
         try user.run("init", "--no-passphrase")
         try user.copyInstallation()
-        try Files.remove("\(user.home)/bin/\(piece.rawValue)")
+        try Files.remove("\(user.home)/bin/\(helper.rawValue)")
         for (command, status) in [("deliver", 75), ("filter", 75), ("list", 69), ("doctor 1>&2", 78)] {
             let outcome = try user.shell("mayfly \(command)", input: ordinary())
             #expect(outcome.status == status, "\(command)")
-            #expect(outcome.errors.contains("\(piece.rawValue), a piece of mayfly, is missing"), "\(command)")
+            #expect(outcome.errors.contains("\(helper.rawValue), a helper of mayfly, is missing"), "\(command)")
         }
         #expect(try user.shell("mayfly lock").status == 0)
     }
@@ -63,7 +63,7 @@ import Support
     @Test(.enabled(if: Environment["MAYFLY_BINARY"] != nil, "only a release holds its runtime"))
     func noPieceNeedsSwift() throws {
         let needed = try User("Bob", .none).shell(
-            "for piece in '' -confine -parser -formats -gnupg -mount; do ldd \"$1$piece\"; done", binary
+            "for helper in '' -confine -parser -formats -gnupg -mount; do ldd \"$1$helper\"; done", binary
         ).checked().text
         #expect(needed.contains("libseccomp") && !needed.contains("libswift"), "\(needed)")
     }

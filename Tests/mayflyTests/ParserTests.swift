@@ -117,7 +117,7 @@ import Support
         }
         let reading = try bob.shell("mayfly view", input: Self.parts)
         #expect(reading.status == 69)
-        #expect(reading.errors.contains("mayfly-parser, a piece of mayfly, does not start"))
+        #expect(reading.errors.contains("mayfly-parser, a helper of mayfly, does not start"))
     }
 
     @Test func theIndexRemembersMailThatOverrunsTheParserAndNotMailThatItDiedOn() throws {

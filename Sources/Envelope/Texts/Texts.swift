@@ -54,7 +54,7 @@ public struct Texts {
         }
     }
 
-    /// Nil, with nothing changed, if the text is not a new one from this contact.
+    /// Returns nil, with nothing changed, if the text is not a new one from this contact.
     public func open(_ sealed: SealedText) throws -> String? {
         try store.transaction {
             var receiving = try chains("receiving")
@@ -105,7 +105,7 @@ public struct Texts {
         from + to + compressed + "mayfly/1 pair".bytes
     }
 
-    /// Newest first.
+    /// Returns the chains, newest first.
     private func chains(_ name: String) throws -> [TextChain] {
         guard let record = try store.read(key(name)) else { return [] }
         var reader = SecretReader(record)

@@ -20,7 +20,7 @@ public final class BackgroundSync {
 
     public var hasAccounts: Bool { !profile.providers.isEmpty }
 
-    /// For the status line.
+    /// The state of syncing, for the status line.
     public var facts: [String] {
         let waiting = profile.providers.flatMap(Outbox.items).count
         let state =

@@ -35,7 +35,7 @@ public struct ChosenMessages {
 }
 
 extension Entry {
-    /// Under the name that it has by now. Nil if it has gone.
+    /// The file's stamp, under the name that it has by now. Nil if it has gone.
     var presentStamp: FileStamp? {
         let info = FileInfo(path) ?? FileInfo(path, followingLinks: false) ?? refreshed().flatMap { FileInfo($0.path) }
         return info.map(FileStamp.init)

@@ -19,7 +19,8 @@ extension MessageList {
     /// The row that shows a message, or else its conversation.
     public func row(of entry: Entry) -> Int? { row(arrival: entry.arrival) { $0.place == entry.place } }
 
-    /// Or that of a new file in its stead: `bridge` keeps only a message's folder and time of arrival.
+    /// Returns the message's row, or that of a new file in its stead: `bridge` keeps only a message's folder and time
+    /// of arrival.
     public func row(of bookmark: Bookmark) -> Int? {
         let old = bookmark.entry
         return row(of: old)

@@ -23,7 +23,7 @@ extension MessageList {
         for entry in own { tagged[entry.place] = wasTagged ? nil : shownStamp(of: entry) ?? entry.presentStamp }
     }
 
-    /// Those of them that the folder or the search has.
+    /// Tags those of them that the folder or the search has.
     public mutating func tag(_ found: Set<MessagePlace>) {
         for entry in entries(in: found.filter(isInSight)) { tagged[entry.place] = entry.presentStamp }
     }
@@ -59,7 +59,7 @@ extension MessageList {
 
     private func shownStamp(of entry: Entry) -> FileStamp? { summaries[entry.identity]?.entry.stamp }
 
-    /// Newest first.
+    /// Returns the entries, newest first.
     private func entries(in places: Set<MessagePlace>) -> [Entry] {
         guard !places.isEmpty else { return [] }
         let inodes = Set(places.map(\.identity.inode))

@@ -6,7 +6,7 @@ import Policy
 
 /// Conversations among the rows, folded or not.
 extension MessageList {
-    /// False if the row is in no conversation.
+    /// Returns false if the row is in no conversation.
     public mutating func toggleFold(at row: Int) -> Bool {
         guard let node = items[row].nodes.first, let tree = forest.trees.first(where: { $0.contains(node) }),
             tree.count > 1

@@ -13,14 +13,14 @@ import Send
 /// What the inbox may do with the maildir. It hands out text and no keys.
 public final class Mailbox {
     private let profile: UserProfile
-    /// Replaced when the keys change.
+    /// The vault is replaced when the keys change.
     private var vault: Vault
     /// Counts those changes, after each of which any status may differ.
     public private(set) var keyChanges = 0
     private var reportedKeyChanges = 0
     private let session: VaultSession
     public let sync: BackgroundSync
-    /// Made beside the first listing, since the kernel takes a while over a large folder.
+    /// The watcher is made beside the first listing, since the kernel takes a while over a large folder.
     private var watcher: MaildirWatcher?
     /// Whether mail may have changed between the first listing and the start of the watching.
     private var mayHaveMissedChange = false
@@ -76,7 +76,7 @@ public final class Mailbox {
         return first
     }
 
-    /// Nil if the index can no longer be used.
+    /// Returns nil if the index can no longer be used.
     func completing(_ partial: MessageTable) throws -> MessageTable? {
         try Inventory.using(profile, vault, refreshing: .names) { try $0.index?.completing(partial) }
     }
@@ -95,7 +95,8 @@ public final class Mailbox {
     public func hasChanged() throws -> Bool {
         let hasMailChanged = try watcher?.hasChanged(withinMilliseconds: 0) == true || mayHaveMissedChange
         mayHaveMissedChange = false
-        // After the watcher, so that the keys are no older than the mail. `isLocked` reports a lock.
+        // The vault is renewed after the watcher, so that the keys are no older than the mail. `isLocked` reports a
+        // lock.
         if hasMailChanged { try? renewVault() }
         defer { reportedKeyChanges = keyChanges }
         return hasMailChanged || reportedKeyChanges != keyChanges
@@ -135,12 +136,12 @@ public final class Mailbox {
 
     public func read(_ entry: Entry) throws -> Reading { try Reading(profile, vault, try MailFile(entry)) }
 
-    /// For a question: the other folders that shredding would take them from.
+    /// Returns words for a question: the other folders that shredding would take them from.
     public func reach(of choice: ChosenMessages) throws -> String { try Deleter.reach(of: choice.entries, in: profile) }
 
     public func shred(_ choice: ChosenMessages) throws {
         let files = try choice.entries.map(MailFile.init)
-        // Only now, since `Deleter` spares what changes after it was opened.
+        // The files are compared only now, since `Deleter` spares what changes after it was opened.
         _ = try choice.unchanged()
         try Deleter(profile, vault).shred(files, isAgreed: true)
     }

@@ -11,7 +11,7 @@ public struct MessageList {
     public struct Search {
         public let text: String
         let found: Set<MessagePlace>
-        /// Of those found. They rule out most others without unpacking them.
+        /// The inodes of those found. They rule out most others without unpacking them.
         let inodes: Set<UInt64>
         /// Whether it is of all folders, and not only of the open one.
         public let isEverywhere: Bool
@@ -32,7 +32,7 @@ public struct MessageList {
         public let isTagged: Bool
         /// Whether the user wrote it, so that its recipients tell more than its sender.
         public let isOwn: Bool
-        /// Set if that is not the open one.
+        /// `folder` is set if that is not the open one.
         public let folder: FolderName?
         /// The lines of its tree.
         public let branch: String
@@ -41,23 +41,23 @@ public struct MessageList {
     }
 
     struct Item {
-        /// In `table`.
+        /// The message's position in `table`.
         let place: Int
-        /// In `forest`, which the messages of a folded conversation follow.
+        /// The row's nodes in `forest`, which the messages of a folded conversation follow.
         var nodes = 0..<0
     }
 
     public private(set) var folder: Maildir
     public internal(set) var search: Search?
     public private(set) var isThreaded = false
-    /// Of the folder or the search.
+    /// The number of messages of the folder or the search.
     public private(set) var messageCount = 0
     public private(set) var unreadCount = 0
 
     private let mailbox: Mailbox
     var items: [Item] = []
     var table = MessageTable(listed: [])
-    /// Their places, newest first.
+    /// The messages' places, newest first.
     var order: [Int] = []
     /// Whether dates have been learned since they were sorted.
     private var needsSorting = false
@@ -65,7 +65,7 @@ public struct MessageList {
     private var keyChanges = 0
     /// Each file as it was when it was tagged.
     var tagged: [MessagePlace: FileStamp] = [:]
-    /// As `table` numbers them.
+    /// The open folder, as `table` numbers them.
     private var folderNumber: Int32 = 0
     private var sentFolderNumbers: [Int32] = []
     var forest = ThreadForest([], dates: [])
@@ -136,7 +136,7 @@ public struct MessageList {
         search = found.map { Search(text: text, found: $0, isEverywhere: everywhere) }
     }
 
-    /// For when a contact has changed, and any status may have.
+    /// Call this when a contact has changed, and any status may have.
     public mutating func forgetSummaries() { summaries = [:] }
     public mutating func forgetSummary(of entry: Entry) { summaries[entry.identity] = nil }
 
@@ -197,7 +197,7 @@ public struct MessageList {
     private func isSent(_ place: Int) -> Bool { sentFolderNumbers.contains(table.folderNumber(at: place)) }
     private func identity(at place: Int) -> MessageIdentity { table.entry(at: place).identity }
 
-    /// False again once the file has changed, since a new one can have the name and the inode of an old one.
+    /// Returns false again once the file has changed, since a new one can have the name and the inode of an old one.
     private func hasSummary(at place: Int) -> Bool {
         let entry = table.entry(at: place)
         guard let summary = summaries[entry.identity] else { return false }

@@ -15,7 +15,8 @@ public final class Parser: Sendable {
         /// The worker died, lied or hung, which may be no fault of the input.
         case failed
 
-        /// It is of the same kind as any limit, so that the mail is stored, listed and shown as it is, and never burned.
+        /// It is of the same kind as any limit, so that the mail is stored, listed and shown as it is, and never
+        /// burned.
         var failure: Failure {
             self == .overran
                 ? MailLimit.exceeded("time for parsing")
@@ -50,7 +51,7 @@ public final class Parser: Sendable {
         return (value, faults.withLock { $0[Threads.current] })
     }
 
-    /// Set for good once the program has been found missing, or not to start.
+    /// `startFailure` is set for good once the program has been found missing, or not to start.
     public var startFailure: Failure? { state.withLock { $0.startFailure } }
 
     /// Has a worker ready, so that a broken installation shows before the user has written anything.

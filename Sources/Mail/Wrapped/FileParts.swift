@@ -5,7 +5,7 @@ extension Part {
     public init(file bytes: Blob, named name: String) throws {
         try self.init(unlabelled: bytes)
         mediaType = AttachmentNames.mediaType(ofName: name) ?? mediaType
-        // Far more than a file system takes, and little enough for a header field.
+        // The limit is far more than a file system takes, and little enough for a header field.
         fileName = name.isEmpty ? nil : name.utf8.suffix(1024).text
         isAttachment = true
     }

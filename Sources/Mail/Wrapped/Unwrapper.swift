@@ -36,7 +36,7 @@ public final class Unwrapper {
     /// - Parameter showsTimes: false for text that must be the same in every time zone.
     public init(showsTimes: Bool = true) { self.showsTimes = showsTimes }
 
-    /// Empty for a part that is no wrapping.
+    /// Returns an empty result for a part that is no wrapping.
     /// - Parameter depth: how many wrappings it is inside.
     public func findings(in part: Part, depth: Int) throws -> [Finding] {
         guard let format = try Self.format(of: part) else { return [] }
@@ -70,7 +70,7 @@ public final class Unwrapper {
         return try !Layout.isBody(part) && part.prefix(4) == WinmailContents.signature[...] ? .winmail : nil
     }
 
-    /// Nil if the worker fails. Each file gets a worker of its own, which so never sees two mails.
+    /// Returns nil if the worker fails. Each file gets a worker of its own, which so never sees two mails.
     private func findings(in bytes: Bytes, of part: Part, as format: Format) throws -> [Finding]? {
         switch format {
         case .calendar:

@@ -13,7 +13,7 @@ public final class Receiver: Sendable {
     private let settings: Settings
     private let archiveKey: ArchiveKey
     private let leavesPlain: Bool
-    /// Nil when sealing to a key from a file.
+    /// `locked` is nil when sealing to a key from a file.
     private let locked: LockedVault?
     /// Opened when the first letter needs it, and only then.
     private let vault = Mutex<Vault??>(nil)
@@ -32,7 +32,7 @@ public final class Receiver: Sendable {
         }
     }
 
-    /// For a command that keeps its own vault current.
+    /// This initializer is for a command that keeps its own vault current.
     public init(_ settings: Settings, archiveKey: ArchiveKey, vault: Vault?) {
         self.settings = settings
         self.archiveKey = archiveKey
@@ -70,7 +70,8 @@ public final class Receiver: Sendable {
             try output.write(field + header.lineEnd)
             try header.stripping([Carrier.statusField.lowercased()], from: mail).copy(to: output)
         } else if try isFitForDisk(search) || holdsOwnHeader(search) {
-            // With LF: procmail takes all of a CRLF message for header, and would match a status in a part's.
+            // The field ends with LF: procmail takes all of a CRLF message for header, and would match a status in a
+            // part's.
             try output.write(field + [ASCII.lineFeed])
             try writeHidingFields(search.message, to: output) { !$0.isForgeable }
         } else {
@@ -183,7 +184,7 @@ public final class Receiver: Sendable {
 }
 
 extension Carrier {
-    /// By its readable fields, which needs no key.
+    /// Tells a provider's mail by its readable fields, which needs no key.
     public static func isFromProvider(at path: String, as status: Status? = nil) -> Bool {
         guard let start = try? File(withoutWaiting: path).next() else { return false }
         let header = HeaderBlock(parsing: start.prefix(256), isWhole: true)

@@ -31,7 +31,7 @@ public struct FolderCount: Sendable {
         flagged += files.count { $0.hasFlag(Entry.flaggedFlag) }
     }
 
-    /// With the name last, since it may hold blanks.
+    /// The row for a listing, with the name last, since it may hold blanks.
     public var line: String {
         let padded = [total, unread].map { String(repeating: " ", count: max(7 - String($0).count, 0)) + String($0) }
         return "\(padded[0]) \(padded[1]) unread  \(name.text.safeLine)"

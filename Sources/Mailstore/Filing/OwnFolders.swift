@@ -6,7 +6,7 @@ import Settings
 
 extension Folders {
 
-    /// Those that hold what the user has sent.
+    /// Returns the folders that hold what the user has sent.
     public func sent(by settings: Settings) -> [Maildir] {
         (folders(for: .sent) + (settings.sent.flatMap(find).map { [$0] } ?? [])).distinct
     }

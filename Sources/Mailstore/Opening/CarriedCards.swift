@@ -16,7 +16,8 @@ public struct CarriedCards: Sendable {
         adoptsTickets = !vault.locked.isFromElsewhere
     }
 
-    /// Considers a contact's letter. The card goes first, since the letter counts as considered once its tickets are in.
+    /// Considers a contact's letter. The card goes first, since the letter counts as considered once its tickets are
+    /// in.
     public func consider(_ letter: Letter, from contact: Contact) throws {
         guard adoptsTickets, try tickets.isToBeConsidered(letter) else { return }
         if !contact.cards.isEmpty {

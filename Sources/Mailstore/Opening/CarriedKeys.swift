@@ -14,7 +14,7 @@ struct CarriedKeys: Sendable {
     }
 
     func store(from letter: Letter, in contact: Contact, telling ui: any UserInterface) throws {
-        // As stored, since `contact` may be a preview.
+        // The contact is read as stored, since `contact` may be a preview.
         guard let stored = try addressBook.contact(fingerprint: contact.fingerprint) else { return }
         guard let block = try carriedKey(of: letter, from: stored), try isNews(block, to: stored) else { return }
         try addressBook.update(contact) { current in
@@ -50,7 +50,8 @@ struct CarriedKeys: Sendable {
 
     private func merge(_ block: KeyBlock, into stored: CheckedKey) throws -> CheckedKey {
         let merged = try merger.merge(block, into: stored, fingerprint: stored.fingerprint)
-        // With the addresses as last imported, so that importing the key again still brings the new ones.
+        // The key is stored with the addresses as last imported, so that importing the key again still brings the new
+        // ones.
         return CheckedKey(
             block: merged.block, primary: merged.primary, subkeys: merged.subkeys, name: stored.name,
             addresses: stored.addresses)

@@ -12,7 +12,7 @@ extension Message {
         "x-mozilla-status2", "x-mozilla-keys",
     ]
 
-    /// In no order, and however they are folded.
+    /// The fields are taken in no order, and however they are folded.
     private var meaningfulFields: [Bytes] {
         let fields = header.fields.filter {
             !$0.name.isEmpty && !Self.bookkeeping.contains($0.name) && !$0.isForgeable
@@ -23,7 +23,8 @@ extension Message {
         return values.sorted { $0.lexicographicallyPrecedes($1) }
     }
 
-    /// Of the header and the body, but for line ends, empty lines at the end, and the quoting of "From " lines.
+    /// Returns a digest of the header and the body, but for line ends, empty lines at the end, and the quoting of "From
+    /// " lines.
     public func copyDigest() throws -> Bytes {
         let digest = try Digest()
         var pending = Bytes(meaningfulFields.joined(separator: [ASCII.lineFeed]))

@@ -11,11 +11,11 @@ public struct CopyToken {
     private static let checkSize = 16
 
     public let inode: UInt64
-    /// Those that an edited copy gets.
+    /// The marks that an edited copy gets.
     public let marks: ArchiveMarks
     private let check: Bytes
 
-    /// Of the same length as any other.
+    /// A blank token, of the same length as any other.
     public static var blank: String { CopyToken(inode: 0, marks: [], check: Bytes(zeros: checkSize)).text }
 
     private init(inode: UInt64, marks: ArchiveMarks, check: Bytes) {
@@ -42,7 +42,7 @@ public struct CopyToken {
     /// Whether the copy is still what was made from this file, but for what readers change unasked.
     public func ties(_ copy: Message, to original: Blob) throws -> Bool { try Self.check(copy, original) == check }
 
-    /// Nil if the copy has been edited, or its original has gone.
+    /// Returns nil if the copy has been edited, or its original has gone.
     public func findOriginal(of copy: Message, in maildir: Maildir) throws -> MailFile? {
         let listing = try MaildirListing(maildir) { $0.inode == inode }
         let files = listing.entries.compactMap { try? MailFile($0) }

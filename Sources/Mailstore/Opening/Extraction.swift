@@ -24,7 +24,7 @@ struct Extraction<Found> {
 }
 
 extension Part {
-    /// False if looking for armor in it would be in vain. It holds little of a large part at a time.
+    /// Returns false if looking for armor in it would be in vain. It holds little of a large part at a time.
     func mayHoldArmor() throws -> Bool {
         let start = try prefix(64)
         let isConverted = start.asSavedText.count != start.count

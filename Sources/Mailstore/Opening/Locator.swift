@@ -132,7 +132,7 @@ private struct MessageNames {
         Failure(.noSuchFile, "there is no file or message '\(name)'", hint: "'mayfly list' shows the names")
     }
 
-    /// Never a guess: short names can collide, and two folders can hold one name.
+    /// The match is never a guess: short names can collide, and two folders can hold one name.
     func entry(named name: String) throws -> Entry {
         let all = matches[name, default: []]
         let exact = all.filter { [$0.name, $0.fileName, $0.handle].contains(name) }

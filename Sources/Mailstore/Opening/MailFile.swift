@@ -9,7 +9,7 @@ import Platform
 public struct MailFile {
     /// Unpacked, if the file is compressed.
     public let bytes: Blob
-    /// Nil if it came through a pipe.
+    /// `path` is nil if it came through a pipe.
     public let path: String?
     /// Where in a maildir it was read, if it was in one.
     public let entry: Entry?
@@ -43,7 +43,7 @@ public struct MailFile {
         return try Compression(start: try stored.prefix(Compression.markSize))?.unpack(file) ?? stored
     }
 
-    /// False once other mail has been saved over it or added to it.
+    /// Returns false once other mail has been saved over it or added to it.
     func isStill(at path: String) -> Bool {
         FileInfo(path).map { stamp.hasSameContents(as: FileStamp($0)) } ?? false
     }

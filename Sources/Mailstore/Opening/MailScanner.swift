@@ -24,8 +24,8 @@ public struct MailScanner {
         self.opener = opener
     }
 
-    /// Opens each entry, on all cores, and keeps what `transform` makes of it. A message that has been renamed meanwhile
-    /// is followed, and one that has gone is passed over.
+    /// Opens each entry, on all cores, and keeps what `transform` makes of it. A message that has been renamed
+    /// meanwhile is followed, and one that has gone is passed over.
     public func scan<Output>(
         _ entries: [Entry], _ transform: @escaping @Sendable (Entry, OpenedMail) throws -> Output?
     ) -> (found: [Output], failures: [Failure]) {

@@ -18,7 +18,8 @@ enum MessageIDs {
 }
 
 extension OpenedMail {
-    /// From the earliest to the parent. A long line loses its middle, as RFC 5537 3.4.4 has it.
+    /// The IDs of the mail's ancestors, from the earliest to the parent. A long line loses its middle, as RFC 5537
+    /// 3.4.4 has it.
     public var ancestors: [String] {
         var all = header.messageIDs("references")
         // An old mailer names the writer's address before the ID.

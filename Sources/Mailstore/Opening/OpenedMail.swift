@@ -15,9 +15,9 @@ public struct OpenedMail {
     public let notices: [String]
     /// Whether the original is one envelope and nothing else.
     public let isIntact: () throws -> Bool
-    /// That of the file, outside any archive.
+    /// The header of the file, outside any archive.
     var outermostHeader = HeaderBlock([])
-    /// Of its archives.
+    /// The marks of the archives that it came in.
     public var marks: ArchiveMarks = []
     /// The key IDs that its OpenPGP signatures name, whether they are contacts' or not.
     var keyIDs: [String] = []
@@ -25,7 +25,7 @@ public struct OpenedMail {
     public var leftSomeClosed = false
     /// Whether `original` has an envelope in it, be that one which does not open.
     public var holdsEnvelope = false
-    /// Set if the parser failed while it was opened, so that it may hold more than was found.
+    /// `parserFault` is set if the parser failed while it was opened, so that it may hold more than was found.
     public var parserFault: Parser.Fault?
 
     public var readable: [Section] { sections.filter { $0.content != nil } }
@@ -59,7 +59,7 @@ public struct OpenedMail {
     public var lifetime: Lifetime { Lifetime(shortestOf: letters.map(\.terms.lifetime)) }
     public var holdsEphemeralLetter: Bool { lifetime != .lasting }
 
-    /// False if the file itself does not open, so that the provider's copy may be the only good one.
+    /// `isSoundCopy` is false if the file itself does not open, so that the provider's copy may be the only good one.
     public var isSoundCopy: Bool { isArchived || !letters.isEmpty || status == .spent }
 
     /// The provider has not seen what a reader has made of it.
@@ -124,7 +124,7 @@ public struct OpenedMail {
         return given.compactMap(\.content?.bytes)
     }
 
-    /// False if signed fields overrule the mail's own.
+    /// `keepsItsHeader` is false if signed fields overrule the mail's own.
     private var keepsItsHeader: Bool {
         HeaderTrust.relied.map { $0.lowercased() }.allSatisfy { name in
             !original.header.has(name) || original.header.fields(name).map(\.value) == header.fields(name).map(\.value)

@@ -13,7 +13,7 @@ public struct Opener: Sendable {
         case everythingAttended
         /// Passes over OpenPGP, and the keys that letters carry.
         case letters
-        /// For the status alone, in constant memory, and without OpenPGP or the parser.
+        /// Opens a mail for the status alone, in constant memory, and without OpenPGP or the parser.
         case status
     }
 
@@ -72,7 +72,7 @@ public struct Opener: Sendable {
             leftSomeClosed: layers.leftSomeClosed, holdsEnvelope: !search.envelopes.isEmpty)
     }
 
-    /// Nil unless this mail is an archive and nothing else.
+    /// Returns nil unless this mail is an archive and nothing else.
     private func unarchived(_ search: EnvelopeSearch, under headers: [HeaderBlock]) throws -> Section? {
         guard headers.count <= Self.maximumArchiveLayers, search.rest == nil, search.envelopes.count == 1 else {
             return nil
@@ -119,7 +119,8 @@ public struct Opener: Sendable {
         }
         section.provenance = Provenance(
             signer: section.author?.fingerprint, isEncrypted: true, burns: letter.terms.burns)
-        // By the signed bytes alone, so that no wrapping can turn a line of text into a hidden field.
+        // Mail is told from text by the signed bytes alone, so that no wrapping can turn a line of text into a hidden
+        // field.
         section.isRaw = !MailOrText.isMail(content.header)
         section.header =
             section.isRaw

@@ -8,25 +8,26 @@ public struct Section {
     public internal(set) var status: Status
     /// The contact whose signature checked out.
     public internal(set) var author: Contact?
-    /// Set whenever a letter verified, even if it may not be shown.
+    /// `letter` is set whenever a letter verified, even if it may not be shown.
     public internal(set) var letter: Letter?
-    /// Nil if it cannot be shown; `problem` then says why.
+    /// `content` is nil if it cannot be shown; `problem` then says why.
     public var content: Message?
-    /// Of every part of `content`.
+    /// The provenance of every part of `content`.
     public var provenance = Provenance.open
     /// The header to go by. For content that is no mail, it is that of the mail around it.
     public var header = TracedHeader(HeaderBlock([]), .open)
     public var problem: Failure?
-    /// False for OpenPGP mail that is only signed, whose exact bytes are the mail's own.
+    /// `isSealed` is false for OpenPGP mail that is only signed, whose exact bytes are the mail's own.
     public var isSealed = true
     /// Whether the content is any bytes, and not a mail.
     public var isRaw = false
-    /// Set if the content is one attachment of the mail, under a name that nobody signed.
+    /// `file` is set if the content is one attachment of the mail, under a name that nobody signed.
     public var file: Blob?
     /// What is left of the content, if other sections have come out of it.
     public var remainder: Part?
     var frame: SignedFrame?
-    /// Its text in the charset that an unsigned label names, where that is not how the signed bytes read alone.
+    /// The section's text in the charset that an unsigned label names, where that is not how the signed bytes read
+    /// alone.
     public var relabelled: Part?
     /// Who a spent or lost letter says it is from. Nothing proves it.
     public var claimedSender: Contact?
@@ -60,7 +61,7 @@ public struct Section {
         return try isRaw ? (Part(unlabelled: content.bytes), nil) : content.structureOrBytes()
     }
 
-    /// Without anything that the author did not sign.
+    /// Returns the section without anything that the author did not sign.
     public func signedOnly() throws -> Section {
         var section = self
         section.header = header.signedOnly

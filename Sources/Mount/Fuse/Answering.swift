@@ -193,7 +193,7 @@ final class Answering {
         var info = given
         info.fh = latestHandle
         guard case .file(let file) = handle else { return info }
-        // Past the kernel's cache, so that no size which it remembers can cut a read short.
+        // Reads go past the kernel's cache, so that no size which it remembers can cut a read short.
         info.direct_io = 1
         info.noflush = file.syncsOnClose ? 0 : 1
         return info

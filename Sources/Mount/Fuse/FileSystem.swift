@@ -6,7 +6,7 @@ import Platform
 /// What a mount shows. Its calls come one at a time. A path is "" for the top, and else starts with a slash.
 /// A `Failure` of a system call reaches the caller as that call's error, and any other error as EIO.
 protocol FileSystem: AnyObject {
-    /// For finding a name, where the size need not be right: the kernel asks again before it tells anyone.
+    /// Use this for finding a name, where the size need not be right: the kernel asks again before it tells anyone.
     func find(_ path: String) throws -> Attributes
     func examine(_ path: String) throws -> Attributes
     /// All of it, since a listing that fails later looks like one that has ended.
@@ -53,7 +53,7 @@ struct Attributes {
         linkCount = isFolder ? 1 : info.linkCount
     }
 
-    /// Of a file that is on no disk.
+    /// Makes the attributes of a file that is on no disk.
     init(inode: UInt64, size: Int, modifiedNanoseconds: Int) {
         isFolder = false
         self.inode = inode
@@ -116,7 +116,8 @@ struct Refusal: Error, Equatable {
         }
     }
 
-    /// For a failure that is not about the caller's own path, and so must never say that this is missing.
+    /// This refusal is for a failure that is not about the caller's own path, and so must never say that this is
+    /// missing.
     init(behind failure: Failure) {
         switch failure.kind {
         case .locked: self = .denied

@@ -6,7 +6,7 @@ final class NodeTable {
     final class Node {
         let id: UInt64
         let isFolder: Bool
-        /// Nil for the top, and once it has been removed.
+        /// `place` is nil for the top, and once it has been removed.
         fileprivate var place: (parent: Node, name: String)?
         fileprivate var lookups: UInt64 = 0
         /// The handles that are open on it, oldest first.
@@ -18,7 +18,7 @@ final class NodeTable {
         }
     }
 
-    /// By bytes, since strings take a composed and a decomposed letter for the same.
+    /// Names compare by bytes, since strings take a composed and a decomposed letter for the same.
     private struct Key: Hashable {
         let parent: UInt64
         let name: Bytes

@@ -5,7 +5,7 @@ extension fuse_lowlevel_ops {
     /// The table that libfuse calls. Its user data is an `Answering`.
     static var answering: fuse_lowlevel_ops {
         var table = fuse_lowlevel_ops()
-        // With these the kernel would ask for sizes that nobody wants.
+        // With these features, the kernel would ask for sizes that nobody wants.
         table.`init` = { _, connection in
             connection?.pointee.want &= ~UInt32(FUSE_CAP_AUTO_INVAL_DATA | FUSE_CAP_READDIRPLUS)
         }

@@ -2,7 +2,7 @@ import Octets
 
 /// The dates of a query, in the user's zone.
 public struct QueryCalendar {
-    /// In days. Far from where arithmetic could overflow.
+    /// The limit is in days. Far from where arithmetic could overflow.
     private static let farthest = 1_000_000
 
     private let today: (year: Int, month: Int, day: Int)
@@ -17,7 +17,8 @@ public struct QueryCalendar {
         self.start = start
     }
 
-    /// From the start of the first date to the end of the second. Empty if they are the wrong way round.
+    /// Returns the time from the start of the first date to the end of the second. Empty if they are the wrong way
+    /// round.
     func range(_ text: String) -> Range<Seconds>? {
         let ends = text.lowercased().split(separator: "..", omittingEmptySubsequences: false)
         guard ends.count <= 2, let first = ends.first, let last = ends.last else { return nil }
@@ -68,6 +69,6 @@ public struct QueryCalendar {
         return between(start(today.year, month, day), start(today.year, month, day + 1))
     }
 
-    /// Nil for a day that a zone has skipped.
+    /// Returns nil for a day that a zone has skipped.
     private func between(_ first: Seconds, _ end: Seconds) -> Range<Seconds>? { first < end ? first..<end : nil }
 }

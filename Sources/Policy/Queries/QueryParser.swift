@@ -1,9 +1,9 @@
 import Model
 import Octets
 
-/// Reads notmuch's syntax; see QUERIES in mayfly(1).
+/// Reads notmuch's syntax; see mayfly-search(7).
 public struct QueryParser {
-    /// Far more than anyone types. Each bounds the work for one message, or the stack.
+    /// These limits are far more than anyone types. Each bounds the work for one message, or the stack.
     private static let mostTokens = 1000
     private static let deepest = 32
     private static let exclusive: [QueryPrefix] = [.from, .id, .mid, .date, .folder, .account, .thread]
@@ -11,7 +11,7 @@ public struct QueryParser {
     private let calendar: QueryCalendar
     private let end: Int
     private var tokens: ArraySlice<QueryToken>
-    /// That of the brackets around, as in subject:(a or b).
+    /// The prefix of the brackets around, as in subject:(a or b).
     private var prefix: QueryPrefix?
     private var depth = 0
 

@@ -2,7 +2,7 @@ import Octets
 
 /// A mistake in a query, and where it is.
 public struct QueryFault: Error, Equatable, Sendable {
-    /// In bytes.
+    /// The offset is in bytes.
     public let offset: Int
     public let what: String
     public let hint: String

@@ -61,7 +61,7 @@ final class ComposeLoop {
         }
     }
 
-    /// False if the editor failed.
+    /// Returns false if the editor failed.
     private func edit() throws -> Bool {
         do {
             return try DraftEditor(writer.profile).edit(&composition, isChanged: &isWorthKeeping)

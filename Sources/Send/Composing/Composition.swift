@@ -23,9 +23,9 @@ public struct Composition {
     var resumed: MailFile?
     /// The folder of the mail that it answers. Where no account decides, its draft and its copy stay in that mailbox.
     var neighbour: Maildir?
-    /// Locked, so that no other mayfly takes up the same draft.
+    /// The draft's file is locked, so that no other mayfly takes up the same draft.
     var claim: File?
-    /// Set when the editor's file could not be read. `text` is then that whole file, header and all.
+    /// `needsMending` is set when the editor's file could not be read. `text` is then that whole file, header and all.
     var needsMending = false
     /// Whether the last attachment is a `SealedQuotation`.
     var endsWithSealedQuotation = false
@@ -116,7 +116,7 @@ public struct Composition {
     /// The ID that it went to some under, if it has not changed since.
     var earlierID: String? { partlySent.flatMap { $0 == asSent(under: $0.messageID) ? $0.messageID : nil } }
 
-    /// Without all that it holds of its quotation.
+    /// Returns the draft without all that it holds of its quotation.
     func redacted() -> Composition {
         guard let quotation else { return self }
         var rest = self

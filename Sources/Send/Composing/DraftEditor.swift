@@ -20,7 +20,7 @@ struct DraftEditor {
         ui = profile.ui
     }
 
-    /// False if the editor failed.
+    /// Returns false if the editor failed.
     func edit(_ composition: inout Composition, isChanged: inout Bool) throws -> Bool {
         let view = try View()
         try view.makeFolder("attachments")

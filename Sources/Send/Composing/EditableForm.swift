@@ -9,13 +9,13 @@ import Policy
 extension Composition {
     private static let attachField = "Attach"
 
-    /// False for the fields that are made anew each time. `name` is in lower case.
+    /// Returns false for the fields that are made anew each time. `name` is in lower case.
     static func isEditable(_ name: String) -> Bool {
         let made = [attachField.lowercased(), "mime-version", "date", "message-id"]
         return !made.contains(name) && !name.hasPrefix("content-") && !name.hasPrefix("x-mayfly")
     }
 
-    /// False for a line of text that has the name of a field which we would rewrite or drop.
+    /// Returns false for a line of text that has the name of a field which we would rewrite or drop.
     private static func isMeantAsField(_ field: HeaderBlock.Field) -> Bool {
         if field.name == "date" { return DateWords.areDate(field.value.split(whereSeparator: \.isSpace)[...]) }
         let isRewritten = !isEditable(field.name) || ["in-reply-to", "references"].contains(field.name)

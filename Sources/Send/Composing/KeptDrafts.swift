@@ -16,7 +16,7 @@ public struct KeptDrafts {
     private let profile: UserProfile
     private var maildir: Maildir { profile.maildir }
     private let locator: Locator
-    /// Nil while the vault is locked. Keeping a draft needs only the archive key.
+    /// `opener` is nil while the vault is locked. Keeping a draft needs only the archive key.
     private let opener: Opener?
     private let quotationKeys: QuotationKeys?
     private let archiver: Archiver

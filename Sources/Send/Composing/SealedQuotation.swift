@@ -16,7 +16,7 @@ struct SealedQuotation {
     let text: String
     let subject: String
 
-    /// Nil if the letter has been burned.
+    /// Returns nil if the letter has been burned.
     func sealed(with keys: QuotationKeys, quoting letterID: Bytes) throws -> OutgoingAttachment? {
         guard let key = try keys.sealingKey(for: letterID) else { return nil }
         var start = Bytes()
@@ -31,7 +31,7 @@ struct SealedQuotation {
         return file
     }
 
-    /// Nil if the letter's key is gone.
+    /// Returns nil if the letter's key is gone.
     static func open(_ file: Blob, with keys: QuotationKeys) throws -> SealedQuotation? {
         let start = 1 + Int(try file.prefix(1).first ?? 0)
         let letterID = Bytes(try file.prefix(start).dropFirst())

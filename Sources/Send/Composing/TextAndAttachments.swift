@@ -43,7 +43,8 @@ struct TextAndAttachments {
 }
 
 extension ByteSource {
-    /// With the line ends of mail that is being written. Binary content would be harmed, and is rare in a message.
+    /// Returns the bytes with the line ends of mail that is being written. Binary content would be harmed, and is rare
+    /// in a message.
     func withLineFeeds() -> any ByteSource {
         let pieces = inWholeLines()
         return Producer { try pieces.next().map { $0.find(0) == nil ? $0.withLineEnds([ASCII.lineFeed])[...] : $0 } }

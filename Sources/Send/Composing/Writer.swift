@@ -22,7 +22,7 @@ public struct Writer {
 
         public init() {}
 
-        /// To those in a list with commas, as a prompt takes it.
+        /// Addresses a mail to those in a list with commas, as a prompt takes it.
         public init(list: String) {
             to = list.contains("@") ? [list] : list.split(separator: ",").map(\.trimmed).filter { !$0.isEmpty }
         }
@@ -32,7 +32,7 @@ public struct Writer {
     private static let mostCandidates = 6
 
     public let profile: UserProfile
-    /// Nil while it is locked, when only plaintext can go.
+    /// `vault` is nil while it is locked, when only plaintext can go.
     public let vault: Vault?
     /// Whether the user is asked about plaintext, and looks over the recipients before the mail goes.
     public var asks = false
@@ -74,7 +74,7 @@ public struct Writer {
         let everyone = Addressees(arguments: lists.flatMap(\.1))
         try settlePlaintext(for: everyone, in: &composition)
         let planned = try planner(for: composition).plan(everyone, for: .writing)
-        // Before anything is written, so that a refused forward leaves no draft of the letter.
+        // This is checked before anything is written, so that a refused forward leaves no draft of the letter.
         if let quoted = composition.quoted, quoted.lifetime != .lasting, composition.isForward {
             try composition.options.bound(by: quoted).requireNoBurning(for: planned.filter { $0.route != .letter })
         }
@@ -138,7 +138,8 @@ public struct Writer {
 }
 
 extension [Recipient] {
-    /// Those whom these entries name, by address, since the names of contacts and groups mean nothing to others.
+    /// Returns those whom these entries name, by address, since the names of contacts and groups mean nothing to
+    /// others.
     func spelled(as entries: [AddressEntry]) -> [String] {
         let named = Set(entries)
         let mailboxes = filter { $0.entry.map(named.contains) == true }.compactMap(\.mailbox)

@@ -9,7 +9,7 @@ import View
 
 /// The doctor's checks of the vault and of the keys in it.
 extension Doctor {
-    /// Nil if it is locked.
+    /// Returns nil if it is locked.
     func openVault(passphrase: Secret?) throws -> Vault? {
         if profile.locations.hasVaultFile, try LockedVault(at: profile.locations) == nil { throw Failure.damagedVault }
         let locked = try profile.lockedVault()

@@ -3,7 +3,7 @@ import Octets
 
 /// Has ICU convert text. Unlike glibc, it knows what Windows adds to the East Asian charsets, such as ① and 髙.
 public enum Converter {
-    /// Nil if a charset is unknown. Bytes that it cannot hold become a substitute character.
+    /// Returns nil if a charset is unknown. Bytes that it cannot hold become a substitute character.
     public static func convert(_ bytes: Bytes, from source: String, to target: String = "utf-8") -> Bytes? {
         // ICU takes what follows a comma for options, and any other name for that of a data file.
         let isName = source.utf8.allSatisfy { $0.isLetterOrDigit || "-_.:".utf8.contains($0) }

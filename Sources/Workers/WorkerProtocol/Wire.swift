@@ -75,7 +75,7 @@ extension String: Wire {
         bytes += utf8
     }
 
-    /// Like all text made from bytes, it is sound UTF-8 without long runs of accents.
+    /// The string is read like all text made from bytes, it is sound UTF-8 without long runs of accents.
     public init(from reader: inout ByteReader) throws { self = try reader.take(try reader.value()).text }
 }
 

@@ -1,4 +1,4 @@
-// The walls that mayfly-confine puts up. Platform's `Confinement` decides which a program gets.
+// The sandboxes that mayfly-confine sets up. Platform's `Confinement` decides which a program gets.
 #pragma once
 #include <stdbool.h>
 

@@ -4,7 +4,7 @@
 //     mayfly-confine PROFILE [--read PATH | --write PATH | --memory BYTES | --cpu SECONDS]... -- PATH [ARGUMENT]...
 //     mayfly-confine probe
 //
-// A wall that the kernel lacks is done without, except that a reader is never run without both.
+// A sandbox feature that the kernel lacks is done without, except that a reader is never run without both.
 #define _GNU_SOURCE
 #include "confine.h"
 

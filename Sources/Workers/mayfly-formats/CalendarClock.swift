@@ -33,7 +33,7 @@ final class CalendarClock {
         return time(figures, in: property.parameter("TZID"))
     }
 
-    /// Nil if there is no such date.
+    /// Returns nil if there is no such date.
     func time(_ figures: icaltimetype, in zone: String) -> EntryTime? {
         guard let written = Self.seconds(of: figures) else { return nil }
         if figures.is_date != 0 { return Self.day(of: EntryTime(written: written)) }

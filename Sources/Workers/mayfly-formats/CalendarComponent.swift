@@ -6,14 +6,14 @@ struct CalendarComponent {
     struct Property {
         fileprivate let pointer: OpaquePointer
 
-        /// Without its escapes.
+        /// The value without its escapes.
         var text: String {
             guard let value = icalproperty_get_value(pointer) else { return "" }
             guard icalvalue_isa(value) == ICAL_TEXT_VALUE else { return copy(icalvalue_as_ical_string(value)) }
             return copy(icalvalue_get_text(value))
         }
 
-        /// That of an X- property.
+        /// The name of an X- property.
         var name: String { copy(icalproperty_get_x_name(pointer)).uppercased() }
 
         func parameter(_ name: String) -> String {
@@ -21,7 +21,7 @@ struct CalendarComponent {
             return value.utf8.filter { $0 != UInt8(ascii: "\"") }.text
         }
 
-        /// As written, with no regard to its zone.
+        /// The time as written, with no regard to its zone.
         var time: icaltimetype? {
             guard let value = icalproperty_get_value(pointer) else { return nil }
             return switch icalvalue_isa(value) {
@@ -46,7 +46,7 @@ struct CalendarComponent {
 
     let pointer: OpaquePointer
 
-    /// Nil if the text has no component.
+    /// Returns nil if the text has no component.
     static func parse<Result>(_ text: String, then read: (CalendarComponent) -> Result) -> Result? {
         icalerror_set_errors_are_fatal(0)
         guard let root = icalparser_parse_string(text) else { return nil }

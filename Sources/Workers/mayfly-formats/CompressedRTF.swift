@@ -9,7 +9,7 @@ enum CompressedRTF {
     private static let greatestRatio = 9
     private static let largest = 16 << 20
 
-    /// Nil if it is damaged or too large.
+    /// Returns nil if it is damaged or too large.
     static func expand(_ stored: Bytes) -> Bytes? {
         let storedSize = Int(stored.littleEndian(UInt32.self)) + 4
         let size = Int(stored.dropFirst(4).littleEndian(UInt32.self))

@@ -23,7 +23,7 @@ struct RTFReader {
         "_": "-", "emdash": "—", "endash": "–", "bullet": "•", "lquote": "‘", "rquote": "’", "ldblquote": "“",
         "rdblquote": "”", "emspace": " ", "enspace": " ",
     ]
-    /// For each \fcharset.
+    /// There is a code page for each \fcharset.
     private static let codePages = [
         0: 1252, 77: 10000, 128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255,
         178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250,

@@ -6,7 +6,7 @@ struct RTFTokens: Sequence, IteratorProtocol {
         case open, close
         /// A control word, or a control symbol such as "~".
         case word(String, Int?)
-        /// In the code page of the current font.
+        /// The byte is in the code page of the current font.
         case byte(UInt8)
     }
 

@@ -6,7 +6,7 @@ import Octets
 enum WindowsNames {
     static let westernCodePage = 1252
 
-    /// As UTF-8 if the code page is unknown.
+    /// Reads the bytes as UTF-8 if the code page is unknown.
     static func text(_ bytes: Bytes, codePage: Int) -> String {
         Converter.convert(bytes, from: CharsetLabel("cp\(codePage)").name)?.text ?? bytes.text
     }

@@ -34,13 +34,13 @@ final class WinmailItem {
     }
 
     private var parsed = TNEFStruct()
-    /// Not through the library, which refuses one of over 100 kB.
+    /// The body is not read through the library, which refuses one of over 100 kB.
     private let plainBody: Bytes
-    /// False if its properties were refused, and it goes by its attributes alone.
+    /// `isWhole` is false if its properties were refused, and it goes by its attributes alone.
     private(set) var isWhole = true
     var codePage = WindowsNames.westernCodePage
 
-    /// Nil if it is damaged.
+    /// Returns nil if it is damaged.
     init?(_ attributes: WinmailStream.Group) {
         var group = attributes
         plainBody = group.removeValue(forKey: .body).map(WinmailStream.data) ?? []

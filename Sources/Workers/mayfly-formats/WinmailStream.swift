@@ -49,7 +49,7 @@ struct WinmailStream {
         return ordered.reduce(into: WinmailContents.signature + [1, 0]) { $0 += $1.value }
     }
 
-    /// False if there is no room for it.
+    /// Returns false if there is no room for it.
     private mutating func add(_ whole: Chunk, isEmpty: Bool) -> Bool {
         guard !isEmpty, let attribute = Attribute(rawValue: whole.dropFirst().littleEndian(UInt32.self)) else {
             return true

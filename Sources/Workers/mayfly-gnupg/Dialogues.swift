@@ -5,7 +5,7 @@ import Platform
 /// Our side of `gpg --edit-key`. It goes by each prompt's keyword, and gives up on one that it does not know.
 final class RevocationDialogue {
     private var commands: ArraySlice<String> = ["revkey", "save"]
-    /// Its number in gpg's menu.
+    /// The reason's number in gpg's menu.
     private let reason: String
 
     /// - Parameter subkey: nil for the whole key.

@@ -7,7 +7,7 @@ import WorkerProtocol
 ///     mayfly-gnupg PATH-OF-GPG HOME
 @main
 enum GnuPGWorker {
-    /// As sysexits.h has it.
+    /// The status is as sysexits.h has it.
     private static let usageStatus: Int32 = 64
 
     static func main() {
@@ -17,7 +17,7 @@ enum GnuPGWorker {
             ThisProcess.exit(usageStatus)
         }
         let home = arguments[2]
-        // Before the second thread, since this changes the environment.
+        // GPGME starts before the second thread, since this changes the environment.
         let startUp = Result { try Context.startGPGME(gpg: arguments[1], home: home) }
         Threads.run {
             group.endWithOwner(orWith: home)

@@ -8,7 +8,7 @@ struct ProcessGroup {
 
     private init() {}
 
-    /// Nil if the group is that of whoever started us.
+    /// `ledByUs` is nil if the group is that of whoever started us.
     static var ledByUs: ProcessGroup? { getpgrp() == getpid() ? ProcessGroup() : nil }
 
     func end() -> Never {

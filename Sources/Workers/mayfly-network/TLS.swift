@@ -33,7 +33,8 @@ struct TLS {
             throw verdict == X509_V_OK
                 ? Self.fault(.noTLS) : NetworkReply(.untrusted, String(cString: X509_verify_cert_error_string(verdict)))
         }
-        // Or a session ticket would have a read wait for data, while mayfly waits to send.
+        // A read must return after each record, or a session ticket would have a read wait for data, while mayfly waits
+        // to send.
         mf_return_after_each_record(tls)
     }
 
@@ -42,7 +43,7 @@ struct TLS {
         return NetworkReply(outcome, String(cString: reason))
     }
 
-    /// Until either side hangs up.
+    /// Relays bytes until either side hangs up.
     func relay(to channel: Channel) throws {
         // A record holds no more, so none is left half read.
         var record = Bytes(zeros: 16 << 10)

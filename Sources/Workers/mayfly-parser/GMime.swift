@@ -13,7 +13,7 @@ enum GMime {
     typealias Object = UnsafeMutablePointer<GMimeObject>
 
     static func start() {
-        // Its warnings could quote mail.
+        // GLib's warnings could quote mail.
         g_log_set_default_handler({ _, _, _, _ in }, nil)
         g_mime_init()
         // GMime tries these on bytes that stand in a field with no label.

@@ -23,7 +23,8 @@ struct MIMEParser {
         Self.mendEncodedWords(of: object)
         let (content, children) = depth > PartTable.deepest ? (.empty, []) : content(of: object)
         let type = try required(g_mime_object_get_content_type(object))
-        // A Content-Type of mere words says nothing of the body (RFC 2045 5.2), where GMime would make it an attachment.
+        // A Content-Type of mere words says nothing of the body (RFC 2045 5.2), where GMime would make it an
+        // attachment.
         let written = GMime.copy(g_mime_object_get_header(object, "Content-Type"))
         let isWords = written?.utf8.contains { "/;".utf8.contains($0) } == false
         let mediaType = (isWords ? nil : GMime.take(g_mime_content_type_get_mime_type(type))) ?? "text/plain"
@@ -70,7 +71,7 @@ struct MIMEParser {
         }
     }
 
-    /// In the fields that hold file names.
+    /// Mends the encoded words in the fields that hold file names.
     private static func mendEncodedWords(of object: GMime.Object) {
         guard let list = g_mime_object_get_header_list(object) else { return }
         for name in ["Content-Type", "Content-Disposition"] {

@@ -74,7 +74,7 @@ struct AccountQuestions {
             guard Subprocess.locate(Environment.expand(answer.words.first ?? "")) == nil else { return answer }
             throw Failure(
                 .programMissing, "this provider takes only OAuth2, and that helper is not installed",
-                hint: "see OAUTH2 in mayfly-pipelines(7), and give --token-command")
+                hint: "see OAUTH2 in mayfly-accounts(7), and give --token-command")
         }
     }
 

@@ -220,7 +220,7 @@ extension Contact {
     fileprivate var format: String { readsEnvelopes ? "envelope" : "pgp" }
 }
 
-/// With the remedy. Empty for a contact who does not use mayfly.
+/// Returns the reason, with the remedy. Empty for a contact who does not use mayfly.
 private func whyClassical(_ contact: Contact) -> String {
     guard contact.readsEnvelopes else { return "" }
     guard CardKeeping.isPostQuantumAvailable else { return "; that needs OpenSSL 3.5 or later here" }

@@ -22,7 +22,7 @@ extension Option {
 
 let readingCommands: [Command] = [
     Command(
-        name: "view", operands: "[MESSAGE]", summary: "read a message and burn it, or open the inbox",
+        name: "view", operands: "[MESSAGE]", summary: "open the inbox, or read one message",
         options: [.keepAfterReading, .veil, .program, .evenIfBlocked], example: "view 5f3a9c01", inReader: .runsOutside,
         run: view),
     Command(

@@ -79,7 +79,7 @@ private func setUpAccount(_ call: Invocation) throws {
     ])
 }
 
-/// Nil if the login command has one already.
+/// Returns nil if the login command has one already.
 private func passwordForKeyring(_ setup: AccountSetup, _ questions: AccountQuestions) throws -> Secret? {
     guard setup.provider.loginCommand == questions.keyringCommand else { return nil }
     guard Subprocess.locate("secret-tool") != nil else {

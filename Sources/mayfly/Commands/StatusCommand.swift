@@ -54,7 +54,7 @@ func showStatus(_ call: Invocation) throws {
         "letters": isPostQuantum.map(describeLetters),
         "maildir": profile.maildir.path,
         "views": ViewRoot.configured.path, "settings": call.locations.settingsFile,
-        "walls": describe(sandbox), "readers": describeReaders(profile.settings, try? sandbox.get()),
+        "sandbox": describe(sandbox), "readers": describeReaders(profile.settings, try? sandbox.get()),
     ])
 }
 

@@ -76,7 +76,7 @@ private func unlock(_ call: Invocation) throws {
 }
 
 private func lock(_ call: Invocation) throws {
-    // With the default settings, so that a mistake in the file cannot keep the vault open.
+    // The vault is locked with the default settings, so that a mistake in the file cannot keep the vault open.
     let profile = call.profile(with: Settings())
     let views = try profile.lock()
     if views > 0 { call.console.tell("wiped \(views.counting("view"))") }

@@ -86,7 +86,7 @@ private func open(_ call: Invocation) throws -> (Writer, Reading) {
     return (try call.writer(vault), reading)
 }
 
-/// With all that the options say.
+/// Returns the draft with all that the options say.
 private func addressed(_ composition: Composition, to names: [String], _ call: Invocation, _ writer: Writer) throws
     -> Composition
 {
@@ -107,7 +107,7 @@ private func addressed(_ composition: Composition, to names: [String], _ call: I
     return composition
 }
 
-/// False if it was postponed.
+/// Returns false if it was postponed.
 @discardableResult
 private func send(_ composition: Composition, _ call: Invocation, _ writer: Writer) throws -> Bool {
     var composition = composition
@@ -115,7 +115,7 @@ private func send(_ composition: Composition, _ call: Invocation, _ writer: Writ
     if !edits, !call.arguments.has(.resume) {
         let body = try File.standardInput.readAll(limit: .max) ?? []
         try composition.setBody(body)
-        // As when standard input brought the message that is being answered.
+        // The input is empty when it brought the message that is being answered.
         edits = body.isEmpty && !composition.hasAttachments && !composition.isForward
         guard try !edits || call.profile().chosenEditor != nil || call.console.isPresent else {
             throw call.arguments.misuse("standard input is empty, so there is nothing to send")

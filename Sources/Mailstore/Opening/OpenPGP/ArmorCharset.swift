@@ -2,10 +2,10 @@ import Octets
 
 /// The Charset line of OpenPGP armor (RFC 9580 6.2.2.4). No signature covers it.
 enum ArmorCharset {
-    /// Room for a Version and a few Comments.
+    /// This limit has room for a Version and a few Comments.
     private static let longestHeader = 2048
 
-    /// Nil unless it has one that says more than the bytes do.
+    /// Returns nil unless it has one that says more than the bytes do.
     static func label(in armor: Chunk) -> String? {
         let key = "charset:"
         // It may be quoted or indented.

@@ -10,9 +10,9 @@ struct PGPFile {
     private static let stockNames: Set = ["", "encrypted", "message", "msg"]
 
     let part: Part
-    /// Without armor.
+    /// The OpenPGP message, without armor.
     let message: Bytes
-    /// Of what it holds, unless that is the mail's own text. No signature covers it.
+    /// The name of what it holds, unless that is the mail's own text. No signature covers it.
     let name: String?
     let charset: String?
 
@@ -43,7 +43,7 @@ struct PGPFile {
         (message, charset) = (block.bytes, ArmorCharset.label(in: text[block.range]))
     }
 
-    /// By more than its first byte, which many a text has too (RFC 9580 5.1, 5.3 and 5.8).
+    /// Tells ciphertext by more than its first byte, which many a text has too (RFC 9580 5.1, 5.3 and 5.8).
     static func isCiphertext(_ bytes: Chunk) -> Bool {
         var reader = ByteReader(bytes, shortfall: Packet.malformed)
         guard let (tag, _) = try? Packet.header(next: { try reader.number() }),

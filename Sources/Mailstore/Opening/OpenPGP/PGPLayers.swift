@@ -22,7 +22,7 @@ final class PGPLayers {
         opener = PGPOpener(pgp: pgp, addressBook: addressBook, mayPrompt: mayPrompt)
     }
 
-    /// Those that the signatures so far have named.
+    /// The key IDs that the signatures so far have named.
     var keyIDs: [String] { namedKeyIDs + opener.keyIDs }
 
     func open(_ root: Part, within around: PGPSurroundings) throws -> Extraction<Section> {

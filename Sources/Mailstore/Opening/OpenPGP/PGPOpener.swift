@@ -10,9 +10,9 @@ final class PGPOpener {
     private let pgp: PGPKeys
     private let addressBook: AddressBook
     private let mayPrompt: Bool
-    /// Those of the item that is being opened.
+    /// The surroundings of the item that is being opened.
     private var around = PGPSurroundings(headers: [])
-    /// Those that the signatures so far have named.
+    /// The key IDs that the signatures so far have named.
     private(set) var keyIDs: [String] = []
 
     init(pgp: PGPKeys, addressBook: AddressBook, mayPrompt: Bool) {
@@ -166,8 +166,8 @@ final class PGPOpener {
         return section
     }
 
-    /// With LF line ends. What has no well-formed header is all body: a signature over text also fits that text as a
-    /// MIME part, and must not hide its first lines there.
+    /// Splits an entity, with LF line ends. What has no well-formed header is all body: a signature over text also fits
+    /// that text as a MIME part, and must not hide its first lines there.
     private static func entity(_ bytes: Bytes) throws -> (header: HeaderBlock, body: Blob) {
         let message = try Message(Blob(bytes))
         let hasHeader = MailOrText.isMail(message.header) || message.header.end == 0

@@ -21,8 +21,8 @@ struct PGPSurroundings {
         isBare = !own.looksLikeMail
     }
 
-    /// Those of the data in `section`. Whoever signed that may not have been able to read the data, so their signature
-    /// counts for nothing in it.
+    /// Returns the surroundings of the data in `section`. Whoever signed that may not have been able to read the data,
+    /// so their signature counts for nothing in it.
     func inside(_ section: Section) -> PGPSurroundings {
         var provenance: [String: Provenance] = [:]
         for field in section.header.block.fields {
@@ -39,7 +39,7 @@ struct PGPSurroundings {
         return inner
     }
 
-    /// Those of the body of an attached message.
+    /// Returns the surroundings of the body of an attached message.
     func under(_ attached: HeaderBlock) -> PGPSurroundings {
         let unsigned = Provenance(signer: nil, isEncrypted: isEncrypted, burns: false)
         var inner = self

@@ -5,11 +5,11 @@ package enum GnuPGReply: Equatable {
     /// mayfly then sends the next stretch of the input, which is empty at the end.
     case needsInput
     case output(Chunk)
-    /// With the encoded answer. A secret follows, empty if there is none.
+    /// The request is done, with the encoded answer. A secret follows, empty if there is none.
     case done(Chunk)
     case refused(Refusal)
 
-    /// Room for the listing of a key with as many packets as `KeyBlock` lets through.
+    /// This limit has room for the listing of a key with as many packets as `KeyBlock` lets through.
     package static let maximumSize: Int = 16 << 20
     /// The most that a secret may hold, either way. Locked memory is scarce.
     package static let maximumSecretSize: Int = 1 << 20

@@ -23,11 +23,12 @@ package enum GnuPGRequest: Equatable, Sendable {
     case revoke(subkey: String?, fingerprint: String, isSuperseded: Bool)
     /// The secret is the passphrase.
     case unprotect(fingerprint: String)
-    /// From input to output.
+    /// Signs and encrypts from input to output.
     case signAndEncrypt(to: [Addressee], signer: String)
-    /// From input to output, and answered by `Signatures`. The secret, if any, is a session key as a C string.
+    /// Decrypts from input to output, and is answered by `Signatures`. The secret, if any, is a session key as a C
+    /// string.
     case decrypt
-    /// From a signature that holds its text to that text, and answered by `Signatures`.
+    /// Goes from a signature that holds its text to that text, and is answered by `Signatures`.
     case verify
     /// Takes the signed text as input, and is answered by `Signatures`.
     case verifyDetached(signature: Bytes)

@@ -11,7 +11,7 @@ package struct Refusal: Error, Equatable {
     }
 
     package let reason: Reason
-    /// As gpg-error(1) numbers it, or 0.
+    /// The error code as gpg-error(1) numbers it, or 0.
     package let code: UInt16
 
     package init(_ reason: Reason, code: UInt16 = 0) {

@@ -25,7 +25,8 @@ public struct EntryList: Wire {
 public struct CalendarEntry: Wire {
     public enum Purpose: UInt8, Sendable { case event, task, invitation, cancellation, answer, proposal }
 
-    /// Of people, and of dates that are added or left out. One more than this is passed on, to show that there are more.
+    /// This limits the lists of people, and of dates that are added or left out. One more than this is passed on, to
+    /// show that there are more.
     public static let longestList: Int = 50
 
     public var purpose: Purpose
@@ -77,10 +78,10 @@ public struct EntryTime: Wire, Equatable {
 
     /// The figures as they were written, counted as if they were in UTC.
     public var written: Seconds
-    /// Nil for a day, and for a time whose zone is missing or unknown.
+    /// `instant` is nil for a day, and for a time whose zone is missing or unknown.
     public var instant: Seconds?
     public var isDay: Bool = false
-    /// As the calendar names it, if it does.
+    /// The zone as the calendar names it, if it does.
     public var zone: String = ""
 
     public init(written: Seconds, instant: Seconds? = nil) {

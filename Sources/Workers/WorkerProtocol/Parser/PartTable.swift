@@ -11,7 +11,7 @@ public struct PartTable: Wire {
         "charset", "format", "delsp", "boundary", "protocol", "protected-headers",
     ]
 
-    /// Empty if the entity is no MIME at all.
+    /// `rows` is empty if the entity is no MIME at all.
     public var rows: [PartRow]
 
     public init(rows: [PartRow]) { self.rows = rows }
@@ -37,7 +37,7 @@ public struct PartRow: Wire {
     public var parameters: [String: String] = [:]
     public var fileName: String?
     public var isAttachment: Bool = false
-    /// Nil if it has no header field.
+    /// `headerOffset` is nil if it has no header field.
     public var headerOffset: Int?
 
     public init(depth: Int, mediaType: String, content: Content) {

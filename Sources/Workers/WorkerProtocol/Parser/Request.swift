@@ -25,7 +25,7 @@ public enum Requests {
     public static let decodedText: Request<Bytes, String> = Request(kind: .decodedText)
     public static let date: Request<Bytes, Seconds?> = Request(kind: .date)
     public static let autocryptKey: Request<Bytes, Bytes?> = Request(kind: .autocryptKey)
-    /// Nil if IDNA has no such form of it.
+    /// `asciiDomain` is nil if IDNA has no such form of it.
     public static let asciiDomain: Request<String, String?> = Request(kind: .asciiDomain)
     /// The text of bytes in the charset of that name, or nil if the charset is unknown.
     public static let conversion: Request<NamedBytes, String?> = Request(kind: .conversion)
@@ -43,12 +43,12 @@ public enum Requests {
     public static let textPart: Request<Bytes, Bytes> = Request(kind: .textPart)
     /// The header for a file in base64, from its name and its first bytes.
     public static let attachmentHeader: Request<NamedBytes, Bytes> = Request(kind: .attachmentHeader)
-    /// Nil if the text is too long for one.
+    /// `qrCode` is nil if the text is too long for one.
     public static let qrCode: Request<String, QRPicture?> = Request(kind: .qrCode)
 
     // These are for mayfly-formats.
 
-    /// From unfolded lines.
+    /// Reads a calendar from unfolded lines.
     public static let calendar: Request<String, EntryList> = Request(kind: .calendar)
     public static let winmail: Request<Bytes, WinmailContents> = Request(kind: .winmail)
     public static let smime: Request<Bytes, SMIMEContents> = Request(kind: .smime)
@@ -56,7 +56,7 @@ public enum Requests {
 
 /// What both sides allow a request of some size.
 public enum RequestLimit {
-    /// Twice the largest outline of a mail.
+    /// The largest request is twice the largest outline of a mail.
     public static let size: Int = 128 << 20
 
     /// Processor time, of which the slowest honest request takes a fifth. GMime and Gumbo are quadratic in some input.
@@ -66,9 +66,10 @@ public enum RequestLimit {
     /// How long mayfly waits for a parser that neither works nor answers.
     public static func seconds(forSize size: Int) -> Int { 20 + 4 * (size >> 20) }
 
-    /// For mayfly-formats, which a mail can hold up in each search.
+    /// This limit is for mayfly-formats, which a mail can hold up in each search.
     public static func secondsToUnwrap(size: Int) -> Int { 5 + size >> 20 }
 
-    /// A page comes back as text, markup and links, in each of which a byte can become three or more. The rest is room for a picture, or a table of many empty parts.
+    /// A page comes back as text, markup and links, in each of which a byte can become three or more. The rest is room
+    /// for a picture, or a table of many empty parts.
     public static func answerSize(forSize size: Int) -> Int { min(12 * size + 4 << 20, 2 * Self.size) }
 }

@@ -23,7 +23,7 @@ public struct NamedBytes: Wire {
 
 /// What a page of HTML says.
 public struct HTMLPage: Wire {
-    /// Its words, with a line for each block.
+    /// The page's words, with a line for each block.
     public var text: String = ""
     /// The same words in well-formed HTML that has only what a layout needs.
     public var markup: String = ""

@@ -11,7 +11,7 @@ public struct WinmailContents: Wire {
     public var htmlCharset: String?
     public var files: [NamedBytes] = []
     public var meeting: CalendarEntry?
-    /// False if some of it was damaged, or past a limit.
+    /// `isWhole` is false if some of it was damaged, or past a limit.
     public var isWhole: Bool = true
 
     public init() {}
@@ -39,13 +39,13 @@ public struct WinmailContents: Wire {
 public struct SMIMEContents: Wire {
     public enum Kind: UInt8, Sendable {
         case signed, encrypted
-        /// Only certificates or a signature.
+        /// The file holds only certificates or a signature.
         case empty
         case unreadable
     }
 
     public let kind: Kind
-    /// Empty unless it is signed.
+    /// `bytes` is empty unless it is signed.
     public let bytes: Bytes
 
     public init(_ kind: Kind, bytes: Bytes = []) {
