@@ -67,7 +67,7 @@ private struct IncomingBatch: Sendable {
         }
         let isFit = try receiver.isFitForDisk(search)
         if isFit, route.isInPlace {
-            if !isDryRun { try receiver.takeUpIfLetter(search) }
+            if !isDryRun { try receiver.collectKeysIfLetter(search) }
             return BridgeOutcome(kind: .left)
         }
         if !route.isInPlace, !route.removesSources, try isAtProvider(search.message.bytes) {

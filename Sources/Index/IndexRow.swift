@@ -80,7 +80,7 @@ public struct IndexRow: Sendable {
 }
 
 /// What opening a file has shown.
-public struct Finding {
+public struct IndexUpdate {
     /// A message's folded text, cut up on the thread that opened it.
     public struct Text: Sendable {
         public let bytes: Bytes

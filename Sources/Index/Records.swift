@@ -26,12 +26,12 @@ struct Record {
         bytes += metadata.size.bigEndianBytes
         bytes.append(list: metadata.fromAddresses) { $0.append(string: $1) }
         bytes.append(list: dependencies.letters) { $0.append(field: $1) }
-        bytes.append(list: Array(dependencies.signers)) { bytes, ground in
-            switch ground.key {
+        bytes.append(list: Array(dependencies.signers)) { bytes, signer in
+            switch signer.key {
             case .point(let point): bytes.append(field: [0] + point)
             case .keyID(let digits): bytes.append(field: [1] + digits.utf8)
             }
-            bytes.append(field: ground.value)
+            bytes.append(field: signer.value)
         }
         return bytes
     }

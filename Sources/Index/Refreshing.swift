@@ -197,7 +197,7 @@ extension MailIndex {
             """, [.integer(id)])
     }
 
-    /// Forgets the synopses whose dependencies have given way, unless the vault is as it was when that was last done.
+    /// Forgets the metadata whose dependencies have given way, unless the vault is as it was when that was last done.
     public func reconsider(forRevision revision: Bytes, stillHold: (Dependencies) throws -> Bool) throws {
         var stored: Bytes?
         try reading { try connection.run("SELECT vault FROM revision") { stored = $0.bytes(0) } }

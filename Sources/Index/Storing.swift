@@ -12,21 +12,21 @@ extension MailIndex {
 
     /// One whose file has changed since is passed over.
     /// - Parameter isCurrent: whether the contacts are still as they were before the opening.
-    public func store(_ findings: [Finding], isCurrent: () throws -> Bool) throws {
-        guard !findings.isEmpty else { return }
+    public func store(_ updates: [IndexUpdate], isCurrent: () throws -> Bool) throws {
+        guard !updates.isEmpty else { return }
         // The text, its tokens, and as much again for the journal.
-        let room = 4 * findings.reduce(0) { $0 + ($1.contents?.text.bytes.count ?? 0) }
+        let room = 4 * updates.reduce(0) { $0 + ($1.contents?.text.bytes.count ?? 0) }
         try requireRoom(for: room)
         try writing(isBatch: true) {
             guard try isCurrent() else { return }
-            let sound = findings.filter { FileVersion(path: $0.path) == $0.fileVersion }.sorted { $0.id < $1.id }
+            let sound = updates.filter { FileVersion(path: $0.path) == $0.fileVersion }.sorted { $0.id < $1.id }
             var outdated: [Int] = []
-            var fresh: [(id: Int, text: Finding.Text)] = []
-            for finding in sound where try storeRow(finding) {
-                let text = finding.contents?.text
-                guard try self.text(of: finding.id) != text?.bytes else { continue }
-                outdated.append(finding.id)
-                if let text { fresh.append((finding.id, text)) }
+            var fresh: [(id: Int, text: IndexUpdate.Text)] = []
+            for update in sound where try storeRow(update) {
+                let text = update.contents?.text
+                guard try self.text(of: update.id) != text?.bytes else { continue }
+                outdated.append(update.id)
+                if let text { fresh.append((update.id, text)) }
             }
             try removeTexts(of: outdated)
             for (id, text) in fresh {
@@ -46,7 +46,7 @@ extension MailIndex {
         var size = 0
         for (number, id) in ids.sorted().enumerated() {
             try connection.run("SELECT text, also_found_by FROM texts WHERE id = ?", [.integer(id)]) { row in
-                texts.append((id, Finding.Text(row.bytes(0), alsoFoundBy: row.bytes(1)).tokens))
+                texts.append((id, IndexUpdate.Text(row.bytes(0), alsoFoundBy: row.bytes(1)).tokens))
                 size += row.buffer(0).count
             }
             for table in ["texts", "unproven"] {
@@ -65,8 +65,8 @@ extension MailIndex {
     }
 
     /// Returns false if the row has gone.
-    private func storeRow(_ finding: Finding) throws -> Bool {
-        let contents = finding.contents
+    private func storeRow(_ update: IndexUpdate) throws -> Bool {
+        let contents = update.contents
         let state: State = contents.map { $0.dependencies.isEmpty ? .indexed : .indexedWithDependencies } ?? .excluded
         let links = contents?.metadata.links
         let threadKey = contents.map { ThreadKey($0.metadata).encoded }
@@ -76,7 +76,7 @@ extension MailIndex {
             "UPDATE files SET (state, date, own, alias, thread_key, version, record) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
             [
                 .integer(state.rawValue), .init(contents?.metadata.date), .init(links?.name), .init(links?.alias),
-                .init(threadKey), .blob(finding.fileVersion.encoded), .init(record), .integer(finding.id),
+                .init(threadKey), .blob(update.fileVersion.encoded), .init(record), .integer(update.id),
             ])
         return connection.changeCount > 0
     }

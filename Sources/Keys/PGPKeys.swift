@@ -79,7 +79,7 @@ public struct PGPKeys: Sendable {
         return packets.prefix(maximumSigners).compactMap(\.issuer)
     }
 
-    /// Throws unless the piece that runs GnuPG starts.
+    /// Throws unless the worker that runs GnuPG starts.
     public static func tryWorker() throws { try GnuPG().add([]) }
 
     /// Throws if a program that secret keys need is not installed.

@@ -176,6 +176,9 @@ public struct Layout {
     private func text(of part: Part) throws -> [Item] {
         let words = try BodyText(part)
         if let failure = words.failure { return [.undecoded(failure.what), .text(words)] }
+        if let page = words.page, page.text.isEmpty, !page.pictures.isEmpty {
+            return [.remark("this page has only pictures, which are not fetched")]
+        }
         guard let markup = words.page?.markup, let html else { return [.text(words)] }
         switch try markup.utf8.count <= Self.largestHeld ? html(markup) : .pastLimit("\(Self.largestHeld >> 20) MiB") {
         case .laidOut(let text): return [.text(BodyText(text))]

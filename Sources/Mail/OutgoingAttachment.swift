@@ -11,7 +11,7 @@ public struct OutgoingAttachment {
 
     public let name: String
     public let contents: Blob
-    /// `mediaType` is nil is worked out from the file, like `charset`.
+    /// If `mediaType` or `charset` is nil, it is worked out from the file.
     public var mediaType: String?
     public var charset: String?
 

@@ -7,7 +7,7 @@ public final class Delivery: ByteSink {
     /// Where and under what name the message will appear.
     public struct Placement: Sendable {
         public var name: String
-        /// `flags` is nil puts it in new.
+        /// With nil for `flags`, the message goes in new.
         public var flags: String?
         public var modifiedNanoseconds: Int?
         /// `isNew` is set for a name that another program has chosen, which `name` then holds with its flags.

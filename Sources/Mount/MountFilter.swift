@@ -40,7 +40,7 @@ final class MountFilter {
         let vault = try keys.recent()
         let stored = try MailFile.unpacked(file)
         let mail = try Opener(vault).open(stored)
-        KeyCollector(vault, telling: SilentInterface()).takeUp(mail)
+        KeyCollector(vault, telling: SilentInterface()).collectKeys(mail)
         let buffer = Buffer()
         try PlainCopy(mail).write(token: CopyToken.blank, to: buffer)
         let inode = try file.info().inode
@@ -103,7 +103,9 @@ final class MountFilter {
             return notes.append("mail that was saved outside its account stays in that too")
         }
         let stored = try MailFile(entry).bytes
-        if try Opener(try keys.recent(), .letters).open(stored).isSoundCopy { try SyncState.orderDeletion(of: [entry]) }
+        if try Opener(try keys.recent(), .letters).open(stored).opensAsStored {
+            try SyncState.orderDeletion(of: [entry])
+        }
     }
 
     func requireSameAccount(_ entry: Entry, _ folder: Maildir) throws {

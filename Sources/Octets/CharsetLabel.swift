@@ -13,8 +13,7 @@ public struct CharsetLabel: Equatable, Sendable {
         "big5-hkscs": "big5 xbig5 csbig5 cnbig5",
         "euc-jp": "cp51932 cp20932",
         "jis8": "iso2022jp csiso2022jp iso2022jpms cp50220 cp50221 cp50222",
-        // ICU lacks this part of ISO 8859, whose Romanian letters stand where those of part 2 do.
-        "iso-8859-2": "iso885916",
+        "iso-8859-16": "iso885916 latin10 l10",
         "iso-8859-6": "iso88596i iso88596e",
         "iso-8859-8": "iso88598e cp38598",
         "utf-16le": "cp1200",

@@ -60,7 +60,7 @@ public struct Confinement: Sendable {
         return Confinement(profile: usesNetwork ? .opener : .reader, writable: paths + devices)
     }
 
-    /// The command line that runs `arguments` within these sandbox. Only the standard three descriptors reach it.
+    /// The command line that runs `arguments` within this sandbox. Only the standard three descriptors reach it.
     public func command(_ arguments: [String]) throws -> [String] {
         let program = try Subprocess.require(arguments.first ?? "")
         let code =

@@ -23,12 +23,12 @@ public enum HelperProgram: String, CaseIterable, Sendable {
         return path
     }
 
-    /// A broken installation shows at once, and not with the first mail that needs the piece.
+    /// A broken installation shows at once, and not with the first mail that needs the program.
     public static func requireAll() throws {
         for program in allCases { _ = try program.path() }
     }
 
-    /// `reason` completes a sentence about the piece.
+    /// `reason` completes a sentence about the program.
     public func unusable(_ reason: String) -> Failure {
         Failure(
             .programMissing, "\(rawValue), a helper of mayfly, \(reason)",

@@ -10,7 +10,7 @@ public final class Worker {
     public let channel: Channel
     private let process: Subprocess
 
-    /// Throws `.programMissing` if the piece cannot be started.
+    /// Throws `.programMissing` if the program cannot be started.
     public init(_ program: HelperProgram, within confinement: Confinement, arguments: [String] = []) throws {
         (process, channel) = try Self.start(try confinement.command([try program.path()] + arguments))
         channel.deadline = Clock.uptimeMilliseconds + Self.secondsToStart * 1000

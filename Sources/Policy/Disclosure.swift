@@ -102,10 +102,10 @@ public enum Disclosure {
     private static func replacing(_ passages: [Range<Int>], in text: Bytes) -> String {
         var result = Bytes()
         var end: Int?
-        for outcome in passages.sorted(by: { $0.lowerBound < $1.lowerBound }) {
-            let between = text[(end ?? 0)..<max(end ?? 0, outcome.lowerBound)]
+        for passage in passages.sorted(by: { $0.lowerBound < $1.lowerBound }) {
+            let between = text[(end ?? 0)..<max(end ?? 0, passage.lowerBound)]
             if end == nil || !words(in: between).isEmpty { result += between + "[…]".utf8 }
-            end = max(end ?? 0, outcome.upperBound)
+            end = max(end ?? 0, passage.upperBound)
         }
         return (result + text[(end ?? 0)...]).text
     }

@@ -58,7 +58,8 @@ public struct Deleter {
                     hint: "shred(1) destroys other files")
             }
             deletions.append(
-                Deletion(letters: mail.letters, isSound: mail.isSoundCopy) { [locator] in try locator.path(of: file) })
+                Deletion(letters: mail.letters, isSound: mail.opensAsStored) { [locator] in try locator.path(of: file) }
+            )
             unreadable += mail.sections.map(\.status).filter(Self.unreadableStatuses.contains).prefix(1)
         }
         if unreadable.contains(.unsupported) {

@@ -44,8 +44,8 @@ public final class Reading {
         opener = profile.settings.opener
         self.file = file
         mail = try Opener(vault, mayPrompt ? .everythingAttended : .everything).open(file.bytes)
-        KeyCollector(vault, telling: profile.ui).takeUp(mail)
-        if !mail.isSoundCopy, let entry = file.entry { try? SyncState.reportDamage(of: [entry]) }
+        KeyCollector(vault, telling: profile.ui).collectKeys(mail)
+        if !mail.opensAsStored, let entry = file.entry { try? SyncState.reportDamage(of: [entry]) }
         if mail.status == .blocked, !showsBlocked {
             throw Failure(
                 .badInput, Rendering.describe(.blocked, mail.primary), hint: "add --blocked to see it all the same")

@@ -30,7 +30,7 @@ struct Candidates {
         }
     }
 
-    /// Returns nil stands for all.
+    /// Returns nil if any row may match.
     private mutating func indexedRows(for query: Query) throws -> Set<Int>? {
         switch query {
         case .all(let queries): return Self.intersection(try queries.compactMap { try indexedRows(for: $0) })

@@ -21,7 +21,7 @@ public struct IndexFilter: Sendable {
     }
 
     /// Returns nil if it must be opened for each search.
-    public func text(of mail: OpenedMail, at entry: Entry) throws -> Finding.Text? {
+    public func text(of mail: OpenedMail, at entry: Entry) throws -> IndexUpdate.Text? {
         var facts = facts(of: mail, at: entry)
         let mayHold = { Retention.decide(.index($0), quoting: mail.lifetime) != nil }
         guard mayHold(facts) else { return nil }
@@ -32,7 +32,7 @@ public struct IndexFilter: Sendable {
         }
         // `--from` goes by these, however the field spells them.
         let addresses = Folding.fold(mail.unsignedFromAddresses.joined(separator: " "))
-        return mayHold(facts) ? Finding.Text(text, alsoFoundBy: addresses) : nil
+        return mayHold(facts) ? IndexUpdate.Text(text, alsoFoundBy: addresses) : nil
     }
 
     private func facts(of mail: OpenedMail, at entry: Entry) -> Indexing.Facts {

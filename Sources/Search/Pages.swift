@@ -13,7 +13,7 @@ struct Pages {
     private var fetched: ArraySlice<IndexRow>
     /// `index` is set while more rows are to come from it.
     private var index: MailIndex?
-    /// `candidates` is nil stands for all.
+    /// `candidates` is nil if any row may match.
     private let candidates: Set<Int>?
     private var ceiling = Int.max
     private var given: Set<Int> = []

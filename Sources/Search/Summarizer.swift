@@ -24,9 +24,9 @@ public final class Summarizer {
     private struct Opened {
         var summary: Summary?
         var isMatch = false
-        /// `isSound` is false if it may open differently the next time.
-        var isSound = false
-        var text: Finding.Text?
+        /// `isRepeatable` is false if it may open differently the next time.
+        var isRepeatable = false
+        var text: IndexUpdate.Text?
         var signers: Set<Dependencies.Signer> = []
         var letters: [Bytes] = []
     }
@@ -127,31 +127,31 @@ public final class Summarizer {
     {
         var (opened, fault) = try Parser.noticingFault { try read(job, with: opener, indexFilter, by: matcher) }
         // A mail that overruns the parser's time would do so again, so the index remembers it as it was found.
-        if fault == .failed { opened.isSound = false }
+        if fault == .failed { opened.isRepeatable = false }
         return opened
     }
 
     private static func read(_ job: Job, with opener: Opener, _ indexFilter: IndexFilter, by matcher: Matcher) throws
         -> Opened
     {
-        let isFiled =
+        let isIndexable =
             job.fileVersion != nil
             && (try? File(withoutWaiting: job.row.entry.path)).map(job.row.entry.isBeingWritten) == false
         let file = try MailFile(job.row.entry)
         let entry = file.entry ?? job.row.entry
         let mail = try opener.open(file.bytes)
-        if !mail.isSoundCopy { try? SyncState.reportDamage(of: [entry]) }
-        let filing = Result { isFiled ? try indexFilter.text(of: mail, at: entry) : nil }
+        if !mail.opensAsStored { try? SyncState.reportDamage(of: [entry]) }
+        let filing = Result { isIndexable ? try indexFilter.text(of: mail, at: entry) : nil }
 
         var opened = Opened(text: try? filing.get())
         let found =
             try matcher.needles.isEmpty
             ? [] : opened.text.map { matcher.words(in: $0.bytes) } ?? matcher.words(in: try SearchableText(mail))
-        guard isFiled || matcher.matches(entry, found: found) != false else { return opened }
+        guard isIndexable || matcher.matches(entry, found: found) != false else { return opened }
         let summary = try Summary(entry, mail)
         opened.summary = summary
         opened.isMatch = matcher.matches(entry, metadata: summary.metadata, found: found) == true
-        opened.isSound = isFiled && filing.failure == nil
+        opened.isRepeatable = isIndexable && filing.failure == nil
         opened.signers = mail.signers
         opened.letters = mail.letters.map(\.id)
         return opened
@@ -160,18 +160,18 @@ public final class Summarizer {
     private func store(_ results: [(Job, Result<Opened, Failure>)], _ dependencyCheck: DependencyCheck, revision: Bytes)
         throws
     {
-        var findings: [Finding] = []
-        for case (let job, .success(let opened)) in results where opened.isSound {
+        var updates: [IndexUpdate] = []
+        for case (let job, .success(let opened)) in results where opened.isRepeatable {
             guard let id = job.row.id, let fileVersion = job.fileVersion, let metadata = opened.summary?.metadata else {
                 continue
             }
             let contents = try opened.text.map {
                 (metadata, try dependencyCheck.dependencies(signers: opened.signers, letters: opened.letters), $0)
             }
-            findings.append(Finding(id: id, path: job.row.entry.path, fileVersion: fileVersion, contents: contents))
+            updates.append(IndexUpdate(id: id, path: job.row.entry.path, fileVersion: fileVersion, contents: contents))
         }
         do {
-            try index?.store(findings) { try vault.revision() == revision }
+            try index?.store(updates) { try vault.revision() == revision }
         } catch let fault as IndexFault where !fault.isDamage {
             storingFault = fault
         }

@@ -6,12 +6,11 @@ import Policy
 
 /// What the sender asks of a letter, on the command line or in the draft's X-Mayfly field.
 public struct SealOptions: Equatable, Sendable {
-    /// `burns` is nil goes by the recipients' defaults.
+    /// If `burns` is nil, the recipients' defaults decide.
     public var burns: Bool?
     public var lifetimeSeconds: Int?
     public var requiresTicket = false
-    /// `isPostQuantum` is true refuses anyone who cannot get format 2, and false writes format 1. Nil goes by the
-    /// cards.
+    /// True refuses anyone who cannot get format 2, and false writes format 1. If it is nil, the cards decide.
     public var isPostQuantum: Bool?
     /// Refuses anyone who cannot burn it.
     var mustBurn = false

@@ -204,7 +204,7 @@ public struct Sendmail {
 
     private func envelopeSender(of draft: Draft) throws -> String? {
         let author = draft.typedHeader.entries("from").first
-        if case .name(let profile) = author, sender == nil, LocalAccounts.has(profile) { return profile }
+        if case .name(let account) = author, sender == nil, LocalAccounts.has(account) { return account }
         return try sender ?? author?.mailbox?.address ?? profile.providers.first?.address
             ?? sealer?.vault.addressBook.ownContact().addresses.first
     }

@@ -12,7 +12,7 @@ import Support
         // Few letters, so that a bucket needs several segments.
         let words = (0..<6000).map { _ in (0..<3 + random.below(14)).map { _ in UInt8(97 + random.below(3)) } }.distinct
         for batch in words.batches(of: 700) { try Vocabulary.add(batch, to: index.connection) }
-        #expect(try index.numbers("SELECT id FROM sheets WHERE id & 0xFFFF > 0").count > 20)
+        #expect(try index.numbers("SELECT id FROM segments WHERE id & 0xFFFF > 0").count > 20)
         for _ in 0..<30 {
             let word = words[random.below(words.count)]
             let piece = Bytes(word.dropFirst(random.below(word.count - 2)).prefix(3 + random.below(12)))

@@ -61,7 +61,7 @@ public final class Receiver: Sendable {
     public func admit(_ search: EnvelopeSearch, to output: any ByteSink, keepingMboxLine: Bool = false) throws -> Status
     {
         let (mail, header) = (search.message.bytes, search.message.header)
-        let found = search.envelopes.isEmpty ? nil : try status(ofSealed: search, opened: takeUp(search))
+        let found = search.envelopes.isEmpty ? nil : try status(ofSealed: search, opened: collectKeys(search))
         if keepingMboxLine { try output.write(OuterHeader.mboxLine(for: header, keeping: readableFields)) }
         let staysPlain = leavesPlain && found == nil && !header.isCutShort
         let status = found ?? (staysPlain ? .plain : .archived)
@@ -122,7 +122,7 @@ public final class Receiver: Sendable {
 
     /// Seals a mail that the provider has, a carrier too, so that a damaged file can be told from a damaged letter.
     public func admitFromProvider(_ search: EnvelopeSearch, to output: any ByteSink) throws -> Status {
-        let status = search.envelopes.isEmpty ? .archived : try status(ofSealed: search, opened: takeUp(search))
+        let status = search.envelopes.isEmpty ? .archived : try status(ofSealed: search, opened: collectKeys(search))
         try Archiver(key: archiveKey, settings: settings).write(
             search.message, as: status, marks: .seenByProvider, to: output)
         return status
@@ -130,9 +130,9 @@ public final class Receiver: Sendable {
 
     /// Takes up the tickets and keys that contacts' letters bring. Nil if the mail cannot be opened now.
     @discardableResult
-    public func takeUp(_ search: EnvelopeSearch) -> OpenedMail? {
+    public func collectKeys(_ search: EnvelopeSearch) -> OpenedMail? {
         guard let vault = vaultIfUnlocked(), let mail = try? Opener(vault, .status).open(search) else { return nil }
-        KeyCollector(vault, telling: SilentInterface()).takeUp(mail)
+        KeyCollector(vault, telling: SilentInterface()).collectKeys(mail)
         return mail
     }
 
@@ -143,9 +143,9 @@ public final class Receiver: Sendable {
     }
 
     /// The same for a letter that stays as it is, which may have come while the vault was locked.
-    public func takeUpIfLetter(_ stored: EnvelopeSearch) throws {
+    public func collectKeysIfLetter(_ stored: EnvelopeSearch) throws {
         let cameLocked = stored.message.header.value(Carrier.statusField.lowercased()) == Status.locked.rawValue.bytes
-        if try cameLocked || !stored.envelopes[0].isArchive() { takeUp(stored) }
+        if try cameLocked || !stored.envelopes[0].isArchive() { collectKeys(stored) }
     }
 
     /// Whether the envelope of an archive passes its checks. True while the vault is locked, when nobody can tell.

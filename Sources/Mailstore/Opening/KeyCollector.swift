@@ -15,7 +15,7 @@ public struct KeyCollector: Sendable {
     }
 
     /// A failure must not keep mail from being stored or read; the next reading tries again.
-    public func takeUp(_ mail: OpenedMail) {
+    public func collectKeys(_ mail: OpenedMail) {
         for section in mail.sections {
             guard let letter = section.letter, let author = section.author, !author.isBlocked else { continue }
             do {

@@ -59,8 +59,8 @@ public struct OpenedMail {
     public var lifetime: Lifetime { Lifetime(shortestOf: letters.map(\.terms.lifetime)) }
     public var holdsEphemeralLetter: Bool { lifetime != .lasting }
 
-    /// `isSoundCopy` is false if the file itself does not open, so that the provider's copy may be the only good one.
-    public var isSoundCopy: Bool { isArchived || !letters.isEmpty || status == .spent }
+    /// `opensAsStored` is false if the file itself does not open, so that the provider's copy may be the only good one.
+    public var opensAsStored: Bool { isArchived || !letters.isEmpty || status == .spent }
 
     /// The provider has not seen what a reader has made of it.
     public var marksOfEditedCopy: ArchiveMarks {

@@ -55,7 +55,7 @@ public struct Doctor {
             ("confine", "readers can write only to the view, and where the settings allow", readers),
         ]
         let all = findings + setAside() + checks.flatMap(Self.run)
-        // One missing piece fails several checks in the same words.
+        // One missing program fails several checks in the same words.
         return all.distinct(by: \.message)
     }
 

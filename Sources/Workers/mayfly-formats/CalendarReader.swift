@@ -35,8 +35,8 @@ enum CalendarReader {
         entry.location = component.text(ICAL_LOCATION_PROPERTY)
         let details = [component.text(ICAL_COMMENT_PROPERTY), component.text(ICAL_DESCRIPTION_PROPERTY)]
         entry.details = details.filter { !$0.isEmpty }.joined(separator: "\n")
-        entry.organizer = component.first(ICAL_ORGANIZER_PROPERTY).map(ui) ?? ""
-        entry.attendees = listed(ICAL_ATTENDEE_PROPERTY).map(ui)
+        entry.organizer = component.first(ICAL_ORGANIZER_PROPERTY).map(person) ?? ""
+        entry.attendees = listed(ICAL_ATTENDEE_PROPERTY).map(person)
         (entry.start, entry.end) = span(of: component, clock)
         entry.due = clock.time(of: component.first(ICAL_DUE_PROPERTY))
         entry.occurrence = clock.time(of: component.first(ICAL_RECURRENCEID_PROPERTY))
@@ -81,7 +81,7 @@ enum CalendarReader {
         return (start, end)
     }
 
-    private static func ui(_ property: CalendarComponent.Property) -> String {
+    private static func person(_ property: CalendarComponent.Property) -> String {
         let link = property.text.chunk
         let address = link.dropFirst(link.starts(caseless: "mailto:") ? "mailto:".utf8.count : 0).text
         let name = property.parameter("CN")

@@ -81,7 +81,7 @@ struct Socket {
         }
     }
 
-    /// A byte at a time, so that whatever was recipient infoped in after the line breaks the handshake.
+    /// A byte at a time, so that whatever was slipped in after the line breaks the handshake.
     private func readLine() throws -> String {
         var line = Bytes()
         var byte: UInt8 = 0

@@ -30,7 +30,7 @@ struct HTMLParser {
             uniqueKeysWithValues: "script style title".words.map { ($0, .hidden) } + kept.words.map { ($0, .block($0)) }
                 + others.words.map { ($0, .block("div")) }
                 + "xmp plaintext listing textarea".words.map { ($0, .block("pre")) }
-                + "td th".words.map { ($0, .cell) } + "a del s strike ins sup sub".words.map { ($0, .inline) })
+                + "td th".words.map { ($0, .cell) } + "a base del s strike ins sup sub".words.map { ($0, .inline) })
     }()
 
     private static let layoutAttributes: Set = ["href", "colspan", "rowspan", "align", "border", "start", "type"]
@@ -39,40 +39,66 @@ struct HTMLParser {
     private var text = Bytes()
     private var markup = Bytes()
     private var preformattedDepth = 0
+    /// Each may read the rest of the page again.
+    private var reparsingsLeft = 16
 
     static func page(of html: Bytes) throws -> HTMLPage {
+        var parser = HTMLParser()
+        try parser.add(html)
+        parser.page.text = parser.text[...].trimmed.text
+        parser.page.markup = parser.markup.text
+        return parser.page
+    }
+
+    private mutating func add(_ html: Bytes) throws {
         var options = mf_gumbo_options().pointee
         options.max_errors = 0
         // The tree points into the input.
-        return try GMime.cString(html).withUnsafeBufferPointer { input in
+        try GMime.cString(html).withUnsafeBufferPointer { input in
             let output = try required(gumbo_parse_with_options(&options, input.baseAddress, html.count))
             defer { gumbo_destroy_output(&options, output) }
-            var parser = HTMLParser()
             var steps: [Step] = [.enter(try required(output.pointee.root))]
-            while let step = steps.popLast() { parser.take(step, next: &steps) }
-            parser.page.text = parser.text[...].trimmed.text
-            parser.page.markup = parser.markup.text
-            return parser.page
+            while let step = steps.popLast() { try take(step, next: &steps) }
         }
     }
 
-    private mutating func take(_ step: Step, next steps: inout [Step]) {
+    /// Returns markup that a browser would take for the bare text of an element. An element such as <title/> that is
+    /// never closed would otherwise swallow the rest of the mail.
+    private func swallowedMarkup(in element: GumboElement, named name: String) -> Bytes? {
+        let start = UnsafeRawBufferPointer(start: element.original_tag.data, count: element.original_tag.length)
+        let isUnclosed = element.original_end_tag.length == 0 || start.suffix(2).elementsEqual("/>".utf8)
+        let holdsMarkup =
+            ["iframe", "noembed", "noframes"].contains(name)
+            || (isUnclosed && ["script", "style", "title"].contains(name))
+        guard holdsMarkup, reparsingsLeft > 0, element.children.length == 1,
+            let node = element.children.data[0]?.assumingMemoryBound(to: GumboNode.self),
+            node.pointee.type == GUMBO_NODE_TEXT
+        else { return nil }
+        let source = node.pointee.v.text.original_text
+        return Bytes(UnsafeRawBufferPointer(start: source.data, count: source.length))
+    }
+
+    private mutating func take(_ step: Step, next steps: inout [Step]) throws {
         switch step {
         case .leave(let name, let role):
             if name == "pre" { preformattedDepth -= 1 }
             markup += "</\(name)>".utf8
             separate(as: role)
         case .enter(let node) where [GUMBO_NODE_ELEMENT, GUMBO_NODE_TEMPLATE].contains(node.pointee.type):
-            enter(node.pointee.v.element, next: &steps)
+            try enter(node.pointee.v.element, next: &steps)
         case .enter(let node):
             if node.pointee.type != GUMBO_NODE_COMMENT { say(String(cString: node.pointee.v.text.text)) }
         }
     }
 
-    private mutating func enter(_ element: GumboElement, next steps: inout [Step]) {
+    private mutating func enter(_ element: GumboElement, next steps: inout [Step]) throws {
         var name = String(cString: gumbo_normalized_tagname(element.tag))
         let attributes = Self.attributes(of: element)
         note(name, attributes)
+        if let inner = swallowedMarkup(in: element, named: name) {
+            reparsingsLeft -= 1
+            return try add(inner)
+        }
         if let role = Self.roles[name] {
             if case .hidden = role { return }
             if case .block(let shownAs) = role { name = shownAs }
@@ -85,7 +111,7 @@ struct HTMLParser {
             }
             markup += ">".utf8
             separate(as: role)
-            if name != "br", name != "hr" { steps.append(.leave(name, role)) }
+            if !["br", "hr", "base"].contains(name) { steps.append(.leave(name, role)) }
         }
         let children = UnsafeBufferPointer(start: element.children.data, count: Int(element.children.length))
         for case let child? in children.reversed() {
@@ -100,7 +126,8 @@ struct HTMLParser {
             page.pictures.append(picture)
         }
         let isField = name == "input" && attributes["type"]?.lowercased() != "hidden"
-        if let words = attributes["alt"] ?? (isField ? attributes["value"] : nil), !words.utf8.isBlank {
+        let standIn = isField ? attributes["value"] : name == "img" ? attributes["title"] : nil
+        if let words = attributes["alt"] ?? standIn, !words.utf8.isBlank {
             say("[\(words)]")
         }
         guard name == "meta", page.charset == nil else { return }
