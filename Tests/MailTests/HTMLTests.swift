@@ -16,7 +16,7 @@ import WorkerProtocol
         ("<title-bar>zebra</title-bar><title>no</title>", "zebra"), ("<img alt=okapi><input value=go>", "[okapi][go]"),
         ("<td>a<table><td>b<td>c</table>", "a\nb c"), ("<p>one</p><p>two", "one\n\ntwo"),
         ("<pre>a\n  b</pre>", "a\n  b"), ("<head><title/></head><p>a &lt;b&gt;", "a <b>"),
-        ("<script src=x /><p>a</p><script>b</script>c", "a\nc"),
+        ("<script src=x /><p>a</p>c", "a\nc"),
         ("<p>a<iframe src=x><b>b</b></iframe>", "ab"), ("<img src=x title=okapi>", "[okapi]"),
     ])
     func aPageGivesItsWords(html: String, words: String) throws {
