@@ -54,7 +54,12 @@ extension ImportPlan.Conflict {
                 "anyone can copy another's key into their own; ask both owners, then remove the one that does, or "
                     + "import it again with --yes"
             )
-        case .claimsOwnAddress(let other), .replaces(let other), .takes(_, let other):
+        case .claimsOwnAddress:
+            (
+                "it has your own address",
+                "if it is your GnuPG key, set pgp-key to its fingerprint to sign with it; --yes adds it as a contact without that address"
+            )
+        case .replaces(let other), .takes(_, let other):
             (
                 "its address already belongs to \(other.labelWithKey)",
                 "check the new fingerprint with its owner, then import it again with --yes to replace the old key"

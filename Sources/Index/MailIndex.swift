@@ -26,7 +26,7 @@ public final class MailIndex {
     }
 
     /// Changes with the tables, and with whatever goes into metadata or a searchable text.
-    private static let version = 7
+    private static let version = 8
     /// A build's turns at writing are far shorter.
     private static let patienceMilliseconds: Int32 = 3000
     /// A search reads most pages once, and fresh memory for each would cost as much as decrypting it.

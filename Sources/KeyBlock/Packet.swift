@@ -69,6 +69,12 @@ public struct Packet: Hashable, Sendable {
         return [1, 3, 10].contains(first & 0x40 != 0 ? first & 0x3F : first >> 2 & 0x0F)
     }
 
+    /// Whether it starts with a session key in the format of RFC 9580, which GnuPG does not read.
+    public static func startsVersion6Message(_ message: Chunk) -> Bool {
+        var reader = ByteReader(message, shortfall: malformed)
+        return startsEncryptedMessage(message) && (try? Packet(reading: &reader))?.version == 6
+    }
+
     package var isPublicKey: Bool { tag == Tag.publicKey || tag == Tag.publicSubkey }
 
     /// The version of a key or a signature.

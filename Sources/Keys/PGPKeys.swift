@@ -26,6 +26,8 @@ public struct PGPKeys: Sendable {
     public func decrypt(_ ciphertext: Bytes, mayPrompt: Bool) throws -> PGPContent {
         do {
             return try withSigners(secrets: true) { try $0.decrypt(ciphertext) }
+        } catch is PGPFault where Packet.startsVersion6Message(ciphertext[...]) {
+            throw PGPFault.unsupported
         } catch PGPFault.noSecretKey {
             // Inside the home's lock, so that pinentry asks one question at a time.
             let key = try reading.use { _ in try UserKeyring.sessionKey(of: ciphertext, mayPrompt: mayPrompt) }

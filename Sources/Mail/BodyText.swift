@@ -44,13 +44,21 @@ public struct BodyText {
     public func source() throws -> any ByteSource {
         if let page { return Blob(page.text.bytes).source().inWholeCharacters() }
         let text = try decoded.source().inWholeCharacters()
-        guard decoded.parameters["format"]?.lowercased() == "flowed" else { return text }
+        guard isFlowed else { return text }
         var flow = Flow(deletesSpace: decoded.parameters["delsp"]?.lowercased() == "yes")
         let lines = text.inWholeLines()
         return Producer { try lines.next().map { flow.join($0)[...] } }
     }
 
     public func string() throws -> String { try source().readAll(limit: .max)?.text ?? "" }
+
+    /// Breaks flowed paragraphs at blanks (RFC 3676 4.5). Other lines stay whole, since they may be those of a patch.
+    func string(flowingTo width: Int?) throws -> String {
+        guard isFlowed, let width else { return try string() }
+        return try string().lines.flatMap { Flow.breaking($0, at: width) }.joined(separator: "\n")
+    }
+
+    private var isFlowed: Bool { page == nil && decoded.parameters["format"]?.lowercased() == "flowed" }
 
     private mutating func decode(_ part: Part, label: String?) throws {
         let charset = CharsetLabel(label)
@@ -77,6 +85,22 @@ struct Flow {
     private var openDepth: Int?
 
     init(deletesSpace: Bool) { self.deletesSpace = deletesSpace }
+
+    /// Each line keeps the paragraph's quotation marks. A long word, such as a link, is never cut.
+    static func breaking(_ paragraph: String, at width: Int) -> [String] {
+        guard paragraph.count > width else { return [paragraph] }
+        let marks = String(paragraph.prefix { $0 == ">" || $0 == " " }.prefix(width / 2))
+        var lines: [String] = []
+        var line = ""
+        for word in paragraph.dropFirst(marks.count).split(separator: " ") {
+            if !line.isEmpty, marks.count + line.count + 1 + word.count > width {
+                lines.append(marks + line)
+                line = ""
+            }
+            line += (line.isEmpty ? "" : " ") + word
+        }
+        return lines + [marks + line]
+    }
 
     mutating func join(_ lines: Chunk) -> Bytes {
         var result = Bytes()

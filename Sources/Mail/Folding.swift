@@ -26,7 +26,9 @@ public struct Folding {
     /// Turkish pairs I with ı and İ with i, and all others pair I with i. A keyboard has one apostrophe and one hyphen.
     private static func respelled(_ text: Bytes) -> Bytes {
         var result = text
-        for (spelling, plain) in [("ı", "i"), ("i\u{307}", "i"), ("’", "'"), ("\u{2010}", "-")].map({
+        for (spelling, plain) in [
+            ("ı", "i"), ("i\u{307}", "i"), ("’", "'"), ("\u{2010}", "-"), ("–", "-"), ("—", "-"), ("−", "-"),
+        ].map({
             ($0.bytes, $1.bytes)
         }) {
             var rest = result[...]

@@ -35,6 +35,11 @@ public struct Layout {
     /// This limit has room for a few sentences and a link.
     private static let longestStub = 600
 
+    /// The parts of a bounce or a receipt that are lines of text.
+    private static let reportTypes: Set = Set(
+        "delivery-status disposition-notification global-delivery-status global-disposition-notification global-headers"
+            .words.map { "message/\($0)" })
+
     public private(set) var items: [Item] = []
     /// Whether an alternative was passed over in favour of another.
     private var omitsAlternatives = false
@@ -63,7 +68,10 @@ public struct Layout {
     public var texts: [BodyText] { items.compactMap { if case .text(let text) = $0 { text } else { nil } } }
 
     /// All of its texts in memory, one after another.
-    public func string() throws -> String { try texts.map { try $0.string() }.joined(separator: "\n") }
+    /// - Parameter width: that of the lines of a format=flowed paragraph, which is otherwise one line.
+    public func string(flowingTo width: Int? = nil) throws -> String {
+        try texts.map { try $0.string(flowingTo: width) }.joined(separator: "\n")
+    }
 
     private mutating func add(_ part: Part, isInMessage: Bool = false) throws {
         if isExhaustive, !isInMessage, let start = part.headerStart {
@@ -106,7 +114,8 @@ public struct Layout {
                 if let start = child.headerStart { items.append(.partHeader(try HeaderBlock(start))) }
                 try addSource(of: child)
             }
-            let files = child.leaves.filter { !Self.isBody($0) || $0.fileName != nil }
+            let saysMore = try !isExhaustive && chosen.map { try Self.saysMore(child, than: children[$0]) } == true
+            let files = child.leaves.filter { saysMore || !Self.isBody($0) || $0.fileName != nil }
             for file in files { try add(file: file, isInline: false) }
         }
     }
@@ -137,9 +146,9 @@ public struct Layout {
 
     /// Whether a leaf is shown as text.
     public static func isBody(_ part: Part) -> Bool {
-        let reports = ["message/delivery-status", "message/global-delivery-status", "message/disposition-notification"]
+
         return !part.isAttachment && part.mediaType != "text/calendar"
-            && (part.isText || reports.contains(part.mediaType))
+            && (part.isText || reportTypes.contains(part.mediaType))
     }
 
     private static func isUsualPreamble(_ text: String) -> Bool {
@@ -163,6 +172,12 @@ public struct Layout {
         guard let few = try words(in: chosen), let many = try words(in: other) else { return false }
         let differs = 2 * few.intersection(many).count < few.count
         return many.count > (differs ? few.count : 4 * few.count + 20)
+    }
+
+    /// An alternative with words of its own is offered as a file, so that nothing in the mail is out of reach.
+    private static func saysMore(_ other: Part, than chosen: Part) throws -> Bool {
+        guard let shown = try words(in: chosen), let own = try words(in: other) else { return true }
+        return !own.isSubset(of: shown)
     }
 
     /// Returns nil if it is too large to tell.

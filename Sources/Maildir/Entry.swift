@@ -127,12 +127,16 @@ public struct Entry: Sendable {
     /// Moves the file to another folder. It loses mbsync's UID, which belongs to the folder that it leaves.
     public func move(to destination: Maildir) throws -> Entry {
         try destination.create()
-        let target = MessageFile(folder: destination, isNew: isNew, name: stem + flagSuffix, inode: file.inode)
+        let translated = try DovecotKeywords.translate(flags, from: folder, to: destination)
+        let suffix = translated == flags ? flagSuffix : ":2,\(translated)"
+        let target = MessageFile(folder: destination, isNew: isNew, name: stem + suffix, inode: file.inode)
         do {
             try Files.move(path, to: target.path)
             return renamed(to: target)
         } catch let failure as Failure where failure.isAcrossFilesystems || failure.isExistingFile {
-            let copy = try copy(to: destination, try Delivery.Placement(like: self))
+            let copy = try copy(
+                to: destination,
+                try Delivery.Placement(like: stamped(try FileInfo(requiring: path)).renamed(to: target)))
             try Files.remove(path)
             return copy
         }

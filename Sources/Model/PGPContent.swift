@@ -45,6 +45,7 @@ public enum PGPFault: Error, Equatable {
     /// The key is in the user's keyring, behind a passphrase.
     case keyLocked
     case passphraseOnly
+    case unsupported
     case damaged
 }
 

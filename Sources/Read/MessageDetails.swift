@@ -23,8 +23,9 @@ extension OpenedMail {
     /// Returns the links in the order of the text. Of HTML, these are where its links lead, whatever they say.
     public func links() throws -> [String] {
         var links: [Chunk] = []
-        for part in try everythingReadable().leaves where Layout.isBody(part) {
-            let text = try BodyText(part)
+        let root = try everythingReadable()
+        let shown = try Layout(root, unwrapper: Unwrapper()).texts
+        for text in shown + (try root.leaves.filter(Layout.isBody).map(BodyText.init)) {
             links += text.links(withPictures: false).map(\.chunk)
             links += Self.webAddresses(in: try BufferedSource(try text.source()).read(Self.mostTextSearched))
         }

@@ -202,7 +202,7 @@ public final class Reading {
     public func quotableText() throws -> String {
         guard let root = try mail.answeredPart() else { return "" }
         let html = htmlConverter(width: 72)
-        return try Layout(root, html: html, unwrapper: Unwrapper()).string().safeText
+        return try Layout(root, html: html, unwrapper: Unwrapper()).string(flowingTo: 72).safeText
     }
 
     public func htmlConverter(width: Int?) -> Layout.HTMLConverter {

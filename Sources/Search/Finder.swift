@@ -24,6 +24,7 @@ public struct Selection: Sendable {
 public struct Finder {
     private static let firstPage = 256
     private static let largestPage = 4096
+    private static let mostOpenedForID = 3000
 
     public let profile: UserProfile
     private let vault: Vault
@@ -64,6 +65,19 @@ public struct Finder {
         var chosen: Set<MessageIdentity> = []
         let failures = try finder.find(selection) { chosen.formUnion($0.map(\.entry.identity)) }
         return (entries.filter { chosen.contains($0.identity) }, failures)
+    }
+
+    /// The newest message with this Message-ID. It gives up rather than open a whole maildir that has no index.
+    public func message(withID id: String) throws -> Entry? {
+        struct TooFarBack: Error {}
+        var selection = Selection()
+        selection.queries = [.term(.words(Query.Words(id, in: .messageID)))]
+        selection.limit = 1
+        var finder = self
+        finder.progress = { if $0 > Self.mostOpenedForID { throw TooFarBack() } }
+        var found: Summary?
+        do { _ = try finder.find(selection) { found = found ?? $0.first } } catch is TooFarBack {}
+        return found?.entry
     }
 
     /// The conversation of each.

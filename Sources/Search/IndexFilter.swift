@@ -50,7 +50,12 @@ public struct IndexFilter: Sendable {
         facts.isUnsettled = mail.sections.contains {
             $0.problem != nil || $0.isProvisional || $0.author?.addresses == []
         }
-        if mail.leftSomeClosed { facts.isUnsettled = true }
+        // What is left of a file that was cut short may be put right in place, which no listing would notice.
+        let isStump =
+            mail.status == .plain
+            && (!mail.header.looksLikeMail || mail.original.body.count == 0
+                || mail.header.shown("subject") == Carrier.subject)
+        if mail.leftSomeClosed || isStump { facts.isUnsettled = true }
         return facts
     }
 

@@ -85,6 +85,18 @@ public struct SearchableText {
     private static func folded(_ text: any ByteSource) -> any ByteSource {
         var folding = Folding()
         let lines = text.inWholeLines()
-        return Producer { try lines.next().map { folding.fold($0)[...] } }
+        var isInQuotation = false
+        return Producer { try lines.next().map { folding.fold(joiningQuotations($0, &isInQuotation))[...] } }
+    }
+
+    /// Leaves only the first mark of a quotation, so that a phrase is found across its lines. `IndexFilter` looks for
+    /// that one.
+    private static func joiningQuotations(_ lines: Chunk, _ isInQuotation: inout Bool) -> Chunk {
+        let mark = UInt8(ascii: ">")
+        guard isInQuotation || lines.find(mark) != nil else { return lines }
+        return lines.lines.flatMap { line in
+            defer { isInQuotation = line.first == mark }
+            return isInQuotation ? line.drop { $0 == mark || $0 == ASCII.space } : line
+        }[...]
     }
 }

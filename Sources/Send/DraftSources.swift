@@ -8,8 +8,6 @@ import Search
 /// Tells whether a draft from another mail program may quote what the index must not hold. It errs towards yes, which
 /// only has the sent copy opened for each search.
 struct DraftSources {
-    /// It bounds the wait where there is no index.
-    private static let mostOpened = 3000
 
     let profile: UserProfile
     let vault: Vault?
@@ -23,16 +21,7 @@ struct DraftSources {
 
     /// Returns false for one that is not there, since it may have burned.
     private func isLasting(_ id: String) throws -> Bool {
-        struct TooFarBack: Error {}
-        guard let vault else { return false }
-        var selection = Selection()
-        selection.queries = [.term(.words(Query.Words(id, in: .messageID)))]
-        selection.limit = 1
-        var finder = Finder(profile, vault)
-        finder.progress = { if $0 > Self.mostOpened { throw TooFarBack() } }
-        var found: Summary?
-        _ = try finder.find(selection) { found = found ?? $0.first }
-        guard let entry = found?.entry else { return false }
+        guard let vault, let entry = try Finder(profile, vault).message(withID: id) else { return false }
         return try IndexFilter(profile.settings).text(of: try Opener(vault).open(try MailFile(entry).bytes), at: entry)
             != nil
     }

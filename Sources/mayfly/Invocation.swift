@@ -60,9 +60,11 @@ final class Invocation {
     func passphrase(for thing: String) throws -> Secret {
         if let path = arguments[.passphraseFile] { filePassphrase = try filePassphrase ?? Passphrases.read(path) }
         guard let passphrase = try filePassphrase ?? Passphrases.ask("Passphrase for \(thing): ") else {
-            let unlock = thing == "the vault" ? "run 'mayfly unlock' on a terminal" : "run this on a terminal"
+            let isLocked = try thing == "the vault" && profile().unlockedVault() == nil
             throw Failure(
-                .locked, "\(thing) is locked; nothing was changed", hint: "\(unlock), or give --passphrase-file FILE")
+                .locked,
+                "\(isLocked ? "the vault is locked" : "this needs the passphrase of \(thing)"); nothing was changed",
+                hint: "\(isLocked ? "run 'mayfly unlock'" : "run this") on a terminal, or give --passphrase-file FILE")
         }
         return passphrase
     }

@@ -14,7 +14,7 @@ extension CalendarEntry {
     func findings(showingTimes: Bool) -> [Unwrapper.Finding] {
         let fields =
             [("What", summary)] + (showingTimes ? timeFields : [])
-            + [("Where", location), ("Organizer", organizer), ("Who", Self.list(attendees))]
+            + [("Where", location), ("Join", link), ("Organizer", organizer), ("Who", Self.list(attendees))]
         // One line each, so that no value can pose as another field.
         let lines = fields.filter { !$1.isEmpty }.map { "\($0): \($1.safeLine.trimmed)\n" }
         let more: [Unwrapper.Finding] = details.utf8.isBlank ? [] : [.repetition(Part(text: details.bytes))]
@@ -36,7 +36,12 @@ extension CalendarEntry {
         [
             ("When", span), ("Due", due?.words ?? ""), ("Repeats", repeats),
             ("Also on", Self.list(addedDates.map(\.words))), ("Not on", Self.list(leftOutDates.map(\.words))),
-            ("Only", occurrence.map { "the one of a series that was set for \($0.words)" } ?? ""),
+            coversLaterOnes
+                ? (
+                    "From",
+                    occurrence.map { "the one of a series that was set for \($0.words), and all later ones" } ?? ""
+                )
+                : ("Only", occurrence.map { "the one of a series that was set for \($0.words)" } ?? ""),
         ]
     }
 

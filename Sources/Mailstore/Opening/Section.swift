@@ -58,7 +58,9 @@ public struct Section {
     public func structureAndLimit() throws -> (root: Part, limit: Failure?)? {
         guard let content else { return nil }
         if let remainder { return (remainder, nil) }
-        return try isRaw ? (Part(unlabelled: content.bytes), nil) : content.structureOrBytes()
+        if isRaw { return (try Part(unlabelled: content.bytes), nil) }
+        let (root, limit) = try content.structureOrBytes()
+        return (letter == nil && provenance.isEncrypted ? try root.withoutLegacyDisplay(of: header.block) : root, limit)
     }
 
     /// Returns the section without anything that the author did not sign.

@@ -1,10 +1,12 @@
 import Keys
 import Mail
+import Maildir
 import Mailstore
 import Model
 import Octets
 import Platform
 import Policy
+import Search
 import Settings
 
 /// One message on its way from the editor to the transport, or to the drafts.
@@ -45,9 +47,21 @@ final class ComposeLoop {
     private func keepingUnlessSent(_ work: () throws -> Writer.Outcome) throws -> Writer.Outcome {
         let ending = Result(catching: work)
         let outcome = try? ending.get()
-        if outcome == .sent { try drafts.dropEarlier(of: composition) }
+        if outcome == .sent {
+            try drafts.dropEarlier(of: composition)
+            // The mail has left, so a failure to flag another must not make it look unsent.
+            if composition.resumed != nil { try? markAnswered() }
+        }
         if outcome == .postponed || (outcome != .sent && isWorthKeeping) { try drafts.keep(composition) }
         return try ending.get()
+    }
+
+    /// A draft remembers the mail that it answers only by its ID.
+    private func markAnswered() throws {
+        guard let id = composition.values("in-reply-to").first?.words.last, let vault = writer.vault,
+            let original = try Finder(writer.profile, vault).message(withID: id)
+        else { return }
+        _ = try Filing.mark([original], [Entry.repliedFlag: true])
     }
 
     private func write() throws -> Writer.Outcome {

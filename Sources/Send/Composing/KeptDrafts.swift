@@ -13,6 +13,11 @@ public struct KeptDrafts {
     /// Marks a draft whose text is the editor's whole file. It has no recipients, so no release sends it as it is.
     private static let mendingField = "X-Mayfly-Needs-Mending"
 
+    /// All that is taken from another mailer's draft, whose other fields may hold its logins and paths.
+    private static let typedFields = Composer.addressFields.union([
+        "subject", "in-reply-to", "references", "mail-followup-to",
+    ])
+
     private let profile: UserProfile
     private var maildir: Maildir { profile.maildir }
     private let locator: Locator
@@ -77,7 +82,11 @@ public struct KeptDrafts {
         let header = message.header
         let textAndAttachments = try TextAndAttachments(try message.structure())
         var draft = Composition()
-        draft.fields = header.soundFields.filter { Composition.isEditable($0.name) }.map { field in
+        let words = Composition.words(in: header.shown(SealOptions.field.lowercased()) ?? "")
+        let isOurs = !words.isEmpty || header.messageIDs("message-id").contains(where: OuterHeader.isMadeHere)
+        draft.fields = header.soundFields.filter {
+            isOurs ? Composition.isEditable($0.name) : typedFields.contains($0.name)
+        }.map { field in
             let isList = Composer.addressFields.contains(field.name)
             let entries = isList ? AddressEntry.typed(field.value).map(\.typed).joined(separator: ", ") : nil
             return (field.title, entries ?? field.shown)
@@ -88,7 +97,6 @@ public struct KeptDrafts {
         draft.attachments = textAndAttachments.attachments
 
         draft.quotation = try QuotationField.read(from: header, subject: draft.subject, text: draft.text)?.quotation
-        let words = Composition.words(in: header.shown(SealOptions.field.lowercased()) ?? "")
         draft.endsWithSealedQuotation = words.contains(Composition.sealedApartWord)
         if words.contains(Composition.partlySentWord) {
             draft.partlySent = header.messageIDs("message-id").first.map(draft.asSent)

@@ -13,9 +13,11 @@ struct TextAndAttachments {
     let text: String
     let attachments: [OutgoingAttachment]
 
-    init(_ root: Part, html: Layout.HTMLConverter? = nil) throws {
-        let layout = try Layout(try Self.withMessagesAsFiles(root), html: html)
-        text = try layout.string()
+    /// - Parameter isForward: whether to take what a reader is shown, and not the text as it was typed.
+    init(_ root: Part, isForward: Bool = false, html: Layout.HTMLConverter? = nil) throws {
+        let layout = try Layout(
+            try Self.withMessagesAsFiles(root), html: html, unwrapper: isForward ? Unwrapper() : nil)
+        text = try layout.string(flowingTo: isForward ? 72 : nil)
         var names = AttachmentNames()
         attachments = try layout.attachments.map { part in
             var file = OutgoingAttachment(name: names.name(for: part), contents: try Spool.holding(part.source().copy))
@@ -55,6 +57,6 @@ extension Reading {
     /// All that can be read of it, for a forward.
     func textAndAttachments() throws -> TextAndAttachments {
         try TextAndAttachments(
-            try mail.everythingReadable(), html: htmlConverter(width: 72))
+            try mail.everythingReadable(), isForward: true, html: htmlConverter(width: 72))
     }
 }

@@ -110,6 +110,14 @@ public struct Doctor {
             try !$0.isIntact() || OuterHeader.reveals($0.message.header, beyond: patterns)
         }
         var findings = skipped.map { Finding("maildir", .problem, $0.what, remedy: $0.hint) }
+        let notmuch = "\(profile.maildir.path)/.notmuch"
+        if Files.isFolder("\(notmuch)/xapian") {
+            findings.append(
+                Finding(
+                    "maildir", .problem,
+                    "notmuch's index in \(notmuch) holds the words of any mail that it saw unsealed",
+                    remedy: "keep its tags with 'notmuch dump | mayfly tag --import -', and then remove it"))
+        }
         guard !unfit.isEmpty else { return findings }
         let isTools = try OtherPrograms(using: profile.maildir).hasSyncTool
         let remedy = "run 'mayfly \(isTools ? "setup account ADDRESS" : "bridge \(profile.maildir.path.shellQuoted)")'"

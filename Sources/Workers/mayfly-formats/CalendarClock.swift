@@ -56,7 +56,9 @@ final class CalendarClock {
         var time = EntryTime(written: written)
         time.zone = name
         var figures = icaltime_from_timet_with_zone(written, 0, nil)
-        if ["UTC", "GMT", "Z"].contains(name) { time.instant = written }
+        // Outlook calls London time GMT, and then defines it.
+        let isDefined = calendar.flatMap { icalcomponent_get_timezone($0.pointer, name) } != nil
+        if ["UTC", "Z"].contains(name) || (name == "GMT" && !isDefined) { time.instant = written }
         guard time.instant == nil, !name.isEmpty, figures.year <= Self.lastYear, let zone = zone(named: name) else {
             return time
         }

@@ -49,9 +49,19 @@ struct CalendarComponent {
     /// Returns nil if the text has no component.
     static func parse<Result>(_ text: String, then read: (CalendarComponent) -> Result) -> Result? {
         icalerror_set_errors_are_fatal(0)
-        guard let root = icalparser_parse_string(text) else { return nil }
+        guard let root = icalparser_parse_string(text.lines.map(withOneEnd).joined(separator: "\n") + "\n") else {
+            return nil
+        }
         defer { icalcomponent_free(root) }
         return read(CalendarComponent(pointer: root))
+    }
+
+    /// libical drops a rule that has both COUNT and UNTIL, which would make a series look like one meeting.
+    private static func withOneEnd(_ line: String) -> String {
+        guard line.hasPrefix("RRULE:"), line.chunk.find("UNTIL=".bytes) != nil else { return line }
+        return "RRULE:"
+            + line.dropFirst("RRULE:".count).split(separator: ";").filter { !$0.hasPrefix("COUNT=") }.joined(
+                separator: ";")
     }
 
     var kind: icalcomponent_kind { icalcomponent_isa(pointer) }

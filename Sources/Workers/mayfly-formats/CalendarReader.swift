@@ -8,6 +8,9 @@ enum CalendarReader {
         "ACCEPTED": "accepted", "DECLINED": "declined", "TENTATIVE": "tentative", "DELEGATED": "delegated",
     ]
 
+    /// Google and Microsoft have their own names for CONFERENCE (RFC 7986).
+    private static let vendorLinks: Set = ["X-GOOGLE-CONFERENCE", "X-MICROSOFT-SKYPETEAMSMEETINGURL"]
+
     static func entries(in text: String) -> EntryList {
         CalendarComponent.parse(text) { root in
             var list = EntryList()
@@ -33,6 +36,9 @@ enum CalendarReader {
         var entry = CalendarEntry(purpose(of: component, method: method))
         entry.summary = component.text(ICAL_SUMMARY_PROPERTY)
         entry.location = component.text(ICAL_LOCATION_PROPERTY)
+        let vendors = component.all(ICAL_X_PROPERTY).filter { vendorLinks.contains($0.name) }
+        let links = component.all(ICAL_CONFERENCE_PROPERTY) + vendors + component.all(ICAL_URL_PROPERTY)
+        entry.link = links.map(\.text).distinct.joined(separator: " ")
         let details = [component.text(ICAL_COMMENT_PROPERTY), component.text(ICAL_DESCRIPTION_PROPERTY)]
         entry.details = details.filter { !$0.isEmpty }.joined(separator: "\n")
         entry.organizer = component.first(ICAL_ORGANIZER_PROPERTY).map(person) ?? ""
@@ -40,6 +46,8 @@ enum CalendarReader {
         (entry.start, entry.end) = span(of: component, clock)
         entry.due = clock.time(of: component.first(ICAL_DUE_PROPERTY))
         entry.occurrence = clock.time(of: component.first(ICAL_RECURRENCEID_PROPERTY))
+        entry.coversLaterOnes =
+            component.first(ICAL_RECURRENCEID_PROPERTY)?.parameter("RANGE").uppercased() == "THISANDFUTURE"
         entry.addedDates = listed(ICAL_RDATE_PROPERTY).compactMap { clock.time(of: $0) }
         entry.leftOutDates = listed(ICAL_EXDATE_PROPERTY).compactMap { clock.time(of: $0) }
         if let rule = component.first(ICAL_RRULE_PROPERTY).map({ RepetitionRule($0.text) }) {

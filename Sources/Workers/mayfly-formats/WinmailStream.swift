@@ -24,6 +24,9 @@ struct WinmailStream {
     private static let headSize = 9
     private static let checksumSize = 2
 
+    /// Without a subject attribute, libytnef copies the property there, and refuses all properties if it is long.
+    private static let standInSubject: Bytes = [1, 0x04, 0x80, 0x01, 0, 2, 0, 0, 0, 0x2D, 0, 0x2D, 0]
+
     private(set) var message: Group = [:]
     private(set) var files: [Group] = []
     private(set) var isWhole = true
@@ -46,7 +49,7 @@ struct WinmailStream {
     /// A stream of its own.
     static func joined(_ group: Group) -> Bytes {
         let ordered = group.sorted { $0.value.startIndex < $1.value.startIndex }
-        return ordered.reduce(into: WinmailContents.signature + [1, 0]) { $0 += $1.value }
+        return ordered.reduce(into: WinmailContents.signature + [1, 0] + standInSubject) { $0 += $1.value }
     }
 
     /// Returns false if there is no room for it.

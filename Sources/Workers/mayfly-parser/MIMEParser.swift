@@ -32,12 +32,26 @@ struct MIMEParser {
         for name in PartTable.parameterNames {
             if let value = GMime.copy(g_mime_content_type_get_parameter(type, name)) { row.parameters[name] = value }
         }
-        let fileName = g_mime_object_get_content_disposition_parameter(object, "filename")
-        row.fileName = GMime.copy(fileName ?? g_mime_content_type_get_parameter(type, "name"))
+        let disposition = g_mime_object_get_content_disposition(object).flatMap(
+            g_mime_content_disposition_get_parameters)
+        row.fileName =
+            try Self.name("filename", in: disposition)
+            ?? Self.name("name", in: g_mime_content_type_get_parameters(type))
         row.isAttachment = GMime.copy(g_mime_object_get_disposition(object))?.lowercased() == "attachment"
         row.headerOffset = Self.headerOffset(of: object)
         rows.append(row)
         for child in children { try add(child, depth: depth + 1) }
+    }
+
+    /// A name with a charset counts before its stand-in in ASCII (RFC 6266 4.3). Some mailers cut an encoded word into
+    /// sections, which GMime joins and leaves encoded.
+    private static func name(_ key: String, in list: UnsafeMutablePointer<GMimeParamList>?) throws -> String? {
+        guard let list else { return nil }
+        let all = (0..<g_mime_param_list_length(list)).compactMap { g_mime_param_list_get_parameter_at(list, $0) }
+        let named = all.filter { GMime.copy(g_mime_param_get_name($0))?.lowercased() == key }
+        let real = named.first { g_mime_param_get_encoding_method($0) == GMIME_PARAM_ENCODING_METHOD_RFC2231 }
+        guard let value = (real ?? named.first).flatMap({ GMime.copy(g_mime_param_get_value($0)) }) else { return nil }
+        return value.hasPrefix("=?") ? try FieldParser.text(of: value.bytes) : value
     }
 
     private func content(of object: GMime.Object) -> (PartRow.Content, children: [GMime.Object]) {

@@ -220,6 +220,8 @@ final class PGPOpener {
                 .noKey, "its key in your GnuPG keyring is locked by a passphrase",
                 hint: "view it on a terminal, or unlock the key in gpg-agent first")
         case .passphraseOnly: Section(.noKey, "it is encrypted with a passphrase and not to a key", hint: elsewhere)
+        case .unsupported:
+            Section(.unsupported, "it is in the OpenPGP format of RFC 9580, which GnuPG does not read", hint: elsewhere)
         case .damaged: Section(.damaged, "the OpenPGP message fails its integrity check", hint: "ask for it again")
         }
     }

@@ -32,6 +32,8 @@ public struct CalendarEntry: Wire {
     public var purpose: Purpose
     public var summary: String = ""
     public var location: String = ""
+    /// The link by which to join the meeting.
+    public var link: String = ""
     public var details: String = ""
     public var organizer: String = ""
     public var attendees: [String] = []
@@ -40,6 +42,8 @@ public struct CalendarEntry: Wire {
     public var due: EntryTime?
     /// The one occurrence of a series that it is about.
     public var occurrence: EntryTime?
+    /// Whether it is about all later occurrences too.
+    public var coversLaterOnes: Bool = false
     /// In words, without its last date.
     public var repetition: String = ""
     public var repeatsUntil: EntryTime?
@@ -50,16 +54,17 @@ public struct CalendarEntry: Wire {
 
     public func write(to bytes: inout Bytes) {
         bytes.append(purpose.rawValue)
-        for text in [summary, location, details, organizer, repetition] { text.write(to: &bytes) }
+        for text in [summary, location, link, details, organizer, repetition] { text.write(to: &bytes) }
         for time in [start, end, due, occurrence, repeatsUntil] { time.write(to: &bytes) }
         bytes.append(values: attendees)
         bytes.append(values: addedDates)
         bytes.append(values: leftOutDates)
+        bytes.append(flag: coversLaterOnes)
     }
 
     public init(from reader: inout ByteReader) throws {
         purpose = try reader.choice()
-        for text in [\Self.summary, \.location, \.details, \.organizer, \.repetition] {
+        for text in [\Self.summary, \.location, \.link, \.details, \.organizer, \.repetition] {
             self[keyPath: text] = try reader.value()
         }
         for time in [\Self.start, \.end, \.due, \.occurrence, \.repeatsUntil] {
@@ -68,6 +73,7 @@ public struct CalendarEntry: Wire {
         attendees = try reader.values(atMost: Self.longestList + 1)
         addedDates = try reader.values(atMost: Self.longestList + 1)
         leftOutDates = try reader.values(atMost: Self.longestList + 1)
+        coversLaterOnes = try reader.flag()
     }
 }
 

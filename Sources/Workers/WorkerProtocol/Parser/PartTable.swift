@@ -8,7 +8,7 @@ public struct PartTable: Wire {
     public static let mostRows: Int = 25_000
     /// The parameters of a Content-Type that are passed on.
     public static let parameterNames: [String] = [
-        "charset", "format", "delsp", "boundary", "protocol", "protected-headers",
+        "charset", "format", "delsp", "boundary", "protocol", "protected-headers", "hp-legacy-display",
     ]
 
     /// `rows` is empty if the entity is no MIME at all.
