@@ -85,14 +85,15 @@ let package = Package(
         ),
         module(
             "Inbox",
-            uses: "CCurses Contacts Index Keys Maildir Mailstore Model Octets Platform Policy Read Search Send",
+            uses:
+                "CCurses Contacts Index Keys Maildir Mailstore Model Octets Platform Policy Read Search Send Settings",
             linking: heldInRelease("ncursesw", "tinfo")),
         module(
             "Setup",
             uses:
                 "Accounts Bridge Contacts KeyBlock Keys Mail Maildir Mailstore Model Network Octets Platform Policy Read Send Settings Sync View",
             resources: recipes.map { .embedInCode("setup/\($0)") }),
-        module("Contacts", uses: "KeyBlock Keys Mail Maildir Mailstore Model Octets Platform Policy View"),
+        module("Contacts", uses: "KeyBlock Keys Mail Maildir Mailstore Model Network Octets Platform Policy View"),
         module(
             "Accounts", uses: "Keys Mail Maildir Mailstore Model Network Octets Platform Search Send Settings Sync View"
         ),
@@ -103,7 +104,9 @@ let package = Package(
             linking: heldInRelease("fuse3")),
         module(
             "Send",
-            uses: "Keys Mail Maildir Mailstore Model Network Octets Platform Policy Read Search Settings Sync View"),
+            uses:
+                "KeyBlock Keys Mail Maildir Mailstore Model Network Octets Platform Policy Read Search Settings Sync View WorkerProtocol"
+        ),
         module("Read", uses: "Keys Mail Maildir Mailstore Model Octets Platform Policy Search Settings Sync View"),
         module("Search", uses: "Index Keys Mail Maildir Mailstore Model Octets Platform Policy Settings Sync"),
         module("Mailstore", uses: "KeyBlock Keys Mail Maildir Model Octets Platform Policy Settings Sync View"),

@@ -101,7 +101,7 @@ public final class KeyImport {
         return Outcome(.updated, contact, "it has a card for post-quantum letters now")
     }
 
-    private func take(_ block: KeyBlock) throws -> Outcome {
+    func take(_ block: KeyBlock) throws -> Outcome {
         let stored = try storedContact(for: block)
         let offer = try offer(of: block, to: stored)
         if contactList[offer.key.fingerprint] != stored { contactList = try book.contactList() }

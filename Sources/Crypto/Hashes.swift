@@ -34,7 +34,7 @@ public final class SHA256 {
     }
 }
 
-/// SHA-1, which version 4 OpenPGP fingerprints are made with. Nothing else may use it.
+/// SHA-1, which version 4 OpenPGP fingerprints and the names in a Web Key Directory are made with. Nothing else may use it.
 public func openPGPFingerprintHash(_ bytes: Bytes) throws -> Bytes {
     let hasher = try SHA256(algorithm: Library.sha1)
     try hasher.update(bytes[...])

@@ -11,15 +11,16 @@ enum Help {
          m       write               r g L   reply, to all, to the list
          f       forward             ^F      forward as an attachment
          R       take up a draft     a B     add the sender's key, block the sender
-         G       fetch new mail
+         G       fetch new mail      I       answer an invitation
 
          s       save to a folder    A       archive          d   move to Trash
          F       flag                N       unread or read   u   undo
          t T     tag, by a query     ^T      untag all        D   shred, for good
-         ;       the next of s A d D F N acts on all that are tagged
+         +       lasting tags        |       pipe as an mbox  ^D  thread to Trash
+         ;       the next of s A d D F N + | acts on all that are tagged
 
          +  tagged   N  unread   r  answered   D  a draft   *  burns   !  flagged
-         verified   all of it is signed by a contact; partial, if only a part is
+         verified   a contact signed all; text-signed, not the subject; partial, part
          mismatch   signed by a contact, under a From that is not theirs
          stranger   signed by a key that is no contact's
          ordinary   sealed on arrival; nothing proves its sender
@@ -38,7 +39,8 @@ enum Help {
          r g L   reply, to all, to the list     f ^F  forward, as an attachment
          s A d   save, archive, move to Trash   D     shred, for good
          F N     flag, close as unread          a B   add or block the sender
-        R       take up a draft
+        R       take up a draft                I     answer an invitation
+         + |     lasting tags, pipe to a command
 
          Closing a burn letter asks whether to burn it, keep it or reply.
         """.lines

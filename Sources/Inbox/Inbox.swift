@@ -5,12 +5,14 @@ import Octets
 import Platform
 import Policy
 import Search
+import Settings
 
 /// The full-screen inbox: its rows, and the keys that choose among them.
 public final class Inbox {
     /// It does not wait for more unopened messages than this to make trees, unless it is asked to.
     private static let mostOpenedUnasked = 10_000
     private static let batchSize = 1024
+    static let allInboxes = "All inboxes"
 
     let ui: TerminalUI
     let mailbox: Mailbox
@@ -20,6 +22,8 @@ public final class Inbox {
     var cursor = Cursor()
     /// What `u` takes back, the latest last.
     var undoable: [[Filing.Change]] = []
+    /// `saved` is set while a saved search is open in place of a folder.
+    var saved: SavedSearch?
     private var wantsThreads = true
     /// Whether a key may have changed the mail since the last sync began.
     private var hasActed = false
@@ -33,6 +37,7 @@ public final class Inbox {
             let ui = TerminalUI(screen, idleSeconds: idleSeconds)
             let mailbox = try open(ui)
             ui.isLocked = { mailbox.isLocked }
+            ui.bindings = KeyBindings(mailbox.settings.keyBindings, complain: ui.tell)
             // The interface and the mailbox hold each other, and the mailbox has views to close.
             defer { ui.isLocked = { false } }
             try Inbox(ui, mailbox, veil: veil, consent: consent).run()
@@ -68,7 +73,7 @@ public final class Inbox {
             if try !list.complete() { try refresh() }
             while true {
                 do {
-                    let key = try ui.key()
+                    let key = ui.bindings.meaning(of: try ui.key())
                     if key == .character("q") || key == .character("x") { return }
                     try ui.attempt { try handle(key) }
                 } catch is TerminalUI.Idle { try ui.blank() }
@@ -88,7 +93,7 @@ public final class Inbox {
         case .tick:
             try mailbox.sync.check()
             if try mailbox.hasChanged() { try refresh() }
-        case .character("?"): try ui.show(Help.inbox, title: "Help")
+        case .character("?"): try ui.show(Help.inbox + ui.bindings.lines, title: "Help")
         case .enter: try list.line(at: try selectedRow()).count > 1 ? fold() : read()
         case .tab: try selectNextUnread()
         case .character("c"): try changeFolder()
@@ -109,6 +114,9 @@ public final class Inbox {
         case .control("t"): list.untagAll()
         case .character(";"): try fileTagged()
         case .character("u"): try undo()
+        case .control("d"):
+            guard list.isThreaded else { return ui.tell("o shows the conversations first") }
+            try file(list.conversation(at: try selectedRow()), by: .character("d"))
         case _ where Self.filingKeys.contains(key):
             try file(list.choice(at: try selectedRow()), by: key)
         case _ where Self.answeringKeys.contains(key):
@@ -134,7 +142,19 @@ public final class Inbox {
 
     private func search(everywhere: Bool) throws {
         guard let text = try ui.ask(everywhere ? "Search all folders: " : "Limit to: ") else { return }
-        let found = text.isEmpty ? nil : try find(text, in: everywhere ? nil : list.folder)
+        if let saved, !everywhere { return try open(saved, limit: text) }
+        let found = text.isEmpty ? nil : try find(try Query(typed: text), in: everywhere ? nil : list.folders)
+        saved = nil
+        try show(found, by: text, everywhere: everywhere)
+    }
+
+    func open(_ search: SavedSearch, limit: String = "") throws {
+        let found = try find(.all([.term(.saved(search.name)), try Query(typed: limit)]), in: nil)
+        saved = search
+        try show(found, by: limit, everywhere: true)
+    }
+
+    private func show(_ found: Set<MessagePlace>?, by text: String, everywhere: Bool) throws {
         if try mailbox.hasChanged() { try list.reload() }
         list.narrow(to: found, by: text, everywhere: everywhere)
         try arrange()
@@ -144,16 +164,14 @@ public final class Inbox {
     private func tagByQuery() throws {
         guard let text = try ui.ask("Tag: "), !text.isEmpty else { return }
         let before = list.taggedCount
-        list.tag(try find(text, in: list.search?.isEverywhere == true ? nil : list.folder))
+        list.tag(try find(try Query(typed: text), in: list.search?.isEverywhere == true ? nil : list.folders))
         if list.taggedCount == before { ui.tell("nothing more was tagged") }
     }
 
-    private func find(_ text: String, in folder: Maildir?) throws -> Set<MessagePlace> {
-        let query: Query
-        do { query = try Query(parsing: text) } catch { throw error.failure(in: text) }
+    private func find(_ query: Query, in folders: [Maildir]?, tellsGaps: Bool = true) throws -> Set<MessagePlace> {
         var found: Set<MessagePlace> = []
         let isComplete = try ui.work("searching") { progress in
-            try mailbox.find(query, in: folder, progress: progress) { found.formUnion($0) }
+            try mailbox.find(query, in: folders, tellsGaps: tellsGaps, progress: progress) { found.formUnion($0) }
         }
         if !isComplete { ui.tell("stopped: only the newest messages were searched") }
         return found
@@ -176,6 +194,10 @@ public final class Inbox {
 
     func refresh() throws {
         try keepingSelection {
+            if let saved, let limit = list.search?.text {
+                let query = Query.all([.term(.saved(saved.name)), try Query(typed: limit)])
+                list.narrow(to: try find(query, in: nil, tellsGaps: false), by: limit, everywhere: true)
+            }
             try list.reload()
             try arrange()
         }
@@ -205,12 +227,13 @@ public final class Inbox {
         let shown = loadRowsInSight()
         let body = shown.map { Row(list.line(at: $0), width: screen.width, isSelected: $0 == cursor.index) }
         let facts = [
-            list.search.map { "\(list.messageCount) with '\($0.text.safeLine)'" }
+            list.search.flatMap { $0.text.isEmpty ? nil : "\(list.messageCount) with '\($0.text.safeLine)'" }
                 ?? list.messageCount.counting("message"),
             "\(list.unreadCount) unread", list.taggedCount > 0 ? "\(list.taggedCount) tagged" : nil,
             list.isThreaded ? nil : "no threads",
         ]
-        let place = list.search?.isEverywhere == true ? "all folders" : mailbox.name(of: list.folder).text.safeLine
+        let open = list.folders.count > 1 ? Self.allInboxes : mailbox.name(of: list.folders[0]).text
+        let place = (saved?.name ?? (list.search?.isEverywhere == true ? "all folders" : open)).safeLine
         screen.draw(
             hints: "q:Quit  m:Write  r:Reply  d:Trash  s:Save  u:Undo  c:Folder  /:Search  ?:Help",
             body: body.isEmpty ? [Row(), Row(list.search == nil ? "  No mail here." : "  Nothing was found.")] : body,

@@ -1,40 +1,26 @@
+import Keys
 import Maildir
 import Mailstore
 import Model
 import Octets
+import Platform
+import Read
+import Search
 
-/// The keys for folders, and for putting mail into them.
+/// The keys that file, flag, tag and delete mail.
 extension Inbox {
-    static let filingKeys: [Key] = "sAdDFN".map(Key.character)
-
-    func changeFolder() throws {
-        guard let typed = try askForFolder("Open folder (Enter lists them): ") else { return }
-        guard !["", "?"].contains(typed) else { return try chooseFolder() }
-        try open(try mailbox.folders().existing(typed))
-    }
-
-    func chooseFolder() throws {
-        let counts = try mailbox.folderCounts()
-        guard !counts.isEmpty else { return ui.tell("there are no folders") }
-        let menu = Menu(ui, title: counts.count.counting("folder"), hints: "q:Back  Enter:Open") { _ in
-            counts.map { Row($0.line, $0.unread > 0 ? .bold : .plain) }
-        }
-        menu.cursor.place(
-            at: counts.firstIndex { $0.folder == list.folder } ?? 0, count: counts.count, page: ui.screen.bodyHeight)
-        var chosen: Maildir?
-        try menu.run { key, row in
-            chosen = key == .enter ? counts[row].folder : nil
-            return chosen == nil ? .unknown : .done
-        }
-        if let chosen { try open(chosen) }
-    }
+    static let filingKeys: [Key] = "sAdDFN+|".map(Key.character)
 
     func fileTagged() throws {
         let choice = list.taggedChoice
-        let prompt = "\(choice.entries.count) tagged: s save, A archive, d Trash, D shred, F flag, N unread"
+        let prompt =
+            "\(choice.entries.count) tagged: s save, A archive, d Trash, D shred, F flag, N unread, + tags, | pipe"
         // A key is read even with no tags, or the key and a folder's name would act on the row under the cursor.
         var key = Key.tick
-        while key == .tick { key = try ui.key(prompt: prompt) }
+        try ui.screen.takingInterrupt {
+            while key == .tick { key = ui.bindings.meaning(of: try ui.key(prompt: prompt)) }
+        }
+        guard key != .cancel else { return }
         if choice.entries.isEmpty, key == .character("s") { _ = try askForFolder("Nothing is tagged. Save to: ") }
         guard !choice.entries.isEmpty else { return ui.tell("nothing is tagged; t tags a message") }
         guard Self.filingKeys.contains(key) else { return ui.tell("\(key.name) does nothing with tagged mail") }
@@ -50,6 +36,8 @@ extension Inbox {
         case .character("A"): try move(choice) { folders.folder(for: .archive, beside: $0) }
         case .character("d"): try move(choice) { folders.folder(for: .trash, beside: $0) }
         case .character("D"): try shred(choice)
+        case .character("+"): try changeTags(of: choice)
+        case .character("|"): try pipe(choice)
         default: try toggle(key == .character("F") ? Entry.flaggedFlag : Entry.seenFlag, on: try choice.unchanged())
         }
     }
@@ -77,22 +65,45 @@ extension Inbox {
         return true
     }
 
-    private func open(_ folder: Maildir) throws {
-        list.open(folder)
-        cursor = Cursor()
-        try arrange()
+    private func changeTags(of choice: ChosenMessages) throws {
+        let names = list.tags.messages.keys.sorted()
+        let answer = try ui.ask("Tags (add, or -remove): ") { typed in
+            let start =
+                typed.split(separator: " ", omittingEmptySubsequences: false).last?.drop { "+-".contains($0) } ?? ""
+            return names.filter { $0.hasPrefix(start) }.map { typed + $0.dropFirst(start.count) }
+        }
+        guard let words = answer?.split(separator: " "), !words.isEmpty else { return }
+        try mailbox.changeTags(
+            try TagChange(words.map { $0.hasPrefix("+") || $0.hasPrefix("-") ? String($0) : "+\($0)" }), of: choice)
+        try refresh()
     }
 
-    /// Takes mutt's "=" before a name, and a name in any letter case.
-    private func askForFolder(_ question: String) throws -> String? {
-        let names = try mailbox.folders().all.map { mailbox.name(of: $0).text.safeLine }
-        let bare = { (typed: String) in typed.drop { "=+".contains($0) }.lowercased() }
-        let answer = try ui.ask(question) { typed in
-            (names.filter { $0.lowercased().hasPrefix(bare(typed)) }
-                + names.filter { $0.lowercased().contains(bare(typed)) }).distinct
+    /// The command is not confined, since its whole use is to write files, as `git am` does.
+    private func pipe(_ choice: ChosenMessages) throws {
+        guard let command = try ui.ask("Pipe plaintext to: "), !command.isEmpty else { return }
+        let mails = try choice.unchanged().map { try mailbox.read($0) }
+        for reading in mails { try reading.requireOpened() }
+        guard !mails.contains(where: \.mail.holdsEphemeralLetter) else {
+            return ui.tell("a letter that burns or expires is not piped, since the command could keep it")
         }
-        guard let answer, !names.contains(answer) else { return answer }
-        return names.first { $0.lowercased() == bare(answer) } ?? String(answer.drop { "=+".contains($0) })
+        let encrypted = mails.count { $0.mail.readable.contains(where: \.provenance.isEncrypted) }
+        guard
+            try encrypted == 0
+                || ui.agrees("\(encrypted.counting("message")) came encrypted. Let the command write it to a disk?")
+        else { return }
+        let mbox = try Spool.holding { output in
+            for reading in mails.sorted(by: { $0.mail.placeInSeries < $1.mail.placeInSeries }) {
+                try reading.writeAsMbox(to: output)
+            }
+        }
+        let status = try ui.lendingTerminal {
+            let status = try ThisProcess.leavingTerminalSignals {
+                try Subprocess.feed(Subprocess.shell(command), environment: Environment.all, input: mbox)
+            }
+            _ = try Terminal()?.ask("mayfly: press Enter to go back ")
+            return status ?? 0
+        }
+        ui.tell(status == 0 ? "piped \(mails.count.counting("message"))" : "the command ended with status \(status)")
     }
 
     /// Returns a destination for each folder that the messages are in, since a name means another folder in each

@@ -75,6 +75,7 @@ extension Inbox {
         switch key {
         case _ where Self.answeringKeys.contains(key): try answer(reading, by: key)
         case .character("D"): return try shred(choice)
+        case .character("+"), .character("|"): try file(choice, by: key)
         case .character("F"):
             try file(choice, by: key)
             ui.tell(list.entry(at: cursor.index).hasFlag(Entry.flaggedFlag) ? "flagged" : "no longer flagged")

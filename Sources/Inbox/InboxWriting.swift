@@ -1,15 +1,23 @@
 import Maildir
+import Model
 import Octets
+import Platform
 import Policy
 import Read
+import Search
 import Send
 
 /// The keys that write mail.
 extension Inbox {
-    static let answeringKeys: [Key] = "rgLf".map(Key.character) + [.control("f")]
+    static let answeringKeys: [Key] = "rgLfI".map(Key.character) + [.control("f")]
 
     func write() throws {
-        guard var composition = try addressed(try mailbox.writer.compose(in: list.folder), question: "To: ") else {
+        guard
+            var composition = try addressed(
+                try mailbox.writer.compose(
+                    in: list.folders.count > 1 || saved != nil
+                        ? (try? selectedRow()).map { list.entry(at: $0).folder } : list.folders[0]), question: "To: ")
+        else {
             return
         }
         guard let subject = try ui.ask("Subject: ") else { return }
@@ -17,16 +25,36 @@ extension Inbox {
         try send(composition)
     }
 
-    /// The draft that the cursor is on, or else the newest.
+    /// Takes up the draft that the cursor is on, or else asks which.
     func resume() throws {
-        let selected = (try? selectedRow()).map(list.entry)
-        let draft = selected.flatMap { $0.hasFlag(Entry.draftFlag) ? $0.path : nil }
-        try send(try mailbox.writer.resume(draft))
+        var draft = (try? selectedRow()).map(list.entry).flatMap { $0.hasFlag(Entry.draftFlag) ? $0 : nil }
+        if draft == nil, case let drafts = try mailbox.drafts(), drafts.count > 1 {
+            let rows = drafts.map {
+                Row(" \(Clock.minute($0.metadata.date))  \($0.shortTo.fitted(to: 22))  \($0.metadata.subject)")
+            }
+            guard let row = try ui.pick(among: rows, title: drafts.count.counting("draft")) else { return }
+            draft = drafts[row].entry
+        }
+        try send(try mailbox.writer.resume(draft?.path))
+    }
+
+    private func answerInvitation(_ reading: Reading) throws {
+        let organizer = try mailbox.writer.composeAnswer(.accept, toInvitationIn: reading).values("to").joined()
+        let letter = try ui.answer(
+            "Answer \(organizer): accept, tentative or decline?", choices: "[a/t/d]", among: "atd")
+        guard let answer = InvitationAnswer.allCases.first(where: { $0.rawValue.first == letter }) else { return }
+        guard
+            try mailbox.writer.send(try mailbox.writer.composeAnswer(answer, toInvitationIn: reading), edits: false)
+                == .sent
+        else { return }
+        try reading.markReplied()
+        ui.tell("sent")
     }
 
     /// - Parameter key: one of `answeringKeys`.
     func answer(_ reading: Reading, by key: Key) throws {
         try reading.requireAnythingToShow()
+        guard key != .character("I") else { return try answerInvitation(reading) }
         let audiences: [(key: Key, audience: Answering.Audience)] = [
             (.character("r"), .sender), (.character("g"), .all), (.character("L"), .list),
         ]

@@ -1,7 +1,7 @@
 internal import CCurses
 import Octets
 
-enum Key: Equatable {
+enum Key: Hashable {
     case character(Character)
     /// A control key, with its letter in lower case.
     case control(Character)
@@ -20,7 +20,7 @@ enum Key: Equatable {
 
     init(character code: UInt32) {
         let keys: [UInt32: Key] = [
-            10: .enter, 13: .enter, 9: .tab, 8: .backspace, 127: .backspace, 7: .cancel, 27: .cancel,
+            10: .enter, 13: .enter, 9: .tab, 8: .backspace, 127: .backspace, 3: .cancel, 7: .cancel, 27: .cancel,
         ]
         let isControl = (1...26).contains(code)
         let scalar = Unicode.Scalar(isControl ? code + 0x60 : code).flatMap { $0.isUnsafeToShow ? nil : Character($0) }

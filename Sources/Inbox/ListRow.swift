@@ -18,12 +18,13 @@ extension Row {
             line.entry.hasFlag(Entry.flaggedFlag) ? "!" : " ",
         ]
         let start = "\(marks.joined()) \(Self.date(metadata.date, isWide: width >= 120))  "
-        let status = metadata.status.listed.fitted(to: 9)
+        let status = summary.listedStatus.fitted(to: max(9, summary.listedStatus.count))
         let isWide = width >= 160
         let name =
             line.isOwn ? "To \(isWide ? metadata.to : summary.shortTo)" : isWide ? metadata.from : metadata.shortFrom
-        let sender = " \(name.fitted(to: isWide ? 44 : max(width / 4 - 2, 8)))  "
-        let folder = line.folder.map { " \($0.text.safeLine.suffix(max(width / 8, 4)))" } ?? ""
+        let sender = " \(name.fitted(to: (isWide ? 44 : max(width / 4 - 2, 8)) + 9 - status.count))  "
+        let tags = String(line.tags.map { " +\($0)" }.joined().prefix(width / 5))
+        let folder = tags + (line.folder.map { " \($0.text.safeLine.suffix(max(width / 8, 4)))" } ?? "")
         let branch = line.count > 1 ? "(\(line.count)) " : line.branch
         let room = width - [start, status, sender, branch, folder].map(\.cellWidth).reduce(0, +)
 

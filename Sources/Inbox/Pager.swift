@@ -57,7 +57,7 @@ public final class Pager {
             draw(hints: hints, message: $0)
         } during: {
             while true {
-                let key = try ui.key()
+                let key = ui.bindings.meaning(of: try ui.key())
                 if [.character("q"), .character("i"), .cancel].contains(key) { return nil }
                 if commands.contains(key) { return key }
                 try ui.attempt { try handle(key) }

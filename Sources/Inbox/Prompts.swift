@@ -7,6 +7,10 @@ extension TerminalUI {
 
     /// Returns nil if cancelled.
     func ask(_ question: String, preset: String = "", completer: LineEditor.Completer = { _ in [] }) throws -> String? {
+        try screen.takingInterrupt { try readLine(question, preset: preset, completer: completer) }
+    }
+
+    private func readLine(_ question: String, preset: String, completer: LineEditor.Completer) throws -> String? {
         var line = LineEditor(preset, history: answers[question, default: []])
         var remark = pendingNotes.safeLine.wrapped(to: screen.width).filter { !$0.isEmpty }.map { Row($0, .bold) }
         defer { (screen.caret, screen.suggestions) = (nil, []) }

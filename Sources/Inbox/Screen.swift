@@ -18,6 +18,7 @@ final class Screen {
     var suggestions: [Row] = []
     /// The column of the cursor in the last row, while text is being typed there.
     var caret: Int?
+    private var takesInterrupt = false
 
     static func run<Result>(on terminal: Terminal, _ body: (Screen) throws -> Result) throws -> Result {
         try terminal.restoring(with: reset) {
@@ -103,6 +104,19 @@ final class Screen {
         case KEY_CODE_YES: return Key(functionKey: Int32(code))
         default: return Key(character: code)
         }
+    }
+
+    /// Has Ctrl-C come as a key, so that it cancels a question and not the program.
+    func takingInterrupt<Result>(_ body: () throws -> Result) rethrows -> Result {
+        guard !takesInterrupt else { return try body() }
+        takesInterrupt = true
+        raw()
+        defer {
+            takesInterrupt = false
+            noraw()
+            cbreak()
+        }
+        return try body()
     }
 
     /// Keys typed before a question must not answer it.

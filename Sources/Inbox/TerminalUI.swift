@@ -16,6 +16,7 @@ final class TerminalUI: UserInterface, @unchecked Sendable {
     var redraw: (String) -> Void = { _ in }
     /// What was typed at each prompt before.
     var answers: [String: [String]] = [:]
+    var bindings = KeyBindings()
 
     private let lock = Lock()
     private var notes: [String] = []
@@ -34,15 +35,21 @@ final class TerminalUI: UserInterface, @unchecked Sendable {
 
     func tellUnbound(_ key: Key) { tell("\(key.name) does nothing here; ? lists the keys") }
 
-    func agrees(_ question: String) throws -> Bool {
-        let prompt = "\(question.safeLine) [y/N]"
-        guard prompt.cellWidth > screen.width else { return try choose(prompt, among: "yn", default: "n") == "y" }
+    func agrees(_ question: String) throws -> Bool { try answer(question, choices: "[y/N]", among: "yn") == "y" }
+
+    func agreement(_ question: String) throws -> Agreement {
+        Agreement(answer: try answer(question, choices: Agreement.choices, among: "yna").map(String.init))
+    }
+
+    func answer(_ question: String, choices: String, among letters: String) throws -> Character? {
+        let prompt = "\(question.safeLine) \(choices)"
+        guard prompt.cellWidth > screen.width else { return try choose(prompt, among: letters, default: "n") }
         // Nobody must agree to the part of a question that did not fit.
         return try showing { [screen] in
             let rows = question.safeLine.wrapped(to: screen.width).map { Row($0, .bold) }
-            screen.draw(hints: "y:Yes  n:No", body: [Row()] + rows, status: "mayfly asks", message: $0)
+            screen.draw(hints: "Esc:Cancel", body: [Row()] + rows, status: "mayfly asks", message: $0)
         } during: {
-            try choose("[y/N]", among: "yn", default: "n") == "y"
+            try choose(choices, among: letters, default: "n")
         }
     }
 
@@ -66,13 +73,15 @@ final class TerminalUI: UserInterface, @unchecked Sendable {
     /// Returns nil if cancelled.
     func choose(_ question: String, among choices: String, default preset: Character) throws -> Character? {
         screen.discardTypeahead()
-        while true {
-            switch try key(prompt: question) {
-            case .enter: return preset
-            case .cancel: return nil
-            case .character(let typed):
-                if let choice = choices.first(where: { String($0) == typed.lowercased() }) { return choice }
-            default: continue
+        return try screen.takingInterrupt {
+            while true {
+                switch try key(prompt: question) {
+                case .enter: return preset
+                case .cancel: return nil
+                case .character(let typed):
+                    if let choice = choices.first(where: { String($0) == typed.lowercased() }) { return choice }
+                default: continue
+                }
             }
         }
     }
@@ -101,6 +110,18 @@ final class TerminalUI: UserInterface, @unchecked Sendable {
         try menu.run { key, _ in
             if case .character(let typed) = key { chosen = choices.first { $0.hasPrefix(typed.lowercased()) } }
             if key == .enter || key == .character("y") { chosen = choices.first }
+            return chosen == nil ? .unknown : .done
+        }
+        return chosen
+    }
+
+    /// Returns the row on which the user presses Enter, or nil if they go back.
+    func pick(among rows: [Row], title: String, start: Int = 0) throws -> Int? {
+        let menu = Menu(self, title: title, hints: "q:Back  Enter:Open") { _ in rows }
+        menu.cursor.place(at: start, count: rows.count, page: screen.bodyHeight)
+        var chosen: Int?
+        try menu.run { key, row in
+            chosen = key == .enter ? row : nil
             return chosen == nil ? .unknown : .done
         }
         return chosen

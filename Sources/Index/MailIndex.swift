@@ -48,7 +48,7 @@ public final class MailIndex {
         "CREATE INDEX by_state ON files (state) WHERE state != 2",
         "CREATE INDEX by_unread ON files (unread) WHERE unread",
         "CREATE INDEX by_flagged ON files (flagged) WHERE flagged",
-        "CREATE INDEX by_own ON files (own) WHERE own NOT NULL",
+        "CREATE INDEX by_own ON files (own)",
         "CREATE INDEX by_alias ON files (alias) WHERE alias NOT NULL",
         "CREATE TABLE texts (id INTEGER PRIMARY KEY, text BLOB NOT NULL, also_found_by BLOB)",
         // The rows that have a token which their text may lack.

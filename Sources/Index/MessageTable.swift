@@ -8,6 +8,10 @@ public struct ListedFile: Sendable {
     public let entry: Entry
 }
 
+extension ListedFile {
+    public init(_ entry: Entry) { self.init(id: nil, entry: entry) }
+}
+
 /// This table has as little of every file as sorting and threading need. It is packed, since fresh memory is most of
 /// what it costs. Messages go by their places in it, which never change.
 public struct MessageTable: Sendable {

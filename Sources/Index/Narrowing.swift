@@ -14,6 +14,7 @@ extension MailIndex {
 
     /// Past this many words that hold a piece, reading every text is as quick as looking up each.
     private static let mostWords = 4096
+    private static let mostNames = 20_000
     /// More of a long word's trigrams, or of a phrase's words, rule out hardly anything more.
     private static let mostGrams = 8
     private static let mostPieces = 8
@@ -49,6 +50,14 @@ extension MailIndex {
         let ids = parts.filter { $0.value.folder.name(in: maildir) == folder }.keys
         return Set(
             try guarded { try ids.flatMap { try numbers("SELECT id FROM files WHERE part = ?", [.integer($0)]) } })
+    }
+
+    /// Returns the rows with these hashes of a Message-ID, and those that have none. With very many, nearly every page
+    /// would be read anyway.
+    public func candidates(named names: [Int]) throws -> Set<Int>? {
+        guard names.count <= Self.mostNames else { return nil }
+        let query = "SELECT id FROM files WHERE own IS ?"
+        return Set(try guarded { try (names.map { .integer($0) } + [.null]).flatMap { try numbers(query, [$0]) } })
     }
 
     public func unread() throws -> Set<Int> { Set(try guarded { try numbers("SELECT id FROM files WHERE unread") }) }

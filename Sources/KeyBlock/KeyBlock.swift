@@ -93,6 +93,21 @@ public struct KeyBlock: Sendable {
         KeyBlock(packets: Array(keys.first ?? []) + (try fingerprint.flatMap(key) ?? []))
     }
 
+    /// Returns the key with no picture, and no user ID but those of this address. Nil if it has none of those.
+    public func keeping(address: String) -> KeyBlock? {
+        let wanted = address.lowercased()
+        var isKept = true
+        let kept = packets.filter { packet in
+            guard packet.startsComponent else { return isKept }
+            let userID = packet.tag == Packet.Tag.userID ? packet.body.text.lowercased().trimmed : ""
+            isKept =
+                packet.isPublicKey || userID == wanted
+                || (userID.hasSuffix("<\(wanted)>") && userID.count { $0 == "<" } == 1)
+            return isKept
+        }
+        return kept.contains { $0.tag == Packet.Tag.userID } ? KeyBlock(packets: kept) : nil
+    }
+
     /// With the checksum, without which GnuPG 2.2 misreads some lengths.
     public func armored() throws -> String {
         let bytes = bytes

@@ -75,6 +75,11 @@ public struct Packet: Hashable, Sendable {
         return startsEncryptedMessage(message) && (try? Packet(reading: &reader))?.version == 6
     }
 
+    /// The name of a version 4 signature's hash (RFC 9580 9.5).
+    public var hashName: String? {
+        body.dropFirst(3).first.flatMap { [2: "sha1", 8: "sha256", 9: "sha384", 10: "sha512", 11: "sha224"][$0] }
+    }
+
     package var isPublicKey: Bool { tag == Tag.publicKey || tag == Tag.publicSubkey }
 
     /// The version of a key or a signature.

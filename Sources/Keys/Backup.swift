@@ -14,8 +14,10 @@ public struct Backup {
     let identity: Identity
     public let contacts: [Contact]
     public let groups: [Group]
+    let tags: Tags
 
-    init(identity: Identity, contacts: [Contact], groups: [Group] = []) {
+    init(identity: Identity, contacts: [Contact], groups: [Group] = [], tags: Tags = Tags()) {
+        self.tags = tags
         self.identity = identity
         self.contacts = contacts
         self.groups = groups
@@ -32,7 +34,8 @@ public struct Backup {
     }
 
     func sealed(passphrase: Secret) throws -> Bytes {
-        let header = Self.magic + [UInt8(identity.version)] + Clock.now.bigEndianBytes
+        let version = tags.messages.isEmpty ? identity.version : FormatVersion.backup
+        let header = Self.magic + [UInt8(version)] + Clock.now.bigEndianBytes
         return header + (try PassphraseBox(try encoded(), passphrase: passphrase, label: header).bytes)
     }
 
@@ -63,6 +66,9 @@ public struct Backup {
         var rest = Bytes()
         rest.append(list: contacts) { $0.append(field: $1.encoded) }
         rest.append(list: groups) { $0.append(field: $1.encoded) }
+        if !tags.messages.isEmpty {
+            rest.append(list: Array(tags.messages)) { $0 += TagStore.encode($1.key, $1.value) }
+        }
         return try Secret(UInt32(keys.count).bigEndianBytes, keys, rest)
     }
 
@@ -73,8 +79,11 @@ public struct Backup {
         }
         var reader = SecretReader(contents)
         identity = try Identity(decoding: try reader.secret(Int(try reader.number(UInt32.self))))
-        (contacts, groups) = try reader.rest().decoded {
-            (try $0.list { try framed(Contact.init, &$0) }, try $0.list { try framed(Group.init, &$0) })
+        (contacts, groups, tags) = try reader.rest().decoded {
+            (
+                try $0.list { try framed(Contact.init, &$0) }, try $0.list { try framed(Group.init, &$0) },
+                Tags(Dictionary(try $0.isAtEnd ? [] : $0.list(TagStore.decode)) { first, _ in first })
+            )
         }
     }
 }

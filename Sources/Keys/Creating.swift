@@ -40,8 +40,10 @@ extension Vault {
         let (id, master) = (try Bytes.random(LockedVault.idSize), try Secret.random())
         let box = try PassphraseBox(master, passphrase: passphrase, label: id)
         var identity = contents.identity
+        var laterTags = Tags()
         if case .backup(let restoration) = origin {
             identity = restoration.replaced?.identity(restoring: contents) ?? identity
+            laterTags = (try? restoration.replaced?.tags.all()) ?? laterTags
         }
         try Files.makeFolder(locations.data)
         try locations.makeStateFolder()
@@ -65,6 +67,7 @@ extension Vault {
                 let records = SealedRecords(vault: database, keys: keys)
                 try save(identity, in: records)
                 try fill(records, with: contents, from: origin)
+                for tags in [contents.tags, laterTags] { try TagStore(records: records).change(adding: tags) }
                 return old
             }
         }

@@ -12,6 +12,9 @@ public final class Digest: ByteSink {
 
     public static func of(_ bytes: Bytes) throws -> Bytes { try SHA256.hash(bytes) }
 
+    /// The hash that a Web Key Directory names a mailbox by.
+    public static func forKeyDirectory(_ bytes: Bytes) throws -> Bytes { try openPGPFingerprintHash(bytes) }
+
     public func write(_ chunk: Chunk) throws { try hasher.update(chunk) }
     public func finish() throws -> Bytes { try hasher.finish() }
 }

@@ -53,21 +53,52 @@ public struct PGPKeys: Sendable {
         try reading.use(with: try signers(of: signature).map(\.key.block)) { try $0.verify(text + [ASCII.lineFeed]) }
     }
 
-    /// Armored, and to no subkey but those in the plan.
-    /// - Parameter hidden: the fingerprints of the contacts whose key IDs the ciphertext leaves out.
+    /// Writes the mail armored, and encrypted to no subkey but those in the plan and the signer's own.
+    /// - Parameters:
+    ///   - hidden: the fingerprints of the contacts whose key IDs the ciphertext leaves out.
+    ///   - signer: a key of the user's own GnuPG, in place of the vault's.
     public func signAndEncrypt(
-        _ mail: any ByteSource, to keys: [Recipient.Key], hidden: Set<String>, output: any ByteSink
+        _ mail: any ByteSource, to keys: [Recipient.Key], hidden: Set<String>, signer: CheckedKey? = nil,
+        output: any ByteSink
     ) throws {
-        let blocks = try keys.map { key in
-            let isPrimary = key.subkey.fingerprint == key.contact.fingerprint
-            return try KeyBlock(key.contact.key.block).keeping(subkey: isPrimary ? nil : key.subkey.fingerprint).bytes
+        let own = signer.flatMap { key in key.pgpSubkey(at: Clock.now).map { (key: key, subkey: $0) } }
+        let readers = (keys.map { (key: $0.contact.key, subkey: $0.subkey) } + (own.map { [$0] } ?? [])).distinct(
+            by: \.key.fingerprint)
+        let blocks = try readers.map { key, subkey in
+            try KeyBlock(key.block).keeping(subkey: subkey.fingerprint == key.fingerprint ? nil : subkey.fingerprint)
+                .bytes
         }
-        let subkeys = keys.map {
-            GnuPG.Subkey(fingerprint: $0.subkey.fingerprint, isHidden: hidden.contains($0.contact.fingerprint))
+        let subkeys = readers.map {
+            GnuPG.Subkey(fingerprint: $1.fingerprint, isHidden: hidden.contains($0.fingerprint))
         }
-        try sending.use(with: blocks, secrets: true) {
-            try $0.signAndEncrypt(mail, to: subkeys, signer: addressBook.ownFingerprint, output: output)
+        let signed = try signer.map { key in
+            try Spool.holding { try UserKeyring.sign(mail, by: key.fingerprint, isDetached: false, to: $0) }
         }
+        try sending.use(with: blocks, secrets: signed == nil) {
+            try $0.signAndEncrypt(
+                signed?.source() ?? mail, to: subkeys, signer: signed == nil ? addressBook.ownFingerprint : nil,
+                output: output)
+        }
+    }
+
+    /// Returns an armored, detached signature.
+    public func signature(of text: any ByteSource, signer: CheckedKey?) throws -> Bytes {
+        let output = Buffer()
+        if let signer {
+            try UserKeyring.sign(text, by: signer.fingerprint, isDetached: true, to: output)
+        } else {
+            try sending.use(secrets: true) { try $0.sign(text, signer: addressBook.ownFingerprint, output: output) }
+        }
+        return output.bytes
+    }
+
+    /// Returns the public keys in the user's own GnuPG that a fingerprint or an "<address>" names.
+    public static func userKeys(named name: String) throws -> [KeyBlock] {
+        KeyBlock.split(try UserKeyring.publicKeys(named: name)).compactMap { try? $0.get() }
+    }
+
+    public static func userSigningKey(for address: String) throws -> String? {
+        try UserKeyring.signingKey(for: address)
     }
 
     /// The contacts whom a signature names as its makers. Nothing has been checked.

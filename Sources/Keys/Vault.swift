@@ -52,6 +52,7 @@ public final class Vault: Sendable {
         if recordKeys.previous != nil { try? finishPassphraseChange() }
     }
 
+    public var tags: TagStore { TagStore(records: records) }
     public var tickets: TicketState { TicketState(state: state, cards: cards) }
 
     /// Keeps the vault unlocked for other commands.
@@ -77,7 +78,7 @@ public final class Vault: Sendable {
         let (contents, changes) = try records.reading {
             let contents = Backup(
                 identity: try Self.identity(in: records), contacts: try addressBook.allContacts(),
-                groups: try addressBook.allGroups())
+                groups: try addressBook.allGroups(), tags: try tags.all())
             return (contents, try addressBook.changeCount())
         }
         try store(try contents.sealed(passphrase: try passphrase()))

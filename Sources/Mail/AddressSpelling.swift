@@ -1,5 +1,18 @@
+import Model
 import Octets
 import WorkerProtocol
+
+extension Address {
+    /// Returns a domain or an address as a header spells it (IDNA), or nil if that is no different.
+    public static func withASCIIDomain(_ text: String) -> String? {
+        let domain = text.utf8.split(separator: UInt8(ascii: "@")).last.map { $0.text } ?? ""
+        guard !domain.allSatisfy(\.isASCII), let address = AddressSpelling.canonical("a@\(domain)".chunk) else {
+            return nil
+        }
+        let spelled = text.utf8.dropLast(domain.utf8.count).text + address.dropFirst(2)
+        return spelled == text ? nil : spelled
+    }
+}
 
 /// The one spelling of a mailbox, so that no other spelling of a contact's address passes for a stranger's.
 enum AddressSpelling {

@@ -18,7 +18,8 @@ public enum Composer {
     /// - Parameter fields: names and values as typed, in any script. Empty ones are left out, and
     ///   a missing Date or Message-ID is added.
     public static func write(
-        fields: [(name: String, value: String)], text: Blob, attachments: [OutgoingAttachment], to output: any ByteSink
+        fields: [(name: String, value: String)], text: Blob, attachments: [OutgoingAttachment],
+        isForSigning: Bool = false, to output: any ByteSink
     ) throws {
         let parser = Parser()
         let made = [("Date", OuterHeader.date(Clock.now)), ("Message-ID", try OuterHeader.freshMessageID())]
@@ -27,10 +28,12 @@ public enum Composer {
             try output.write(try field(name, value.safeLine, by: parser))
         }
         try output.write("MIME-Version: 1.0\n")
-        guard !attachments.isEmpty else { return try write(text: text, by: parser, to: output) }
+        guard !attachments.isEmpty else {
+            return try write(text: text, isForSigning: isForSigning, by: parser, to: output)
+        }
         let boundary = "=_\(try Bytes.random(12).hex)"
         try output.write("Content-Type: multipart/mixed; boundary=\"\(boundary)\"\n\n--\(boundary)\n")
-        try write(text: text, by: parser, to: output)
+        try write(text: text, isForSigning: isForSigning, by: parser, to: output)
         for attachment in attachments {
             try output.write("\n--\(boundary)\n")
             try attachment.write(by: parser, to: output)
@@ -53,8 +56,8 @@ public enum Composer {
         return try parser.make("the header", Requests.encodedField, NamedBytes(name: name, bytes: value.bytes))
     }
 
-    private static func write(text: Blob, by parser: Parser, to output: any ByteSink) throws {
-        guard text.count <= longestReadableText else {
+    private static func write(text: Blob, isForSigning: Bool, by parser: Parser, to output: any ByteSink) throws {
+        guard text.count <= longestReadableText, try !isForSigning || !PGPMIME.isFragile(text) else {
             try output.write("Content-Type: \(textType)\nContent-Transfer-Encoding: base64\n\n")
             return try writeBase64(text, to: output)
         }

@@ -8,13 +8,7 @@ public enum MailLink {
     /// The address of the first in a text, such as a List-Post field. What follows a ? is left out.
     public static func first(in text: Bytes) -> AddressEntry? {
         guard let start = text.map(\.lowercased)[...].find(scheme.bytes) else { return nil }
-        var rest = text[(start + scheme.utf8.count)...].prefix { !"?>".utf8.contains($0) }.filter { !$0.isSpace }[...]
-        var address = Bytes()
-        while let byte = rest.popFirst() {
-            let escaped = byte == UInt8(ascii: "%") ? Bytes(hex: rest.prefix(2).text)?.first : nil
-            address.append(escaped ?? byte)
-            if escaped != nil { rest = rest.dropFirst(2) }
-        }
-        return AddressEntry.received(address).first { $0.mailbox != nil }
+        let address = text[(start + scheme.utf8.count)...].prefix { !"?>".utf8.contains($0) }.filter { !$0.isSpace }
+        return AddressEntry.received(address[...].percentDecoded).first { $0.mailbox != nil }
     }
 }

@@ -28,7 +28,9 @@ public struct OutgoingAttachment {
         let guess = made.value("content-type")?.prefix { $0 != UInt8(ascii: ";") }.trimmed.lowercasedASCII
         let type = try sendable(mediaType ?? guess ?? "")
         let label = type.hasPrefix("text/") ? "; charset=\(try charset.flatMap(Self.token) ?? foundCharset())" : ""
-        try output.write("Content-Type: \(type)\(label)\n".bytes + made.fields("content-disposition").flatMap(\.raw))
+        let method = try type == "text/calendar" ? calendarMethod().map { "; method=\($0)" } : nil
+        try output.write(
+            "Content-Type: \(type)\(label)\(method ?? "")\n".bytes + made.fields("content-disposition").flatMap(\.raw))
         guard type == Self.messageType else {
             try output.write("Content-Transfer-Encoding: base64\n\n")
             return try Composer.writeBase64(contents, to: output)
@@ -43,6 +45,12 @@ public struct OutgoingAttachment {
         guard halves.count == 2, !halves.contains(nil) else { return Self.unknownType }
         if type == Self.messageType { return try travelsAsItIs() ? type : Self.unknownType }
         return halves[0] == "message" || halves[0] == "multipart" ? Self.unknownType : type
+    }
+
+    /// Calendar programs act on a part only if its header repeats this (RFC 6047 2.4).
+    private func calendarMethod() throws -> String? {
+        let line = try contents.prefix(4096).lines.first { $0.starts(with: "METHOD:".utf8) }
+        return line.flatMap { Self.token($0.dropFirst("METHOD:".utf8.count).trimmed.text) }
     }
 
     private func travelsAsItIs() throws -> Bool {

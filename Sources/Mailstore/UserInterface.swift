@@ -8,6 +8,8 @@ public protocol UserInterface: AnyObject, Sendable {
     func tell(_ note: String)
     /// Returns false if they decline, or are not there to ask and have not agreed beforehand.
     func agrees(_ question: String) throws -> Bool
+    /// Asks a question that may be answered for good.
+    func agreement(_ question: String) throws -> Agreement
     /// Shows `lines`, and takes one of these words, of which Enter gives the first. Nil if nobody answers.
     func choose(among choices: [String], about lines: [String]) throws -> String?
     /// Returns nil if nobody answers.
@@ -18,6 +20,7 @@ public protocol UserInterface: AnyObject, Sendable {
 
 extension UserInterface {
     public func choose(among choices: [String], about lines: [String]) throws -> String? { nil }
+    public func agreement(_ question: String) throws -> Agreement { try agrees(question) ? .once : .refused }
     public func askForPath(_ prompt: String) throws -> String? { nil }
     public func lendingTerminal<Result>(_ body: () throws -> Result) rethrows -> Result { try body() }
 
@@ -25,6 +28,16 @@ extension UserInterface {
         guard try !agrees(question) else { return }
         let hint = isPresent ? "answer y to go ahead" : "run it on a terminal, or add --yes"
         throw Failure(.usage, "not confirmed, so nothing was changed: \(question)", hint: hint)
+    }
+}
+
+public enum Agreement {
+    case refused, once, always
+
+    public static let choices: String = "[y/N/always]"
+
+    public init(answer: String?) {
+        self = ["y": .once, "yes": .once, "a": .always, "always": .always][answer?.lowercased() ?? ""] ?? .refused
     }
 }
 

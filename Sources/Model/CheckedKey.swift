@@ -64,6 +64,13 @@ public struct CheckedKey: Equatable, Sendable {
         return candidates.reversed().max { $0.created < $1.created }.flatMap { $0.readsEnvelopes ? $0 : nil }
     }
 
+    /// Chooses as GnuPG does: the newest subkey that can encrypt, or else the primary key.
+    public func pgpSubkey(at now: Seconds) -> Part? {
+        let isUsable = { (part: Part) in part.canEncrypt && part.isValid(at: now) }
+        return subkeys.filter(isUsable).reversed().max { $0.created < $1.created }
+            ?? (isUsable(primary) ? primary : nil)
+    }
+
     /// Whether its owner reads envelopes, or did while the key was usable.
     public func readsEnvelopes(at now: Seconds) -> Bool {
         envelopeSubkey(at: now) != nil || (obstacle(at: now) != nil && subkeys.contains(where: \.readsEnvelopes))

@@ -15,6 +15,9 @@ public indirect enum Query: Equatable, Sendable {
         case date(Range<Seconds>)
         case folder(FolderName)
         case account(String)
+        case tag(String)
+        /// The name of a saved search, until `Query.resolved` puts its query there.
+        case saved(String)
         case thread(ThreadID)
         /// A maildir flag, by its letter.
         case flag(Character)
@@ -28,9 +31,13 @@ public indirect enum Query: Equatable, Sendable {
         /// `field` is nil for anywhere.
         public let field: Field?
 
-        public init(_ text: String, in field: Field? = nil) {
+        /// Whether no letter or digit may stand right before or after it.
+        public let isWhole: Bool
+
+        public init(_ text: String, in field: Field? = nil, isWhole: Bool = false) {
             self.text = text
             self.field = field
+            self.isWhole = isWhole
         }
     }
 
@@ -65,6 +72,15 @@ public indirect enum Query: Equatable, Sendable {
         }
     }
 
+    public func replacingTerms(by replacement: (Term) throws -> Query) rethrows -> Query {
+        switch self {
+        case .term(let term): try replacement(term)
+        case .all(let queries): .all(try queries.map { try $0.replacingTerms(by: replacement) })
+        case .any(let queries): .any(try queries.map { try $0.replacingTerms(by: replacement) })
+        case .not(let query): .not(try query.replacingTerms(by: replacement))
+        }
+    }
+
     /// Returns nil if that depends on a term for which `test` gives nil.
     public func holds(_ test: (Term) -> Bool?) -> Bool? {
         switch self {
@@ -89,3 +105,11 @@ public indirect enum Query: Equatable, Sendable {
 
 /// What a listing is sorted by, newest first. Scripts rely on these words.
 public enum Order: String, Sendable { case arrival, date }
+
+/// A query that the settings give a name.
+public struct SavedSearch: Equatable, Sendable {
+    public let name: String
+    public let query: String
+
+    public init(name: String, query: String) { (self.name, self.query) = (name, query) }
+}

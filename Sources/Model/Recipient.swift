@@ -7,7 +7,11 @@ public struct Recipient: Equatable, Sendable {
         /// `readsLetters` is false for those who are reached through PGP/MIME.
         public let readsLetters: Bool
 
-        public init(contact: Contact, subkey: CheckedKey.Part, readsLetters: Bool) {
+        /// Whether it is the user's own.
+        public let isOwn: Bool
+
+        public init(contact: Contact, subkey: CheckedKey.Part, readsLetters: Bool, isOwn: Bool = false) {
+            self.isOwn = isOwn
             self.contact = contact
             self.subkey = subkey
             self.readsLetters = readsLetters

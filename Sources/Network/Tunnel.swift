@@ -16,18 +16,23 @@ final class Tunnel: ByteSource, ByteSink {
     var patienceSeconds: Int
 
     /// On an unusual port it tries both ways into TLS. Neither says a word of ours in the clear.
-    init(to server: Server, _ role: Server.Role, of account: ProviderAccount) throws {
+    convenience init(to server: Server, _ role: Server.Role, of account: ProviderAccount) throws {
+        try self.init(to: server, role, authorityFile: account.authorityFile, seconds: account.timeoutSeconds)
+    }
+
+    /// - Parameter role: nil for a protocol that has no STARTTLS.
+    init(to server: Server, _ role: Server.Role?, authorityFile: String?, seconds: Int) throws {
         self.server = server
-        patienceSeconds = account.timeoutSeconds
+        patienceSeconds = seconds
         func connect(_ start: NetworkRequest.Start) throws -> (Worker, NetworkReply) {
             let request = NetworkRequest.connect(
-                host: server.host, port: server.port, start, authorityFile: account.authorityFile)
-            return try Self.ask(request, reading: account.authorityFile, seconds: account.timeoutSeconds)
+                host: server.host, port: server.port, start, authorityFile: authorityFile)
+            return try Self.ask(request, reading: authorityFile, seconds: seconds)
         }
         let startTLS: NetworkRequest.Start = role == .imap ? .imapSTARTTLS : .smtpSTARTTLS
-        var start = Self.startTLSPorts.contains(server.port) ? startTLS : .tls
+        var start = role != nil && Self.startTLSPorts.contains(server.port) ? startTLS : .tls
         var (worker, reply) = try connect(start)
-        if reply.outcome == .noTLS, start == .tls, !Self.tlsPorts.contains(server.port) {
+        if reply.outcome == .noTLS, start == .tls, role != nil, !Self.tlsPorts.contains(server.port) {
             start = startTLS
             (worker, reply) = try connect(start)
         }
@@ -66,6 +71,18 @@ final class Tunnel: ByteSource, ByteSink {
 
     /// The result is never nil: no protocol here ends by hanging up.
     func next() throws -> Chunk? { try patiently { try worker.channel.receive(limit: streamChunkSize)[...] } }
+
+    /// Returns all that the server says before it hangs up, or nil if that takes too long or is too much.
+    func readToEnd(limit: Int) -> Bytes? {
+        worker.channel.deadline = Clock.uptimeMilliseconds + patienceSeconds * 1000
+        var all = Bytes()
+        while all.count <= limit {
+            do { all += try worker.channel.receive(limit: streamChunkSize) } catch {
+                return error as? Channel.Fault == .closed ? all : nil
+            }
+        }
+        return nil
+    }
 
     func write(_ chunk: Chunk) throws {
         for start in stride(from: chunk.startIndex, to: chunk.endIndex, by: streamChunkSize) {

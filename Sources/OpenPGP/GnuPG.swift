@@ -62,7 +62,7 @@ extension GnuPGRequest {
     fileprivate var needsAgent: Bool {
         switch self {
         case .importKeys, .list, .export, .verify, .verifyDetached: false
-        case .importSecretKey, .listSecretKeys, .exportSecretKey, .signAndEncrypt, .decrypt: true
+        case .importSecretKey, .listSecretKeys, .exportSecretKey, .signAndEncrypt, .sign, .decrypt: true
         case .makeKey, .addUserID, .putFirst, .addSubkey, .revoke, .unprotect: true
         }
     }

@@ -18,8 +18,8 @@ extension GnuPG {
     /// This is time enough for the largest mail on a slow machine.
     private static let secondsToEncrypt = 600
 
-    /// Armored, and signed by `signer`, whose secret is in the home.
-    public func signAndEncrypt(_ plaintext: any ByteSource, to subkeys: [Subkey], signer: String, output: any ByteSink)
+    /// Armored, and signed by `signer`, whose secret is in the home. With none, `plaintext` is a signed message.
+    public func signAndEncrypt(_ plaintext: any ByteSource, to subkeys: [Subkey], signer: String?, output: any ByteSink)
         throws
     {
         // Armor adds a little over a third.
@@ -27,6 +27,14 @@ extension GnuPG {
             request: .signAndEncrypt(to: subkeys.map(\.addressee), signer: signer), seconds: Self.secondsToEncrypt,
             input: plaintext, output: output, outputLimit: 2 * PGPLimit.size)
         try tell(exchange, to: "encrypt")
+    }
+
+    /// Writes an armored, detached signature.
+    public func sign(_ text: any ByteSource, signer: String, output: any ByteSink) throws {
+        try tell(
+            Exchange(
+                request: .sign(signer: signer), seconds: Self.secondsToEncrypt, input: text, output: output,
+                outputLimit: streamChunkSize), to: "sign")
     }
 
     /// Decrypts with a secret in the home or with `sessionKey`, and checks signatures against the keys in the home.

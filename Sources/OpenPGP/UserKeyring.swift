@@ -3,8 +3,8 @@ import Model
 import Octets
 import Platform
 
-/// The user's own GnuPG keyring. It is asked only for a message's session key: decrypting and verifying happen in our
-/// own home.
+/// The user's own GnuPG keyring. It is asked only for session keys, signatures and public keys: decrypting,
+/// encrypting and verifying happen in our own home.
 ///
 /// GPGME would obey the user's gpg.conf, where a log file gets the session key and a debug option gets the plaintext.
 /// So gpg is run here, without that file. It is not confined, since it needs the user's agent, pinentry and cards.
@@ -40,24 +40,67 @@ public enum UserKeyring {
     /// - Parameter mayPrompt: whether a user is there to answer pinentry.
     public static func sessionKey(of message: Bytes, mayPrompt: Bool) throws -> Secret {
         guard let home else { throw PGPFault.noSecretKey }
-        let command = [try Installation.gpg()] + arguments(home: home, mayPrompt: mayPrompt)
+        // Unwrapping stops short of decompressing, which is where bombs go off.
+        let request = ["--status-fd", "1", "--show-session-key", "--output", "/dev/null", "--unwrap", "--decrypt"]
+        let command = try gpg(home: home, mayPrompt: mayPrompt) + request
         let seconds = PGPLimit.seconds(for: message.count) + (mayPrompt ? secondsForPinentry : 0)
-        let status = try run(command, on: message, seconds: seconds)
-        return try sessionKey(inStatus: status)
+        let status = try run(command, on: Blob(message).source(), seconds: seconds) {
+            try $0.readSecret(limit: maximumStatusSize)
+        }
+        return try sessionKey(inStatus: status.output)
     }
 
-    private static func arguments(home: String, mayPrompt: Bool) -> [String] {
-        var arguments = ["--no-options", "--homedir", home] + options(in: "\(home)/gpg.conf")
+    /// Writes a signature, by itself and armored, or else as a binary message that holds the text.
+    public static func sign(_ text: any ByteSource, by fingerprint: String, isDetached: Bool, to output: any ByteSink)
+        throws
+    {
+        let request =
+            ["--local-user", fingerprint, "--compress-algo", "none"]
+            + (isDetached ? ["--armor", "--detach-sign"] : ["--sign"])
+        let command = try home.map { try gpg(home: $0, mayPrompt: true) + request }
+        guard let command,
+            try run(command, on: text, seconds: secondsForPinentry, read: { try $0.copy(to: output) }).status == 0
+        else {
+            throw Failure(
+                .tryAgain, "GnuPG did not sign with the key \(fingerprint); nothing was sent",
+                hint:
+                    "give its passphrase or put in its card; 'echo | gpg --clearsign -u \(fingerprint)' shows what is wrong"
+            )
+        }
+    }
+
+    /// Returns the public keys that a fingerprint or an "<address>" names, without others' signatures.
+    public static func publicKeys(named name: String) throws -> Bytes {
+        try output(of: ["--export-options", "export-minimal", "--export", "--", name])
+    }
+
+    /// Returns the fingerprint of the newest key of this address that has a secret and can sign.
+    public static func signingKey(for address: String) throws -> String? {
+        let rows = try output(of: ["--with-colons", "--list-secret-keys", "--", "<\(address)>"]).text.lines.map {
+            $0.split(separator: ":", omittingEmptySubsequences: false)
+        }
+        let usable = zip(rows, rows.dropFirst()).filter { key, next in
+            key.count > 11 && key[0] == "sec" && key[11].contains("S") && !key[11].contains("D") && next.count > 9
+                && next[0] == "fpr"
+        }
+        return usable.max { Int($0.0[5]) ?? 0 < Int($1.0[5]) ?? 0 }.map { String($0.1[9]) }
+    }
+
+    private static func output(of request: [String]) throws -> Bytes {
+        try home.flatMap { try Subprocess.output(of: try gpg(home: $0, mayPrompt: false) + request) } ?? []
+    }
+
+    private static func gpg(home: String, mayPrompt: Bool) throws -> [String] {
+        var arguments = [try Installation.gpg(), "--no-options", "--homedir", home] + options(in: "\(home)/gpg.conf")
         arguments += ["--batch", "--no-tty", "--disable-dirmngr", "--no-auto-check-trustdb"]
         // Later versions also take a log file from common.conf.
         arguments += ["--log-file", "/dev/null"]
         if !mayPrompt {
             arguments += ["--pinentry-mode", "error"]
-        } else if Environment["GPG_TTY"] == nil, let terminal = ttyname(STDOUT_FILENO) {
+        } else if Environment["GPG_TTY"] == nil, let terminal = (0...2).lazy.compactMap({ ttyname($0) }).first {
             arguments += ["--ttyname", String(system: terminal)]
         }
-        // Unwrapping stops short of decompressing, which is where bombs go off.
-        return arguments + ["--status-fd", "1", "--show-session-key", "--output", "/dev/null", "--unwrap", "--decrypt"]
+        return arguments
     }
 
     private static func options(in path: String) -> [String] {
@@ -70,8 +113,10 @@ public enum UserKeyring {
         }
     }
 
-    /// Returns gpg's status lines, in locked memory.
-    private static func run(_ command: [String], on message: Bytes, seconds: Int) throws -> Secret {
+    /// Feeds gpg, while `read` takes its output.
+    private static func run<Output>(
+        _ command: [String], on input: any ByteSource, seconds: Int, read: (File) throws -> Output
+    ) throws -> (output: Output, status: Int32) {
         func start() throws -> (gpg: Subprocess, input: File?, status: File) {
             let input = try File.pipe()
             let status = try File.pipe()
@@ -83,27 +128,34 @@ public enum UserKeyring {
         let status = child.status
         return try Threads.run {
             // gpg stops reading when it has no key; its status says so.
-            try? child.input?.write(message)
+            if let pipe = child.input, let failure = Result(catching: { try input.copy(to: pipe) }).failure,
+                !failure.isBrokenPipe
+            {
+                // gpg is ended before its input is, or it would sign half a mail.
+                ProcessTable.end(gpg.id)
+            }
             child.input = nil
         } during: {
             defer { gpg.end() }
-            return try read(status, of: gpg, seconds: seconds)
+            return try within(seconds, ending: gpg) { (try read(status), try gpg.wait()) }
         }
     }
 
     /// Ending gpg closes its pipe, which ends the wait for it.
-    private static func read(_ status: File, of gpg: Subprocess, seconds: Int) throws -> Secret {
+    private static func within<Output>(_ seconds: Int, ending gpg: Subprocess, _ read: () throws -> Output) throws
+        -> Output
+    {
         let done = try File.pipe()
         var isOverdue = false
-        let lines = try Threads.run {
+        let output = try Threads.run {
             isOverdue = !done.reading.isReadable(withinMilliseconds: seconds * 1000)
             if isOverdue { ProcessTable.end(gpg.id) }
         } during: {
             defer { try? done.writing.write("\n") }
-            return try status.readSecret(limit: maximumStatusSize)
+            return try read()
         }
         guard !isOverdue else { throw Failure.gnupgOverdue(seconds: seconds) }
-        return lines
+        return output
     }
 
     /// The key as a C string.

@@ -33,7 +33,14 @@ public enum ThisProcess {
     public static func exitOnSignal(with status: Int32) { mf_exit_on_signal(status) }
 
     /// From now on Ctrl-C is left to the program that we have started, as a shell leaves it.
-    public static func leaveTerminalSignals() { mf_leave_terminal_signals() }
+    public static func leaveTerminalSignals() { mf_leave_terminal_signals(1) }
+
+    /// Leaves Ctrl-C to the program that `body` runs.
+    public static func leavingTerminalSignals<Result>(_ body: () throws -> Result) rethrows -> Result {
+        let before = mf_leave_terminal_signals(1)
+        defer { mf_leave_terminal_signals(before) }
+        return try body()
+    }
 
     /// Has Ctrl-Z take a moment, in which another process of the group can give the terminal back before the shell
     /// takes it.

@@ -70,7 +70,7 @@ public enum Recipients {
             for contact in contacts {
                 let isClear = clear.isForAll || clear.fingerprints.contains(contact.fingerprint)
                 recipients.append(
-                    try isClear ? inClear(contact, one) : recipient(contact, one, purpose: purpose, at: now))
+                    try isClear ? inClear(contact, one) : recipient(contact, one, purpose: purpose, own: own, at: now))
             }
             guard contacts.isEmpty else { continue }
             let isAgreed =
@@ -108,17 +108,18 @@ public enum Recipients {
         return contacts
     }
 
-    private static func recipient(_ contact: Contact, _ typed: Typed, purpose: Purpose, at now: Seconds)
+    private static func recipient(_ contact: Contact, _ typed: Typed, purpose: Purpose, own: String, at now: Seconds)
         throws(Refusal) -> Recipient
     {
         let forLetters = contact.key.envelopeSubkey(at: now)
         let obstacle = contact.key.obstacle(at: now)
-        guard obstacle == nil, let subkey = forLetters ?? pgpSubkey(of: contact.key, at: now) else {
+        guard obstacle == nil, let subkey = forLetters ?? contact.key.pgpSubkey(at: now) else {
             throw .unusableKey(contact, obstacle: obstacle ?? .noSubkey)
         }
         let mailbox = mailbox(of: contact, typed)
         guard mailbox != nil || purpose == .sealing else { throw .noAddress(contact) }
-        let key = Recipient.Key(contact: contact, subkey: subkey, readsLetters: forLetters != nil)
+        let key = Recipient.Key(
+            contact: contact, subkey: subkey, readsLetters: forLetters != nil, isOwn: contact.fingerprint == own)
         return Recipient(mailbox: mailbox, key: key, isBlind: typed.isBlind)
     }
 
@@ -130,15 +131,6 @@ public enum Recipients {
     private static func inClear(_ contact: Contact, _ typed: Typed) throws(Refusal) -> Recipient {
         guard let mailbox = mailbox(of: contact, typed) else { throw .noAddress(contact) }
         return Recipient(mailbox: mailbox, key: nil, isBlind: typed.isBlind)
-    }
-
-    /// Chooses as GnuPG does: the newest subkey that can encrypt, or else the primary key.
-    private static func pgpSubkey(of key: CheckedKey, at now: Seconds) -> CheckedKey.Part? {
-        let isUsable = { (part: CheckedKey.Part) in
-            part.canEncrypt && !part.isRevoked && !part.hasExpired(at: now) && part.created <= now
-        }
-        let newest = key.subkeys.filter(isUsable).reversed().max { $0.created < $1.created }
-        return newest ?? (isUsable(key.primary) ? key.primary : nil)
     }
 
     private static func inClear(_ typed: Typed) throws(Refusal) -> Recipient {

@@ -47,9 +47,10 @@ public struct Retention: Equatable, Sendable {
         }
     }
 
-    /// Whether a letter burns. One reader whose letters burn by default is enough.
+    /// Whether a letter burns. One reader whose letters burn by default is enough, but a note to oneself is kept.
     /// - Parameter asked: what the sender has chosen for this letter, if anything.
-    public static func burns(to readers: [Contact], asked: Bool?) -> Bool {
-        !readers.isEmpty && asked ?? readers.contains { $0.burnsByDefault || $0.requiresTicket }
+    public static func burns(to readers: [Recipient.Key], asked: Bool?) -> Bool {
+        !readers.isEmpty
+            && asked ?? readers.contains { !$0.isOwn && ($0.contact.burnsByDefault || $0.contact.requiresTicket) }
     }
 }

@@ -84,7 +84,9 @@ public struct Rendering {
             let showsWrapper = section.isRaw && section.content != nil && wrapperSubject != nil
             if showsWrapper { wrapperSubject = nil }
             let repeatsHeader = section.isFile && mail.sections[..<index].contains { $0.content != nil }
-            try add(section, showingHeader: (!section.isRaw && !repeatsHeader) || showsWrapper)
+            try add(
+                section, showingHeader: (!section.isRaw && !repeatsHeader) || showsWrapper,
+                marksSubject: !isSingle || mail.status != .verified || section.isRaw)
         }
         if let wrapperSubject {
             sayApart("the mail around it has a Subject of its own: anyone may have written it", .bad)
@@ -103,7 +105,8 @@ public struct Rendering {
         say("key \(author.fingerprint), \(comparison)", .remark)
     }
 
-    private mutating func add(_ section: Section, showingHeader: Bool) throws {
+    /// - Parameter marksSubject: false if the verdict itself says whether the subject is signed.
+    private mutating func add(_ section: Section, showingHeader: Bool, marksSubject: Bool) throws {
         if let problem = section.problem { say(problem.hint, .remark) }
         guard let (root, limit) = try section.structureAndLimit() else { return }
         if showingHeader, !section.unsignedFields.isEmpty {
@@ -116,7 +119,7 @@ public struct Rendering {
             say("\(limit.what), so it is shown undecoded", .doubtful)
             isComplete = false
         }
-        if showingHeader { add(section.header, isBesideSigner: section.author != nil) }
+        if showingHeader { add(section.header, isBesideSigner: section.author != nil, marksSubject: marksSubject) }
         try add(root, burns: section.provenance.burns)
         guard let relabelled = section.relabelled else { return }
         sayApart("the same bytes in the charset that the mail names, which is NOT signed", .doubtful)
@@ -138,11 +141,11 @@ public struct Rendering {
         say("burns after reading" + (gap.map { "; \($0)" } ?? ""), .remark)
     }
 
-    private mutating func add(_ header: TracedHeader, isBesideSigner: Bool = false) {
+    private mutating func add(_ header: TracedHeader, isBesideSigner: Bool = false, marksSubject: Bool = true) {
         let isProtected = { (name: String) in header.provenance(of: name) != .open }
         for title in Self.shownFields {
             let name = title.lowercased()
-            let isMarked = isBesideSigner && name == "subject" && !header.isSigned(name)
+            let isMarked = isBesideSigner && marksSubject && name == "subject" && !header.isSigned(name)
             let fields = header.block.fields(name)
             let shown = fields.prefix(isProtected(name) ? .max : Self.maximumRepeats)
             for field in shown { add(field, as: title, isMarked: isMarked) }

@@ -9,6 +9,8 @@ extension Rendering {
         let author = section?.author?.label ?? "an unknown key"
         let meaning =
             switch status {
+            case .verified where section?.unsignedFields.contains("Subject") == true && section?.isRaw == false:
+                "the text, not the subject, is signed by \(author)"
             case .verified: "signed by \(author)"
             case .partial: "only a part is signed by \(author)"
             case .mismatch: "signed by \(author), but its From is NOT theirs"

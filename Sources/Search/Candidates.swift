@@ -39,7 +39,7 @@ struct Candidates {
         case .term(.flag(Entry.flaggedFlag)): return try index.flagged()
         case .term(.words(let words)):
             let holders = try index.holders(of: matcher.needles[words] ?? [])
-            if words.field == nil { provenByWords[words] = holders?.proven }
+            if words.field == nil, !words.isWhole { provenByWords[words] = holders?.proven }
             return holders?.possible
         case .term(.date(let range)): return try index.candidates(dated: range)
         case .term(.folder(let name)): return try index.candidates(in: name)
@@ -47,7 +47,8 @@ struct Candidates {
         case .term(.sender(let sender)):
             let names = sender.addresses + (sender.label.map { [$0] } ?? [])
             return Self.union(try names.map { try index.holders(of: Folding.fold($0))?.possible })
-        case .not, .term(.account), .term(.flag), .term(.status): return nil
+        case .term(.tag(let name)): return try index.candidates(named: matcher.tags.messages[name] ?? [])
+        case .not, .term(.account), .term(.saved), .term(.flag), .term(.status): return nil
         }
     }
 

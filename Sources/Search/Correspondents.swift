@@ -4,7 +4,9 @@ import Maildir
 import Mailstore
 import Model
 import Octets
+import Platform
 import Policy
+import Settings
 
 /// Whom a few letters may stand for. It only suggests, and each suggestion shows the whole address.
 public struct Correspondents {
@@ -33,11 +35,26 @@ public struct Correspondents {
         let known = Set(contacts.flatMap(\.addresses))
         let names = Set(contacts.flatMap { Lookalikes.forms(of: $0.name) })
         // Anyone can write under a contact's name, and must not be offered in their place.
+        let inBook = try inAddressBook(typed).filter { !known.contains($0.address.lowercased()) }
         let others = try (searchesMail ? inMail(typed) : []).filter {
             isWanted($0) && !known.contains($0.address.lowercased()) && !$0.name.contains("@")
                 && names.isDisjoint(with: Lookalikes.forms(of: $0.name))
         }
-        return groups + (current.filter(isWanted) + others.distinct { $0.address.lowercased() }).map(\.typed)
+        return groups + (current.filter(isWanted) + (inBook + others).distinct { $0.address.lowercased() }).map(\.typed)
+    }
+
+    /// Runs the command as mutt runs its query_command. Each line that counts has an address, a tab and a name.
+    private func inAddressBook(_ typed: String) throws -> [Address] {
+        guard let command = profile.settings.addressCommand else { return [] }
+        let script =
+            ["'%s'", "\"%s\"", "%s"].first(where: command.contains).map { command.replacing($0, with: "\"$1\"") }
+            ?? command + " \"$1\""
+        let lines = try Subprocess.output(of: Subprocess.shell(script, [typed]))?.text.lines ?? []
+        return lines.map { $0.split(separator: "\t", omittingEmptySubsequences: false) }.compactMap { columns in
+            Address.normalized(columns[0].trimmed).map {
+                Address(name: columns.dropFirst().first?.trimmed.safeLine ?? "", address: $0)
+            }
+        }
     }
 
     private func inMail(_ typed: String) throws -> [Address] {

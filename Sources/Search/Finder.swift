@@ -13,6 +13,10 @@ public struct Selection: Sendable {
     public var limit: Int?
     public var order = Order.arrival
     public var includesBlocked = false
+    /// Whether Trash and Junk are left out, unless a query names them.
+    public var sparesDiscards = false
+    /// Whether the user is told of mail that was left out, or could not be looked into.
+    public var tellsGaps = false
 
     public init() {}
 
@@ -44,8 +48,18 @@ public struct Finder {
         var wanted = selection.limit ?? .max
         // A message may be in two folders. Also, an index may fail in the middle, and then all starts again.
         var reported: Set<MessageIdentity> = []
+        let leftOut = try discards(sparedBy: selection)
+        var discarded: Set<MessageIdentity> = []
+        var closed: [Summarizer.Closed] = []
+        defer {
+            if selection.tellsGaps {
+                tell(discarded: discarded.subtracting(reported).count, isAll: wanted > 0, closed: closed)
+            }
+        }
         return try Inventory.using(profile, vault) { inventory in
-            try find(selection, in: inventory) { summaries in
+            try find(selection, in: inventory, closed: &closed) { all in
+                discarded.formUnion(all.filter { leftOut.contains($0.entry.folder) }.map(\.entry.identity))
+                let summaries = all.filter { !leftOut.contains($0.entry.folder) }
                 let fresh = Array(summaries.filter { reported.insert($0.entry.identity).inserted }.prefix(wanted))
                 try report(fresh)
 
@@ -90,17 +104,37 @@ public struct Finder {
         }
     }
 
+    private func discards(sparedBy selection: Selection) throws -> [Maildir] {
+        guard selection.sparesDiscards else { return [] }
+        let named = Set(selection.query.terms)
+        return try Folders(profile.maildir).discards.filter { !named.contains(.folder($0.name(in: profile.maildir))) }
+    }
+
+    private func tell(discarded: Int, isAll: Bool, closed: [Summarizer.Closed]) {
+        if discarded > 0 {
+            profile.ui.tell(
+                "\(isAll ? "" : "at least ")\(discarded) more in Trash and Junk; folder: or --all takes them in")
+        }
+        guard !closed.isEmpty else { return }
+        let remedy = closed.contains(.needsPassphrase) ? "; read one, so that GnuPG asks for its passphrase" : ""
+        profile.ui.tell("the text of \(closed.count.counting("encrypted message")) could not be searched\(remedy)")
+    }
+
     /// - Parameter report: returns whether more are wanted.
-    private func find(_ selection: Selection, in inventory: Inventory, report: ([Summary]) throws -> Bool) throws
-        -> [Failure]
-    {
+    private func find(
+        _ selection: Selection, in inventory: Inventory, closed: inout [Summarizer.Closed],
+        report: ([Summary]) throws -> Bool
+    ) throws -> [Failure] {
         let summarizer = Summarizer(profile, vault, inventory)
+        defer { closed = summarizer.closed }
         var openedCount = 0
         summarizer.progress = { [progress] in
             openedCount += $0
             try progress(openedCount)
         }
         var matcher = Matcher(selection.query, in: profile.maildir)
+        matcher.tags = try vault.tags.named(
+            matcher.query.terms.compactMap { if case .tag(let name) = $0 { name } else { nil } })
         let members = try Threader(inventory, summarizer).members(ofThreadsIn: matcher.query)
         matcher.threads = members.mapValues { Set($0.map(\.entry.place)) }
         let order = selection.order

@@ -13,6 +13,7 @@ public struct Matcher: Sendable {
     let allWords: Set<Query.Words>
     /// For each thread that it names, its messages.
     public var threads: [ThreadID: Set<MessagePlace>] = [:]
+    var tags = Tags()
     /// Rows of the index that are known to have all the needles, so that their text need not be read.
     var provenRows: Set<Int> = []
     private let maildir: Maildir
@@ -34,6 +35,8 @@ public struct Matcher: Sendable {
             case .flag(let flag): entry.hasFlag(flag)
             case .folder(let name): entry.folder.name(in: maildir) == name
             case .account(let name): maildir.account(of: entry.folder)?.name == name
+            case .tag(let name): metadata.map { tags.has(name, $0.tagKey(at: entry)) }
+            case .saved: false
             case .thread(let thread): threads[thread]?.contains(entry.place) ?? false
             case .date(let range): metadata.map { range.contains($0.date) }
             case .status(let status): metadata.map { $0.status == status }
@@ -45,18 +48,24 @@ public struct Matcher: Sendable {
 
     /// - Parameter text: all of a searchable text, or its head.
     public func words(in text: Bytes) -> Set<Query.Words> {
-        Set(needles.filter { Self.holds(Self.stretch(of: $0.key.field, in: text[...]), $0.value) }.keys)
+        Set(
+            needles.filter {
+                Self.holds(Self.stretch(of: $0.key.field, in: text[...]), $0.value, asWord: $0.key.isWhole)
+            }.keys)
     }
 
     /// The same in constant memory, and reading no further than it must.
     public func words(in text: SearchableText) throws -> Set<Query.Words> {
         var found = words(in: text.head())
         var missing = needles.filter { !found.contains($0.key) && ($0.key.field ?? .body) == .body }
-        let overlap = missing.values.map(\.count).max() ?? 0
+        // A whole word needs room for a character on each side.
+        let overlap = 8 + (missing.values.map(\.count).max() ?? 0)
+        let blank = Blob([ASCII.lineFeed])
         for open in text.body() where !missing.isEmpty {
-            let pieces = try open().overlapping(by: overlap)
+            let pieces = Producer(joining: [blank.source(), try open(), blank.source()]).overlapping(by: overlap)
             while !missing.isEmpty, let piece = try pieces.next() {
-                for (words, needle) in missing where piece.find(needle) != nil {
+                for (words, needle) in missing
+                where words.isWhole ? Self.hasWord(needle, inside: piece) : piece.find(needle) != nil {
                     found.insert(words)
                     missing[words] = nil
                 }
@@ -66,8 +75,25 @@ public struct Matcher: Sendable {
     }
 
     /// No text at all asks whether the field has any.
-    private static func holds(_ stretch: Chunk, _ needle: Bytes) -> Bool {
-        needle.isEmpty ? !stretch.withoutLineEnd.isEmpty : stretch.find(needle) != nil
+    private static func holds(_ stretch: Chunk, _ needle: Bytes, asWord: Bool) -> Bool {
+        guard !needle.isEmpty else { return !stretch.withoutLineEnd.isEmpty }
+        return asWord
+            ? hasWord(needle, inside: [ASCII.lineFeed] + stretch + [ASCII.lineFeed]) : stretch.find(needle) != nil
+    }
+
+    /// A hit at the very edge of `text` does not count, since the word may go on beyond it.
+    private static func hasWord(_ word: Bytes, inside text: Chunk) -> Bool {
+        let endsWord = { (neighbour: Unicode.Scalar?) in
+            neighbour.map { $0 != "\u{FFFD}" && !$0.properties.isAlphabetic && $0.properties.numericType == nil }
+                ?? false
+        }
+        var from = text.startIndex
+        while !word.isEmpty, let start = text.find(word, from: from) {
+            let (before, after) = (text[..<start].suffix(4).text, text[(start + word.count)...].prefix(4).text)
+            if endsWord(before.unicodeScalars.last), endsWord(after.unicodeScalars.first) { return true }
+            from = start + 1
+        }
+        return false
     }
 
     private static func stretch(of field: Query.Field?, in text: Chunk) -> Chunk {

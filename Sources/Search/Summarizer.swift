@@ -13,6 +13,9 @@ public final class Summarizer {
     /// An outcome is nil for a message that does not match, or has gone.
     public typealias Outcome = Result<Summary?, Failure>
 
+    /// Why the text of a message could not be searched.
+    enum Closed { case needsPassphrase, otherwise }
+
     /// A row to open.
     private struct Job: Sendable {
         let place: Int
@@ -24,6 +27,7 @@ public final class Summarizer {
     private struct Opened {
         var summary: Summary?
         var isMatch = false
+        var closed: Closed?
         /// `isRepeatable` is false if it may open differently the next time.
         var isRepeatable = false
         var text: IndexUpdate.Text?
@@ -40,6 +44,8 @@ public final class Summarizer {
     private let index: MailIndex?
     /// Why the index has stopped learning, as when its disk is full. Reading it goes on.
     private(set) var storingFault: IndexFault?
+    /// One for each message that might have matched if it had opened.
+    private(set) var closed: [Closed] = []
     /// This function is told how many more messages have been opened.
     public var progress: (Int) throws -> Void = { _ in }
 
@@ -115,6 +121,7 @@ public final class Summarizer {
             try Self.open($0, with: opener, indexFilter, by: matcher)
         }
         if let locked = results.lazy.compactMap(\.failure).first(where: { $0.kind == .locked }) { throw locked }
+        closed += results.compactMap { try? $0.get().closed }
         if let revision { try store(Array(zip(jobs, results)), dependencyCheck, revision: revision) }
         return zip(jobs, results).map { job, result in
             if let failure = result.failure, job.row.entry.hasGone(failure) { return .success(nil) }
@@ -147,6 +154,13 @@ public final class Summarizer {
         let found =
             try matcher.needles.isEmpty
             ? [] : opened.text.map { matcher.words(in: $0.bytes) } ?? matcher.words(in: try SearchableText(mail))
+        let isClosed =
+            mail.leftSomeClosed
+            || mail.sections.contains { $0.content == nil && ![.spent, .expired].contains($0.status) }
+        let searchesText = matcher.allWords.contains { [nil, .subject, .attachment, .body].contains($0.field) }
+        if isClosed, searchesText, matcher.matches(entry, found: found) == false {
+            opened.closed = mail.needsPassphrase ? .needsPassphrase : .otherwise
+        }
         guard isIndexable || matcher.matches(entry, found: found) != false else { return opened }
         let summary = try Summary(entry, mail)
         opened.summary = summary

@@ -63,10 +63,19 @@ public struct Summary: Sendable {
         .joined(separator: ", ").safeLine
     }
 
-    /// The subject for a user to read beside the status.
+    /// The word for the status in a row. Most OpenPGP mail leaves its subject unsigned, which is no cause for alarm.
+    public var listedStatus: String {
+        hasUnsignedSubject && metadata.status == .verified ? "text-signed" : metadata.status.listed
+    }
+
+    /// The subject for a user to read beside `listedStatus`.
     public var markedSubject: String {
-        let needsMark = metadata.author != nil && !metadata.isSubjectSigned && !metadata.subject.isEmpty
-        return needsMark ? HeaderTrust.unsignedMark + metadata.subject : metadata.subject
+        hasUnsignedSubject && metadata.status != .verified
+            ? HeaderTrust.unsignedMark + metadata.subject : metadata.subject
+    }
+
+    private var hasUnsignedSubject: Bool {
+        metadata.author != nil && !metadata.isSubjectSigned && !metadata.subject.isEmpty
     }
 
     public func key(by order: Order) -> Int { order == .arrival ? entry.arrival : metadata.date }

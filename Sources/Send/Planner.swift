@@ -24,7 +24,7 @@ public struct Planner {
 
     /// The only way from what was typed to whom mail is sent.
     public func plan(_ addressees: Addressees, for purpose: Recipients.Purpose) throws -> [Recipient] {
-        let typed = try facts(of: addressees)
+        let typed = try facts(of: addressees, for: purpose)
         let recipients = try plan(typed, for: purpose)
         for surname in typed where surname.isSurname {
             ui.tell("'\(surname.entry.text)' is nobody's, so it is taken for part of the name after it")
@@ -34,16 +34,16 @@ public struct Planner {
 
     /// Asks about each who cannot get sealed mail, until the user declines or nobody is left.
     mutating func askAboutPlaintext(for addressees: Addressees) throws {
-        let typed = try facts(of: addressees)
+        let typed = try facts(of: addressees, for: .writing)
         while case .failure(let refusal) = outcome(typed, for: .writing) {
             switch refusal {
             case .noKey(let names) where names.allSatisfy({ $0.contains("@") }) && addressBook != nil:
                 let guess = try names.lazy.compactMap { try addressBook?.suggestion(for: $0) }.first
                 let what =
                     "No key for \(names.joined(separator: ", "))\(guess.map { " (there is one for \($0))" } ?? "")"
-                guard try ui.agrees("\(what). Write in the clear?") else {
-                    throw try failure(for: refusal, purpose: .writing)
-                }
+                let agreement = try ui.agreement("\(what). Write in the clear?")
+                guard agreement != .refused else { throw try failure(for: refusal, purpose: .writing) }
+                if agreement == .always { try addressBook?.setWrittenToInClear(true, for: names) }
                 clear.addresses.formUnion(names.map { $0.lowercased() })
             case .unusableKey(let contact, let obstacle):
                 guard try ui.agrees("The key of \(contact.label) \(obstacle). Write in the clear?") else {
@@ -71,10 +71,14 @@ public struct Planner {
         }
     }
 
-    private func facts(of addressees: Addressees) throws -> [Recipients.Typed] {
+    private func facts(of addressees: Addressees, for purpose: Recipients.Purpose) throws -> [Recipients.Typed] {
         let entries = addressees.open.distinct.map { ($0, false) } + addressees.blind.distinct.map { ($0, true) }
         return try entries.map { entry, isBlind in
             var typed = try facts(of: entry, isBlind: isBlind)
+            // Of another program's mail, nothing tells whether it quotes text that came encrypted.
+            if purpose == .writing, typed.clearRule == .none, try addressBook?.isWrittenToInClear(entry.text) == true {
+                typed.clearRule = .byDomain
+            }
             typed.mayBeSurname = addressees.surnames.contains(entry.text)
             return typed
         }

@@ -10,6 +10,8 @@ public struct SealOptions: Equatable, Sendable {
     public var burns: Bool?
     public var lifetimeSeconds: Int?
     public var requiresTicket = false
+    /// Whether those who get it in the clear get it signed. All sealed mail is.
+    public var signs = false
     /// True refuses anyone who cannot get format 2, and false writes format 1. If it is nil, the cards decide.
     public var isPostQuantum: Bool?
     /// Refuses anyone who cannot burn it.
@@ -31,6 +33,7 @@ public struct SealOptions: Equatable, Sendable {
             switch word {
             case "keep": burns = false
             case "burn": burns = true
+            case "sign": signs = true
             case "must-burn": mustBurn = true
             case "require-ticket": requiresTicket = true
             case "require-post-quantum": isPostQuantum = true
@@ -41,7 +44,7 @@ public struct SealOptions: Equatable, Sendable {
                     throw Failure(
                         .badInput, "the draft's \(Self.field) field has a word that is no option; nothing was sent",
                         hint:
-                            "it takes keep, burn, must-burn, require-ticket, require-post-quantum, classical and expire=7d"
+                            "it takes keep, burn, sign, must-burn, require-ticket, require-post-quantum, classical and expire=7d"
                     )
                 }
                 lifetimeSeconds = seconds
@@ -53,7 +56,7 @@ public struct SealOptions: Equatable, Sendable {
     public var words: [String] {
         [
             burns.map { $0 ? "burn" : "keep" }, lifetimeSeconds.map { "expire=\($0)s" },
-            requiresTicket ? "require-ticket" : nil, mustBurn ? "must-burn" : nil,
+            requiresTicket ? "require-ticket" : nil, mustBurn ? "must-burn" : nil, signs ? "sign" : nil,
             isPostQuantum.map { $0 ? "require-post-quantum" : "classical" },
         ].compactMap { $0 } + served.map { Self.servedWord + $0 }
     }
@@ -94,6 +97,7 @@ public struct SealOptions: Equatable, Sendable {
         merged.requiresTicket = requiresTicket || other.requiresTicket
         merged.isPostQuantum = other.isPostQuantum == true ? true : isPostQuantum ?? other.isPostQuantum
         merged.mustBurn = mustBurn || other.mustBurn
+        merged.signs = signs || other.signs
         merged.notAfter = notAfter ?? other.notAfter
         merged.served = (served + other.served).distinct
         guard merged.insistsOnBurning else { return merged }

@@ -13,12 +13,14 @@ public struct Sealer {
     private let planner: Planner
     private var usesTickets: Bool { vault.locked.keepsTickets }
     public let ui: any UserInterface
+    let pgpKey: String?
 
     public init(_ profile: UserProfile, _ vault: Vault) {
         self.vault = vault
         planner = Planner(profile, vault)
 
         ui = profile.ui
+        pgpKey = profile.settings.pgpKey
     }
 
     /// What `seal` does: one sealed mail, or a block to paste, for those named or else for those in its header.
@@ -151,7 +153,7 @@ extension [Recipient] {
 
 extension SealOptions {
     public func burns(for recipients: [Recipient]) -> Bool {
-        Retention.burns(to: recipients.keys.filter(\.readsLetters).map(\.contact), asked: burns)
+        Retention.burns(to: recipients.keys.filter(\.readsLetters), asked: burns)
     }
 
     /// Throws if mail to these recipients, which can neither burn nor expire, has to.
@@ -202,6 +204,7 @@ extension SealOptions {
             let address = recipient.mailbox?.address ?? ""
             let label = name.isEmpty || name == address ? address : "\(name) <\(address)>"
             return "\(words[recipient.route, default: ""].fitted(to: 7))  \(label)\(recipient.isBlind ? " (Bcc)" : "")"
+                + (signs && recipient.route == .clear ? ", signed" : "")
         }
     }
 }

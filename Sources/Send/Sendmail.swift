@@ -109,6 +109,10 @@ public struct Sendmail {
         throws
     {
         var draft = draft
+        if draft.options.signs, sealer == nil {
+            throw Failure(
+                .locked, "signing needs the vault, which is locked; nothing was sent", hint: "run 'mayfly unlock'")
+        }
         if everyone.contains(where: { $0.route == .clear }), let author = try author(of: draft) {
             draft.spareID = try OuterHeader.freshMessageID(from: author)
         }
@@ -238,7 +242,9 @@ public struct Sendmail {
         return try groups.enumerated().map { index, group in
             let mail = try Spool.holding { output in
                 guard group[0].route != .clear else {
-                    try output.write(try missingFields(of: draft, to: group))
+                    let added = try missingFields(of: draft, to: group)
+                    if draft.options.signs, let sealer { return try sealer.sign(draft, adding: added, output: output) }
+                    try output.write(added)
                     return try draft.content().copy(to: output)
                 }
                 guard let sealer else { preconditionFailure("a key was found with no vault") }

@@ -14,6 +14,8 @@ public struct Settings: Sendable {
         case confirmBurn = "confirm-burn"
         case unlockFor = "unlock-for"
         case confineWritable = "confine-writable"
+        case pgpKey = "pgp-key"
+        case addressCommand = "address-command"
         case idle
     }
 
@@ -37,6 +39,13 @@ public struct Settings: Sendable {
     public private(set) var allowsSwap = false
     public private(set) var unlockSeconds: Int = 8 * 3600
     public private(set) var idleSeconds: Int = 600
+    /// The fingerprint of the key in the user's own GnuPG keyring that signs their OpenPGP mail.
+    public private(set) var pgpKey: String?
+    public private(set) var addressCommand: String?
+    /// The query of each "search.NAME" line, in the file's order.
+    public private(set) var savedSearches: [SavedSearch] = []
+    /// The keys of each "key.ACTION" line, by the action.
+    public private(set) var keyBindings: [String: [String]] = [:]
     /// Lines that can have no effect, each as a message.
     public private(set) var warnings: [String] = []
 
@@ -56,6 +65,16 @@ public struct Settings: Sendable {
         }
         for (key, value) in lines {
             let spelled = Self.spelled(key)
+            if spelled.hasPrefix("search.") {
+                savedSearches.append(SavedSearch(name: String(key.dropFirst("search.".count)), query: value))
+                continue
+            }
+            if spelled.hasPrefix("key.") {
+                keyBindings[String(spelled.dropFirst("key.".count))] = Value(value, of: spelled, in: path).word.split(
+                    separator: " "
+                ).map(String.init)
+                continue
+            }
             guard let name = Name(rawValue: spelled) else {
                 warnings.append(Self.warning(ofUnknown: key, among: Name.allCases.map(\.rawValue), in: path))
                 continue
@@ -112,6 +131,8 @@ public struct Settings: Sendable {
         case .allowClear: allowedInClear.patterns = value.list
         case .outerHeaders: headers = value.list.map { $0.hasSuffix(":") ? String($0.dropLast()) : $0 }
         case .unlockFor: unlockSeconds = try value.span()
+        case .pgpKey: pgpKey = try value.fingerprint()
+        case .addressCommand: addressCommand = value.command
         case .idle: idleSeconds = try value.span()
         }
     }

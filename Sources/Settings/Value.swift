@@ -54,6 +54,15 @@ struct Value {
         return seconds
     }
 
+    /// Takes it as gpg prints it, in groups or after 0x.
+    func fingerprint() throws -> String? {
+        guard !word.isEmpty else { return nil }
+        guard let digits = word.asFingerprint, digits.count == 40 else {
+            throw invalid(hint: "give all 40 digits, as 'gpg -K' shows them")
+        }
+        return digits
+    }
+
     func server(_ role: Server.Role) throws -> Server {
         guard let server = try? Server(role, typed: word) else { throw invalid(hint: "write HOST or HOST:PORT") }
         return server

@@ -31,3 +31,17 @@ public struct NewVault {
         return vault
     }
 }
+
+extension UserProfile {
+    /// Offers to sign OpenPGP mail with the key that the user's correspondents know already.
+    public func offerGnuPGKey(for addresses: [String]) throws {
+        guard settings.pgpKey == nil,
+            let fingerprint = addresses.lazy.compactMap({ try? PGPKeys.userSigningKey(for: $0) }).first
+        else { return }
+        guard try ui.agrees("Your GnuPG keyring has the key \(fingerprint). Sign your OpenPGP mail with it?") else {
+            return ui.tell(
+                "to sign OpenPGP mail with your GnuPG key, put 'pgp-key = \(fingerprint)' in \(locations.settingsFile)")
+        }
+        try Settings.append(.pgpKey, fingerprint, to: locations.settingsFile)
+    }
+}

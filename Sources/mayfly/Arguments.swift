@@ -53,12 +53,12 @@ struct Arguments {
         var rest = words[...]
         while let word = rest.popFirst() {
             if word == "--" {
-                operands += rest
+                operands += (command.manner == .tagging ? [word] : []) + rest
                 break
             } else if word.hasPrefix("--") {
                 let parts = word.dropFirst(2).split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false)
                 try take(String(parts[0]), inline: parts.dropFirst().first.map { String($0) }, typed: word, &rest)
-            } else if word.hasPrefix("-"), word != "-" {
+            } else if word.hasPrefix("-"), word != "-", command.manner != .tagging || word == "-h" {
                 try takeLetters(word, &rest)
             } else {
                 operands.append(word)

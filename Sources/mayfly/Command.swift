@@ -20,6 +20,8 @@ struct Command: Sendable {
         case delivery
         /// Takes sendmail(8)'s single-letter options.
         case sendmail
+        /// Takes "-NAME" for an operand, and keeps the "--" among them.
+        case tagging
     }
 
     /// What becomes of it in a confined reader.
@@ -97,7 +99,8 @@ let commandTable: [(heading: String, commands: [Command])] = [
     ("Mail in and out", syncCommands + pipelineCommands),
     (
         "Reading and writing",
-        listingCommands + folderCommands + mailboxCommands + readingCommands + writingCommands + textCommands
+        listingCommands + [tagCommand] + folderCommands + mailboxCommands + readingCommands + writingCommands
+            + textCommands
     ),
 ]
 

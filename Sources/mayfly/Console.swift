@@ -24,6 +24,10 @@ final class Console: UserInterface {
         try agreesToAll || ["y", "yes"].contains(try Terminal()?.ask("\(question.safeLine) [y/N] ")?.lowercased())
     }
 
+    func agreement(_ question: String) throws -> Agreement {
+        agreesToAll ? .once : Agreement(answer: try Terminal()?.ask("\(question.safeLine) \(Agreement.choices) "))
+    }
+
     func choose(among choices: [String], about lines: [String]) throws -> String? {
         guard let terminal = Terminal() else { return nil }
         try terminal.file.write(lines.map { $0.safeLine + "\n" }.joined())

@@ -40,7 +40,8 @@ final class Invocation {
 
     /// While the vault is locked, tries without it first. `work` must change nothing before it finds that it needs one.
     func withVaultIfNeeded<Result>(_ work: (Vault?) throws -> Result) throws -> Result {
-        if let vault = try arguments.has(.passphraseFile) ? vault() : profile().unlockedVault() {
+        if let vault = try arguments.has(.passphraseFile) || arguments.has(.sign) ? vault() : profile().unlockedVault()
+        {
             return try work(vault)
         }
         do { return try work(nil) } catch let failure as Failure where failure.kind == .locked {

@@ -4,7 +4,9 @@ import Support
 
 @Suite struct QueryTests {
     /// Every month has 30 days, and a second is a day.
-    let calendar = QueryCalendar(today: "2026-03-10") { year, month, day in (year * 12 + month - 1) * 30 + day - 1 }
+    let calendar = QueryCalendar(today: "2026-03-10-2", now: 0) { year, month, day in
+        (year * 12 + month - 1) * 30 + day - 1
+    }
 
     func parse(_ text: String) throws(QueryFault) -> Query { try QueryParser.parse(text, calendar: calendar) }
 
@@ -23,6 +25,8 @@ import Support
         case .term(.thread(let thread)): thread.text
         case .term(.flag(let flag)): String(flag)
         case .term(.status(let status)): status.rawValue
+        case .term(.tag(let name)): "+" + name
+        case .term(.saved(let name)): "?" + name
         case .term(.sender): ""
         }
     }
@@ -42,7 +46,14 @@ import Support
         ("date:2024..2025", "2024-1-1<2026-1-1"), ("date:2025-02", "2025-2-1<2025-3-1"),
         ("date:..2025-02-03", "<2025-2-4"),
         ("date:yesterday..", "2026-3-9<"), ("date:2w..today", "2026-2-26<2026-3-11"),
-        ("date:3_months..!", "2025-12-10<2025-12-11"),
+        ("date:3_months..!", "2025-12-10<2025-12-11"), ("date:monday..", "2026-3-9<"),
+        ("date:tue", "2026-3-3<2026-3-4"),
+        ("date:dec..", "2025-12-1<"), ("date:Feb", "2026-2-1<2026-3-1"), ("date:5th_dec_2024", "2024-12-5<2024-12-6"),
+        ("date:\"last week\"", "2026-3-1<2026-3-8"), ("date:this_month", "2026-3-1<2026-4-1"),
+        ("date:last_year", "2025-1-1<2026-1-1"),
+        ("date:two_days_ago", "2026-3-8<2026-3-9"), ("date:2M", "2026-1-10<2026-1-11"),
+        ("date:2/5..6.2.26", "2026-2-5<2026-2-7"),
+        ("tag:todo query:mine", "all[+todo ?mine]"),
     ])
     func aQueryMeansWhatItDoesToNotmuch(text: String, meaning: String) throws {
         #expect(spelled(try parse(text)) == meaning)
@@ -59,8 +70,30 @@ import Support
         #expect(#expect(throws: QueryFault.self) { try parse(text) }?.offset == offset)
     }
 
+    @Test(arguments: [
+        ("2h", 28800, 32400), ("90m", 32400, 32460), ("5pm", 61200, 61260), ("yesterday_noon", -43200, -43140),
+        ("0:30", 1800, 1860),
+    ])
+    func aTimeCountsFromNowOrFromMidnight(text: String, from: Int, to: Int) throws {
+        let halfPastTen = QueryCalendar(today: "2026-03-10-2", now: 37815) { _, _, day in (day - 10) * 86400 }
+        #expect(try QueryParser.parse("date:\(text)", calendar: halfPastTen) == .term(.date(from..<to)))
+    }
+
+    @Test(arguments: [
+        (["f(x)", "new pressure", "5\""], "all['f(x)' 'new pressure' '5\"']"), (["or"], "'or'"), (["-x"], "'-x'"),
+        (["a b", "from:c"], "all['a b' from='c']"), (["(a", "or", "b)", "c"], "all[any['a' 'b'] 'c']"),
+        (["a -b"], "all['a' !'b']"),
+        (["from:a b"], "all['b' from='a']"), (["date:last week"], "2026-3-1<2026-3-8"),
+    ])
+    func argumentsAreAQueryAndPlainOnesStandForThemselves(arguments: [String], meaning: String) throws {
+        #expect(spelled(try parse(QueryParser.text(of: arguments))) == meaning)
+    }
+
     @Test func anyTextIsAQueryOrAMistakeInsideIt() {
-        let pieces = "( ) \" “ - + * : .. ! @ 2025 -01 7d é from: date: is: and or not a".words + [" ", " ", " "]
+        let pieces =
+            "( ) \" “ - + * : .. ! @ 2025 -01 7d é dec last _ pm 99999 / . y from: date: is: and or not a".words + [
+                " ", " ", " ",
+            ]
         var random = Seeded(1)
         for _ in 0..<(isLongRun ? 200_000 : 3000) {
             let text = (0..<random.below(12)).map { _ in pieces[random.below(pieces.count)] }.joined()

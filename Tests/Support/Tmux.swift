@@ -23,7 +23,7 @@ public final class Tmux {
     public func press(_ keys: String...) throws { for key in keys { try control("send-keys", key) } }
 
     public func type(_ line: String) throws {
-        try control("send-keys", "-l", line)
+        try control("send-keys", "-l", "--", line)
         try press("Enter")
     }
 

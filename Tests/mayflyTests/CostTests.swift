@@ -64,29 +64,30 @@ import Support
 
     /// In the long form, they run all that looks at a stranger's mail.
     static let commands =
-        ["filter <$1", "list", "reply --all --clear --cc kim@example.org --edit $1"]
+        ["filter <$1", "list", "reply --all --clear --cc kim@example.org $1 <answer"]
         + (isLongRun ? ["search zzz", "view $1"] : [])
 
     @Test(arguments: sample) func tenTimesTheInputIsAtMostTenTimesTheWork(shape: Shape) throws {
         let bob = try User("Bob")
-        bob.environment["EDITOR"] = "/bin/true"
+        bob.environment["MAYFLY_TRANSPORT"] = "/bin/cat >/dev/null #"
+        try bob.configure("sent = no")
+        try put("Yes.\n", at: "\(bob.home)/answer")
         let valgrind = try #require(Subprocess.locate("valgrind.bin") ?? Subprocess.locate("valgrind"))
         // valgrind cannot read Swift's debugging information.
         let stripped = "\(bob.home)/bin/mayfly"
         try bob.copyInstallation()
         try bob.shell("strip \"$1\"", stripped).checked()
         func instructions(size: Int) throws -> [Int] {
-            let path = try put(shape.mail(size: size), at: "\(bob.maildir)/cur/1:2,S")
+            let path = try put(shape.mail(size: size), at: "\(bob.maildir)/cur/1:2,RS")
             return try Self.commands.map { command in
                 // Only mayfly is counted. Its workers have a time limit.
                 let counter =
                     "PATH=$HOME/bin \(valgrind) --tool=cachegrind --cache-sim=no --cachegrind-out-file=/dev/null"
                 let outcome = try bob.shell("\(counter) \"$2\" \(command) >/dev/null", path, stripped)
                 let report = outcome.errors
-                // A command that fails at once would cost little. An unchanged draft is not sent, and exits 75.
-                let isUnsent = outcome.status == 75 && report.contains("the draft was not changed")
+                // A command that fails at once would cost little.
                 #expect(
-                    command.hasPrefix("reply") ? isUnsent : outcome.status == 0,
+                    outcome.status == 0,
                     "\(command): \(report.lines.filter { $0.hasPrefix("mayfly") })")
                 let count = try #require(report.lines.first { $0.contains("refs:") }, "\(report)")
                 return try #require(Int(count.drop { $0 != ":" }.filter(\.isNumber)))

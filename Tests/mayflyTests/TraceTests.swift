@@ -20,7 +20,7 @@ import Support
         draft bob carol | m sendmail -t; draft bob bob | m seal --to carol --to bob | m deliver; m view $(newest)
         { printf 'Content-Type: text/html\\n'; draft shop bob; yes $MARK | head -c 3000000; } | m deliver
         m view $(newest) --with 'cat {}/message.txt' | tail -1; m open --stdout $(newest) | tail -1; tail -1 $(m open $(newest))
-        m index; m search $MARK; m folders; m mark $(newest) --flag; m move $(newest) Archive; echo Subject: $MARK | m deliver; m shred $(newest)
+        m index; m search $MARK; m tag +$MARK -- $MARK; m contact clear $MARK@example.org; m contact find a@localhost.invalid || : m folders; m mark $(newest) --flag; m move $(newest) Archive; echo Subject: $MARK | m deliver; m shred $(newest)
         draft alice bob | a seal | m deliver; echo $MARK | m forward $(newest) alice; echo $MARK | m reply $(m list --folder INBOX --limit 1 | cut -d' ' -f1); m view $(newest); m sweep
         echo $MARK | MAYFLY_TRANSPORT=false m write alice || m write --resume </dev/null
         m export $MEMORY/plain --plaintext; m bridge $MEMORY/plain Sealed

@@ -58,6 +58,10 @@ import Support
             (Winmail.message(Winmail.rtf(rtf)), "Café €4\n屋é {a}"),
             (Winmail.message(Winmail.rtf(wrapped)), "Fish & chips"), (Winmail.message(page, pageCharset), "При"),
             (Winmail.attribute(0x2_800C, [0x80, 0x34, 0]), "€4"),
+            (
+                Winmail.message(
+                    Winmail.text(0x37, String(repeating: "Roof ", count: 20)), Winmail.text(0x1000, "Slates")), "Slates"
+            ),
         ]
         for (attribute, text) in bodies {
             let output = try shown(Winmail.part(Winmail.stream(attribute)))

@@ -57,7 +57,7 @@ void mf_handle_fatal_signals(void) {
     signal(SIGCHLD, SIG_DFL);
 }
 
-void mf_leave_terminal_signals(void) { leaves_terminal_signals = 1; }
+int mf_leave_terminal_signals(int leaves) { return atomic_exchange(&leaves_terminal_signals, leaves != 0); }
 
 int mf_hold_end_signals(int holds) {
     static const int ends[] = {SIGHUP, SIGINT, SIGTERM};

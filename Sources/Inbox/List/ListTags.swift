@@ -57,7 +57,7 @@ extension MessageList {
         tagged = tagged.filter { places.contains($0.key) }
     }
 
-    private func shownStamp(of entry: Entry) -> FileStamp? { summaries[entry.identity]?.entry.stamp }
+    func shownStamp(of entry: Entry) -> FileStamp? { summaries[entry.identity]?.entry.stamp }
 
     /// Returns the entries, newest first.
     private func entries(in places: Set<MessagePlace>) -> [Entry] {
@@ -68,6 +68,7 @@ extension MessageList {
     }
 
     private func isInSight(_ place: MessagePlace) -> Bool {
-        (search?.isEverywhere == true || place.folder == folder.path) && search?.found.contains(place) != false
+        (search?.isEverywhere == true || folders.contains { $0.path == place.folder })
+            && search?.found.contains(place) != false
     }
 }

@@ -16,6 +16,13 @@ extension MessageList {
         return true
     }
 
+    /// All of a row's conversation that is in the open folder or the search.
+    public func conversation(at row: Int) -> ChosenMessages {
+        let tree = items[row].nodes.first.flatMap { node in forest.trees.first { $0.contains(node) } }
+        let places = tree?.map(place(of:)).filter(isChosen) ?? [items[row].place]
+        return ChosenMessages(places.map(table.entry), shown: shownStamp)
+    }
+
     public mutating func toggleAllFolds() {
         foldsAll.toggle()
         exceptions = []

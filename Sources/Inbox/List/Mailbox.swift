@@ -9,6 +9,7 @@ import Platform
 import Read
 import Search
 import Send
+import Settings
 
 /// What the inbox may do with the maildir. It hands out text and no keys.
 public final class Mailbox {
@@ -39,6 +40,15 @@ public final class Mailbox {
         var writer = Writer(profile, vault)
         writer.asks = true
         return writer
+    }
+
+    var settings: Settings { profile.settings }
+
+    /// The inbox of each account, or the one inbox of a maildir that has none.
+    func inboxes() throws -> [Maildir] {
+        let folders = try folders()
+        let own = profile.providers.map { Maildir($0.maildir) }.filter(folders.all.contains)
+        return own.count > 1 ? own : [folders.inbox]
     }
 
     public func folders() throws -> Folders { try Folders(profile.maildir) }
@@ -120,21 +130,39 @@ public final class Mailbox {
     }
 
     /// - Parameters:
-    ///   - folder: nil for all.
+    ///   - folders: nil for all.
     ///   - progress: told how many messages have been opened. If it throws, the search ends.
     public func find(
-        _ query: Query, in folder: Maildir?, progress: @escaping (Int) throws -> Void,
+        _ query: Query, in folders: [Maildir]?, tellsGaps: Bool = true, progress: @escaping (Int) throws -> Void,
         each report: ([MessagePlace]) -> Void
     ) throws {
         var selection = Selection()
         selection.queries =
-            [try query.requiringFolders(of: profile.maildir)] + (folder.map { [.term(.folder(name(of: $0)))] } ?? [])
+            [try query.resolved(for: profile)] + (folders.map { [.any($0.map { .term(.folder(name(of: $0))) })] } ?? [])
+        selection.sparesDiscards = true
+        selection.tellsGaps = tellsGaps
         var finder = Finder(profile, vault)
         finder.progress = progress
         _ = try finder.find(selection) { report($0.map(\.entry.place)) }
     }
 
-    public func read(_ entry: Entry) throws -> Reading { try Reading(profile, vault, try MailFile(entry)) }
+    /// pinentry gets the terminal only for mail that needs it, so that no other reading flickers.
+    public func read(_ entry: Entry) throws -> Reading {
+        let reading = try Reading(profile, vault, try MailFile(entry))
+        guard reading.mail.needsPassphrase else { return reading }
+        // Other mail to the same key opens now too.
+        keyChanges += 1
+        return try profile.ui.lendingTerminal { try Reading(profile, vault, try MailFile(entry), mayPrompt: true) }
+    }
+
+    func tags() throws -> Tags { try vault.tags.all() }
+
+    func changeTags(_ change: TagChange, of choice: ChosenMessages) throws {
+        try change.apply(to: summaries(of: try choice.unchanged().map(ListedFile.init)), in: vault)
+    }
+
+    /// The kept drafts, newest first.
+    func drafts() throws -> [Summary] { summaries(of: try profile.maildir.drafts().map(ListedFile.init)) }
 
     /// Returns words for a question: the other folders that shredding would take them from.
     public func reach(of choice: ChosenMessages) throws -> String { try Deleter.reach(of: choice.entries, in: profile) }

@@ -30,6 +30,8 @@ public struct MessageList {
         public let summary: Summary?
         public let isUnread: Bool
         public let isTagged: Bool
+        /// The tags that last, as `mayfly tag` sets them.
+        public let tags: [String]
         /// Whether the user wrote it, so that its recipients tell more than its sender.
         public let isOwn: Bool
         /// `folder` is set if that is not the open one.
@@ -47,7 +49,9 @@ public struct MessageList {
         var nodes = 0..<0
     }
 
-    public private(set) var folder: Maildir
+    /// The open folder, or the inboxes of all accounts.
+    public private(set) var folders: [Maildir]
+    public private(set) var tags = Tags()
     public internal(set) var search: Search?
     public private(set) var isThreaded = false
     /// The number of messages of the folder or the search.
@@ -65,8 +69,8 @@ public struct MessageList {
     private var keyChanges = 0
     /// Each file as it was when it was tagged.
     var tagged: [MessagePlace: FileStamp] = [:]
-    /// The open folder, as `table` numbers them.
-    private var folderNumber: Int32 = 0
+    /// The open folders, as `table` numbers them.
+    private var folderNumbers: [Int32] = []
     private var sentFolderNumbers: [Int32] = []
     var forest = ThreadForest([], dates: [])
     /// The place in `table` of each message in the forest.
@@ -77,7 +81,7 @@ public struct MessageList {
 
     public init(_ mailbox: Mailbox) throws {
         self.mailbox = mailbox
-        folder = try mailbox.folders().inbox
+        folders = try mailbox.inboxes()
     }
 
     public var count: Int { items.count }
@@ -87,10 +91,11 @@ public struct MessageList {
     public func line(at row: Int) -> Line {
         let item = items[row]
         let entry = entry(at: row)
-        let isElsewhere = entry.folder != folder || search?.isEverywhere == true
+        let isElsewhere = entry.folder != folders.first || search?.isEverywhere == true
         return Line(
             entry: entry, summary: summaries[entry.identity], isUnread: hasUnread(at: row),
             isTagged: entries(at: row).contains { tagged[$0.place] != nil },
+            tags: summaries[entry.identity].map { tags.names(of: $0.tagKey) } ?? [],
             isOwn: isSent(item.place) || entry.hasFlag(Entry.draftFlag),
             folder: isElsewhere ? mailbox.name(of: entry.folder) : nil,
             branch: item.nodes.first.map(forest.drawing) ?? "", count: max(item.nodes.count, 1))
@@ -103,8 +108,9 @@ public struct MessageList {
         if keyChanges != mailbox.keyChanges { forgetSummaries() }
         keyChanges = mailbox.keyChanges
         let sentFolders = try mailbox.sentFolders()
-        table = try mailbox.table(in: forDrawingOnly ? Set(sentFolders + [folder]) : nil)
-        folderNumber = table.number(of: folder)
+        table = try mailbox.table(in: forDrawingOnly ? Set(sentFolders + folders) : nil)
+        folderNumbers = folders.map { table.number(of: $0) }
+        tags = try mailbox.tags()
         sentFolderNumbers = sentFolders.map { table.number(of: $0) }
         for place in table.places where !summaries.isEmpty && !table.hasThreadKey(at: place) {
             if let known = summaries[identity(at: place)] { table.learn(known.metadata, at: place) }
@@ -124,9 +130,9 @@ public struct MessageList {
         return true
     }
 
-    public mutating func open(_ folder: Maildir) {
-        self.folder = folder
-        folderNumber = table.number(of: folder)
+    public mutating func open(_ folders: [Maildir]) {
+        self.folders = folders
+        folderNumbers = folders.map { table.number(of: $0) }
         search = nil
         untagAll()
     }
@@ -187,7 +193,7 @@ public struct MessageList {
     }
 
     func isChosen(_ place: Int) -> Bool {
-        let isHere = table.folderNumber(at: place) == folderNumber
+        let isHere = folderNumbers.contains(table.folderNumber(at: place))
         guard let search else { return isHere }
         return (isHere || search.isEverywhere) && search.inodes.contains(table.inode(at: place))
             && search.found.contains(table.entry(at: place).place)

@@ -55,6 +55,17 @@ public final class Unwrapper {
         return [.remark("the next attachment could not be unpacked")]
     }
 
+    /// Returns the first invitation among the parts.
+    public static func invitation(in root: Part) throws -> Invitation? {
+        for part in try root.leaves.filter({ try format(of: $0) == .calendar }).prefix(mostFiles) {
+            guard let bytes = try part.source().readAll(limit: largestCalendar) else { continue }
+            let text = try calendarText(bytes[...], label: part.parameters["charset"])
+            guard linesAndParameters(in: text) <= mostLinesAndParameters else { continue }
+            if let invitation = try Parser(.formats).ask(Requests.invitation, text) { return invitation }
+        }
+        return nil
+    }
+
     private static func past(_ limit: String) -> [Finding] {
         [.remark("the next attachment is past the limit of \(limit), so it is not unpacked")]
     }

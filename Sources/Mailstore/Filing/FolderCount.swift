@@ -37,3 +37,8 @@ public struct FolderCount: Sendable {
         return "\(padded[0]) \(padded[1]) unread  \(name.text.safeLine)"
     }
 }
+
+extension SavedSearch {
+    /// The row for a listing of folders. It has no counts, which would take a search.
+    public var line: String { "\("   saved search".fitted(to: 22))  \(name.safeLine)" }
+}

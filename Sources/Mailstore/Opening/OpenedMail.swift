@@ -23,6 +23,8 @@ public struct OpenedMail {
     var keyIDs: [String] = []
     /// Whether it holds OpenPGP data that did not open, and that only a notice tells of.
     public var leftSomeClosed = false
+    /// Whether more of it would open if GnuPG could ask for the passphrase of the user's own key.
+    public var needsPassphrase = false
     /// Whether `original` has an envelope in it, be that one which does not open.
     public var holdsEnvelope = false
     /// `parserFault` is set if the parser failed while it was opened, so that it may hold more than was found.

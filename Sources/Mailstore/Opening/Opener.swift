@@ -69,7 +69,8 @@ public struct Opener: Sendable {
             original: search.message, isArchived: headers.count > 1, sections: found.found, rest: found.rest,
             notices: notices.distinct, isIntact: search.isIntact, outermostHeader: headers[0],
             marks: found.found.reduce(marks) { $0.union($1.marks) }, keyIDs: layers.keyIDs,
-            leftSomeClosed: layers.leftSomeClosed, holdsEnvelope: !search.envelopes.isEmpty)
+            leftSomeClosed: layers.leftSomeClosed, needsPassphrase: layers.needsPassphrase,
+            holdsEnvelope: !search.envelopes.isEmpty)
     }
 
     /// Returns nil unless this mail is an archive and nothing else.

@@ -6,6 +6,7 @@ public struct QueryParser {
     /// These limits are far more than anyone types. Each bounds the work for one message, or the stack.
     private static let mostTokens = 1000
     private static let deepest = 32
+    private static let operators: Set = ["and", "or", "not"]
     private static let exclusive: [QueryPrefix] = [.from, .id, .mid, .date, .folder, .account, .thread]
 
     private let calendar: QueryCalendar
@@ -26,6 +27,35 @@ public struct QueryParser {
         let query = try parser.alternatives()
         guard parser.tokens.isEmpty else { throw parser.fault("this bracket was never opened", hint: "take it out") }
         return query
+    }
+
+    /// Makes one query of a command's arguments. Arguments that hold no prefix, operator or phrase stand for themselves,
+    /// brackets and blanks included.
+    public static func text(of arguments: [String]) -> String {
+        let quoted = { (text: Substring) in "\"\(text.replacing("\"", with: "\"\""))\"" }
+        let isQuery =
+            arguments.contains(where: holdsSyntax)
+            && !(arguments.count == 1 && operators.contains(arguments[0].lowercased()))
+        return arguments.map { argument in
+            let isBare = !argument.contains { $0.isWhitespace || $0 == "\"" } || argument.contains { "()".contains($0) }
+            guard isQuery, holdsSyntax(argument) || isBare else { return quoted(argument[...]) }
+            // The shell has taken the quotes off date:"last week".
+            let words = argument.split(separator: " ")
+            let isOneDate =
+                argument.hasPrefix("date:") && words.count == 2 && ["last", "this"].contains(where: words[0].hasSuffix)
+            return isOneDate ? words.joined(separator: "_") : argument
+        }.joined(separator: " ")
+    }
+
+    private static func holdsSyntax(_ argument: String) -> Bool {
+        ((try? QueryScanner.tokens(in: argument)) ?? []).contains { token in
+            switch token.kind {
+            case .prefix, .phrase: true
+            case .minus: argument.contains(" ")
+            case .word(let word): operators.contains(word.lowercased())
+            case .opening, .closing: false
+            }
+        }
     }
 
     private mutating func alternatives() throws(QueryFault) -> Query {

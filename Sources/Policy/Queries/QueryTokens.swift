@@ -22,7 +22,7 @@ struct QueryToken {
 }
 
 public enum QueryPrefix: String, CaseIterable, Sendable {
-    case from, to, subject, attachment, body, id, mid, date, folder, account, thread, `is`, tag, status
+    case from, to, subject, attachment, body, id, mid, date, folder, account, thread, `is`, tag, status, word, query
 
     private static let ofOtherPrograms: [String: QueryPrefix] = [
         "cc": .to, "bcc": .to, "has": .is, "flag": .is, "in": .folder, "maildir": .folder, "before": .date,

@@ -38,14 +38,17 @@ struct QueryValue {
         case .account: .term(.account(text.lowercased()))
         case .date: try dates()
         case .thread: try thread()
-        case .is, .tag: try state()
+        case .is: try state()
+        case .tag: (try? state()) ?? .term(.tag(text))
+        case .word: .term(.words(Query.Words(text, isWhole: true)))
+        case .query: .term(.saved(text))
         case .status: try status()
         }
     }
 
     /// What notmuch would take for more than a word must not quietly find nothing.
     private func plainWords() throws(QueryFault) -> Query {
-        let lacking = ["path:", "mimetype:", "lastmod:", "property:", "query:", "sexp:"].first(where: text.hasPrefix)
+        let lacking = ["path:", "mimetype:", "lastmod:", "property:", "sexp:"].first(where: text.hasPrefix)
         let proximity = ["NEAR", "ADJ"].first { text == $0 || text.hasPrefix($0 + "/") }
         guard !isQuoted, let name = lacking ?? proximity else { return try words(in: nil) }
         throw fault("there is no '\(name)'", hint: "to look for these very letters, put them in quotes")
@@ -62,7 +65,8 @@ struct QueryValue {
 
     private func dates() throws(QueryFault) -> Query {
         guard let range = calendar.range(text) else {
-            throw fault("'\(text)' is no date", hint: "write it as 2025, 2025-03-31, 2024..2025, 7d.. or yesterday")
+            throw fault(
+                "'\(text)' is no date", hint: "write it as 2025, 2025-03-31, 2024..2025, 7d.., monday.. or last_week")
         }
         guard !range.isEmpty else { throw fault("these dates end before they start", hint: "give the earlier first") }
         return .term(.date(range))

@@ -35,6 +35,7 @@ final class ComposeLoop {
 
     func run(edits: Bool) throws -> Writer.Outcome {
         guard edits else {
+            try writer.settlePlaintext(for: composition.addressees, in: &composition)
             isWorthKeeping = true
             return try keepingUnlessSent { try postpones ? .postponed : send(try prepare(), showsWays: true) }
         }

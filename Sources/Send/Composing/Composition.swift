@@ -144,7 +144,7 @@ public struct Composition {
         let all = fields + id + [(SealOptions.field, (options.words + (isKept ? own : [])).joined(separator: ", "))]
         return try Spool.holding { output in
             try Composer.write(
-                fields: all, text: Blob(text.bytes), attachments: attachments, to: output)
+                fields: all, text: Blob(text.bytes), attachments: attachments, isForSigning: options.signs, to: output)
         }
     }
 }

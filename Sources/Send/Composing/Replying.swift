@@ -46,8 +46,7 @@ extension Writer {
         }
         let addressed = Answering.reply(
             to: Self.addressing(of: mail.tracedHeader), author: mail.author, audience: audience,
-            own: (try vault?.addressBook.ownContact().addresses ?? [])
-                + profile.providers.flatMap { [$0.address.lowercased()] + $0.aliases },
+            own: try ownAddresses(),
             isLocal: profile.settings.namesInClear)
         if audience == .list, addressed.to.isEmpty {
             throw Failure(.badInput, "it names no list to write to", hint: "answer the sender, or all")
@@ -57,6 +56,11 @@ extension Writer {
                 "left out, being no full address: \(addressed.leftOut.joined(separator: ", ").utf8.prefix(200).text)")
         }
         return addressed
+    }
+
+    func ownAddresses() throws -> [String] {
+        (try vault?.addressBook.ownContact().addresses ?? [])
+            + profile.providers.flatMap { [$0.address.lowercased()] + $0.aliases }
     }
 
     private func author(writtenTo reply: Answering.Reply) throws -> Address? {

@@ -13,6 +13,9 @@ struct CalendarComponent {
             return copy(icalvalue_get_text(value))
         }
 
+        /// The whole property as iCalendar writes it.
+        var lines: String { copy(icalproperty_as_ical_string(pointer)) }
+
         /// The name of an X- property.
         var name: String { copy(icalproperty_get_x_name(pointer)).uppercased() }
 
@@ -65,6 +68,8 @@ struct CalendarComponent {
     }
 
     var kind: icalcomponent_kind { icalcomponent_isa(pointer) }
+
+    var lines: String { icalcomponent_as_ical_string(pointer).map { String(cString: $0) } ?? "" }
 
     var children: [CalendarComponent] {
         guard let first = icalcomponent_get_first_component(pointer, ICAL_ANY_COMPONENT) else { return [] }

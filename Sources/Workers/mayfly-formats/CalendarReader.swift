@@ -29,6 +29,28 @@ enum CalendarReader {
         } ?? EntryList()
     }
 
+    /// The first event stands for the whole series.
+    static func invitation(in text: String) -> Invitation? {
+        CalendarComponent.parse(text) { root -> Invitation? in
+            let calendar = root.kind == ICAL_XROOT_COMPONENT ? root.children.first ?? root : root
+            guard calendar.text(ICAL_METHOD_PROPERTY).uppercased() == "REQUEST",
+                let event = calendar.children.first(where: { $0.kind == ICAL_VEVENT_COMPONENT }),
+                let organizer = event.first(ICAL_ORGANIZER_PROPERTY)
+            else { return nil }
+            var invitation = Invitation()
+            invitation.organizer = address(of: organizer)
+            invitation.summary = event.text(ICAL_SUMMARY_PROPERTY)
+            invitation.attendees = event.all(ICAL_ATTENDEE_PROPERTY).map(address(of:))
+            invitation.zones = calendar.children.filter { $0.kind == ICAL_VTIMEZONE_COMPONENT }.map(\.lines).joined()
+            let kinds = [
+                ICAL_UID_PROPERTY, ICAL_SEQUENCE_PROPERTY, ICAL_RECURRENCEID_PROPERTY, ICAL_ORGANIZER_PROPERTY,
+                ICAL_SUMMARY_PROPERTY, ICAL_DTSTART_PROPERTY, ICAL_DTEND_PROPERTY,
+            ]
+            invitation.identity = kinds.compactMap { event.first($0)?.lines }.joined()
+            return invitation
+        } ?? nil
+    }
+
     private static func entry(_ component: CalendarComponent, method: String, _ clock: CalendarClock) -> CalendarEntry {
         func listed(_ kind: icalproperty_kind) -> [CalendarComponent.Property] {
             Array(component.all(kind).prefix(CalendarEntry.longestList + 1))
@@ -89,9 +111,13 @@ enum CalendarReader {
         return (start, end)
     }
 
-    private static func person(_ property: CalendarComponent.Property) -> String {
+    private static func address(of property: CalendarComponent.Property) -> String {
         let link = property.text.chunk
-        let address = link.dropFirst(link.starts(caseless: "mailto:") ? "mailto:".utf8.count : 0).text
+        return link.dropFirst(link.starts(caseless: "mailto:") ? "mailto:".utf8.count : 0).text
+    }
+
+    private static func person(_ property: CalendarComponent.Property) -> String {
+        let address = address(of: property)
         let name = property.parameter("CN")
         let mailbox = name.isEmpty || name == address ? address : "\(name) <\(address)>"
         return answers[property.parameter("PARTSTAT").uppercased()].map { "\(mailbox) (\($0))" } ?? mailbox

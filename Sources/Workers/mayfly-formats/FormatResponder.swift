@@ -9,6 +9,7 @@ enum FormatResponder {
         }
         return switch message.first.flatMap(RequestKind.init) {
         case .calendar: try answer(Requests.calendar, by: CalendarReader.entries)
+        case .invitation: try answer(Requests.invitation, by: CalendarReader.invitation)
         case .winmail: try answer(Requests.winmail, by: WinmailReader.contents)
         case .smime: try answer(Requests.smime, by: SMIMEReader.contents)
         default: throw MalformedWire()

@@ -50,6 +50,8 @@ struct Job {
             try context.unprotect(fingerprint, passphrase: secret)
         case .signAndEncrypt(let addressees, let signer):
             try context.signAndEncrypt(input, to: addressees, signer: signer, output: output)
+        case .sign(let signer):
+            try context.sign(input, signer: signer, output: output)
         case .decrypt:
             answer = try context.decrypt(input, sessionKey: secret.count == 0 ? nil : secret, output: output)
         case .verify:

@@ -7,16 +7,25 @@ import WorkerProtocol
 /// Making and reading OpenPGP messages.
 extension Context {
     func signAndEncrypt(
-        _ input: any ByteSource, to addressees: [GnuPGRequest.Addressee], signer: String, output: any ByteSink
+        _ input: any ByteSource, to addressees: [GnuPGRequest.Addressee], signer: String?, output: any ByteSink
     ) throws {
         gpgme_set_armor(pointer, 1)
-        try withKey(signer) { try check(gpgme_signers_add(pointer, $0)) }
+        if let signer { try withKey(signer) { try check(gpgme_signers_add(pointer, $0)) } }
+        let wrapping = signer == nil ? GPGME_ENCRYPT_WRAP.rawValue : 0
         // The user vouched for these keys by importing them. Compression would leak what the padding of a letter hides.
-        let flags = gpgme_encrypt_flags_t(GPGME_ENCRYPT_ALWAYS_TRUST.rawValue | GPGME_ENCRYPT_NO_COMPRESS.rawValue)
+        let flags = gpgme_encrypt_flags_t(
+            GPGME_ENCRYPT_ALWAYS_TRUST.rawValue | GPGME_ENCRYPT_NO_COMPRESS.rawValue | wrapping)
         // Without the "!", GnuPG takes any key that holds this one, and encrypts to that key's newest subkey.
         let lines = addressees.flatMap { [$0.isHidden ? "--hidden" : "--no-hidden", "\($0.fingerprint)!"] }
         let names = lines.joined(separator: "\n")
-        try check(try pipe(input, to: output) { gpgme_op_encrypt_sign_ext(pointer, nil, names, flags, $0, $1) })
+        let operation = signer == nil ? gpgme_op_encrypt_ext : gpgme_op_encrypt_sign_ext
+        try check(try pipe(input, to: output) { operation(pointer, nil, names, flags, $0, $1) })
+    }
+
+    func sign(_ input: any ByteSource, signer: String, output: any ByteSink) throws {
+        gpgme_set_armor(pointer, 1)
+        try withKey(signer) { try check(gpgme_signers_add(pointer, $0)) }
+        try check(try pipe(input, to: output) { gpgme_op_sign(pointer, $0, $1, GPGME_SIG_MODE_DETACH) })
     }
 
     func decrypt(_ input: any ByteSource, sessionKey: Secret?, output: any ByteSink) throws -> Signatures {

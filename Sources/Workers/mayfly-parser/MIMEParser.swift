@@ -32,21 +32,25 @@ struct MIMEParser {
         for name in PartTable.parameterNames {
             if let value = GMime.copy(g_mime_content_type_get_parameter(type, name)) { row.parameters[name] = value }
         }
-        let disposition = g_mime_object_get_content_disposition(object).flatMap(
-            g_mime_content_disposition_get_parameters)
         row.fileName =
-            try Self.name("filename", in: disposition)
-            ?? Self.name("name", in: g_mime_content_type_get_parameters(type))
+            try Self.parameter("filename", of: "Content-Disposition", in: object)
+            ?? Self.parameter("name", of: "Content-Type", in: object)
         row.isAttachment = GMime.copy(g_mime_object_get_disposition(object))?.lowercased() == "attachment"
         row.headerOffset = Self.headerOffset(of: object)
         rows.append(row)
         for child in children { try add(child, depth: depth + 1) }
     }
 
-    /// A name with a charset counts before its stand-in in ASCII (RFC 6266 4.3). Some mailers cut an encoded word into
-    /// sections, which GMime joins and leaves encoded.
-    private static func name(_ key: String, in list: UnsafeMutablePointer<GMimeParamList>?) throws -> String? {
-        guard let list else { return nil }
+    /// Reads the field as it was sent, since GMime decodes it whole before it finds the parameters, which ruins an encoded
+    /// word that runs over several sections. A name with a charset counts before its stand-in in ASCII (RFC 6266 4.3).
+    private static func parameter(_ key: String, of field: String, in object: GMime.Object) throws -> String? {
+        guard let header = g_mime_object_get_header_list(object).flatMap({ g_mime_header_list_get_header($0, field) }),
+            let raw = g_mime_header_get_raw_value(header), let start = strchr(raw, Int32(UInt8(ascii: ";"))),
+            let unfolded = g_mime_utils_header_unfold(start + 1)
+        else { return nil }
+        defer { g_free(unfolded) }
+        guard let list = g_mime_param_list_parse(nil, unfolded) else { return nil }
+        defer { g_object_unref(list) }
         let all = (0..<g_mime_param_list_length(list)).compactMap { g_mime_param_list_get_parameter_at(list, $0) }
         let named = all.filter { GMime.copy(g_mime_param_get_name($0))?.lowercased() == key }
         let real = named.first { g_mime_param_get_encoding_method($0) == GMIME_PARAM_ENCODING_METHOD_RFC2231 }

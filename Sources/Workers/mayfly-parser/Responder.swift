@@ -26,7 +26,7 @@ final class Responder {
         case .textPart: try answer(Requests.textPart, by: MIMEWriter.textPart)
         case .attachmentHeader: try answer(Requests.attachmentHeader, by: MIMEWriter.attachmentHeader)
         case .qrCode: try answer(Requests.qrCode, by: QRDrawing.picture)
-        case .calendar, .winmail, .smime: throw MalformedWire()
+        case .calendar, .winmail, .smime, .invitation: throw MalformedWire()
         }
     }
 

@@ -14,6 +14,7 @@ extension Option {
     fileprivate static let keepByDefault = Option("keep", "letters to them are kept by default")
     fileprivate static let alwaysTicket = Option("require-ticket", "refuse burn letters to them that have no ticket")
     fileprivate static let neverMindTicket = Option("no-require-ticket", "allow those again")
+    fileprivate static let askAgain = Option("remove", "ask about them again")
     fileprivate static let everyone = Option("all", "every contact who uses mayfly and has an address")
     fileprivate static let asArmor = Option("armor", "print the letter as a block to paste, and send nothing")
 }
@@ -22,6 +23,26 @@ let contactCommands: [Command] = [
     Command(
         name: "contact import", operands: "[FILE]...", summary: "add or update contacts from keys, mail or QR pictures",
         options: [.name, .email, .json], example: "contact import bob.asc", run: importKeys),
+    Command(
+        name: "contact find", operands: "ADDRESS", summary: "look for a key in your GnuPG keyring, then at its domain",
+        example: "contact find kim@example.org"
+    ) { call in
+        let (outcome, source) = try KeyLookup(try call.profile(), try call.vault()).importKey(
+            of: try checkedAddress(call.operands[0]))
+        try Output.print(outcome.description)
+        guard outcome.kind != .refused else { throw Failure(.badInput, "nothing was stored", hint: outcome.hint ?? "") }
+        call.console.tell(
+            "it came from \(source); compare it with 'mayfly contact verify \(call.operands[0].shellQuoted)'")
+    },
+    Command(
+        name: "contact clear", operands: "[ADDRESS]...",
+        summary: "write to these in the clear unasked; alone, list them", options: [.askAgain],
+        example: "contact clear --remove kim@example.org"
+    ) { call in
+        let book = try call.vault().addressBook
+        guard !call.operands.isEmpty else { return try Output.print(try book.addressesInClear().map(\.safeLine)) }
+        try book.setWrittenToInClear(!call.arguments.has(.askAgain), for: try call.operands.map(checkedAddress))
+    },
     Command(
         name: "contact list", summary: "list your contacts", options: [.json], example: "contact list",
         inReader: .runsOutside,

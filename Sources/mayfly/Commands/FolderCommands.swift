@@ -3,6 +3,7 @@ import Maildir
 import Mailstore
 import Model
 import Octets
+import Settings
 
 extension Option {
     fileprivate static let create = Option("create", "make the folder if it is not there")
@@ -56,6 +57,8 @@ private func folders(_ call: Invocation) throws {
             })
     } else {
         try Output.print(counts.map(\.line))
+        // Scripts take each line for a folder.
+        if Output.isTerminal { try Output.print(try call.profile().settings.savedSearches.map(\.line)) }
     }
     try call.requireNone(skipped: skipped)
 }

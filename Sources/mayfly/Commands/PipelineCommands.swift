@@ -13,6 +13,7 @@ extension Option {
     static let expire = Option("expire", .one("TIME"), "it is not shown after this long, such as 7d")
     static let requireTicket = Option("require-ticket", "refuse unless every recipient's copy uses a ticket")
     static let clear = Option("clear", "send this one mail in plaintext, to contacts too")
+    static let sign = Option("sign", "sign it with OpenPGP where it goes in the clear")
     static let requirePostQuantum = Option(
         "require-post-quantum", "refuse unless every recipient's copy is post-quantum")
     static let classical = Option("classical", "write format 1, which is shorter and not post-quantum")
@@ -34,7 +35,7 @@ let pipelineCommands: [Command] = [
         example: "echo 'Noon at the bridge.' | mayfly seal --armor --to Bob", inReader: .runsOutside, run: seal),
     Command(
         name: "sendmail", operands: "[ADDRESS]...", summary: "seal a mail and hand it to the transport",
-        options: [.readsHeader, .ignoresDots, .sender, .clear, .requirePostQuantum, .classical],
+        options: [.readsHeader, .ignoresDots, .sender, .clear, .sign, .requirePostQuantum, .classical],
         example: "sendmail -t < /dev/shm/draft.eml",
         manner: .sendmail,
         inReader: .runsOutside, run: sendmail),
@@ -64,6 +65,7 @@ extension Arguments {
         var options = SealOptions()
         (options.burns, options.lifetimeSeconds) = (try choice(.burn, or: .keep), try span(.expire))
         options.requiresTicket = has(.requireTicket)
+        options.signs = has(.sign)
         options.isPostQuantum = try choice(.requirePostQuantum, or: .classical)
         return options
     }

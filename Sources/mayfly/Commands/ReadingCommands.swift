@@ -15,6 +15,7 @@ extension Option {
     fileprivate static let veil = Option("veil", .optional("word"), "show one line, or one word, at a time")
     fileprivate static let program = Option("with", .one("CMD"), "read with CMD; {} stands for the view's folder")
     fileprivate static let stdout = Option("stdout", "print the exact bytes, to a pipe or tmpfs only")
+    fileprivate static let mbox = Option("mbox", "print the messages as one mbox, as git am takes it")
     fileprivate static let signer = Option("from", .one("CONTACT"), "refuse it unless this contact signed it")
     fileprivate static let raw = Option("raw", "the mail as it arrived, with letters and OpenPGP left sealed")
     fileprivate static let evenIfBlocked = Option("blocked", "even if it is from a blocked contact")
@@ -26,28 +27,48 @@ let readingCommands: [Command] = [
         options: [.keepAfterReading, .veil, .program, .evenIfBlocked], example: "view 5f3a9c01", inReader: .runsOutside,
         run: view),
     Command(
-        name: "open", operands: "[MESSAGE]", summary: "decrypt a message for another program; never burns",
-        options: [.stdout, .signer, .raw, .evenIfBlocked], example: "open --stdout letter.eml | less",
+        name: "open", operands: "[MESSAGE]...", summary: "decrypt a message for another program; never burns",
+        options: [.stdout, .mbox, .signer, .raw, .evenIfBlocked], example: "open --stdout letter.eml | less",
         inReader: .runsOutside, run: open),
 ]
 
 private func open(_ call: Invocation) throws {
     let arguments = call.arguments
-    try arguments.has(.stdout) ? Output.requireNoDisk() : ViewRoot.configured.check()
+    _ = try arguments.choice(.mbox, or: .raw)
+    guard arguments.has(.mbox) || call.operands.count <= 1 else {
+        throw arguments.misuse("'open' takes several messages only with --mbox")
+    }
+    try arguments.has(.stdout) || arguments.has(.mbox) ? Output.requireNoDisk() : ViewRoot.configured.check()
     let vault = try call.vault()
     let author = try arguments[.signer].map(vault.addressBook.contact(named:))
+    let files = try call.operands.count > 1 ? call.profile().locator.locate(all: call.operands) : [call.message()]
+    guard !arguments.has(.mbox) else {
+        // Half a series must not reach git.
+        let mbox = try Spool.holding {
+            for file in files { try opened(file, by: author, call, vault).writeAsMbox(to: $0) }
+        }
+        return try print(exactly: mbox.source())
+    }
+    let reading = try opened(files[0], by: author, call, vault)
+    let isRaw = arguments.has(.raw) && author == nil
+    guard arguments.has(.stdout) else { return try Output.print(try reading.leaveOpen(raw: isRaw)) }
+    try print(exactly: try reading.exactBytes(raw: isRaw))
+}
+
+private func opened(_ file: MailFile, by author: Contact?, _ call: Invocation, _ vault: Vault) throws -> Reading {
     let reading = try Reading(
-        try call.profile(), vault, try call.message(), showsBlocked: arguments.has(.evenIfBlocked),
+        try call.profile(), vault, file, showsBlocked: call.arguments.has(.evenIfBlocked),
         mayPrompt: call.console.isPresent)
-    if !arguments.has(.raw) { try reading.requireOpened() }
+    if !call.arguments.has(.raw) { try reading.requireOpened() }
     let whole = reading.mail
     if let author { try reading.narrow(to: author) }
-    let isRaw = arguments.has(.raw) && author == nil
     if ![.verified, .archived, .plain].contains(whole.status) {
         call.console.tell(Rendering.describe(whole.status, whole.primary))
     }
-    guard arguments.has(.stdout) else { return try Output.print(try reading.leaveOpen(raw: isRaw)) }
-    let bytes = try reading.exactBytes(raw: isRaw)
+    return reading
+}
+
+private func print(exactly bytes: any ByteSource) throws {
     guard Output.isTerminal else { return try bytes.copy(to: File.standardOutput) }
     // A terminal would obey the control characters among the exact bytes.
     try File.standardOutput.write((try bytes.readAll(limit: .max) ?? []).text.safeText)

@@ -11,7 +11,7 @@ extension Option {
 
 let recoveryCommands: [Command] = [
     Command(
-        name: "backup", operands: "FILE", summary: "write keys and contacts to one protected file",
+        name: "backup", operands: "FILE", summary: "write keys, contacts and tags to one protected file",
         example: "backup /media/stick/mayfly.backup", needsHelpers: false, run: backUp),
     Command(
         name: "restore", operands: "FILE", summary: "make the vault again from a backup",

@@ -21,7 +21,7 @@ extension Option {
 /// The options that choose mail.
 extension Invocation {
     /// What can be checked before the vault is opened.
-    func selection(words: [String] = []) throws -> Selection {
+    func selection(query operands: [String] = []) throws -> Selection {
         var selection = Selection()
         selection.limit = try arguments.count(.limit)
         selection.includesBlocked = arguments.has(.blocked)
@@ -29,11 +29,8 @@ extension Invocation {
             guard let order = Order(rawValue: typed) else { throw arguments.misuse("--sort takes arrival or date") }
             selection.order = order
         }
-        for word in words where QueryPrefix.resembling(word) != nil {
-            console.tell(
-                "hint: '\(word)' is looked for as it stands; for notmuch's syntax, use --query \(word.shellQuoted)")
-        }
-        selection.queries = words.map { .term(.words(Query.Words($0))) } + (try arguments.all(.query).map(parse))
+        let typed = operands.isEmpty ? [] : [QueryParser.text(of: operands.map(\.systemBytes.text))]
+        selection.queries = try (typed + arguments.all(.query)).map(parse)
         if arguments.has(.unread) { selection.queries.append(.not(.term(.flag(Entry.seenFlag)))) }
         let folders = try arguments.all(.folder).map { try Query(folder: $0, of: try profile().maildir) }
         if !folders.isEmpty { selection.queries.append(.any(folders)) }
@@ -62,7 +59,7 @@ extension Invocation {
             }
             console.tell("hint: '\(words.text)' is looked for as it stands; did you mean '\(prefix.rawValue):'?")
         }
-        return try query.requiringFolders(of: try profile().maildir)
+        return try query.resolved(for: try profile())
     }
 
     private func point(at offset: Int, in query: String) {

@@ -53,6 +53,7 @@ private func initialize(_ call: Invocation) throws {
     if arguments.has(.fromKey) {
         call.console.tell("mail to the subkey that reads envelopes opens in mayfly; GnuPG may not have its secret")
     }
+    if !arguments.has(.fromKey) { try profile.offerGnuPGKey(for: own.addresses) }
     if profile.settings.confinesReaders, (try? SandboxSupport.probe())?.canConfineReaders == false {
         Console.report(.cannotConfine)
     }

@@ -1,5 +1,6 @@
 import Keys
 import Mailstore
+import Model
 import Octets
 import Platform
 import Policy
@@ -18,8 +19,11 @@ extension Option {
     fileprivate static let toAll = Option("all", "to everyone that it went to, or its Mail-Followup-To")
     fileprivate static let toList = Option("list", "to the mailing list that it came through")
     fileprivate static let noQuote = Option("no-quote", "do not quote it")
+    fileprivate static let invitation = Option(
+        "invitation", .one("ANSWER"), "accept, tentative or decline, to its organizer")
     fileprivate static let asAttachment = Option("as-attachment", "attach it whole")
-    fileprivate static let writing: [Option] = [.cc, .bcc, .author, .attach, .clear] + sealing + [.edit, .postpone]
+    fileprivate static let writing: [Option] =
+        [.cc, .bcc, .author, .attach, .clear, .sign] + sealing + [.edit, .postpone]
 }
 
 let writingCommands: [Command] = [
@@ -29,7 +33,8 @@ let writingCommands: [Command] = [
         inReader: .runsOutside, run: write),
     Command(
         name: "reply", operands: "MESSAGE", summary: "answer a message",
-        options: [.toAll, .toList, .noQuote] + Option.writing, example: "reply --all 5f3a9c01", inReader: .runsOutside,
+        options: [.toAll, .toList, .noQuote, .invitation] + Option.writing, example: "reply --all 5f3a9c01",
+        inReader: .runsOutside,
         run: reply),
     Command(
         name: "forward", operands: "MESSAGE RECIPIENT...", summary: "pass a message on, with its attachments",
@@ -68,7 +73,15 @@ private func reply(_ call: Invocation) throws {
     let audience: Answering.Audience =
         try call.arguments.choice(.toAll, or: .toList).map { $0 ? .all : .list } ?? .sender
     let (writer, reading) = try open(call)
-    let reply = try writer.composeReply(to: reading, audience: audience, quoting: !call.arguments.has(.noQuote))
+    let answer = try call.arguments[.invitation].map { typed in
+        guard let answer = InvitationAnswer(rawValue: typed) else {
+            throw call.arguments.misuse("--invitation takes accept, tentative or decline")
+        }
+        return answer
+    }
+    let reply =
+        try answer.map { try writer.composeAnswer($0, toInvitationIn: reading) }
+        ?? writer.composeReply(to: reading, audience: audience, quoting: !call.arguments.has(.noQuote))
     if try send(try addressed(reply, to: [], call, writer), call, writer) { try reading.markReplied() }
 }
 
@@ -111,8 +124,8 @@ private func addressed(_ composition: Composition, to names: [String], _ call: I
 @discardableResult
 private func send(_ composition: Composition, _ call: Invocation, _ writer: Writer) throws -> Bool {
     var composition = composition
-    var edits = call.arguments.has(.edit) || File.standardInput.isTerminal
-    if !edits, !call.arguments.has(.resume) {
+    var edits = call.arguments.has(.edit) || (File.standardInput.isTerminal && !call.arguments.has(.invitation))
+    if !edits, !File.standardInput.isTerminal, !call.arguments.has(.resume) {
         let body = try File.standardInput.readAll(limit: .max) ?? []
         try composition.setBody(body)
         // The input is empty when it brought the message that is being answered.

@@ -42,7 +42,7 @@ int mf_keyring_remove(const char *name);
 
 void mf_handle_fatal_signals(void);
 /// From now on Ctrl-C and Ctrl-\ at the terminal do not end this process.
-void mf_leave_terminal_signals(void);
+int mf_leave_terminal_signals(int leaves);  // Returns what was set before.
 /// Blocks the signals that ask a program to end, or lets them through again.
 int mf_hold_end_signals(int holds);
 /// From now on a fatal signal, a crash included, ends the process with this status.

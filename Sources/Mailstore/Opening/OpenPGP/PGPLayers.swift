@@ -25,6 +25,8 @@ final class PGPLayers {
     /// The key IDs that the signatures so far have named.
     var keyIDs: [String] { namedKeyIDs + opener.keyIDs }
 
+    var needsPassphrase: Bool { opener.hasMetLockedKey }
+
     func open(_ root: Part, within around: PGPSurroundings) throws -> Extraction<Section> {
         try open(try items(in: root), of: root, within: around)
     }

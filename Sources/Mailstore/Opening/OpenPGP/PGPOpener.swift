@@ -15,6 +15,8 @@ final class PGPOpener {
     /// The key IDs that the signatures so far have named.
     private(set) var keyIDs: [String] = []
 
+    private(set) var hasMetLockedKey = false
+
     init(pgp: PGPKeys, addressBook: AddressBook, mayPrompt: Bool) {
         self.pgp = pgp
         self.addressBook = addressBook
@@ -47,6 +49,7 @@ final class PGPOpener {
                 return section
             }
         } catch let fault as PGPFault {
+            if fault == .keyLocked { hasMetLockedKey = true }
             return Self.section(for: fault)
         } catch let failure as Failure where failure.liesInInput {
             return Section(.damaged, failure.what, hint: failure.hint)

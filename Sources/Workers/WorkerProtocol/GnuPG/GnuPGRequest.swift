@@ -23,8 +23,10 @@ package enum GnuPGRequest: Equatable, Sendable {
     case revoke(subkey: String?, fingerprint: String, isSuperseded: Bool)
     /// The secret is the passphrase.
     case unprotect(fingerprint: String)
-    /// Signs and encrypts from input to output.
-    case signAndEncrypt(to: [Addressee], signer: String)
+    /// Signs and encrypts from input to output. With no signer, the input is a signed message already.
+    case signAndEncrypt(to: [Addressee], signer: String?)
+    /// Gives an armored, detached signature of the input as output.
+    case sign(signer: String)
     /// Decrypts from input to output, and is answered by `Signatures`. The secret, if any, is a session key as a C
     /// string.
     case decrypt
@@ -50,7 +52,7 @@ extension GnuPGRequest: Wire {
     private enum Tag: UInt8 {
         case importKeys, importSecretKey, list, listSecretKeys, export, exportSecretKey
         case makeKey, addUserID, putFirst, addSubkey, revoke, unprotect
-        case signAndEncrypt, decrypt, verify, verifyDetached
+        case signAndEncrypt, sign, decrypt, verify, verifyDetached
     }
 
     package init(from reader: inout ByteReader) throws {
@@ -74,7 +76,8 @@ extension GnuPGRequest: Wire {
         case .signAndEncrypt:
             let signer = try reader.string()
             let addressees = try reader.list { Addressee(fingerprint: try $0.string(), isHidden: try $0.flag()) }
-            self = .signAndEncrypt(to: addressees, signer: signer)
+            self = .signAndEncrypt(to: addressees, signer: signer.isEmpty ? nil : signer)
+        case .sign: self = .sign(signer: try reader.string())
         case .decrypt: self = .decrypt
         case .verify: self = .verify
         case .verifyDetached: self = .verifyDetached(signature: try reader.field())
@@ -102,11 +105,12 @@ extension GnuPGRequest: Wire {
             append(.revoke, subkey ?? "", fingerprint, flags: subkey == nil, isSuperseded)
         case .unprotect(let fingerprint): append(.unprotect, fingerprint)
         case .signAndEncrypt(let addressees, let signer):
-            append(.signAndEncrypt, signer)
+            append(.signAndEncrypt, signer ?? "")
             message.append(list: addressees) { message, addressee in
                 message.append(string: addressee.fingerprint)
                 message.append(flag: addressee.isHidden)
             }
+        case .sign(let signer): append(.sign, signer)
         case .decrypt: append(.decrypt)
         case .verify: append(.verify)
         case .verifyDetached(let signature):

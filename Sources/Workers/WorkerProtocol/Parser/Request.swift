@@ -15,7 +15,7 @@ public struct Request<Input: Wire, Answer: Wire>: Sendable {
 public enum RequestKind: UInt8, Sendable {
     case parts, decodedText, date, autocryptKey, asciiDomain, conversion, uudecoded, page, foldedText
     case encodedField, textPart, attachmentHeader, qrCode
-    case calendar, winmail, smime
+    case calendar, winmail, smime, invitation
 }
 
 public enum Requests {
@@ -50,6 +50,8 @@ public enum Requests {
 
     /// Reads a calendar from unfolded lines.
     public static let calendar: Request<String, EntryList> = Request(kind: .calendar)
+    /// Gives nil for a calendar that invites nobody.
+    public static let invitation: Request<String, Invitation?> = Request(kind: .invitation)
     public static let winmail: Request<Bytes, WinmailContents> = Request(kind: .winmail)
     public static let smime: Request<Bytes, SMIMEContents> = Request(kind: .smime)
 }
