@@ -122,7 +122,8 @@ extension Inbox {
         let entries = try choice.unchanged()
         let targets = Dictionary(uniqueKeysWithValues: entries.map(\.folder).distinct.map { ($0, destination($0)) })
         let changes = try Filing.move(entries) { targets[$0.folder] ?? destination($0.folder) }.filter { !$0.isNothing }
-        guard let name = changes.first.map({ mailbox.name(of: $0.after.folder).text }) else {
+        let name = changes.map { mailbox.name(of: $0.after.folder).text }.distinct.joined(separator: " and ")
+        guard !changes.isEmpty else {
             return ui.tell(
                 "it is in \(entries.first.map { mailbox.name(of: $0.folder).text } ?? "") already; D shreds for good")
         }

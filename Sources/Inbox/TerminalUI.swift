@@ -107,10 +107,12 @@ final class TerminalUI: UserInterface, @unchecked Sendable {
         menu.prompt = choices.asChoices
         var chosen: String?
         screen.discardTypeahead()
-        try menu.run { key, _ in
-            if case .character(let typed) = key { chosen = choices.first { $0.hasPrefix(typed.lowercased()) } }
-            if key == .enter || key == .character("y") { chosen = choices.first }
-            return chosen == nil ? .unknown : .done
+        try screen.takingInterrupt {
+            try menu.run { key, _ in
+                if case .character(let typed) = key { chosen = choices.first { $0.hasPrefix(typed.lowercased()) } }
+                if key == .enter || key == .character("y") { chosen = choices.first }
+                return chosen == nil ? .unknown : .done
+            }
         }
         return chosen
     }

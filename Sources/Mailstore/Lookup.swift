@@ -22,7 +22,7 @@ extension AddressBook {
     /// The name or address that this may be a typo for.
     public func suggestion(for query: String) throws -> String? {
         guard query.utf8.count <= 200 else { return nil }
-        let current = try allContacts().filter { !$0.name.hasSuffix(Importing.retiredSuffix) }
+        let current = try otherContacts().filter { !$0.name.hasSuffix(Importing.retiredSuffix) }
         let names = current.flatMap { [$0.name] + $0.addresses }
         return query.lowercased().closest(among: names.map { $0.lowercased() })
     }

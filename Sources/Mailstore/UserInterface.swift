@@ -34,7 +34,7 @@ extension UserInterface {
 public enum Agreement {
     case refused, once, always
 
-    public static let choices: String = "[y/N/always]"
+    public static let choices: String = "(a: from now on) [y/N/a]"
 
     public init(answer: String?) {
         self = ["y": .once, "yes": .once, "a": .always, "always": .always][answer?.lowercased() ?? ""] ?? .refused

@@ -23,6 +23,10 @@ public struct Metadata: Equatable, Sendable {
     /// The addresses of From, in lower case. Empty if a contact signed it.
     public var fromAddresses: [String] = []
 
+    /// Whether a contact signed the mail and not its subject.
+    public var hasUnsignedSubject: Bool { author != nil && !isSubjectSigned && !subject.isEmpty }
+    public var isTextSigned: Bool { hasUnsignedSubject && status == .verified }
+
     public init(status: Status, date: Seconds, links: ThreadLinks) {
         self.status = status
         self.date = date

@@ -22,6 +22,8 @@ public indirect enum Query: Equatable, Sendable {
         /// A maildir flag, by its letter.
         case flag(Character)
         case status(Status)
+        /// Mail that a listing calls text-signed.
+        case textSigned
         case sender(Sender)
     }
 

@@ -6,6 +6,9 @@ public enum Status: String, CaseIterable, Sendable {
 }
 
 extension Status {
+    /// What a row says in place of "verified" if the subject is not signed.
+    public static let textSigned: String = "text-signed"
+
     /// The word for a row of a listing, where "archived" would read as filed away.
     public var listed: String { self == .archived ? "ordinary" : rawValue }
 }

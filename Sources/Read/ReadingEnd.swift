@@ -15,7 +15,8 @@ extension Reading {
     /// - Parameter ask: whether the user wants it burned, given the answer that Enter stands for.
     public func end(consent: Burning.Consent, ask: (Bool) throws -> Bool) throws -> End {
         guard mail.burns else {
-            try markSeen()
+            // Mail that pinentry did not unlock has not been read.
+            if !mail.needsPassphrase { try markSeen() }
             return .seen
         }
         let reason: Burning.Reason

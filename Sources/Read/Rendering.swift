@@ -85,8 +85,7 @@ public struct Rendering {
             if showsWrapper { wrapperSubject = nil }
             let repeatsHeader = section.isFile && mail.sections[..<index].contains { $0.content != nil }
             try add(
-                section, showingHeader: (!section.isRaw && !repeatsHeader) || showsWrapper,
-                marksSubject: !isSingle || mail.status != .verified || section.isRaw)
+                section, showingHeader: (!section.isRaw && !repeatsHeader) || showsWrapper)
         }
         if let wrapperSubject {
             sayApart("the mail around it has a Subject of its own: anyone may have written it", .bad)
@@ -105,8 +104,7 @@ public struct Rendering {
         say("key \(author.fingerprint), \(comparison)", .remark)
     }
 
-    /// - Parameter marksSubject: false if the verdict itself says whether the subject is signed.
-    private mutating func add(_ section: Section, showingHeader: Bool, marksSubject: Bool) throws {
+    private mutating func add(_ section: Section, showingHeader: Bool) throws {
         if let problem = section.problem { say(problem.hint, .remark) }
         guard let (root, limit) = try section.structureAndLimit() else { return }
         if showingHeader, !section.unsignedFields.isEmpty {
@@ -119,7 +117,7 @@ public struct Rendering {
             say("\(limit.what), so it is shown undecoded", .doubtful)
             isComplete = false
         }
-        if showingHeader { add(section.header, isBesideSigner: section.author != nil, marksSubject: marksSubject) }
+        if showingHeader { add(section.header, isBesideSigner: section.author != nil) }
         try add(root, burns: section.provenance.burns)
         guard let relabelled = section.relabelled else { return }
         sayApart("the same bytes in the charset that the mail names, which is NOT signed", .doubtful)
@@ -141,11 +139,11 @@ public struct Rendering {
         say("burns after reading" + (gap.map { "; \($0)" } ?? ""), .remark)
     }
 
-    private mutating func add(_ header: TracedHeader, isBesideSigner: Bool = false, marksSubject: Bool = true) {
+    private mutating func add(_ header: TracedHeader, isBesideSigner: Bool = false) {
         let isProtected = { (name: String) in header.provenance(of: name) != .open }
         for title in Self.shownFields {
             let name = title.lowercased()
-            let isMarked = isBesideSigner && marksSubject && name == "subject" && !header.isSigned(name)
+            let isMarked = isBesideSigner && name == "subject" && !header.isSigned(name)
             let fields = header.block.fields(name)
             let shown = fields.prefix(isProtected(name) ? .max : Self.maximumRepeats)
             for field in shown { add(field, as: title, isMarked: isMarked) }
@@ -164,8 +162,8 @@ public struct Rendering {
     }
 
     private mutating func add(_ field: HeaderBlock.Field, as title: String, isMarked: Bool) {
-        let value = (isMarked ? HeaderTrust.unsignedMark : "") + Self.unmarked(field.shown)
-        blocks.append(.line(Line(text: "\(title): \(value)", style: .header)))
+        let name = isMarked ? "Unsigned \(title.lowercased())" : title
+        blocks.append(.line(Line(text: "\(name): \(Self.unmarked(field.shown))", style: .header)))
         if field.isPastLimit {
             say("that field is past the limit of encoded words, so it is shown undecoded", .doubtful)
         }

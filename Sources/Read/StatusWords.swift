@@ -9,7 +9,7 @@ extension Rendering {
         let author = section?.author?.label ?? "an unknown key"
         let meaning =
             switch status {
-            case .verified where section?.unsignedFields.contains("Subject") == true && section?.isRaw == false:
+            case .verified where section?.unsignedFields.contains("Subject") == true:
                 "the text, not the subject, is signed by \(author)"
             case .verified: "signed by \(author)"
             case .partial: "only a part is signed by \(author)"

@@ -48,7 +48,7 @@ struct Candidates {
             let names = sender.addresses + (sender.label.map { [$0] } ?? [])
             return Self.union(try names.map { try index.holders(of: Folding.fold($0))?.possible })
         case .term(.tag(let name)): return try index.candidates(named: matcher.tags.messages[name] ?? [])
-        case .not, .term(.account), .term(.saved), .term(.flag), .term(.status): return nil
+        case .not, .term(.account), .term(.saved), .term(.textSigned), .term(.flag), .term(.status): return nil
         }
     }
 

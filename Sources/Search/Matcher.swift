@@ -37,6 +37,7 @@ public struct Matcher: Sendable {
             case .account(let name): maildir.account(of: entry.folder)?.name == name
             case .tag(let name): metadata.map { tags.has(name, $0.tagKey(at: entry)) }
             case .saved: false
+            case .textSigned: metadata?.isTextSigned
             case .thread(let thread): threads[thread]?.contains(entry.place) ?? false
             case .date(let range): metadata.map { range.contains($0.date) }
             case .status(let status): metadata.map { $0.status == status }

@@ -65,17 +65,13 @@ public struct Summary: Sendable {
 
     /// The word for the status in a row. Most OpenPGP mail leaves its subject unsigned, which is no cause for alarm.
     public var listedStatus: String {
-        hasUnsignedSubject && metadata.status == .verified ? "text-signed" : metadata.status.listed
+        metadata.isTextSigned ? Status.textSigned : metadata.status.listed
     }
 
     /// The subject for a user to read beside `listedStatus`.
     public var markedSubject: String {
-        hasUnsignedSubject && metadata.status != .verified
+        metadata.hasUnsignedSubject && !metadata.isTextSigned
             ? HeaderTrust.unsignedMark + metadata.subject : metadata.subject
-    }
-
-    private var hasUnsignedSubject: Bool {
-        metadata.author != nil && !metadata.isSubjectSigned && !metadata.subject.isEmpty
     }
 
     public func key(by order: Order) -> Int { order == .arrival ? entry.arrival : metadata.date }

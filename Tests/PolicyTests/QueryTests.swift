@@ -27,7 +27,7 @@ import Support
         case .term(.status(let status)): status.rawValue
         case .term(.tag(let name)): "+" + name
         case .term(.saved(let name)): "?" + name
-        case .term(.sender): ""
+        case .term(.sender), .term(.textSigned): ""
         }
     }
 
@@ -80,7 +80,8 @@ import Support
     }
 
     @Test(arguments: [
-        (["f(x)", "new pressure", "5\""], "all['f(x)' 'new pressure' '5\"']"), (["or"], "'or'"), (["-x"], "'-x'"),
+        (["f(x)", "new pressure", "5\""], "all['f(x)' 'new pressure' '5\"']"), (["or"], "'or'"), (["*"], "all[]"),
+        (["leas*"], "'leas'"), (["-x"], "'-x'"),
         (["a b", "from:c"], "all['a b' from='c']"), (["(a", "or", "b)", "c"], "all[any['a' 'b'] 'c']"),
         (["a -b"], "all['a' !'b']"),
         (["from:a b"], "all['b' from='a']"), (["date:last week"], "2026-3-1<2026-3-8"),

@@ -231,7 +231,7 @@ def test_two_accounts_keep_their_mail_apart() -> None:
     user.run("move", user.path("Figures"), "Trash")
     user.run("move", user.path("Stray"), "main/Clients")
     user.run("sync")
-    same(office.places(), [("Sent", "Re: Figures", "S"), ("Trash", "Figures", "")])
+    same(office.places(), [("Sent", "Re: Figures", "S"), ("Trash", "Figures", "R")])
     same(phone.places(), [("Clients", "Private", ""), ("Clients", "Stray", "")])
     (sent,) = user.hub.delivered()
     assert all(part in sent for part in (b"<work@example.org>\n", b"From: Robert <work@", b"Bob at work"))

@@ -46,7 +46,7 @@ import Support
         try bob.run("bridge", bob.maildir, sealed, "--move")
         #expect(bob.mailFiles.isEmpty)
         #expect(files(under: sealed).count == 4)
-        try bob.run("deliver", sealed, input: bob.letter(to: bob))
+        try bob.run("deliver", sealed, input: bob.letter(to: bob, options: "--burn"))
         let export = ["--maildir", sealed, "export", bob.maildir]
         #expect(try bob.attempt(export + ["--yes"]).status == 64)
         #expect(try bob.attempt(export + ["--plaintext"]).status == 64)

@@ -86,13 +86,20 @@ import Support
     @Test func aLockedKeyIsAskedForInTheInboxAndCountedInASearch() throws {
         let old = try pat.makeGPGKey(userID: "old@example.org", passphrase: "made-up")
         try pat.receive(try pat.pgpMIME("\nmarzipan\n", to: old, signed: false))
-        let answers = "#!/bin/sh\necho OK\nwhile read -r c rest; do [ $c = GETPIN ] && echo D made-up; echo OK; done\n"
+        let answers =
+            "#!/bin/sh\necho OK\nwhile read -r c rest; do [ $c = GETPIN ] && echo D $(cat \(pat.home)/typed); echo OK; done\n"
         try Files.setPermissions(try put(answers, at: "\(pat.home)/bin/pinentry"), 0o700)
         try pat.shell("echo pinentry-program $HOME/bin/pinentry >>.gnupg/gpg-agent.conf; gpgconf --kill gpg-agent")
             .checked()
         #expect(try pat.run("search", "marzipan").errors.contains("1 encrypted message could not be searched"))
         let terminal = try Tmux(pat, "mayfly view")
         try terminal.wait(for: "no-key")
+        try put("wrong", at: "\(pat.home)/typed")
+        try terminal.press("Enter")
+        try terminal.wait(for: "give the passphrase")
+        try terminal.press("q")
+        try terminal.wait(for: "1 unread")
+        try put("made-up", at: "\(pat.home)/typed")
         try terminal.press("Enter")
         try terminal.wait(for: "marzipan")
         #expect(try pat.run("search", "marzipan").errors == "")

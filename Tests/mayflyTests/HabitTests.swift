@@ -95,8 +95,9 @@ import Support
     }
 
     @Test func thatAgreementCoversNoContactAndNoTextThatCameEncrypted() throws {
-        let (alice, bob) = try User.pair()
+        let alice = try User("Alice")
         try bob.run("contact", "clear", alice.address, "kim@example.net")
+        try bob.meet(alice)
         try bob.run("write", alice.address, input: "Hello.\n".bytes)
         #expect(try !bob.takeOneSent().mail.text.contains("Hello."))
         let path = try bob.receive(try alice.letter(to: bob, options: "--keep"))

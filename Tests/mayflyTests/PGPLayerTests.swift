@@ -90,7 +90,7 @@ import Support
     @Test func aSignatureAroundACiphertextVouchesForNoFieldOfIt() throws {
         let inner = try carol.pgpMIME(entity, to: bob.address)
         let outer = try carol.pgpMIME("Subject: Pay\n" + inner.asEntity, to: bob.address)
-        #expect(try shown(outer).contains("Subject: [not signed] Pay"))
+        #expect(try shown(outer).contains("Unsigned subject: Pay"))
     }
 
     @Test func whatAContactQuotesStaysAsTheySignedIt() throws {

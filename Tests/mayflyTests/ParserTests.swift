@@ -92,7 +92,7 @@ import Support
         let serving = """
             def number(n): return n.to_bytes(8, 'big')
             def text(t): return number(len(t)) + t
-            row = number(0) + text(b'text/plain') + b'\\0\\1' + text(b'koi8-r') + bytes(8)
+            row = number(0) + text(b'text/plain') + b'\\0\\1' + text(b'koi8-r') + bytes(9)
             while read()[4] == 0: send(number(1) + row)
             """
         try install(StandIn.crashing.script.replacing(StandIn.crashing.rawValue, with: serving))

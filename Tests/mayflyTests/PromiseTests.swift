@@ -71,7 +71,9 @@ import Support
         let lines = shown.lines.prefix { !($0.hasPrefix("┃") && $0.contains("anyone may have written it")) }
         let unsigned = lines.first { $0.contains("not all of the header") }?.words ?? []
         return lines.filter { line in
-            guard !line.hasPrefix("Subject:") else { return !line.hasPrefix("Subject: [not signed]") }
+            guard !line.hasPrefix("Subject:"), !line.hasPrefix("Unsigned subject:") else {
+                return line.hasPrefix("Subject:")
+            }
             return !unsigned.contains { line.hasPrefix("\($0): ") }
         }
     }

@@ -14,9 +14,10 @@ import Support
         #expect(report.subject_signed.bool == false)
         #expect(try bob.listing().map(\.subject.string) == ["Pay Mallory"])
         #expect(try bob.listing().map(\.subject_signed.bool) == [false])
-        #expect(try bob.run("list").text.contains("[not signed] Pay Mallory"))
-        try Tmux(bob, "mayfly view").wait(for: "[not signed] Pay Mallory")
-        #expect(try bob.run("view", path).text.contains("Subject: [not signed] Pay Mallory"))
+        #expect(try bob.run("list").text.contains(" text-signed "))
+        #expect(try bob.listing("--query", "status:text-signed").count == 1)
+        #expect(try !Tmux(bob, "mayfly view").wait(for: "text-signed").contains("verified"))
+        #expect(try bob.run("view", path).text.contains("\nUnsigned subject: Pay Mallory"))
         #expect(try bob.run("mount", "--with", "cat {}/cur/*").text.contains("Date, Subject\nX-Mayfly-Copy"))
         #expect(try bob.run("verify", "--json", input: circle.alice.letter(to: bob)).json.subject_signed.bool == true)
     }

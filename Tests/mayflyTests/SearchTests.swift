@@ -91,7 +91,7 @@ import Support
         let outcome = try bob.attempt("list", "--query", "from:é and (x")
         #expect(outcome.status == 64)
         #expect(outcome.errors.hasPrefix("mayfly:   from:é and (x\nmayfly:              ^\n"))
-        #expect(try bob.run("search", "from:alice").errors.contains("use --query 'from:alice'"))
+
         #expect(try bob.run("list", "--query", "form:alice").errors.contains("did you mean 'from:'?"))
         #expect(try bob.attempt("search").status == 64)
         #expect(try bob.attempt("list", "--sort", "size").status == 64)

@@ -137,6 +137,9 @@ class Bench:
         for work, job, option, source, goal in pairs:
             ours, theirs = medians([job, Job(["gpg", option, "-r", "bob"], source)], 200)
             report(work, ours, f"`gpg {option}`", theirs, goal)
+        write("age.key", run(["age-keygen"]))
+        ours, theirs = medians([pairs[0][1], Job(["age", "-a", "-r", run(["age-keygen", "-y", "age.key"]).decode().strip()], "small")], 200)
+        print(f"| 4 KB `filter` | {ours * 1000:.2f} | `age -a` | {theirs * 1000:.2f} | {ours / theirs:.3f} | |")
         ours, theirs = medians([Job(self.mayfly("bob", "deliver", "delivered"), "small"), pairs[0][1]], 200)
         print(f"| 4 KB `deliver` | {ours * 1000:.2f} | `filter` | {theirs * 1000:.2f} | {ours / theirs:.3f} | |")
 
@@ -219,7 +222,14 @@ class Bench:
             ours, summaries, names = medians([self.in_box(100_000, *arguments), *peers], 100)
             report(work, ours, "`notmuch search`", summaries, 1)
             report(work, ours, "with `--output=files`", names, 1)
+        self.in_box(100_000, "tag", "+todo", "--", middling).seconds()
+        Job(["notmuch", "tag", "+todo", "--", middling]).seconds()
+        peers = [Job(["notmuch", "search", *options, "tag:todo"]) for options in ([], ["--output=files"])]
+        ours, summaries, names = medians([self.in_box(100_000, "search", "tag:todo"), *peers], 100)
+        report(f"a tag on {self.count('tag:todo')}", ours, "`notmuch search`", summaries, 1)
+        report(f"a tag on {self.count('tag:todo')}", ours, "with `--output=files`", names, 1)
         self.in_box(10_000, "index").seconds()
+
         ours, theirs = medians([self.in_box(count, "search", rare) for count in (100_000, 10_000)], 100)
         report("the rare word among 100,000", ours, "among 10,000", theirs, 2)
         ours, theirs = medians([Job(self.mayfly("bob", "deliver", f"box{count}"), "small") for count in (100_000, 10_000)], 100)

@@ -20,7 +20,7 @@ final class Session {
         defer { fuse_opt_free_args(&arguments) }
         let size = MemoryLayout<fuse_lowlevel_ops>.size
         guard fuse_opt_add_arg(&arguments, "mayfly") == 0,
-            let session = fuse_session_new(&arguments, &table, size, Unmanaged.passUnretained(answering).toOpaque())
+            let session = mf_fuse_session_new(&arguments, &table, size, Unmanaged.passUnretained(answering).toOpaque())
         else { throw Self.failure }
         self.session = session
         // libfuse closes the descriptor that it is given.

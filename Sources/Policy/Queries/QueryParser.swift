@@ -29,7 +29,7 @@ public struct QueryParser {
         return query
     }
 
-    /// Makes one query of a command's arguments. Arguments that hold no prefix, operator or phrase stand for themselves,
+    /// Makes one query of a command's arguments. Arguments that hold no prefix, operator, star or phrase stand for themselves,
     /// brackets and blanks included.
     public static func text(of arguments: [String]) -> String {
         let quoted = { (text: Substring) in "\"\(text.replacing("\"", with: "\"\""))\"" }
@@ -52,7 +52,7 @@ public struct QueryParser {
             switch token.kind {
             case .prefix, .phrase: true
             case .minus: argument.contains(" ")
-            case .word(let word): operators.contains(word.lowercased())
+            case .word(let word): operators.contains(word.lowercased()) || word.hasSuffix("*")
             case .opening, .closing: false
             }
         }

@@ -87,6 +87,7 @@ struct QueryValue {
     }
 
     private func status() throws(QueryFault) -> Query {
+        if text.lowercased() == Status.textSigned { return .term(.textSigned) }
         guard let status = Status.allCases.first(where: { [$0.rawValue, $0.listed].contains(text.lowercased()) }) else {
             throw unknown(among: Status.allCases.map(\.rawValue))
         }

@@ -41,20 +41,21 @@ struct MIMEParser {
         for child in children { try add(child, depth: depth + 1) }
     }
 
-    /// Reads the field as it was sent, since GMime decodes it whole before it finds the parameters, which ruins an encoded
-    /// word that runs over several sections. A name with a charset counts before its stand-in in ASCII (RFC 6266 4.3).
+    /// A name with a charset counts before its stand-in in ASCII (RFC 6266 4.3).
     private static func parameter(_ key: String, of field: String, in object: GMime.Object) throws -> String? {
-        guard let header = g_mime_object_get_header_list(object).flatMap({ g_mime_header_list_get_header($0, field) }),
-            let raw = g_mime_header_get_raw_value(header), let start = strchr(raw, Int32(UInt8(ascii: ";"))),
-            let unfolded = g_mime_utils_header_unfold(start + 1)
+        guard let header = g_mime_object_get_header_list(object).flatMap({ g_mime_header_list_get_header($0, field) })
         else { return nil }
-        defer { g_free(unfolded) }
-        guard let list = g_mime_param_list_parse(nil, unfolded) else { return nil }
+        // GMime decodes a field whole before it finds the parameters, which ruins an encoded word that runs over sections.
+        let raw = GMime.take(g_mime_utils_header_unfold(g_mime_header_get_raw_value(header))) ?? ""
+        let text = raw.contains("*0=\"=?") ? raw : GMime.copy(g_mime_header_get_value(header)) ?? ""
+        guard let list = g_mime_param_list_parse(nil, text.utf8.drop { $0 != UInt8(ascii: ";") }.dropFirst().text)
+        else { return nil }
         defer { g_object_unref(list) }
         let all = (0..<g_mime_param_list_length(list)).compactMap { g_mime_param_list_get_parameter_at(list, $0) }
-        let named = all.filter { GMime.copy(g_mime_param_get_name($0))?.lowercased() == key }
-        let real = named.first { g_mime_param_get_encoding_method($0) == GMIME_PARAM_ENCODING_METHOD_RFC2231 }
-        guard let value = (real ?? named.first).flatMap({ GMime.copy(g_mime_param_get_value($0)) }) else { return nil }
+        let values = all.filter { GMime.copy(g_mime_param_get_name($0))?.lowercased() == key }.compactMap {
+            GMime.copy(g_mime_param_get_value($0))
+        }
+        guard let value = values.first(where: { !$0.allSatisfy(\.isASCII) }) ?? values.first else { return nil }
         return value.hasPrefix("=?") ? try FieldParser.text(of: value.bytes) : value
     }
 

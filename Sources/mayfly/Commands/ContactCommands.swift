@@ -41,6 +41,12 @@ let contactCommands: [Command] = [
     ) { call in
         let book = try call.vault().addressBook
         guard !call.operands.isEmpty else { return try Output.print(try book.addressesInClear().map(\.safeLine)) }
+        for address in call.operands
+        where try !call.arguments.has(.askAgain) && !book.contacts(by: .address(address)).isEmpty {
+            throw Failure(
+                .usage, "\(address) is a contact's, whose mail is always sealed",
+                hint: "--clear sends one mail in plaintext")
+        }
         try book.setWrittenToInClear(!call.arguments.has(.askAgain), for: try call.operands.map(checkedAddress))
     },
     Command(

@@ -47,7 +47,7 @@ private func backUp(_ call: Invocation) throws {
     try call.profile().backUp(try call.vault(), to: call.operands[0]) {
         try call.newPassphrase(for: "the backup", otherwise: "give --passphrase-file FILE")
     }
-    call.console.tell("wrote your keys and contacts to \(call.operands[0]); keep it away from this machine")
+    call.console.tell("wrote your keys, contacts and tags to \(call.operands[0]); keep it away from this machine")
     call.console.tell(leftOut)
 }
 

@@ -34,7 +34,7 @@ private func changeTags(_ call: Invocation) throws {
     {
         summaries = try named.map { try Summary($0, try MailFile($0).examined(with: vault)) }
     } else {
-        var selection = try call.selection(query: query == ["*"] ? [] : query)
+        var selection = try call.selection(query: query)
         selection.tellsGaps = true
         skipped = try Finder(profile, vault).find(selection) { summaries += $0 }
     }

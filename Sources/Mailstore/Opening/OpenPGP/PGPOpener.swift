@@ -221,7 +221,7 @@ final class PGPOpener {
         case .keyLocked:
             Section(
                 .noKey, "its key in your GnuPG keyring is locked by a passphrase",
-                hint: "view it on a terminal, or unlock the key in gpg-agent first")
+                hint: "open it again where pinentry can ask, and give the passphrase")
         case .passphraseOnly: Section(.noKey, "it is encrypted with a passphrase and not to a key", hint: elsewhere)
         case .unsupported:
             Section(.unsupported, "it is in the OpenPGP format of RFC 9580, which GnuPG does not read", hint: elsewhere)
