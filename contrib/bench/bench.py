@@ -229,7 +229,6 @@ class Bench:
         report(f"a tag on {self.count('tag:todo')}", ours, "`notmuch search`", summaries, 1)
         report(f"a tag on {self.count('tag:todo')}", ours, "with `--output=files`", names, 1)
         self.in_box(10_000, "index").seconds()
-
         ours, theirs = medians([self.in_box(count, "search", rare) for count in (100_000, 10_000)], 100)
         report("the rare word among 100,000", ours, "among 10,000", theirs, 2)
         ours, theirs = medians([Job(self.mayfly("bob", "deliver", f"box{count}"), "small") for count in (100_000, 10_000)], 100)
