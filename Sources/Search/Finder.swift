@@ -113,7 +113,8 @@ public struct Finder {
     private func tell(discarded: Int, isAll: Bool, closed: [Summarizer.Closed]) {
         if discarded > 0 {
             profile.ui.tell(
-                "\(isAll ? "" : "at least ")\(discarded) more in Trash and Junk; folder: or --all takes them in")
+                "\(isAll ? "" : "at least ")\(discarded) more in Trash and Junk; name one with folder:, or search --all"
+            )
         }
         guard !closed.isEmpty else { return }
         let remedy = closed.contains(.needsPassphrase) ? "; read one, so that GnuPG asks for its passphrase" : ""

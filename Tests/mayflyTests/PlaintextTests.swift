@@ -61,7 +61,7 @@ import Support
         try terminal.wait(for: "No key for kim@example.net. Write in the clear?")
         try terminal.press("Enter")
         try terminal.wait(for: "status 67")
-        #expect(try eventually { try terminal.screen().ranges(of: "[y/N]").count == 2 })
+        #expect(try eventually { try terminal.screen().ranges(of: "in the clear?").count == 2 })
         #expect(!Files.exists("\(bob.home)/opened"))
         try terminal.type("y")
         let screen = try terminal.wait(for: "send, edit")

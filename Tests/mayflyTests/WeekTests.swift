@@ -108,7 +108,7 @@ import Support
         try play(
             ("INBOX", "c ju Tab Enter"), ("Junk  [3 messages", "t t \\; D"), ("Shred 2 tagged messages for good?", "y"),
             ("Junk  [1 message", "y"), ("7 folders", "= Enter"), ("INBOX  [2", "/ prize Enter"),
-            ("all folders  [1 with 'prize'", ""))
+            ("1 more in Trash and Junk", "/ C-u folder:Junk Space prize Enter"), ("all folders  [1 ", ""))
         #expect(try subjects(in: "Junk") == ["Prize 1"])
     }
 }
