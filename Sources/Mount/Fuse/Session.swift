@@ -25,7 +25,7 @@ final class Session {
         self.session = session
         // libfuse closes the descriptor that it is given.
         let copy = try systemCall("use \(device.name)") { fcntl(device.descriptor, F_DUPFD_CLOEXEC, 0) }
-        guard fuse_session_mount(session, "/dev/fd/\(copy)") == 0 else { throw Self.failure }
+        guard mf_fuse_session_use(session, copy) == 0 else { throw Self.failure }
     }
 
     deinit {
