@@ -1,6 +1,5 @@
 import Octets
 import Platform
-import Synchronization
 
 /// A valid public key of MLKEM768-P256, as mayfly-envelope(5) defines it.
 public struct HybridPublicKey: KEMPublicKey {
@@ -38,8 +37,9 @@ public struct HybridPublicKey: KEMPublicKey {
     }
 }
 
-/// A seed, from which the keys are made when first needed. So it can be kept and backed up where there is no ML-KEM.
-public final class HybridPrivateKey: KEMPrivateKey {
+/// A seed, from which the keys are made for each use. So it can be kept and backed up where there is no ML-KEM, and a
+/// long-lived vault does not fill the locked heap, where OpenSSL 3.6 has room for only some sixty ML-KEM keys.
+public struct HybridPrivateKey: KEMPrivateKey {
     private struct Expanded {
         let publicKey: HybridPublicKey
         let curve: PrivateKey
@@ -48,12 +48,11 @@ public final class HybridPrivateKey: KEMPrivateKey {
     public static let seedSize: Int = 32
 
     private let seed: Secret
-    private let cache = Mutex<Expanded?>(nil)
 
     public var kem: KEM { .hybrid }
 
     /// A fresh key.
-    public convenience init() throws { try self.init(seed: try Secret.random(count: Self.seedSize)) }
+    public init() throws { try self.init(seed: try Secret.random(count: Self.seedSize)) }
 
     public init(seed: Secret) throws {
         try check(seed.count == Self.seedSize ? 1 : 0)
@@ -72,7 +71,6 @@ public final class HybridPrivateKey: KEMPrivateKey {
     }
 
     private func expanded() throws -> Expanded {
-        if let known = cache.withLock({ $0 }) { return known }
         let stream = try Keccak.shake256(seed, count: 192)
         let lattice = try MLKEM(seed: try stream.slice(0..<MLKEM.seedSize))
         var curve: PrivateKey?
@@ -80,8 +78,6 @@ public final class HybridPrivateKey: KEMPrivateKey {
             curve = try PrivateKey(scalar: try stream.slice(start..<start + 32))
         }
         let found = try require(curve)
-        let keys = Expanded(publicKey: try HybridPublicKey(lattice, found.publicKey), curve: found)
-        cache.withLock { $0 = keys }
-        return keys
+        return Expanded(publicKey: try HybridPublicKey(lattice, found.publicKey), curve: found)
     }
 }

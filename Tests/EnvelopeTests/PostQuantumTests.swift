@@ -99,4 +99,14 @@ import Support
         var reader = try PayloadReader(Blob(payload).source(), header: header, signer: signer)
         #expect(try #require(try reader.read { _ in }).card?.bytes == (sizes[0] == 1378 ? Bytes(zeros: 1378) : nil))
     }
+
+    /// OpenSSL 3.6 keeps ML-KEM keys in its locked heap.
+    @Test(.enabled(if: KEM.hybrid.isAvailable)) func aVaultMayHoldMoreKeysThanTheLockedHeap() throws {
+        let keys = try (0..<200).map { _ in try HybridPrivateKey() }
+        for key in keys {
+            let (enc, shared) = try key.publicKey().encapsulate()
+            #expect(try key.decapsulate(enc)?.exposed == shared.exposed)
+        }
+        withExtendedLifetime(keys) {}
+    }
 }
