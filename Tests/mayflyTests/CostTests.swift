@@ -115,6 +115,7 @@ import Support
         for command in ["search zzz", "view Maildir/*/*", "mount --with 'true {}'"] {
             #expect(try residentBytes(bob, command) < Self.size * 7 / 4, "\(command)")
         }
+        #expect(try residentBytes(bob, "open --stdout Maildir/*/*") < 32_000_000)
     }
 
     @Test(arguments: ["alice", "carol"]) func anAttachmentStreams(recipient: String) throws {

@@ -19,8 +19,8 @@ public struct Opener: Sendable {
 
     /// A server and then the user's own machine may each archive a mail; more layers than this are not honest.
     private static let maximumArchiveLayers = 4
-    /// Past this, what was sealed inside an archive goes to a spool, so that the mail is not in memory twice.
-    private static let largestCopy = 32 << 20
+    /// A larger mail waits in a spool while it is verified, so that memory does not grow with it.
+    private static let largestInMemory = 40 << 20
 
     private let envelopes: Envelopes
     private let pgp: PGPKeys
@@ -95,7 +95,7 @@ public struct Opener: Sendable {
     private func section(_ found: EnvelopeSearch.Found, under headers: [HeaderBlock]) throws -> Section {
         let opened: Envelopes.Opened
         do {
-            opened = try unseal(found.part, isInsideArchive: headers.count > 1)
+            opened = try unseal(found.part)
         } catch let fault as Unopenable {
             if case .notForUs = fault, try isFromUser(headers[headers.count - 1]) {
                 return Section(
@@ -147,9 +147,9 @@ public struct Opener: Sendable {
         return names("from") && !names("to")
     }
 
-    private func unseal(_ envelope: Part, isInsideArchive: Bool) throws -> Envelopes.Opened {
+    private func unseal(_ envelope: Part) throws -> Envelopes.Opened {
         let size = scope == .status ? min(envelope.encodedSize, MailLimit.headerSize + 1) : envelope.encodedSize
-        guard isInsideArchive, size > Self.largestCopy else {
+        guard size > Self.largestInMemory else {
             return try envelopes.open(try envelope.source(), keeping: size)
         }
         return try envelopes.openIntoSpool(try envelope.source())
