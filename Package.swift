@@ -91,7 +91,7 @@ let package = Package(
         module(
             "Setup",
             uses:
-                "Accounts Bridge Contacts KeyBlock Keys Mail Maildir Mailstore Model Network Octets Platform Policy Read Send Settings Sync View",
+                "Accounts Bridge Contacts KeyBlock Keys Mail Maildir Mailstore Model Mount Network Octets Platform Policy Read Send Settings Sync View",
             resources: recipes.map { .embedInCode("setup/\($0)") }),
         module("Contacts", uses: "KeyBlock Keys Mail Maildir Mailstore Model Network Octets Platform Policy View"),
         module(
@@ -150,7 +150,7 @@ let package = Package(
         system("CGMime", pkgConfig: "gmime-3.0", debian: "libgmime-3.0-dev"),
         system("CGPGME", pkgConfig: "gpgme", debian: "libgpgme-dev"),
         system("CGumbo", pkgConfig: "gumbo", debian: "libgumbo-dev"),
-        system("CICal", pkgConfig: "libical", debian: "libical-dev"),
+        system("CICal", debian: "libical-dev"),
         system("CICU", pkgConfig: "icu-i18n", debian: "libicu-dev"),
         system("CPNG", pkgConfig: "libpng", debian: "libpng-dev"),
         system("CQREncode", pkgConfig: "libqrencode", debian: "libqrencode-dev"),

@@ -102,8 +102,15 @@ public struct Scrypt: Sendable {
         return try Secret(count: 32) { key in
             try passphrase.withRawBytes { passphrase in
                 let text = UnsafeRawPointer(passphrase.start).assumingMemoryBound(to: CChar.self)
-                try check(
-                    EVP_PBE_scrypt(text, passphrase.count, salt, salt.count, 1 << logN, 8, 1, 2 << 30, key.start, 32))
+                let result = EVP_PBE_scrypt(
+                    text, passphrase.count, salt, salt.count, 1 << logN, 8, 1, 2 << 30, key.start, 32)
+                guard succeeds(result) else {
+                    throw Failure(
+                        .tryAgain, "OpenSSL cannot run scrypt, which every passphrase of a vault or a backup needs",
+                        hint:
+                            "FIPS mode has no scrypt, so turn that off or use the portable archive; or else free some memory"
+                    )
+                }
             }
         }
     }

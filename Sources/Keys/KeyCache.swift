@@ -53,8 +53,11 @@ public struct KeyCache {
         return Unlocking(master: try entry.slice(0..<32), place: inKeyring == nil ? .tmpfs : .keyring, expires: expires)
     }
 
-    public func clear() throws {
-        try KernelKeyring.remove(keyringName)
+    /// Returns false if the keyring is out of reach, and may still hold the key.
+    @discardableResult
+    public func clear() throws -> Bool {
+        let isRemoved = KernelKeyring.remove(keyringName)
         if let folder { try Shredder.wipe(folder) }
+        return isRemoved
     }
 }

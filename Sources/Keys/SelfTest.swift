@@ -17,6 +17,9 @@ public struct SelfTest {
         tickets = Tickets(store: NoRecords(), ownID: vault.identity.id)
     }
 
+    /// OpenSSL has none in FIPS mode.
+    public static func scrypt() throws { _ = try Scrypt(logN: 1)?.key(from: try Secret.random(), salt: [0]) }
+
     public func archive() throws {
         let key = try vault.locked.archiveKey().current()
         try roundTrip("archived mail") { try EnvelopeWriter(archiveTo: key, output: $0) }
@@ -80,4 +83,5 @@ private final class NoRecords: RecordStore {
     func removeGroup(_ group: Bytes) {}
     func setVersion(_ suite: Suite) {}
     func transaction<Result>(_ body: () throws -> Result) throws -> Result { try body() }
+
 }

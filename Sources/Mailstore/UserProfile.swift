@@ -66,7 +66,11 @@ public struct UserProfile: Sendable {
     public func lock() throws -> Int {
         let cleared = Result { try LockedVault(at: locations)?.cache().clear() }
         let views = try ViewRoot.wipeAll()
-        try cleared.get()
+        guard try cleared.get() != false else {
+            throw Failure(
+                .tryAgain, "the kernel keyring is out of reach here, so the vault may still be unlocked",
+                hint: "run 'mayfly lock' outside this container or sandbox")
+        }
         return views
     }
 

@@ -18,6 +18,15 @@ public struct Confinement: Sendable {
         ["", "/usr", "/usr/local"].flatMap { prefix in codeFolders.map { "\(prefix)/\($0)" } }
         + ["/usr/share", "/usr/local/share", "/nix/store", "/gnu/store", "/etc/ld.so.cache", "/etc/localtime"]
 
+    private static let authorities = [
+        "/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates",
+    ]
+
+    /// Whether the network profile finds any certificate authority.
+    public static var hasAuthorities: Bool {
+        authorities.contains { FileInfo($0)?.kind == .regular || (try? Files.list($0))?.isEmpty == false }
+    }
+
     /// This profile is for foreign formats: bytes in, bytes out. It can write no file, start no process and open no
     /// socket.
     public static let parser: Confinement = Confinement(profile: .parser, memory: 1 << 30)
@@ -45,12 +54,9 @@ public struct Confinement: Sendable {
     /// This profile is for one connection to a provider. It reads the authorities and the resolver's settings, and can
     /// write no file.
     public static func network(reading files: [String]) -> Confinement {
-        let authorities = [
-            "/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/pki/tls/certs", "/etc/pki/ca-trust",
-            "/etc/ca-certificates",
-        ]
         let resolver = ["resolv.conf", "hosts", "host.conf", "nsswitch.conf", "gai.conf"].map { "/etc/\($0)" }
-        return Confinement(profile: .network, readable: files + authorities + resolver, memory: 1 << 30)
+        return Confinement(
+            profile: .network, readable: files + authorities + ["/etc/ssl/openssl.cnf"] + resolver, memory: 1 << 30)
     }
 
     /// For the user's own pager, editor or mail reader, which may read anything.
@@ -89,10 +95,10 @@ public struct Confinement: Sendable {
         return [real] + codeFolders.map { "\(Files.parent(of: folder))/\($0)" }
     }
 
-    /// The library folders that the user names, and that of a Swift runtime which is not linked in.
+    /// The library folders that the user names, the portable archive's, and that of a Swift runtime which is not linked in.
     private static var libraryFolders: [String] {
         let named = (Environment["LD_LIBRARY_PATH"] ?? "").split(separator: ":").map { String($0) }
         let runtime = mf_runtime_library().map { [Files.parent(of: String(system: $0))] } ?? []
-        return named.filter { $0.hasPrefix("/") } + runtime
+        return named.filter { $0.hasPrefix("/") } + ["\(HelperProgram.folder)/lib"] + runtime
     }
 }

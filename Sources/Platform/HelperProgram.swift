@@ -11,7 +11,7 @@ public enum HelperProgram: String, CaseIterable, Sendable {
     case mounter = "mayfly-mount"
 
     /// The helpers are beside the binary in a build folder, and else where `contrib/install` puts them.
-    private static let folder: String = {
+    static let folder: String = {
         let beside = Files.parent(of: ThisProcess.installedPath)
         let isBuildFolder = allCases.contains { Files.exists("\(beside)/\($0.rawValue)") }
         return isBuildFolder ? beside : Files.resolved("\(beside)/../libexec/mayfly")
@@ -32,6 +32,8 @@ public enum HelperProgram: String, CaseIterable, Sendable {
     public func unusable(_ reason: String) -> Failure {
         Failure(
             .programMissing, "\(rawValue), a helper of mayfly, \(reason)",
-            hint: "install mayfly again, with its package or contrib/install; the binary alone is not all of it")
+            hint:
+                "install mayfly again, with its package, its archive or contrib/install; the binary alone is not all of it"
+        )
     }
 }

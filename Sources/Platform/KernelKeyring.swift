@@ -1,4 +1,6 @@
 internal import CPlatform
+import Glibc
+import Octets
 
 /// The user's keyring in the kernel, which procmail and cron reach with an empty environment.
 public enum KernelKeyring {
@@ -13,7 +15,15 @@ public enum KernelKeyring {
         return found ? key : nil
     }
 
-    public static func remove(_ name: String) throws {
-        try systemCall("remove the key from the kernel keyring") { mf_keyring_remove(name) }
+    /// A container or a service's sandbox may refuse every call.
+    public static var isReachable: Bool { mf_keyring_remove("mayfly:none") == 0 }
+
+    /// Returns false if the key may still be there.
+    public static func remove(_ name: String) -> Bool {
+        guard mf_keyring_remove(name) != 0 else { return true }
+        let hasNoKeyring = errno == ENOSYS
+        // A process outside the sandbox may have stored it, and the kernel's list tells.
+        guard let listing = try? Files.read("/proc/keys", limit: 64 << 20) else { return hasNoKeyring }
+        return listing[...].find(name.bytes) == nil
     }
 }

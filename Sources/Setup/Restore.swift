@@ -31,7 +31,7 @@ extension UserProfile {
         var restoration = Vault.Restoration(madeAt: madeAt)
         if locations.hasVaultFile {
             restoration = try agreeToReplaceVault(with: backup, madeAt: madeAt)
-            try? LockedVault(at: locations)?.cache().clear()
+            _ = try? LockedVault(at: locations)?.cache().clear()
         }
         // The setting is written first, so that this vault never issues a ticket.
         if turnsTicketsOff, settings.usesTickets { try Settings.append(.tickets, "off", to: locations.settingsFile) }

@@ -6,7 +6,7 @@ import View
 
 @main
 enum Mayfly {
-    static let version = "1.1.0"
+    static let version = "2.0.0"
 
     /// Everything is released, and so wiped and closed, before the process exits.
     static func main() { ThisProcess.exit(start(ThisProcess.arguments)) }

@@ -38,6 +38,15 @@ import Support
         #expect(try Files.list(bob.viewRoot) == [])
     }
 
+    @Test(.enabled(if: try kernelVersion().lexicographicallyPrecedes([6, 6]) == false, "needs Linux 6.6"))
+    func aMessageCanBeMappedAsMairixDoes() throws {
+        try bob.receive(ordinary())
+        let program = "import mmap, sys; sys.stdout.buffer.write(mmap.mmap(0, 0, mmap.MAP_SHARED, mmap.PROT_READ))"
+        let mapped = try mount("cd {}/new; python3 -c '\(program)' <$(ls)").checked().text
+        #expect(try mapped == mount("cat {}/new/*").checked().text)
+        #expect(mapped.hasSuffix("One lantern is on its way.\n"))
+    }
+
     @Test func aRenameReturnsOnlyOnceTheMessageIsDurable() throws {
         let log = "\(bob.scratch.memory)/log"
         let script = "cat >{}/tmp/a; mv {}/tmp/a {}/new/a"
@@ -112,10 +121,11 @@ import Support
         let script =
             "mount -t tmpfs none /mnt; mkdir /mnt/shm; mount --rbind /dev/shm /mnt/shm; touch /mnt/null; mount --rbind /mnt /dev"
         let outcome = try bob.shell(
-            "unshare -Urm sh -c \"$1; mayfly --home other init --email a@b.c --no-passphrase; mayfly --home other mount --with true\"",
+            "unshare -Urm sh -c \"$1; mayfly --home other init --email a@b.c --no-passphrase; mayfly --home other doctor; mayfly --home other mount --with true\"",
             script)
         #expect(outcome.status == 69)
         #expect(outcome.errors.contains("fuse3"))
+        #expect(outcome.text.contains("no FUSE for you, so 'mayfly mount' does not work"))
     }
 
     /// Root is needed to become a user who may open /dev/fuse, in a namespace of the test's own.
@@ -174,4 +184,8 @@ import Support
         #expect(try contents("\(bob.home)/.config/aerc/accounts.conf").text.contains("copy-to"))
         #expect(files(under: bob.home, holding: "lantern") == [])
     }
+}
+
+private func kernelVersion() throws -> [Int] {
+    try Files.read("/proc/sys/kernel/osrelease").text.split { !$0.isNumber }.compactMap { Int($0) }
 }

@@ -155,7 +155,7 @@ import Support
             "chmod 700 $1; mayfly bridge Maildir; mayfly setup procmail >.procmailrc; mayfly backup b --passphrase-file $2",
             bob.state, bob.passphraseFile
         ).checked()
-        let settings = "confine = yes\nsent = ~/Maildir/.Sent\n"
+        let settings = "confine = yes\nopener = true\nsent = ~/Maildir/.Sent\n"
         try bob.shell("umask 077; mkdir -p .config/mayfly; cat >.config/mayfly/config", input: settings.bytes).checked()
         let left = try faults("mayfly doctor --json")
         #expect(left == [])

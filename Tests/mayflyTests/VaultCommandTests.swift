@@ -72,6 +72,21 @@ import Support
         #expect(try bob.attempt("key", "export").status == 77)
     }
 
+    @Test func lockFailsWhileTheKeyIsInAKeyringOutOfReach() throws {
+        let bob = try User("Bob", .withPassphrase)
+        let sandboxed = "strace -qq -o /dev/null -e inject=keyctl,add_key:error=EPERM mayfly"
+        let refused = try bob.shell("\(sandboxed) lock")
+        #expect(refused.status == 75)
+        #expect(refused.errors.contains("may still be unlocked"))
+        #expect(try bob.shell("\(sandboxed) doctor").text.contains("no kernel keyring"))
+        // This vault has never been unlocked outside the sandbox.
+        let inside = "\(sandboxed) --home other"
+        try bob.shell(
+            "\(inside) init --name Bob --passphrase-file \"$1\" && \(inside) lock && \(inside) lock", bob.passphraseFile
+        ).checked()
+        #expect(try bob.attempt("--home", "other", "key", "export").status == 77)
+    }
+
     @Test func aTypedPassphraseIsNotEchoed() throws {
         let bob = try User("Bob", .none)
         let terminal = try Tmux(bob, "mayfly init --name Bob")

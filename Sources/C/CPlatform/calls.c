@@ -114,5 +114,6 @@ long mf_keyring_read(const char *name, void *key, size_t length) {
 
 int mf_keyring_remove(const char *name) {
     long id = find_key(name);
-    return id < 0 ? 0 : (int)syscall(SYS_keyctl, KEYCTL_INVALIDATE, id);
+    if (id >= 0) return (int)syscall(SYS_keyctl, KEYCTL_INVALIDATE, id);
+    return errno == ENOKEY || errno == EKEYEXPIRED || errno == EKEYREVOKED ? 0 : -1;
 }

@@ -21,9 +21,11 @@ final class Mount {
     /// Whether each process that has called is the command's.
     private var callers: [Int32: Bool] = [:]
 
+    static var hasDevice: Bool { access("/dev/fuse", R_OK | W_OK) == 0 }
+
     /// Whether a mount can be made that no other process sees.
     static func canBePrivate(at path: String) throws -> Bool {
-        guard access("/dev/fuse", R_OK | W_OK) == 0 else { throw unavailable }
+        guard hasDevice else { throw unavailable }
         let probe = [try HelperProgram.mounter.path(), "probe", path]
         return try Subprocess(probe, descriptors: try Subprocess.silence()).wait() == 0
     }

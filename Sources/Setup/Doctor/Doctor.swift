@@ -51,6 +51,8 @@ public struct Doctor {
             ("accounts", "nothing of an account waits for you", accounts),
             ("procmail", "no procmail recipe fails open", { try procmail(procmailrc) }),
             ("programs", "the programs that mayfly runs are there", programs),
+            ("system", "the system has FUSE, user namespaces, a kernel keyring and certificate authorities", system),
+            ("passphrases", "OpenSSL has scrypt", scrypt),
             ("walls", "parsers and GnuPG run under Landlock and seccomp", sandbox),
             ("confine", "readers can write only to the view, and where the settings allow", readers),
         ]
@@ -166,24 +168,5 @@ public struct Doctor {
                 "procmail", .problem, "\(path) fails open: \($0)",
                 remedy: "use the recipe that 'mayfly setup procmail' prints")
         }
-    }
-
-    private func programs() throws -> [Finding] {
-
-        let transport = Transport.command(of: profile)?.words.first ?? "sh"
-        let needs: [(program: String, level: Finding.Level, use: String, remedy: String)] = [
-            ("gpg", .problem, "keys and OpenPGP mail", "install the package gnupg"),
-            (transport, .advice, "sending", "run 'mayfly setup account', or install a sendmail"),
-            ("w3m", .advice, "the layout of HTML mail", "install the package w3m"),
-            ("chafa", .advice, "pictures", "install the package chafa"),
-            ("zbarimg", .advice, "reading QR codes", "install the package zbar-tools"),
-        ]
-        var findings = needs.filter { Subprocess.locate(Environment.expand($0.program)) == nil }.map {
-            Finding("programs", $0.level, "\($0.program) is missing, which is needed for \($0.use)", remedy: $0.remedy)
-        }
-        if Subprocess.locate("gpg") != nil, let failure = Result(catching: PGPKeys.requireAgent).failure {
-            findings.append(Finding("programs", .problem, failure.what, remedy: failure.hint))
-        }
-        return findings
     }
 }
