@@ -374,13 +374,33 @@ def forwarded(hub: Hub) -> int:
     return listener.getsockname()[1]
 
 
-def test_a_maildir_that_the_last_release_synced_is_adopted() -> None:
+def synced_by(release: str) -> tuple[User, Hub]:
     hub = Hub()
     user = User(hub)
     shutil.rmtree(user.home / ".local")
-    subprocess.run(["tar", "-xzf", REPOSITORY / "Tests/Data/releases/1.1.0-synced.tar.gz"], cwd=user.home, check=True)
+    subprocess.run(["tar", "-xzf", REPOSITORY / f"Tests/Data/releases/{release}-synced.tar.gz"], cwd=user.home, check=True)
     script = 'cp -a provider/. "$0"; chown -R --reference="$0/.." "$0"; rm -r provider'
     subprocess.run(["sh", "-c", script, hub.folder / "mail/bob"], cwd=user.home, check=True)
+    return user, hub
+
+
+def test_an_account_of_release_2_goes_on_with_all_that_waited() -> None:
+    user, hub = synced_by("2.0.0")
+    relay = Relay(hub, hub.port)
+    user.run("machine", "moved")
+    user.run("unlock", *user.passphrase)
+    user.run(*user.setup(relay.port))
+    user.run("sync")
+    wanted = [("Archive", "Moved", ""), ("INBOX", "Flagged", "F"), ("INBOX", "Stays", ""), ("Sent", "Waiting", "S")]
+    same(Phone(hub.port, hub.values["PASSWORD"]).places(), wanted)
+    same(user.places(), wanted)
+    same(subjects(hub.delivered()), ["Waiting"])
+    user.run("gone", "restore")
+    assert "lantern" in user.run("view", user.path("Gone"))
+
+
+def test_a_maildir_that_mbsync_kept_for_release_1_is_adopted() -> None:
+    user, hub = synced_by("1.1.0")
     (user.home / ".config/mayfly").mkdir(parents=True)
     (user.home / ".config/mayfly/config").write_text("transport = msmtp\nsent = ~/Maildir/.Sent\n")
     relay = Relay(hub, hub.port)

@@ -15,7 +15,11 @@ import Support
                     == 4)
         }
         if release != "1.0.0" { bob.useMLKEM(true) }
+        let isFromRelease1 = release.hasPrefix("1.")
+        if !isFromRelease1 { try bob.run("machine", "moved") }
         try bob.run("unlock", "--passphrase-file", bob.passphraseFile)
+        let tagged = { try bob.listing("--query", "tag:todo").map(\.subject.string) }
+        #expect(try tagged() == (isFromRelease1 ? [] : ["archived"]))
         let statuses = { try bob.listing().map { "\($0.subject.string ?? ""): \($0.status.string ?? "")" }.sorted() }
         let lasting = ["archived: archived", "kept, to an old subkey: verified"]
         #expect(
@@ -34,6 +38,7 @@ import Support
         }
         try bob.run("restore", "backup", "--yes", "--passphrase-file", bob.passphraseFile)
         #expect(try Set(statuses()).isSuperset(of: lasting))
+        #expect(try tagged() == (isFromRelease1 ? [] : ["archived"]))
         #expect(try bob.run("group", "list").text.contains("Alice"))
     }
 }
