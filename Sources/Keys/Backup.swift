@@ -67,7 +67,7 @@ public struct Backup {
         rest.append(list: contacts) { $0.append(field: $1.encoded) }
         rest.append(list: groups) { $0.append(field: $1.encoded) }
         if !tags.messages.isEmpty {
-            rest.append(list: Array(tags.messages)) { $0 += TagStore.encode($1.key, $1.value) }
+            rest.append(list: Array(tags.messages)) { $0 += TagRecord.encode($1.key, $1.value) }
         }
         return try Secret(UInt32(keys.count).bigEndianBytes, keys, rest)
     }
@@ -82,7 +82,7 @@ public struct Backup {
         (contacts, groups, tags) = try reader.rest().decoded {
             (
                 try $0.list { try framed(Contact.init, &$0) }, try $0.list { try framed(Group.init, &$0) },
-                Tags(Dictionary(try $0.isAtEnd ? [] : $0.list(TagStore.decode)) { first, _ in first })
+                Tags(Dictionary(try $0.isAtEnd ? [] : $0.list(TagRecord.decode)) { first, _ in first })
             )
         }
     }

@@ -10,7 +10,7 @@ public struct TagStore {
     let records: SealedRecords
 
     public func all() throws -> Tags {
-        let pairs = try records.readGroup(Self.group.bytes).map { try $0.decoded(by: Self.decode) }
+        let pairs = try records.readGroup(Self.group.bytes).map { try $0.decoded(by: TagRecord.decode) }
         return Tags(Dictionary(pairs) { first, _ in first })
     }
 
@@ -25,23 +25,13 @@ public struct TagStore {
                 let kept = Set(try messages(tagged: name)).subtracting(removing.messages[name] ?? [])
                 let messages = kept.union(adding.messages[name] ?? []).sorted()
                 let key = RecordKey(group: Self.group, name: name)
-                try messages.isEmpty ? records.remove(key) : records.write(Self.encode(name, messages), at: key)
+                try messages.isEmpty ? records.remove(key) : records.write(TagRecord.encode(name, messages), at: key)
             }
         }
     }
 
     private func messages(tagged name: String) throws -> [Int] {
-        try records.read(RecordKey(group: Self.group, name: name), as: Self.decode)?.messages ?? []
+        try records.read(RecordKey(group: Self.group, name: name), as: TagRecord.decode)?.messages ?? []
     }
 
-    static func encode(_ name: String, _ messages: [Int]) -> Bytes {
-        var record = Bytes()
-        record.append(string: name)
-        record.append(list: messages) { $0 += $1.bigEndianBytes }
-        return record
-    }
-
-    static func decode(_ reader: inout ByteReader) throws -> (name: String, messages: [Int]) {
-        (try reader.string(), try reader.list { Int(truncatingIfNeeded: try $0.number(UInt64.self)) })
-    }
 }

@@ -5,11 +5,12 @@ import Glibc
 enum Target: String, CaseIterable {
     case envelope, records, armor, header, packets, texts, backup, addresses, drafts, mbox, frames, answers
     case calendar, winmail, rtf, smime, words, openpgp, entries, queries, replies
-    case hybrid, recipientInfos, cards, folders, imap
+    case hybrid, recipientInfos, cards, folders, imap, dump
 
     func run(_ input: Bytes) throws {
         switch self {
         case .imap: try Self.readResponses(input)
+        case .dump: _ = try Tags(notmuchDump: input[...])
         case .recipientInfos: try Self.readRecipientInfo(input)
         case .cards: try Self.readCards(input)
         case .folders: Self.readFolderName(input.text)
@@ -45,6 +46,11 @@ enum Target: String, CaseIterable {
         case .hybrid: return try fixed.sealed(to: fixed.hybridKey.publicKey(), card: fixed.card())
         case .recipientInfos: return try Self.recipientInfoSeed()
         case .cards: return try fixed.card().armored.bytes
+        case .dump: return "#notmuch-dump\n+inbox +to%20do -- id:\"a\"\"b@c\"\n -- id:d@e\n".bytes
+        case .imap:
+            return
+                "* 1 FETCH (UID 2 FLAGS (\\Seen) BODY[] {3}\r\nabc)\r\n* LIST () \"/\" \"a\\\"b\"\r\na1 OK [COPYUID 1 2:3 4:5] done\r\n"
+                .bytes
         case .folders: return "Entw&APw-rfe/R&-D".bytes
         case .records:
             return [1, 1, 0, 0, 0, 17] + Bytes(zeros: 17) + [3, 0, 0, 0, 1, 65, 4, 0, 0, 0, 0, 5, 0, 0, 0, 64]
