@@ -88,8 +88,8 @@ def peak_megabytes() -> float:
 class Bench:
     """Works in the current folder."""
 
-    def __init__(self, mayfly: str, filler: str, earlier: str | None) -> None:
-        self.binary, self.filler, self.earlier = mayfly, filler, earlier
+    def __init__(self, mayfly: str, filler: str, earlier: str | None, portable: str | None) -> None:
+        self.binary, self.filler, self.earlier, self.portable = mayfly, filler, earlier, portable
         self.homes: list[str] = []
         self.words: dict[int, list[str]] = {}
         self.make_pair("")
@@ -138,8 +138,15 @@ class Bench:
             ours, theirs = medians([job, Job(["gpg", option, "-r", "bob"], source)], 200)
             report(work, ours, f"`gpg {option}`", theirs, goal)
         write("age.key", run(["age-keygen"]))
-        ours, theirs = medians([pairs[0][1], Job(["age", "-a", "-r", run(["age-keygen", "-y", "age.key"]).decode().strip()], "small")], 200)
-        print(f"| 4 KB `filter` | {ours * 1000:.2f} | `age -a` | {theirs * 1000:.2f} | {ours / theirs:.3f} | |")
+        age = Job(["age", "-a", "-r", run(["age-keygen", "-y", "age.key"]).decode().strip()], "small")
+        filters = {"4 KB `filter`": pairs[0][1]}
+        if self.portable:
+            filters["4 KB `filter`, portable"] = portable = Job([self.portable, "--home", "bob", "filter"], "small")
+            ours, theirs = medians([portable, Job(["gpg", "-e", "-r", "bob"], "small")], 200)
+            report("4 KB `filter`, portable", ours, "`gpg -e`", theirs, 0.4)
+        for work, job in filters.items():
+            ours, theirs = medians([job, age], 200)
+            print(f"| {work} | {ours * 1000:.2f} | `age -a` | {theirs * 1000:.2f} | {ours / theirs:.3f} | |")
         ours, theirs = medians([Job(self.mayfly("bob", "deliver", "delivered"), "small"), pairs[0][1]], 200)
         print(f"| 4 KB `deliver` | {ours * 1000:.2f} | `filter` | {theirs * 1000:.2f} | {ours / theirs:.3f} | |")
 
@@ -415,6 +422,7 @@ def main() -> None:
     parser.add_argument("--mayfly", required=True)
     parser.add_argument("--filler", required=True)
     parser.add_argument("--beside", type=os.path.abspath, metavar="BINARY", help="an earlier release, for the part 'release'")
+    parser.add_argument("--portable", type=os.path.abspath, metavar="BINARY", help="that of the portable archive, for the part 'small'")
     parser.add_argument("--in", dest="folder", default="/dev/shm", help="where to work; name a folder on a disk to see its cost")
     parser.add_argument("parts", nargs="*", default=parts, metavar="PART", help=f"any of: {' '.join(parts)}")
     options = parser.parse_args()
@@ -423,7 +431,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=options.folder) as folder, tempfile.TemporaryDirectory(dir="/dev/shm") as views:
         os.chdir(folder)
         os.environ.update(HOME=folder, GNUPGHOME=f"{folder}/gnupg", MAYFLY_VIEW_DIR=views, MAYFLY_ALLOW_SWAP="1")
-        bench = Bench(mayfly, filler, options.beside)
+        bench = Bench(mayfly, filler, options.beside, options.portable)
         print("| work | ms | against | ms | ratio | goal |\n|---|---|---|---|---|---|")
         try:
             for part in options.parts:
