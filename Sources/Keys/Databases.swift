@@ -11,3 +11,8 @@ extension Database {
         self.init(path: path, remedy: "remove \(path), \(loss); then run 'mayfly contact sync --all'")
     }
 }
+
+extension FormatVersion {
+    /// The format version of the vault and of the ticket state.
+    public static let database: Int = Database.formatVersion
+}

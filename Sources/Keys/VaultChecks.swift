@@ -37,18 +37,6 @@ extension Vault {
         try !state.isEmpty(apartFrom: IndexKey.record)
     }
 }
-
-/// The latest versions of the formats that this build reads.
-public enum FormatVersion {
-    public static let envelope: Int = Int(Suite.postQuantum.rawValue)
-    /// The format version of the vault and of the ticket state.
-    public static let database: Int = Database.formatVersion
-    public static let backup: Int = replacedKeys
-
-    /// The version of a file once its master key or its archive key has been replaced.
-    static let replacedKeys: Int = 3
-}
-
 extension Failure {
     /// This is the failure for a file that is there and holds no vault.
     public static let damagedVault: Failure = .damagedRecord

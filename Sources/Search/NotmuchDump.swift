@@ -23,7 +23,7 @@ extension Tags {
             if id.hasPrefix("\"") { id = String(id.dropFirst().dropLast().replacing("\"\"", with: "\"")) }
             let message = try MessageIDs.number("<\(id)>")
             for name in words.map({ $0.dropFirst().percentDecoded.text })
-            where TagChange.isName(name) && !Self.automatic.contains(name) {
+            where Self.isName(name) && !Self.automatic.contains(name) {
                 messages[name, default: []].append(message)
             }
         }

@@ -6,7 +6,7 @@ import Octets
 
 /// Tags to add and to take off, as in "+todo -later".
 public struct TagChange {
-    private static let longestName = 200
+
     /// The tags that are flags of a maildir, with whether the tag means that the flag is set.
     private static let flags: [String: (flag: Character, isSet: Bool)] = [
         "unread": (Entry.seenFlag, false), "read": (Entry.seenFlag, true), "flagged": (Entry.flaggedFlag, true),
@@ -19,7 +19,7 @@ public struct TagChange {
     public init(_ words: [String]) throws {
         for word in words {
             let name = String(word.dropFirst())
-            guard word.hasPrefix("+") || word.hasPrefix("-"), Self.isName(name) || Self.flags[name.lowercased()] != nil
+            guard word.hasPrefix("+") || word.hasPrefix("-"), Tags.isName(name) || Self.flags[name.lowercased()] != nil
             else {
                 throw Failure(
                     .usage, "'\(word)' is no change of a tag",
@@ -27,12 +27,6 @@ public struct TagChange {
             }
             wanted[name] = word.hasPrefix("+")
         }
-    }
-
-    /// Returns false for a name that a query takes for something else.
-    static func isName(_ name: String) -> Bool {
-        let isReserved = flags[name.lowercased()] != nil || ["draft", "attachment"].contains(name.lowercased())
-        return (1...longestName).contains(name.utf8.count) && name == name.safeLine && !isReserved
     }
 
     public func apply(to summaries: [Summary], in vault: Vault) throws {

@@ -7,7 +7,7 @@ extension Target {
     static let fieldSeed: Bytes = "Re[2]: [l] AW: <a@b> (c <d>),\n <e\n f@g> <mailto:h%40i?j>".bytes
 
     static func readQuery(_ input: Bytes) throws {
-        let calendar = QueryCalendar(today: "2026-03-31") { year, month, day in
+        let calendar = QueryCalendar(today: "2026-03-31-2", now: 1_774_950_000) { year, month, day in
             Seconds(((year - 1970) * 372 + month * 31 + day) * 86_400)
         }
         _ = try QueryParser.parse(input.text, calendar: calendar)
