@@ -30,30 +30,29 @@ struct MailReader {
             "MAYFLY_DRAFTS": mounted(folders.folder(for: .drafts)),
             "MAYFLY_SENDMAIL": try ReaderEnvironment.sendmail(in: view),
         ]
-        try Self.keepAercFromCopying(profile, view: view)
+        try Self.keepAercFromCopying(in: view)
         let program = command.trimmed.prefix { !$0.isWhitespace }
         guard ["neomutt", "mutt"].contains(Files.name(of: String(program))) else {
             arguments = ReaderEnvironment.arguments(filling: command, with: maildir.path)
             return
         }
         // These run after the user's own settings, which may name any place on a disk, and any server.
-        var settings = [
+// A copy in `record` would outlast a letter that burns.
+        let settings = [
             "set tmpdir=$TMPDIR mbox_type=Maildir save_history=0 postponed=$MAYFLY_DRAFTS",
-            "set sendmail=$MAYFLY_SENDMAIL", "unset smtp_url header_cache message_cachedir",
+            "set sendmail=$MAYFLY_SENDMAIL", "unset smtp_url header_cache message_cachedir record",
             "unignore X-Mayfly-Status X-Mayfly-Signer X-Mayfly-Burn X-Mayfly-Unsigned",
         ]
-        // With both, each mail would be kept twice.
-        if profile.settings.keepsSent { settings.append("unset record") }
         let options = settings.map { " -e \($0.shellQuoted)" }.joined()
         arguments = ReaderEnvironment.arguments(
             filling: program + options + command.trimmed.dropFirst(program.count), with: maildir.path)
     }
 
     /// Its own copy of sent mail would be a second one, and would outlast a letter that burns.
-    private static func keepAercFromCopying(_ profile: UserProfile, view: View) throws {
-        let name = ".home/.config/aerc/accounts.conf"
+    private static func keepAercFromCopying(in view: View) throws {
+ let name = ".home/.config/aerc/accounts.conf"
         let link = "\(view.path)/\(name)"
-        guard profile.settings.keepsSent, Files.isInside(Files.parent(of: link), view.path),
+        guard Files.isInside(Files.parent(of: link), view.path),
             let settings = try? Files.read(link)
         else { return }
         try Files.remove(link)

@@ -280,7 +280,7 @@ public struct Sendmail {
         copy.staysOutOfIndex = copy.staysOutOfIndex || mayQuoteEphemeral
         copy.addedFields = copy.addedFields + (try missingFields(of: draft, to: recipients))
         if draft.options.isPostQuantum == true {
-            ui.tell("the sent copy is not post-quantum, and a provider gets it if the sent folder is synced")
+            ui.tell("the sent copy, which stays on this machine, is not post-quantum")
         }
         return try copy.stage(in: folder, try Delivery.Placement(flags: "S"), with: archiver, sealer)
     }

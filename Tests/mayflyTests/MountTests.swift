@@ -47,6 +47,12 @@ import Support
         #expect(mapped.hasSuffix("One lantern is on its way.\n"))
     }
 
+    @Test(arguments: ["", "sent = no\n"]) func neomuttKeepsNoSentCopyOfItsOwn(setting: String) throws {
+        try bob.configure(setting)
+        try put("set record=~/Maildir/.Sent\n", at: "\(bob.home)/.neomuttrc")
+        #expect(try mount("neomutt -Q record").checked().text.contains("record = \"\""))
+    }
+
     @Test func aRenameReturnsOnlyOnceTheMessageIsDurable() throws {
         let log = "\(bob.scratch.memory)/log"
         let script = "cat >{}/tmp/a; mv {}/tmp/a {}/new/a"

@@ -101,7 +101,7 @@ import Support
         #expect(try bob.attempt("verify", "--json", input: blocks).json.post_quantum.bool == false)
         try alice.configure("sent = \(alice.home)/Maildir/.Sent\n")
         let sending = try alice.run("write", "bob", "--keep", "--require-post-quantum", input: [65])
-        #expect(sending.errors.contains("the sent copy is not post-quantum"))
+        #expect(sending.errors.contains("is not post-quantum"))
     }
 
     @Test(needsBothLibraries) func theIndexDoesNotVouchForALetterThatNoLongerOpens() throws {

@@ -180,7 +180,7 @@ private func show(_ contact: Contact, _ call: Invocation, _ vault: Vault) throws
             json: JSON(fields(of: contact).merging(["ticket": hasTicket, "post_quantum": isPostQuantum]) { $1 }))
     }
     let letters =
-        (contact.burnsByDefault ? "burn" : "are kept") + " by default"
+        (contact.burnsByDefault || contact.requiresTicket ? "burn" : "are kept") + " by default"
         + (contact.requiresTicket ? ", and need a ticket" : "")
     try Output.print(fields: [
         "name": contact.name,

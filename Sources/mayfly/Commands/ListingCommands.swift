@@ -9,7 +9,7 @@ import Read
 import Search
 
 extension Option {
-    fileprivate static let rebuild = Option("rebuild", "start again under a new key, which purges deleted mail")
+    fileprivate static let rebuild = Option("rebuild", "start again, under a new key")
     fileprivate static let withDiscards = Option("all", "in Trash and Junk too")
     fileprivate static let threads = Option("threads", "as trees, with what you sent in them")
 }
