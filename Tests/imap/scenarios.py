@@ -214,6 +214,24 @@ def test_folders_that_swap_names_and_share_a_uidvalidity_lose_nothing() -> None:
     same(user.places(), phone.places())
 
 
+def test_a_new_uidvalidity_voids_the_old_numbers() -> None:
+    user, phone, _ = connected(hidden="CONDSTORE")
+    for subject in ("Doomed", "Dear", "Latest"):
+        phone.put("A", mail(subject))
+    phone.imap.logout()
+    user.run("sync")
+    user.run("shred", "--yes", user.path("Doomed"))
+    box = user.hub.folder / "mail/bob/box"
+    _, doomed, dear, latest = (box / "A/dovecot-uidlist").read_text().splitlines()
+    (box / "A/dovecot-uidlist").write_text(f"3 V77 N4\n1{dear[1:]}\n2{doomed[1:]}\n{latest}\n")
+    for index in [*(box / "A").glob("dovecot.index*"), *box.glob("dovecot.list*")]:
+        index.unlink()
+    user.run("sync")
+    phone = Phone(user.hub.port, user.hub.values["PASSWORD"])
+    assert ("A", "Dear", "") in phone.places()
+    same(user.places(), phone.places())
+
+
 def test_two_accounts_keep_their_mail_apart() -> None:
     user, phone, _ = connected(Hub())
     (user.home / "signature").write_text("Bob at work\n")
@@ -271,6 +289,14 @@ def test_with_no_network_mail_waits_sealed_and_goes_once() -> None:
     assert "may have gone" in (listed := user.run("outbox"))
     user.run("outbox", "send", listed.split()[0])
     same((len(hub.delivered()), user.run("outbox")), (3, ""))
+
+    smtp.fate = lambda said: "drop"
+    user.run(*TO_KIM, "Waits, and is then in doubt", text=b"Oars.\n")
+    smtp.fate = lambda said: "mute" if said == b".\r\n" else "pass"
+    user.attempt("sync")
+    smtp.fate = lambda said: "pass"
+    user.run("sync")
+    same(len(hub.delivered()), 4)
 
 
 def test_sent_mail_is_in_the_providers_own_folder_once() -> None:
