@@ -216,20 +216,21 @@ def test_folders_that_swap_names_and_share_a_uidvalidity_lose_nothing() -> None:
 
 def test_a_new_uidvalidity_voids_the_old_numbers() -> None:
     user, phone, _ = connected(hidden="CONDSTORE")
-    for subject in ("Doomed", "Dear", "Latest"):
+    phone.put("A", mail("Dear"), "(\\Flagged)")
+    # The latest keep their numbers, so that only the UIDVALIDITY tells.
+    for subject in ("Other", "One", "Two", "Three"):
         phone.put("A", mail(subject))
     phone.imap.logout()
     user.run("sync")
-    user.run("shred", "--yes", user.path("Doomed"))
+    before = user.places()
     box = user.hub.folder / "mail/bob/box"
-    _, doomed, dear, latest = (box / "A/dovecot-uidlist").read_text().splitlines()
-    (box / "A/dovecot-uidlist").write_text(f"3 V77 N4\n1{dear[1:]}\n2{doomed[1:]}\n{latest}\n")
+    _, dear, other, *latest = (box / "A/dovecot-uidlist").read_text().splitlines(keepends=True)
+    (box / "A/dovecot-uidlist").write_text("".join(["3 V77 N6\n", "1" + other[1:], "2" + dear[1:], *latest]))
     for index in [*(box / "A").glob("dovecot.index*"), *box.glob("dovecot.list*")]:
         index.unlink()
     user.run("sync")
-    phone = Phone(user.hub.port, user.hub.values["PASSWORD"])
-    assert ("A", "Dear", "") in phone.places()
-    same(user.places(), phone.places())
+    same(user.places(), before)
+    same(Phone(user.hub.port, user.hub.values["PASSWORD"]).places(), before)
 
 
 def test_two_accounts_keep_their_mail_apart() -> None:
