@@ -104,5 +104,8 @@ public struct UserProfile: Sendable {
     }
 
     public var chosenEditor: String? { settings.editor ?? Environment["VISUAL"] ?? Environment["EDITOR"] }
+    public var editor: String {
+        chosenEditor ?? ["vi", "editor", "nano"].first { Subprocess.locate($0) != nil } ?? "vi"
+    }
 
 }

@@ -26,6 +26,8 @@ public struct RecipeValues {
         }
     }
 
+    func isProgram(ofUnit text: String) -> Bool { text.contains("\(binary.shellQuoted.unitEscaped) ") }
+
     var blanks: [String: String] {
         [
             "MAYFLY": command, "BINARY": binary.shellQuoted, "MAILDIR": maildir.shellQuoted, "HOME": home.shellQuoted,

@@ -32,6 +32,23 @@ import Support
         #expect(files(under: "\(user.home)/my prefix").isEmpty)
     }
 
+    @Test func doctorTellsOfAServiceThatRunsAnotherCopy() throws {
+        try user.run("init", "--no-passphrase")
+        let unit = "\(user.home)/.config/systemd/user/mayfly-sync.service"
+        try put("[Service]\nExecStart=\(Files.resolved(binary)) sync --watch\n", at: unit)
+        #expect(try user.attempt("doctor").text.contains("no sync service runs another"))
+        try user.copyInstallation()
+        #expect(try user.shell("mayfly doctor").text.contains("does not name the mayfly"))
+    }
+
+    @Test func withNoViAnotherEditorServes() throws {
+        try user.run("init", "--no-passphrase")
+        let script = "mkdir few; ln -s $(which gpg nano) few; PATH=$PWD/few \"$1\" doctor; rm few/nano"
+        #expect(try !user.shell("unset EDITOR VISUAL; " + script, binary).text.contains("needed for writing"))
+        #expect(
+            try user.shell("unset EDITOR VISUAL; PATH=$PWD/few \"$1\" doctor", binary).text.contains("vi is missing"))
+    }
+
     @Test(arguments: HelperProgram.allCases) func aMissingPieceIsNamedAndDefersMail(helper: HelperProgram) throws {
         try user.run("init", "--no-passphrase")
         try user.copyInstallation()

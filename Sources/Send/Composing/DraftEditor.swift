@@ -15,7 +15,7 @@ struct DraftEditor {
     private let ui: any UserInterface
 
     init(_ profile: UserProfile) {
-        editor = profile.chosenEditor ?? "vi"
+        editor = profile.editor
         readers = Readers(profile)
         ui = profile.ui
     }

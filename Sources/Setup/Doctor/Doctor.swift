@@ -49,6 +49,7 @@ public struct Doctor {
             ("maildir", "no plaintext is in \(profile.maildir.path)", maildir),
             ("sent", "no sent folder is outside the maildir", sent),
             ("accounts", "nothing of an account waits for you", accounts),
+            ("service", "no sync service runs another mayfly", service),
             ("procmail", "no procmail recipe fails open", { try procmail(procmailrc) }),
             ("programs", "the programs that mayfly runs are there", programs),
             ("system", "the system has FUSE, user namespaces, a kernel keyring and certificate authorities", system),
@@ -158,6 +159,16 @@ public struct Doctor {
                     "accounts", .advice, "\(held.counting("message")) gone from the provider will never expire here",
                     remedy: "run 'mayfly gone restore' or 'mayfly gone destroy'"),
         ].compactMap { $0 }
+    }
+
+    /// One that was moved takes no mail, and one that was left behind gets no updates.
+    private func service() throws -> [Finding] {
+        let unit = AccountSetup.unitFile
+        guard Files.exists(unit), !profile.recipeValues.isProgram(ofUnit: try Files.read(unit).text) else {
+            return []
+        }
+        let remedy = "remove that file, and run 'mayfly setup account ADDRESS' again"
+        return [Finding("service", .advice, "\(unit) does not name the mayfly that you have just run", remedy: remedy)]
     }
 
     private func procmail(_ given: String?) throws -> [Finding] {

@@ -18,6 +18,7 @@ extension Doctor {
                 "secret-tool", .advice, "keeping a password in the system's keyring",
                 "install the package libsecret-tools"
             ),
+            (profile.editor.words.first ?? "sh", .advice, "writing", "install an editor, or set 'editor'"),
             (opener, .advice, "opening attachments and links", "install the package xdg-utils, or set 'opener'"),
             ("w3m", .advice, "the layout of HTML mail", "install the package w3m"),
             ("chafa", .advice, "pictures", "install the package chafa"),
