@@ -37,7 +37,7 @@ struct MailReader {
             return
         }
         // These run after the user's own settings, which may name any place on a disk, and any server.
-// A copy in `record` would outlast a letter that burns.
+        // A copy in `record` would outlast a letter that burns.
         let settings = [
             "set tmpdir=$TMPDIR mbox_type=Maildir save_history=0 postponed=$MAYFLY_DRAFTS",
             "set sendmail=$MAYFLY_SENDMAIL", "unset smtp_url header_cache message_cachedir record",
@@ -50,7 +50,7 @@ struct MailReader {
 
     /// Its own copy of sent mail would be a second one, and would outlast a letter that burns.
     private static func keepAercFromCopying(in view: View) throws {
- let name = ".home/.config/aerc/accounts.conf"
+        let name = ".home/.config/aerc/accounts.conf"
         let link = "\(view.path)/\(name)"
         guard Files.isInside(Files.parent(of: link), view.path),
             let settings = try? Files.read(link)
