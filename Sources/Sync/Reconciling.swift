@@ -197,8 +197,9 @@ extension SyncState {
 
     fileprivate func fetchAgain(_ message: Int) throws {
         try run("DELETE FROM places WHERE message = ? AND uid IS NULL", message)
+        // Its failures are past, and one that has any is fetched only once in a run.
         try run(
-            "UPDATE places SET (message, agreed, target, answer, hint) = (NULL, NULL, NULL, NULL, NULL) WHERE message = ?",
+            "UPDATE places SET (message, agreed, target, answer, hint, failures) = (NULL, NULL, NULL, NULL, NULL, 0) WHERE message = ?",
             message)
         try forgetIfPlaceless(message)
     }

@@ -233,6 +233,19 @@ def test_a_new_uidvalidity_voids_the_old_numbers() -> None:
     same(Phone(user.hub.port, user.hub.values["PASSWORD"]).places(), before)
 
 
+def test_a_lost_file_comes_back_in_the_first_whole_sync() -> None:
+    user, phone, relay = connected()
+    phone.put("A", mail("Lost"))
+    user.run("sync")
+    Path(user.path("Lost")).unlink()
+    phone.rename("A", "B")
+    relay.fate = lambda said: "drop" if b"BODY.PEEK[]" in said else "pass"
+    user.refused(68, "hung up", "sync")
+    relay.fate = lambda said: "pass"
+    user.run("sync")
+    same(user.places(), [("B", "Lost", "")])
+
+
 def test_two_accounts_keep_their_mail_apart() -> None:
     user, phone, _ = connected(Hub())
     (user.home / "signature").write_text("Bob at work\n")

@@ -62,7 +62,8 @@ import Support
 
     @Test func theInboxTagsAndOpensASavedSearchByItsOwnKeys() throws {
         try bob.configure("search.Todo = tag:todo\nkey.edit-tags = ^E\nkey.archiv = e")
-        let terminal = try Tmux(bob, "mayfly view")
+        // Or the last Ctrl-C would end the shell, and tmux with it.
+        let terminal = try Tmux(bob, "trap : INT; mayfly view")
         try terminal.wait(for: "did you mean key.archive?")
         try terminal.press("/")
         try terminal.wait(for: "Search all folders:")
@@ -77,6 +78,6 @@ import Support
         try terminal.type("-todo")
         try terminal.wait(for: "Todo  [0 messages")
         try terminal.press("C-c")
-        #expect(try eventually { try !terminal.screen().contains("q:Quit") })
+        #expect(try !terminal.wait(for: "ended with").contains("q:Quit"))
     }
 }
