@@ -75,7 +75,10 @@ enum Target: String, CaseIterable {
         case .frames:
             let signature = PGPMIME.signatureArmor.beginLine + "\nQUJD\n=abcd\n" + PGPMIME.signatureArmor.endLine
             return "Content-Type: multipart/signed; boundary=b\n\n--b\n\na\n--b\n\n\(signature)--b--\n".bytes
-        case .answers: return try MIMEParser.parts(of: Self.answered.outline.bytes).wireBytes
+        case .answers:
+            let entity = try Self.answered.outline.bytes
+            GMime.start()
+            return try MIMEParser.parts(of: entity).wireBytes
         case .calendar: return Self.calendarSeed
         case .winmail: return Self.winmailSeed
         case .rtf: return Self.rtfSeed
