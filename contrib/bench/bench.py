@@ -352,10 +352,11 @@ class Bench:
                 threading.Thread(target=server.kill_filters, args=[done], daemon=True).start()
                 server.seconds_to_deliver(mails)
                 done.set()
-                copies = server.copies()
-                opened = run(self.mayfly("bob", "--maildir", self.gather(server.stored()), "search", "number")).splitlines()
-                print(f"{kind}, {server.kills} filters killed: {len(mails) - len(copies)} lost, ", end="")
-                print(f"{copies.total() - len(copies)} doubled, {copies.total() - len(opened)} that do not open")
+                stored = server.stored()
+                opened = json.loads(run(self.mayfly("bob", "--maildir", self.gather(stored), "search", "number", "--json")))
+                distinct = len({row["subject"] for row in opened})
+                print(f"{kind}, {server.kills} filters killed: {len(mails) - distinct} lost, ", end="")
+                print(f"{len(opened) - distinct} doubled, {len(stored) - len(opened)} that do not open")
 
     def gather(self, paths: list[Path]) -> str:
         folder = tempfile.mkdtemp(dir=".")

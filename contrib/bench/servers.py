@@ -9,7 +9,6 @@ import sys
 import tempfile
 import threading
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -82,7 +81,3 @@ class Server:
 
     def stored(self) -> list[Path]:
         return list(self.folder.glob("home/*/Maildir/new/*"))
-
-    def copies(self) -> Counter[bytes]:
-        """How often each Message-ID was stored."""
-        return Counter(path.read_bytes().split(b"Message-ID: ")[1].split()[0] for path in self.stored())
