@@ -42,7 +42,6 @@ protocol BridgeMode: AnyObject {
 
 extension BridgeMode {
     func warnings() -> [String] { [] }
-
 }
 
 extension Entry {

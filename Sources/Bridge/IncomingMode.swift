@@ -42,7 +42,6 @@ final class IncomingMode: BridgeMode {
     }
 
     func commit(_ deliveries: [Delivery]) throws { try Delivery.commit(deliveries) }
-
 }
 
 private struct IncomingBatch: Sendable {

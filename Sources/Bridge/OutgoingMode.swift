@@ -49,7 +49,6 @@ final class OutgoingMode: BridgeMode {
         defer { published.formUnion(deliveries.filter(\.isPublished).map(\.entry.stem)) }
         try Delivery.commit(deliveries)
     }
-
 }
 
 private struct OutgoingBatch: Sendable {

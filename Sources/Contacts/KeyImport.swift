@@ -145,7 +145,6 @@ public final class KeyImport {
     }
 
     private func save(_ plan: ImportPlan) throws {
-
         try book.transaction {
             guard try isStillTrue(plan) else {
                 throw Failure(.tryAgain, "your contacts changed during the import", hint: "try again")
@@ -158,7 +157,6 @@ public final class KeyImport {
 
     /// Whether what the plan was made from is still in the vault, and nobody else has taken its addresses.
     private func isStillTrue(_ plan: ImportPlan) throws -> Bool {
-
         let owners = try plan.newAddresses.flatMap { try book.contacts(by: .address($0)) }
         for fingerprint in (owners + plan.others + [plan.contact]).map(\.fingerprint) {
             guard try book.contact(fingerprint: fingerprint) == contactList[fingerprint] else { return false }

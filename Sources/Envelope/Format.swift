@@ -5,7 +5,6 @@ import Platform
 
 /// The fixed parts of the envelope, which mayfly-envelope(5) describes.
 public enum Format {
-
     public static let maximumRecipients: Int = 1000
     public static let maximumKeyBlockSize: Int = 64 << 10
 

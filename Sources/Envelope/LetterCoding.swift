@@ -21,7 +21,6 @@ extension Terms {
     var encoded: Bytes {
         sent.bigEndianBytes + (expires ?? 0).bigEndianBytes + [(burns ? 1 : 0) | (isFullyTicketed ? 2 : 0)]
     }
-
 }
 
 extension RecipientInfo {

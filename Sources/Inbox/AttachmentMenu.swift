@@ -39,5 +39,4 @@ struct AttachmentMenu {
         try reading.save(attachment, to: path)
         ui.tell("saved \(path)")
     }
-
 }

@@ -80,5 +80,4 @@ extension MailIndex {
             ])
         return connection.changeCount > 0
     }
-
 }

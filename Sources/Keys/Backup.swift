@@ -6,7 +6,6 @@ import Platform
 
 /// All that a vault holds. As a file: `"mayfly backup" ‖ version u8 ‖ time u64`, then a `PassphraseBox`.
 public struct Backup {
-
     /// This limit has room for 100,000 contacts.
     public static let maximumFileSize: Int = 256 << 20
     private static let magic = "mayfly backup".bytes

@@ -29,7 +29,6 @@ public final class LockedVault: Sendable {
 
     /// Returns nil if there is no vault.
     public init?(at locations: Locations, keepsTickets: Bool = true) throws {
-
         self.locations = locations
         database = Database(vaultPath: locations.vaultFile)
         guard let header = try database.value(for: Row.header) else { return nil }

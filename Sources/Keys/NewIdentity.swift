@@ -10,7 +10,6 @@ public struct NewIdentity {
 
     /// With neither a name nor an address, the user ID is a random word.
     public init(name: String?, addresses: [String]) throws {
-
         let userIDs = addresses.map { address in name.map { "\($0) <\(address)>" } ?? address }
         let gnupg = try GnuPG()
         let fingerprint = try gnupg.makeKey(userID: try userIDs.first ?? name ?? "anonymous " + Bytes.random(8).hex)

@@ -83,5 +83,4 @@ private final class NoRecords: RecordStore {
     func removeGroup(_ group: Bytes) {}
     func setVersion(_ suite: Suite) {}
     func transaction<Result>(_ body: () throws -> Result) throws -> Result { try body() }
-
 }

@@ -33,5 +33,4 @@ public struct TagStore {
     private func messages(tagged name: String) throws -> [Int] {
         try records.read(RecordKey(group: Self.group, name: name), as: TagRecord.decode)?.messages ?? []
     }
-
 }

@@ -6,7 +6,6 @@ import WorkerProtocol
 /// Builds a MIME message from what a user wrote. A parser encodes the headers, and attachments stream past it.
 /// Each mail gets a new one, which no other mail can have taken over.
 public enum Composer {
-
     public static let addressFields: Set<String> = ["from", "to", "cc", "bcc", "reply-to"]
 
     /// Sendmail takes recipients from these too.

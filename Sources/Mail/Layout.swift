@@ -146,7 +146,6 @@ public struct Layout {
 
     /// Whether a leaf is shown as text.
     public static func isBody(_ part: Part) -> Bool {
-
         return !part.isAttachment && part.mediaType != "text/calendar"
             && (part.isText || reportTypes.contains(part.mediaType))
     }

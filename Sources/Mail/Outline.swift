@@ -39,7 +39,6 @@ struct Outline {
                 throw MailLimit.exceeded("\(MailLimit.structureSize >> 20) MiB of MIME structure")
             }
         }
-
     }
 
     /// Returns the part's header in lower case. Nil if no empty line ends it soon.

@@ -3,7 +3,6 @@ import WorkerProtocol
 
 /// A QR code, with the light margin that scanners need.
 public struct QRCode {
-
     /// `rows` is true for a dark module.
     private let rows: [[Bool]]
     public let png: Bytes

@@ -4,7 +4,6 @@ import Platform
 
 /// The folders of a maildir by their names, and where a new one belongs.
 public struct Folders {
-
     public let root: Maildir
     /// INBOX first, and then by name.
     public let all: [Maildir]

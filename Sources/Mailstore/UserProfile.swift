@@ -107,5 +107,4 @@ public struct UserProfile: Sendable {
     public var editor: String {
         chosenEditor ?? ["vi", "editor", "nano"].first { Subprocess.locate($0) != nil } ?? "vi"
     }
-
 }

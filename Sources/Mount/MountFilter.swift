@@ -77,7 +77,6 @@ final class MountFilter {
         }
         let delivery = try Delivery(to: folder, placement)
         if let original, isIntact {
-
             try original.copy(to: delivery)
         } else {
             try Receiver(profile.settings, archiveKey: archiver.key, vault: try? keys.recent()).admit(

@@ -103,7 +103,6 @@ extension MountedMaildir {
             if (new.isTrashed && !old.isTrashed) || new.place == .undelivered {
                 try mountFilter.prepareToLose(old.path)
             }
-
         }
     }
 }

@@ -118,7 +118,6 @@ final class MountedMaildir: FileSystem {
     // MARK: For all calls
 
     func resolve(_ mounted: String, orElse refusal: Refusal = .notPermitted) throws -> MountedPath {
-
         let path = MountedPath(mounted, in: root)
         guard path.place != .hidden else { throw refusal }
 

@@ -51,5 +51,4 @@ public struct Mounting {
     private func requireUnlocked(_ keys: VaultSession) throws {
         if let failure = Result(catching: keys.recent).failure, failure.kind == .locked { throw failure }
     }
-
 }

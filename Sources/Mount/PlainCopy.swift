@@ -8,7 +8,6 @@ import Read
 
 /// A message as another mail reader gets it.
 struct PlainCopy {
-
     private let mail: OpenedMail
     private let message: Message
 

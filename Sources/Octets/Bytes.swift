@@ -45,7 +45,6 @@ extension Bytes {
     }
 
     public init(zeros count: Int) { self.init(repeating: 0, count: count) }
-
 }
 
 extension Chunk {

@@ -55,7 +55,6 @@ public final class Secret: @unchecked Sendable {
         precondition(other.count == count)
         return try Secret(count: count) { for index in 0..<count { $0[index] = self[index] ^ other[index] } }
     }
-
 }
 
 /// Bytes, secret or not, that cryptography can take without copying them.

@@ -80,7 +80,6 @@ extension Array where Element: Sendable {
         Threads.run(work, count: Swift.max(threads - 1, 0), during: work)
         return results.compactMap { $0 }
     }
-
 }
 
 private final class Counter {

@@ -3,7 +3,6 @@ import Model
 /// Which mail the index may hold, as `Retention` asks. All else is opened for each search.
 public enum Indexing {
     public struct Facts: Sendable {
-
         /// The mail's archive or its header says that it is, or quotes, a letter that burns or expires.
         public var isMarkedEphemeral = false
         /// A draft, or a sent copy while those of burn letters are kept. Release 1.0.0 marked neither.

@@ -11,7 +11,6 @@ public enum Mbox {
 
     /// What has been read of one message's header.
     private struct Header {
-
         var contentLength: Int?
         var hasMailField = false
         /// `isWellEnded` is false if something other than an empty line or the file's end came after its fields.

@@ -3,7 +3,6 @@ import Octets
 
 /// What a path in a mounted maildir stands for.
 public enum MountLayout {
-
     public enum Place: Equatable, Sendable {
         /// The path is in a new or a cur.
         case message

@@ -47,7 +47,6 @@ public struct Deleter {
     /// Deletes messages after asking about those that cannot be read here.
     /// - Parameter isAgreed: true if the user has been asked already.
     public func shred(_ files: [MailFile], isAgreed: Bool = false) throws {
-
         var deletions: [Deletion] = []
         var unreadable: [Status] = []
         for file in files {

@@ -155,7 +155,6 @@ public final class Reading {
 
     /// Opens an attachment with the user's own program.
     public func open(_ attachment: Rendering.Attachment) throws -> Int32 {
-
         let path = try path(of: attachment)
         return try shown.offering([path: [attachment.item]]) {
             try run(opener, ReaderEnvironment.arguments(running: opener, on: path), usesNetwork: true)

@@ -6,7 +6,6 @@ import Octets
 
 /// Tags to add and to take off, as in "+todo -later".
 public struct TagChange {
-
     /// The tags that are flags of a maildir, with whether the tag means that the flag is set.
     private static let flags: [String: (flag: Character, isSet: Bool)] = [
         "unread": (Entry.seenFlag, false), "read": (Entry.seenFlag, true), "flagged": (Entry.flaggedFlag, true),

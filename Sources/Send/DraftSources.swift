@@ -8,7 +8,6 @@ import Search
 /// Tells whether a draft from another mail program may quote what the index must not hold. It errs towards yes, which
 /// only has the sent copy opened for each search.
 struct DraftSources {
-
     let profile: UserProfile
     let vault: Vault?
 

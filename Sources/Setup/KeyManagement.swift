@@ -81,5 +81,4 @@ public struct KeyManagement {
                 hint: "check the clock; if it is right, run 'mayfly key rotate' first")
         }
     }
-
 }

@@ -40,5 +40,4 @@ public struct RecipeValues {
 extension String {
     /// systemd expands these even inside quotes.
     fileprivate var unitEscaped: String { replacing("%", with: "%%").replacing("${", with: "$${") }
-
 }

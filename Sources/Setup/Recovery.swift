@@ -42,5 +42,4 @@ extension UserProfile {
         // They stay if the user keeps anything else there.
         for folder in [locations.state, locations.data, locations.cache] { try? Files.remove(folder) }
     }
-
 }

@@ -80,5 +80,4 @@ import Support
             #expect(destroyed.allSatisfy { file.find(Bytes($0[12..<28])) == nil }, "in \(path)")
         }
     }
-
 }

@@ -48,7 +48,6 @@ import Support
             let lines = (file.batches(of: 45) + [[]]).flatMap { uuencoded($0, zero: zero) }
             let text = (opening.chunk + lines + "end\nfooter\n".utf8).withLineEnds(random.pick(["\n", "\r\n"]).bytes)
             #expect(try inPieces(text, .uuencode) == file)
-
         }
     }
 }

@@ -34,7 +34,6 @@ public final class Provider {
         let path = folder.isEmpty ? "" : "/.\(folder)"
         try execute(Subprocess.shell(script, [mailbox, path]), input: mail, environment: Environment.all).checked()
     }
-
 }
 
 extension User {

@@ -2,7 +2,6 @@ import Support
 
 /// The real mail programs, on loopback, with the very settings that `mayfly setup` prints.
 @Suite struct PipelineTests {
-
     /// Runs `fetch` with each thing that mayfly needs taken away in turn.
     func withEachFault(_ bob: User, _ recipe: String, fetch: String, input: Bytes = [], check: (Outcome) throws -> Void)
         throws

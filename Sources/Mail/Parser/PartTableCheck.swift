@@ -3,7 +3,6 @@ import WorkerProtocol
 
 /// Whether a table is one tree, whose parts lie in the entity one after another. No byte can then be read twice over.
 struct PartTableCheck {
-
     private let size: Int
     /// Nothing that follows may start before this.
     private var position = 0

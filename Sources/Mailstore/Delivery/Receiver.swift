@@ -9,7 +9,6 @@ import Synchronization
 
 /// Makes incoming mail fit for a disk. It never prompts, and needs no secret. Threads may share it.
 public final class Receiver: Sendable {
-
     private let settings: Settings
     private let archiveKey: ArchiveKey
     private let leavesPlain: Bool

@@ -5,7 +5,6 @@ import Platform
 import Settings
 
 extension Folders {
-
     /// Returns the folders that hold what the user has sent.
     public func sent(by settings: Settings) -> [Maildir] {
         (folders(for: .sent) + (settings.sent.flatMap(find).map { [$0] } ?? [])).distinct

@@ -95,5 +95,4 @@ extension Writer {
         let lines = text.lines.map { $0.isEmpty || $0.hasPrefix(">") ? ">\($0)\n" : "> \($0)\n" }
         return "\n\((writer ?? "Someone").safeLine) wrote:\n" + lines.joined()
     }
-
 }

@@ -4,7 +4,6 @@ import WorkerProtocol
 
 /// Gives each request to the library that can answer it.
 final class Responder {
-
     init() { GMime.start() }
 
     func answer(_ message: Bytes) throws -> Bytes {
@@ -29,5 +28,4 @@ final class Responder {
         case .calendar, .winmail, .smime, .invitation: throw MalformedWire()
         }
     }
-
 }

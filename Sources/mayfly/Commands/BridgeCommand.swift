@@ -44,7 +44,6 @@ private func bridge(_ call: Invocation) throws {
 
 /// A watcher that is given the passphrase outlasts the unlock time, though not `lock`.
 private func purpose(_ call: Invocation) throws -> Bridge.Purpose {
-
     guard call.arguments.has(.outgoing) else { return .incoming }
     let hasOwnPassphrase = call.arguments.has(.watch) && call.arguments.has(.passphraseFile)
     return .outgoing(try hasOwnPassphrase ? call.vaultByPassphrase() : call.vault())

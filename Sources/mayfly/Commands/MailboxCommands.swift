@@ -10,7 +10,6 @@ import Search
 import View
 
 extension Option {
-
     fileprivate static let plaintext = Option("plaintext", "required, to show that you mean it")
     fileprivate static let burnLettersToo = Option("all", "burn letters too")
 }

@@ -2,7 +2,6 @@ import Mount
 import Octets
 
 extension Option {
-
     fileprivate static let reader = Option("with", .one("CMD"), "the mail reader; {} stands for the maildir")
 }
 
