@@ -50,8 +50,8 @@ extension Syncing {
 
     /// Gives mail to another account's provider as the first one had it, so that what came encrypted stays so.
     /// Each original is deleted only once its copy has been fetched back and found the same.
-    public func moveAcross(_ entries: [Entry], to target: (Entry) -> Maildir) throws {
-        for (folder, entries) in Dictionary(grouping: entries, by: target) {
+    public func moveAcross(_ entries: [Entry], to target: (Maildir) -> Maildir) throws {
+        for (folder, entries) in Dictionary(grouping: entries, by: { target($0.folder) }) {
             guard let provider = profile.provider(of: folder) else {
                 throw Failure(.usage, "\(folder.path) is in no account", hint: "'mayfly export' copies mail out")
             }

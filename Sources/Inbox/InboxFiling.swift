@@ -121,7 +121,7 @@ extension Inbox {
     private func move(_ choice: ChosenMessages, to destination: (Maildir) -> Maildir) throws {
         let entries = try choice.unchanged()
         let targets = Dictionary(uniqueKeysWithValues: entries.map(\.folder).distinct.map { ($0, destination($0)) })
-        let changes = try Filing.move(entries) { targets[$0.folder] ?? destination($0.folder) }.filter { !$0.isNothing }
+        let changes = try Filing.move(entries) { targets[$0] ?? destination($0) }.filter { !$0.isNothing }
         let name = changes.map { mailbox.name(of: $0.after.folder).text }.distinct.joined(separator: " and ")
         guard !changes.isEmpty else {
             return ui.tell(

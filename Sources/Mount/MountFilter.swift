@@ -37,9 +37,14 @@ final class MountFilter {
     }
 
     func contents(of file: File) throws -> Blob {
-        let vault = try keys.recent()
+        var vault = try keys.recent()
         let stored = try MailFile.unpacked(file)
-        let mail = try Opener(vault).open(stored)
+        var mail = try Opener(vault).open(stored)
+        if mail.status == .noKey {
+            // Its key may have been made since the last look at the vault.
+            vault = try keys.current()
+            mail = try Opener(vault).open(stored)
+        }
         KeyCollector(vault, telling: SilentInterface()).collectKeys(mail)
         let buffer = Buffer()
         try PlainCopy(mail).write(token: CopyToken.blank, to: buffer)
@@ -108,7 +113,7 @@ final class MountFilter {
     }
 
     func requireSameAccount(_ entry: Entry, _ folder: Maildir) throws {
-        guard try Filing.leavesAccount(entry, for: folder) else { return }
+        if try Filing.leavingAccount([entry], for: { _ in folder }).isEmpty { return }
         throw Failure(.usage, "a reader cannot file mail in another account", hint: "'mayfly move' takes it across")
     }
 

@@ -14,14 +14,17 @@ public enum Filing {
         public var isNothing: Bool { before.file == after.file }
     }
 
-    public static func move(_ entries: [Entry], to destination: (Entry) -> Maildir) throws -> [Change] {
+    /// - Parameter destination: where the mail of a folder goes.
+    public static func move(_ entries: [Entry], to destination: (Maildir) -> Maildir) throws -> [Change] {
+        guard try leavingAccount(entries, for: destination).isEmpty else {
+            throw Failure(
+                .usage, "only 'mayfly move' takes mail to another account; nothing was changed",
+                hint: "run it in a shell")
+        }
         let others = Dictionary(grouping: try Entry.otherNames(of: entries), by: \.place)
         return try change(entries) { entry in
-            let folder = destination(entry)
+            let folder = destination(entry.folder)
             guard entry.folder != folder else { return entry }
-            guard try !leavesAccount(entry, for: folder) else {
-                throw Failure(.usage, "only 'mayfly move' takes mail to another account", hint: "run it in a shell")
-            }
             // One that a reader has marked deleted is to be kept after all.
             let kept = try set([Entry.trashedFlag: false], on: entry)
             guard let there = others[MessagePlace(folder: folder.path, identity: entry.identity)]?.first?.refreshed()
@@ -32,9 +35,10 @@ public enum Filing {
         }
     }
 
-    /// Whether it is a provider's mail, and the folder is not that provider's.
-    public static func leavesAccount(_ entry: Entry, for folder: Maildir) throws -> Bool {
-        try entry.folder.accountTree != folder.accountTree && SyncState.isAtProvider(entry)
+    /// Returns those that are a provider's mail, and would go to a folder that is not that provider's.
+    public static func leavingAccount(_ entries: [Entry], for destination: (Maildir) -> Maildir) throws -> [Entry] {
+        let crossing = Set(entries.map(\.folder)).filter { $0.accountTree != destination($0).accountTree }
+        return try entries.filter { try crossing.contains($0.folder) && SyncState.isAtProvider($0) }
     }
 
     /// - Parameter flags: whether each is to be set.

@@ -78,8 +78,8 @@ private func move(_ call: Invocation) throws {
         }
         targets[source] = try found ?? folders.place(for: typed, beside: source)
     }
-    let target = { (entry: Entry) in targets[entry.folder] ?? entry.folder }
-    let leaving = try entries.filter { try Filing.leavesAccount($0, for: target($0)) }
+    let target = { (folder: Maildir) in targets[folder] ?? folder }
+    let leaving = try Filing.leavingAccount(entries, for: target)
     if !leaving.isEmpty { try Syncing(try call.profile(), try call.vault()).moveAcross(leaving, to: target) }
     let places = Set(leaving.map(\.place))
     try report(try Filing.move(entries.filter { !places.contains($0.place) }, to: target), call)
