@@ -1,6 +1,7 @@
 import Mailstore
 import Model
 import Octets
+import Policy
 
 extension Tags {
     /// notmuch works these out from the mail or its flags.

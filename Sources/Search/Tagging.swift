@@ -3,6 +3,7 @@ import Maildir
 import Mailstore
 import Model
 import Octets
+import Policy
 
 /// Tags to add and to take off, as in "+todo -later".
 public struct TagChange {

@@ -3,7 +3,7 @@ import Octets
 
 /// A word or a phrase of a query, and what it means after each prefix.
 struct QueryValue {
-    private static let states: KeyValuePairs<String, Query> = [
+    fileprivate static let states: KeyValuePairs<String, Query> = [
         "unread": .not(.term(.flag("S"))), "read": .term(.flag("S")), "flagged": .term(.flag("F")),
         "replied": .term(.flag("R")), "draft": .term(.flag("D")),
         "attachment": .term(.words(Query.Words("", in: .attachment))),
@@ -102,5 +102,15 @@ struct QueryValue {
 
     private func fault(_ what: String, hint: String) -> QueryFault {
         QueryFault(offset: offset, what: what, hint: hint)
+    }
+}
+
+extension Tags {
+    private static let longestName = 200
+
+    /// Returns false for a name that a query takes for something else.
+    public static func isName(_ name: String) -> Bool {
+        (1...longestName).contains(name.utf8.count) && name == name.safeLine
+            && !QueryValue.states.contains { $0.key == name.lowercased() }
     }
 }
