@@ -25,8 +25,13 @@ import Support
         ])
     }
 
-    func closure(of module: String, by next: (String) throws -> Set<String>) rethrows -> Set<String> {
-        try next(module).reduce([module]) { $0.union(try closure(of: $1, by: next)) }
+    func closure(of modules: Set<String>, by next: (String) throws -> Set<String>) rethrows -> Set<String> {
+        var (reached, pending) = (modules, modules)
+        while let module = pending.popFirst() {
+            pending.formUnion(try next(module).subtracting(reached))
+            reached.formUnion(pending)
+        }
+        return reached
     }
 
     @Test func eachModuleDeclaresExactlyWhatItImports() throws {
@@ -38,13 +43,12 @@ import Support
 
     @Test(arguments: "mayfly Inbox Setup Contacts Accounts Bridge Mount Send Read Search Mailstore Mail".words)
     func noPrivateKeyTypeIsInSight(of module: String) throws {
-        let direct = try imports(of: module)
-        let visible = try direct.flatMap { try closure(of: $0) { try imports(of: $0, hidden: false) } }
-        #expect(Set(visible).intersection(["Crypto", "Envelope", "OpenPGP", "Store"]) == [])
+        let visible = try closure(of: try imports(of: module)) { try imports(of: $0, hidden: false) }
+        #expect(visible.intersection(["Crypto", "Envelope", "OpenPGP", "Store"]) == [])
     }
 
     @Test func noParserIsLinkedWithTheKeysAndNoKeyWithAParser() {
-        let linked = { (program: String) in closure(of: program) { declared[$0] ?? [] } }
+        let linked = { (program: String) in closure(of: [program]) { declared[$0] ?? [] } }
         let libraries = linked("mayfly").filter { declared[$0] == nil }
         #expect(libraries == ["CCrypto", "CCurses", "CFuse", "CPlatform", "CSQLite"])
         #expect(linked("mayfly-parser").contains("CGMime"))
@@ -52,7 +56,7 @@ import Support
     }
 
     @Test(arguments: ["Policy", "Model"]) func noFileClockOrProcessIsInReach(of module: String) throws {
-        #expect(closure(of: module) { declared[$0] ?? [] }.contains("Platform") == false)
+        #expect(closure(of: [module]) { declared[$0] ?? [] }.contains("Platform") == false)
         #expect(try !importLines(of: module).contains { $0.contains("Glibc") })
     }
 }
