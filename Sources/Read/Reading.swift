@@ -71,6 +71,13 @@ public final class Reading {
         if mail.status == .plain, !mail.original.header.looksLikeMail { throw Self.noMessage }
     }
 
+    /// A letter or an OpenPGP message that does not open is no failure here.
+    public func requireUnarchived() throws {
+        guard !mail.isArchived, let problem = mail.problem else { return }
+        let envelopes = try EnvelopeSearch(parsing: mail.original.bytes).envelopes
+        if try envelopes.contains(where: { try $0.isArchive() }) { throw problem }
+    }
+
     /// Leaves out all that this contact has not signed. Throws unless they have signed every section.
     public func narrow(to author: Contact) throws {
         let isTheirs = mail.readable.allSatisfy { $0.status == .verified && $0.provenance.signer == author.fingerprint }

@@ -103,6 +103,16 @@ import Support
         }
     }
 
+    @Test func rawFailsWhereTheArchivingCannotBeUndone() throws {
+        let (alice, bob) = try User.pair()
+        let stored = try bob.run("filter", input: ordinary()).bytes
+        let outcome = try alice.attempt("open", "--stdout", "--raw", input: stored)
+        #expect(outcome.status == (try alice.attempt("open", "--stdout", input: stored).status))
+        #expect(outcome.bytes == [])
+        let letter = try alice.letter(to: bob)
+        #expect(try alice.run("open", "--stdout", "--raw", input: letter).bytes == letter)
+    }
+
     @Test(arguments: ["1 MiB of header", "MIME depth", "MIME parts", "time for parsing"])
     func pastALimitMailIsStoredAndTheLimitIsNamedWithinCapsOnMemoryAndTime(limit: String) throws {
         let (line, fields) =

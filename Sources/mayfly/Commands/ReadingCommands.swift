@@ -59,7 +59,7 @@ private func opened(_ file: MailFile, by author: Contact?, _ call: Invocation, _
     let reading = try Reading(
         try call.profile(), vault, file, showsBlocked: call.arguments.has(.evenIfBlocked),
         mayPrompt: call.console.isPresent)
-    if !call.arguments.has(.raw) { try reading.requireOpened() }
+    try call.arguments.has(.raw) ? reading.requireUnarchived() : reading.requireOpened()
     let whole = reading.mail
     if let author { try reading.narrow(to: author) }
     if ![.verified, .archived, .plain].contains(whole.status) {
