@@ -66,7 +66,7 @@ public struct Export: Sendable {
             if fresh.isEmpty { break }
             (pending, unread) = try Finder(profile, vault).choose(selection, among: fresh)
         }
-        report.failures = (report.failures + listing.skipped).distinct(by: \.what)
+        report.failures += listing.skipped
         return report
     }
 

@@ -58,6 +58,14 @@ import Support
         #expect(bob.mailFiles.count == 5)
     }
 
+    @Test func exportNamesAndCountsEachMessageThatFailsForOneReason() throws {
+        let large = ordinary() + Bytes(repeating: 10, count: 41 << 20)
+        let paths = try (0..<2).map { _ in try bob.receive(large) }
+        let outcome = try bob.shell("ulimit -f 1000; mayfly export $1/out --plaintext --yes", bob.scratch.memory)
+        #expect(outcome.text.contains(", 2 failed"))
+        for path in paths { #expect(outcome.errors.contains(path)) }
+    }
+
     @Test func outgoingMailIsArchivedBeforeItIsMoved() throws {
         let alice = try User("Alice")
         try alice.meet(bob)

@@ -35,7 +35,10 @@ public struct MailScanner {
             switch result {
             case .success(let output?): found.append(output)
             case .success(nil): break
-            case .failure(let failure): if !entry.hasGone(failure) { failures.append(failure) }
+            case .failure(let failure) where !entry.hasGone(failure):
+                let isNamed = failure.what.contains(entry.path)
+                failures.append(isNamed ? failure : failure.saying("\(entry.path): \(failure.what)"))
+            case .failure: break
             }
         }
         return (found, failures)
