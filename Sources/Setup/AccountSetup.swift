@@ -26,6 +26,7 @@ public struct AccountSetup {
     public private(set) var isDoubtful = false
 
     public static var unitFile: String { "\(Files.parent(of: Locations.usualConfig))/systemd/user/mayfly-sync.service" }
+    static let unitRemedy = "remove that file, and run 'mayfly setup account ADDRESS' again"
 
     /// - Parameter servers: both, if they are given, which saves looking them up.
     public init(_ profile: UserProfile, address: String, name: String?, servers: (imap: Server, smtp: Server)?) throws {
@@ -214,7 +215,12 @@ public struct AccountSetup {
         for (text, path) in [(settings, path), (Recipe.syncService.filled(for: profile.recipeValues), Self.unitFile)] {
             // The unit may be the user's own, or another identity's.
             let old = (try? Files.read(path))?.text
-            guard path != Self.unitFile || old == nil || old?.contains("sync --with") == true else { continue }
+            guard path != Self.unitFile || old == nil || old?.contains("sync --with") == true else {
+                if profile.recipeValues.namesAnotherMayfly(old ?? "") {
+                    profile.ui.tell("\(path) runs another mayfly; to have it run this one, \(Self.unitRemedy)")
+                }
+                continue
+            }
             try Files.makeFolder(Files.parent(of: path))
             try Files.write(text.bytes, to: Files.resolved(path), replacing: true)
         }

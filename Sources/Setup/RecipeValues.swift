@@ -26,7 +26,13 @@ public struct RecipeValues {
         }
     }
 
-    func isProgram(ofUnit text: String) -> Bool { text.contains("\(binary.shellQuoted.unitEscaped) ") }
+    /// Whether a recipe or a unit names a mayfly by its path, and not this one.
+    func namesAnotherMayfly(_ text: String) -> Bool {
+        let lines = text.lines.filter { !$0.trimmed.hasPrefix("#") }
+        let names = { (path: String) in lines.contains { $0.contains("\(path) ") } }
+        return ["/mayfly", "/mayfly'"].contains(where: names)
+            && ![binary.shellQuoted, binary.shellQuoted.unitEscaped].contains(where: names)
+    }
 
     var blanks: [String: String] {
         [

@@ -32,13 +32,31 @@ import Support
         #expect(files(under: "\(user.home)/my prefix").isEmpty)
     }
 
-    @Test func doctorTellsOfAServiceThatRunsAnotherCopy() throws {
+    @Test func doctorTellsOfEachServiceAndRecipeThatRunsAnotherCopy() throws {
         try user.run("init", "--no-passphrase")
         let unit = "\(user.home)/.config/systemd/user/mayfly-sync.service"
         try put("[Service]\nExecStart=\(Files.resolved(binary)) sync --watch\n", at: unit)
-        #expect(try user.attempt("doctor").text.contains("no sync service runs another"))
+        try user.shell("mayfly setup procmail >.procmailrc && mayfly setup systemd | sh").checked()
+        #expect(try user.attempt("doctor").text.contains("no service or procmail recipe runs another"))
         try user.copyInstallation()
-        #expect(try user.shell("mayfly doctor").text.contains("does not name the mayfly"))
+        let named = {
+            try user.shell("mayfly doctor").text.lines.filter { $0.contains("does not name the mayfly") }
+                .map { Files.name(of: $0.words[1]) }.sorted()
+        }
+        let units = ["lock", "sweep", "sync", "watch"].map { "mayfly-\($0).service" }
+        #expect(try named() == [".procmailrc"] + units)
+        try put("# Once /opt/mayfly deliver\n:0 wr\n| mayfly deliver\n", at: "\(user.home)/.procmailrc")
+        #expect(try named() == units)
+    }
+
+    @Test(arguments: ["mayfly-formats", "mayfly-network"]) func doctorTellsOfAHelperThatIsCutShort(helper: String)
+        throws
+    {
+        try user.run("init", "--no-passphrase")
+        try user.copyInstallation()
+        let outcome = try user.shell("truncate -s 100000 bin/$1 && mayfly doctor", helper)
+        #expect(outcome.status == 78)
+        #expect(outcome.text.contains("\(helper), a helper of mayfly, does not start"))
     }
 
     @Test func withNoViAnotherEditorServes() throws {

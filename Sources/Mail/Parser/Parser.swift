@@ -40,7 +40,7 @@ public final class Parser: Sendable {
 
     init(connect: @escaping @Sendable () throws -> any ParserLink) { self.connect = connect }
 
-    convenience init(_ program: HelperProgram = .parser) { self.init { try WorkerLink(program) } }
+    public convenience init(_ program: HelperProgram = .parser) { self.init { try WorkerLink(program) } }
 
     /// The result of some work on one mail, with any fault of a parser on the way. A field or a part that a parser
     /// fails on is shown undecoded, and this tells whether the result may be burned or indexed all the same.

@@ -26,6 +26,9 @@ public struct Doctor {
         }
     }
 
+    private static let usualProcmailrc = "\(Environment.home)/.procmailrc"
+    private static let procmailRemedy = "use the recipe that 'mayfly setup procmail' prints"
+
     public let profile: UserProfile
 
     public init(_ profile: UserProfile) { self.profile = profile }
@@ -49,7 +52,7 @@ public struct Doctor {
             ("maildir", "no plaintext is in \(profile.maildir.path)", maildir),
             ("sent", "no sent folder is outside the maildir", sent),
             ("accounts", "nothing of an account waits for you", accounts),
-            ("service", "no sync service runs another mayfly", service),
+            ("service", "no service or procmail recipe runs another mayfly", { try otherCopies(procmailrc) }),
             ("procmail", "no procmail recipe fails open", { try procmail(procmailrc) }),
             ("programs", "the programs that mayfly runs are there", programs),
             ("system", "the system has FUSE, user namespaces, a kernel keyring and certificate authorities", system),
@@ -162,22 +165,27 @@ public struct Doctor {
     }
 
     /// One that was moved takes no mail, and one that was left behind gets no updates.
-    private func service() throws -> [Finding] {
-        let unit = AccountSetup.unitFile
-        guard Files.exists(unit), !profile.recipeValues.isProgram(ofUnit: try Files.read(unit).text) else {
-            return []
+    private func otherCopies(_ procmailrc: String?) throws -> [Finding] {
+        let units = ["watch", "sweep", "lock"].map { "\(Files.parent(of: AccountSetup.unitFile))/mayfly-\($0).service" }
+        let remedies =
+            [
+                (AccountSetup.unitFile, AccountSetup.unitRemedy),
+                (procmailrc ?? Self.usualProcmailrc, Self.procmailRemedy),
+            ] + units.map { ($0, "run what 'mayfly setup systemd' prints") }
+        return try remedies.compactMap { path, remedy in
+            guard Files.exists(path), profile.recipeValues.namesAnotherMayfly(try Files.read(path).text) else {
+                return nil
+            }
+            return Finding(
+                "service", .advice, "\(path) does not name the mayfly that you have just run", remedy: remedy)
         }
-        let remedy = "remove that file, and run 'mayfly setup account ADDRESS' again"
-        return [Finding("service", .advice, "\(unit) does not name the mayfly that you have just run", remedy: remedy)]
     }
 
     private func procmail(_ given: String?) throws -> [Finding] {
-        let path = given ?? "\(Environment.home)/.procmailrc"
+        let path = given ?? Self.usualProcmailrc
         guard given != nil || Files.exists(path) else { return [] }
         return ProcmailRecipes.faults(in: try Files.read(path).text).map {
-            Finding(
-                "procmail", .problem, "\(path) fails open: \($0)",
-                remedy: "use the recipe that 'mayfly setup procmail' prints")
+            Finding("procmail", .problem, "\(path) fails open: \($0)", remedy: Self.procmailRemedy)
         }
     }
 }

@@ -12,6 +12,8 @@ extension Doctor {
     func sandbox() throws -> [Finding] {
         try HelperProgram.requireAll()
         try Parser.shared.start()
+        try Parser(.formats).start()
+        _ = try Worker(.network, within: .network(reading: []))
         // What GnuPG lacks is reported by the checks of views and programs.
         if (try? ViewRoot.configured.check()) != nil, (try? PGPKeys.requireAgent()) != nil { try PGPKeys.tryWorker() }
         return try SandboxSupport.probe().missing.map { Finding("walls", .advice, $0.consequence, remedy: $0.remedy) }
