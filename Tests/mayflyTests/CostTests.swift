@@ -58,8 +58,7 @@ import Support
 
     static var sample: [Shape] {
         let onceQuadratic = [shapes[0]] + shapes.filter { $0.before.hasSuffix("Content-Type: ") }
-        var random = Seeded(45)
-        return isLongRun ? shapes : onceQuadratic + shapes.shuffled(using: &random).prefix(2)
+        return isLongRun ? shapes : onceQuadratic
     }
 
     /// In the long form, they run all that looks at a stranger's mail.

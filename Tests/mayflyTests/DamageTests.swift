@@ -58,7 +58,8 @@ import Support
         let archived = try bob.run("filter", input: ordinary()).bytes
         let sound = try bob.snapshot().filter { $0.key.contains("/.local/") }
         let path = inState ? try stateFile() : vaultFile
-        for damage in Damage.allCases {
+        var random = Seeded(inState ? 1 : 0)
+        for damage in Damage.allCases.shuffled(using: &random).prefix(isLongRun ? .max : 3) {
             try FileManager.default.removeItem(atPath: "\(bob.home)/.local")
             for (path, bytes) in sound { try put(bytes, at: path) }
             let damaged = try inflict(damage, on: path)

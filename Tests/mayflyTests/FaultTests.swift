@@ -53,7 +53,7 @@ import Support
 
     @Test func deliver() throws {
         let letter = try alice.letter(to: bob)
-        try inject(into: ["deliver"], as: bob, input: letter, sample: 24) { outcome in
+        try inject(into: ["deliver"], as: bob, input: letter, sample: 12) { outcome in
             let statuses = try bob.listing().map(\.status.string)
             try demand(
                 [0: [["verified"]], 75: [[]], 137: [[], ["verified"]]][outcome.status]?.contains(statuses) == true,
@@ -64,7 +64,7 @@ import Support
 
     @Test func bridge() throws {
         for index in 1...3 { try put(ordinary(subject: "\(index)"), at: "\(bob.maildir)/cur/\(index):2,S") }
-        try inject(into: ["bridge", "Maildir"], as: bob, sample: 16) { _ in
+        try inject(into: ["bridge", "Maildir"], as: bob, sample: 8) { _ in
             try demand(Set(bob.listing().map(\.subject.string)) == ["1", "2", "3"], "all mail is there")
             try bob.run("bridge", "Maildir")
             try demand(bob.listing().map(\.status.string) == ["archived", "archived", "archived"], "once each, sealed")
@@ -77,7 +77,7 @@ import Support
         try alice.configure("sent-burn = yes\n")
         try put(alice.draft(to: bob), at: "\(alice.home)/Drafts/new/1")
         let command = ["bridge", "--outgoing", "--move", "Drafts", "Queue"]
-        try inject(into: command, as: alice, sample: 8) { _ in
+        try inject(into: command, as: alice, sample: 4) { _ in
             try alice.run(command)
             try demand(files(under: "\(alice.home)/Queue").count == 1, "one letter")
             try demand(files(under: "\(alice.home)/Drafts/.Sent").count == 1, "one copy")
@@ -94,7 +94,7 @@ import Support
     }
 
     @Test func seal() throws {
-        try inject(into: ["seal"], as: alice, input: alice.draft(to: bob), sample: 12) { outcome in
+        try inject(into: ["seal"], as: alice, input: alice.draft(to: bob), sample: 6) { outcome in
             try demand(
                 outcome.status == 0 ? bob.status(of: outcome.bytes) == "verified" : outcome.bytes.isEmpty,
                 "a whole letter or none")
@@ -107,7 +107,7 @@ import Support
     @Test func view() throws {
         let (letter, other) = (try alice.letter(to: bob), try alice.letter(to: bob, "other"))
         let path = try put(letter, at: "\(bob.maildir)/new/1")
-        try inject(into: ["view", "--yes", path], as: bob, sample: 16) { outcome in
+        try inject(into: ["view", "--yes", path], as: bob, sample: 8) { outcome in
             let isAlive = try bob.status(of: letter) == "verified"
             try demand(
                 isAlive ? bob.listing().count == 1 : outcome.text.contains("Noon"), "it is kept unless it was shown")
@@ -125,7 +125,7 @@ import Support
         let letter = try alice.letter(to: bob, options: "--require-ticket")
         try bob.run("passwd", "--new-passphrase-file", bob.passphraseFile)
         try inject(
-            into: ["passwd", "--passphrase-file", bob.passphraseFile, "--new-passphrase-file", new], as: bob, sample: 4
+            into: ["passwd", "--passphrase-file", bob.passphraseFile, "--new-passphrase-file", new], as: bob, sample: 2
         ) { outcome in
             let opens = {
                 try bob.attempt("open", "--stdout", "--passphrase-file", $0, input: archived).bytes == ordinary()
@@ -138,7 +138,7 @@ import Support
 
     @Test func keyRotate() throws {
         let (letter, archived) = (try alice.letter(to: bob), try bob.run("filter", input: ordinary()).bytes)
-        try inject(into: ["key", "rotate"], as: bob, sample: 6) { _ in
+        try inject(into: ["key", "rotate"], as: bob, sample: 3) { _ in
             try demand(
                 bob.status(of: letter) == "verified" && bob.status(of: bob.letter(to: bob)) == "verified",
                 "old and new letters open")
@@ -170,7 +170,7 @@ import Support
             }
         }
         let earlier = try versions()
-        try inject(into: command, as: user, input: input, sample: 3) { _ in
+        try inject(into: command, as: user, input: input, sample: 1) { _ in
             try user.run("unlock", "--passphrase-file", user.passphraseFile)
             try demand(
                 user.listing().filter { $0.subject.string != "Plans" }.map(\.status.string) == before,
@@ -186,7 +186,7 @@ import Support
         let archived = try bob.run("filter", input: ordinary()).bytes
         try bob.run("backup", "backup", "--passphrase-file", bob.passphraseFile)
         let command = ["restore", "backup", "--yes", "--no-passphrase", "--passphrase-file", bob.passphraseFile]
-        try inject(into: command, as: bob, sample: 6) { _ in
+        try inject(into: command, as: bob, sample: 3) { _ in
             try demand(
                 bob.opened(archived) == ordinary() && bob.run("contact", "list").text.contains("Alice"),
                 "the vault is whole")

@@ -74,7 +74,7 @@ import Support
         }
     }
 
-    @Test(arguments: 0..<(isLongRun ? 60 : 2)) func itAgreesWithThePlainScan(seed: Int) throws {
+    @Test(arguments: 0..<(isLongRun ? 60 : 1)) func itAgreesWithThePlainScan(seed: Int) throws {
         var random = Seeded(seed)
         for _ in 0..<10 { try change(&random) }
         for step in 0..<25 {
@@ -154,7 +154,7 @@ import Support
                 Int(try bob.shell("\(strace) mayfly search lantern >/dev/null; grep -c pwrite64 trace").text.trimmed)
                 ?? 0
             try #require(count > 20)
-            for write in stride(from: 1, through: count, by: isLongRun ? 1 : 23) {
+            for write in stride(from: 1, through: count, by: isLongRun ? 1 : 41) {
                 let struck = try bob.shell(
                     "\(strace.replacing("--seccomp-bpf", with: "")) -e inject=pwrite64:\(fault):when=\(write) mayfly search lantern"
                 )

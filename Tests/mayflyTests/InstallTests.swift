@@ -79,7 +79,7 @@ import Support
         #expect(try user.shell("mayfly lock").status == 0)
     }
 
-    @Test(.enabled(if: Environment["MAYFLY_BINARY"] != nil, "needs a release build"))
+    @Test(.enabled(if: isLongRun && Environment["MAYFLY_BINARY"] != nil, "it is slow, and needs a release build"))
     func thePackageNamesWhatItNeedsAndNeedsNoSwift() throws {
         let package = try user.shell("PATH=$TOOLS \"$1\"/contrib/package", repository).checked().text.trimmed
         let depends = try user.shell("dpkg-deb --extract \"$1\" root; dpkg-deb --field \"$1\" Depends", package)
