@@ -81,8 +81,7 @@ extension AddressEntry {
     private func spelled(by spell: (Address) -> String) -> String {
         switch self {
         case .mailbox(let mailbox): spell(mailbox)
-        case .name(let name):
-            name.utf8.contains(where: ",;:()<>".utf8.contains) ? "\"\(name.safeLine)\"" : name.safeLine
+        case .name(let name): name.asPhrase
         case .unreadable(let text): text.safeLine
         }
     }
@@ -99,18 +98,22 @@ extension Address {
     }
 
     /// The mailbox as a user would type it in a draft.
-    public var typed: String {
-        let name = name.safeLine
-        guard !name.isEmpty else { return address }
-        guard name.utf8.contains(where: "()<>[]:;@\\,.\"".utf8.contains) else { return "\(name) <\(address)>" }
-        let escaped = name.utf8.flatMap { "\"\\".utf8.contains($0) ? [UInt8(ascii: "\\"), $0] : [$0] }
-        return "\"\(escaped.text)\" <\(address)>"
-    }
+    public var typed: String { name.safeLine.isEmpty ? address : "\(name.asPhrase) <\(address)>" }
 
     /// The mailbox as a header carries it. A name is cut where it would pass the length of a line (RFC 5322 2.1.1).
     public var encoded: String {
         let short = Address(name: String(String.UnicodeScalarView(name.unicodeScalars.prefix(200))), address: address)
         guard short.name.utf8.contains(where: { $0 >= 0x80 }) else { return short.typed }
         return "\(EncodedWords.encode(short.name.safeLine)) <\(address)>"
+    }
+}
+
+extension String {
+    /// A name, in quotes if any of it would otherwise count as the syntax of the list (RFC 5322 3.2.5).
+    fileprivate var asPhrase: String {
+        let name = safeLine
+        guard name.utf8.contains(where: "()<>[]:;@\\,.\"".utf8.contains) else { return name }
+        let escaped = name.utf8.flatMap { "\"\\".utf8.contains($0) ? [UInt8(ascii: "\\"), $0] : [$0] }
+        return "\"\(escaped.text)\""
     }
 }

@@ -57,6 +57,11 @@ import Support
         #expect(entries[0].mailbox?.name == "Lee, Kim")
     }
 
+    @Test(arguments: [",\\", "a\"b", "a@b", "(a"]) func aBareNameNeitherSwallowsNorAddsARecipient(name: String) {
+        let again = AddressEntry.typed("\(AddressEntry.name(name).encoded), kim@a.example".bytes)
+        #expect(again.compactMap(\.mailbox?.address) == ["kim@a.example"])
+    }
+
     @Test func everyAtSignOutsideANameEndsInAnEntryAndEntriesReadBack() {
         var random = Seeded(12)
         let pieces = ["a@b", "c@d", "N", " ", ",", ";", ":", "<", ">", "[", ".", "@", "é", "\\", "\"N, n\" <e@f>"]
