@@ -11,9 +11,13 @@ public enum PGPMIME {
     /// The header of what is signed and encrypted: the draft's, marked so that readers take it for the real one.
     /// - Parameter outer: supplies the From, To, Date and Message-ID that the draft lacks.
     public static func protectedHeader(_ draft: HeaderBlock, outer: Bytes) -> Bytes {
-        let type = draft.fields("content-type").last?.value ?? "text/plain; charset=utf-8".bytes
-        var header = "Content-Type: ".bytes + type.reversed().drop { $0 == UInt8(ascii: ";") }.reversed()
-        header += ";\n protected-headers=\"v1\"\n".utf8
+        // A second Content-Type may be a line of the user's text, and readers differ on which one counts.
+        let types = draft.fields("content-type").map(\.value)
+        var header = Bytes()
+        for type in types.isEmpty ? ["text/plain; charset=utf-8".bytes] : types {
+            header += "Content-Type: ".bytes + type.reversed().drop { $0 == UInt8(ascii: ";") }.reversed()
+            header += ";\n protected-headers=\"v1\"\n".utf8
+        }
         header += draft.fields.filter { $0.name != "content-type" }.flatMap(\.normalized)
         header += HeaderBlock(outer).fields.filter { !draft.has($0.name) }.flatMap(\.raw)
         return header + [ASCII.lineFeed]

@@ -143,6 +143,13 @@ import Support
         #expect(try circle.alice.run("view", input: sealed).text.contains("xyzzy"))
     }
 
+    @Test func aRepeatedContentTypeReachesAnOpenPGPReader() throws {
+        let text = "Content-Type: mostly xyzzy\nContent-Type: mostly plugh\n"
+        let sealed = try bob.run("seal", "--to", circle.carol.address, input: text.bytes).bytes
+        let shown = try circle.carol.gpg("-d", input: sealed).text
+        #expect(shown.matches(of: /xyzzy|plugh/).map(\.output) == ["xyzzy", "plugh"])
+    }
+
     @Test func whateverIsSealedOpens() throws {
         let references = String(
             repeating: "References: <\(String(repeating: "0", count: 70))@example.org>\n", count: 11_000)
