@@ -57,6 +57,13 @@ import Support
         #expect(try found("zebra") == ["Your order"])
     }
 
+    /// A page that takes the parser too long is searched as its source, which lacks this word.
+    @Test func theEndOfALongPageIsFound() throws {
+        let report = String(repeating: "<p>Some words of a long report, one to a line</p>\n", count: 30_000)
+        try file(ordinary(report + "<p>zeb<b>ra</b>", fields: "Content-Type: text/html\n"), as: "cur/1")
+        #expect(try found("zebra") == ["Your order"])
+    }
+
     @Test func eachPrefixLooksInItsOwnPlace() throws {
         try file(
             ordinary("Candles", subject: "a", fields: "Date: 31 Dec 2024 23:59:59 +0000\nMessage-ID: <a@x>\n"),

@@ -158,7 +158,8 @@ struct HTMLParser {
 
     private mutating func separate(as role: Role) {
         switch role {
-        case .block where text.suffix(2) != [ASCII.lineFeed, ASCII.lineFeed]: text.append(ASCII.lineFeed)
+        // To compare with `==` would choose the `suffix` that makes an array, which walks all the text.
+        case .block where !text.suffix(2).elementsEqual("\n\n".utf8): text.append(ASCII.lineFeed)
         case .cell where text.last?.isSpace == false: text.append(ASCII.space)
         default: break
         }
