@@ -102,7 +102,7 @@ public struct HeaderBlock: Sendable {
         fields.contains { Self.telltales.contains($0.name) || ["to", "cc", "bcc", "received"].contains($0.name) }
     }
 
-    public var lineEnd: Bytes { fields.first?.raw.suffix(2) == [13, 10] ? [13, 10] : [10] }
+    public var lineEnd: Bytes { fields.first?.raw.suffix(2).elementsEqual([13, 10]) == true ? [13, 10] : [10] }
 
     /// The same header, at the same place in its mail, without the named fields.
     public func without(_ names: Set<String>) -> HeaderBlock {
