@@ -100,6 +100,9 @@ class Model:
         elif deed == "shred":
             self.user.run("shred", "--yes", row["id"])
             self.note("here", row["subject"], None)
+            # A flag that was not yet sent goes with the file, so a message that comes back has the provider's.
+            there = {"F" in flags for _, subject, flags in self.phone.places() if subject == row["subject"]}
+            self.fates[row["subject"]].flagged |= there
         elif "here" not in self.fates[row["subject"]].changed_by:
             self.log.append(f"lost the file of {row['subject']}")
             self.user.home.joinpath(row["path"]).unlink()
