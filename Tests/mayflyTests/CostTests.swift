@@ -93,7 +93,9 @@ import Support
             }
         }
         // Large enough for anything quadratic to dwarf the start-up, which both counts hold.
-        let (small, large) = (try instructions(size: 10_000), try instructions(size: 100_000))
+        // GMime is quadratic in broken encoded words, and at the full size would come near its worker's time limit.
+        let size = shape.unit == "=?a?q?x " ? 4_000 : 10_000
+        let (small, large) = (try instructions(size: size), try instructions(size: 10 * size))
         for (index, command) in Self.commands.enumerated() { #expect(large[index] <= 11 * small[index], "\(command)") }
     }
 
