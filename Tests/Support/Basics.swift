@@ -11,6 +11,7 @@ public let needsCorpus: ConditionTrait = .enabled(if: corpus != nil, "MAYFLY_COR
 
 /// Set MAYFLY_TEST_LONG for the long form of the seeded tests, and MAYFLY_TEST_SEED for other cases.
 public let isLongRun: Bool = Environment["MAYFLY_TEST_LONG"] != nil
+public let slow: ConditionTrait = .enabled(if: isLongRun, "it is slow, and MAYFLY_TEST_LONG is not set")
 
 /// SplitMix64: the same numbers on every run.
 public struct Seeded: RandomNumberGenerator {

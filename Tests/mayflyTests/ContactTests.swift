@@ -136,7 +136,7 @@ import Support
         #expect(try bob.attempt("seal", input: bob.draft(to: alice)).status == 67)
     }
 
-    @Test(needsCorpus) func everyCorpusKeyGetsGnuPGsVerdict() throws {
+    @Test(slow, needsCorpus) func everyCorpusKeyGetsGnuPGsVerdict() throws {
         let expected = try Parsed(file: "\(corpus ?? "")/keys/expected.json")
         let reasons = [
             "expired": "expired", "revoked": "revoked", "no-usable-encryption-key": "cannot encrypt",

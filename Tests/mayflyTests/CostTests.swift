@@ -56,17 +56,12 @@ import Support
         return shapes
     }()
 
-    static var sample: [Shape] {
-        let onceQuadratic = [shapes[0]] + shapes.filter { $0.before.hasSuffix("Content-Type: ") }
-        return isLongRun ? shapes : onceQuadratic
-    }
+    /// These run all that looks at a stranger's mail.
+    static let commands = [
+        "filter <$1", "list", "reply --all --clear --cc kim@example.org $1 <answer", "search zzz", "view $1",
+    ]
 
-    /// In the long form, they run all that looks at a stranger's mail.
-    static let commands =
-        ["filter <$1", "list", "reply --all --clear --cc kim@example.org $1 <answer"]
-        + (isLongRun ? ["search zzz", "view $1"] : [])
-
-    @Test(arguments: sample) func tenTimesTheInputIsAtMostTenTimesTheWork(shape: Shape) throws {
+    @Test(slow, arguments: shapes) func tenTimesTheInputIsAtMostTenTimesTheWork(shape: Shape) throws {
         let bob = try User("Bob")
         bob.environment["MAYFLY_TRANSPORT"] = "/bin/cat >/dev/null #"
         try bob.configure("sent = no")
@@ -119,7 +114,7 @@ import Support
         #expect(try residentBytes(bob, "open --stdout Maildir/*/*") < 32_000_000)
     }
 
-    @Test(arguments: ["alice", "carol"]) func anAttachmentStreams(recipient: String) throws {
+    @Test(slow, arguments: ["alice", "carol"]) func anAttachmentStreams(recipient: String) throws {
         let bob = try Circle().bob
         bob.environment["MAYFLY_TRANSPORT"] = "cat >/dev/null; :"
         try bob.shell("head -c \(70 << 20) /dev/zero >large").checked()

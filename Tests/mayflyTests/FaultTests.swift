@@ -14,7 +14,9 @@ import Support
 
     /// Runs `command` once for each fault, always from the same files, and then `check` with its outcome.
     /// - Parameter sample: how many faults the quick form takes, chosen by a fixed seed.
-    func inject(into command: [String], as user: User, input: Bytes = [], sample: Int, check: (Outcome) throws -> Void)
+    func inject(
+        into command: [String], as user: User, input: Bytes = [], sample: Int = .max, check: (Outcome) throws -> Void
+    )
         throws
     {
         let (saved, log) = ("\(user.scratch.memory)/saved", "\(user.scratch.memory)/log")
@@ -117,7 +119,7 @@ import Support
         }
     }
 
-    @Test func passwd() throws {
+    @Test(slow) func passwd() throws {
         let (archived, new) = (
             try bob.run("filter", input: ordinary()).bytes, try put("new", at: "\(bob.scratch.memory)/new")
         )
@@ -125,7 +127,7 @@ import Support
         let letter = try alice.letter(to: bob, options: "--require-ticket")
         try bob.run("passwd", "--new-passphrase-file", bob.passphraseFile)
         try inject(
-            into: ["passwd", "--passphrase-file", bob.passphraseFile, "--new-passphrase-file", new], as: bob, sample: 2
+            into: ["passwd", "--passphrase-file", bob.passphraseFile, "--new-passphrase-file", new], as: bob
         ) { outcome in
             let opens = {
                 try bob.attempt("open", "--stdout", "--passphrase-file", $0, input: archived).bytes == ordinary()
@@ -153,7 +155,7 @@ import Support
 
     /// Every other fault test starts from files that are in the latest format already.
     @Test(
-        needsMLKEM,
+        slow, needsMLKEM,
         arguments: [["passwd", "--no-passphrase"], ["key", "rotate"], ["seal", "--to", "carol"], ["deliver"]])
     func migratingTheFilesOfRelease1(command: [String]) throws {
         let (user, carol) = (try User.fromRelease("1.0.0"), try User.postQuantum("Carol"))
@@ -170,7 +172,7 @@ import Support
             }
         }
         let earlier = try versions()
-        try inject(into: command, as: user, input: input, sample: 1) { _ in
+        try inject(into: command, as: user, input: input) { _ in
             try user.run("unlock", "--passphrase-file", user.passphraseFile)
             try demand(
                 user.listing().filter { $0.subject.string != "Plans" }.map(\.status.string) == before,
@@ -182,11 +184,11 @@ import Support
         }
     }
 
-    @Test func restore() throws {
+    @Test(slow) func restore() throws {
         let archived = try bob.run("filter", input: ordinary()).bytes
         try bob.run("backup", "backup", "--passphrase-file", bob.passphraseFile)
         let command = ["restore", "backup", "--yes", "--no-passphrase", "--passphrase-file", bob.passphraseFile]
-        try inject(into: command, as: bob, sample: 3) { _ in
+        try inject(into: command, as: bob) { _ in
             try demand(
                 bob.opened(archived) == ordinary() && bob.run("contact", "list").text.contains("Alice"),
                 "the vault is whole")

@@ -113,7 +113,7 @@ import Support
         #expect(try bob.attempt(["search", "lantern"]).text == "")
     }
 
-    @Test func aListingTooLongToFetchAtOnceAgreesToo() throws {
+    @Test(slow) func aListingTooLongToFetchAtOnceAgreesToo() throws {
         var random = Seeded(3)
         for number in 0..<4500 {
             let fields = "Date: \(1 + random.below(28)) Jan 2025 10:00:00 +0000\n"

@@ -27,7 +27,7 @@ import Support
         #expect(try bob.attempt("verify", new).status == 0)
     }
 
-    @Test(.enabled(if: isLongRun, "it is slow")) func theQRCodeScansAfterTwentyRotations() throws {
+    @Test(slow) func theQRCodeScansAfterTwentyRotations() throws {
         for _ in 1...20 { try bob.run("key", "rotate") }
         try bob.run("key", "export", "--qr", "key.png")
         let carol = try User("Carol")

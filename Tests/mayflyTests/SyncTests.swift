@@ -21,8 +21,10 @@ import Support
 
     static let all = "MOVE UIDPLUS CONDSTORE"
     static let servers =
-        [("dovecot.", ""), ("dovecot/", all), ("cyrus", ""), ("cyrus", all)]
-        + (isLongRun ? [("dovecot.", "MOVE"), ("dovecot/", "CONDSTORE"), ("cyrus", "UIDPLUS")] : [])
+        [
+            ("dovecot.", ""), ("cyrus", all), ("dovecot/", all), ("cyrus", ""), ("dovecot.", "MOVE"),
+            ("dovecot/", "CONDSTORE"), ("cyrus", "UIDPLUS"),
+        ].prefix(isLongRun ? .max : 2)
 
     @Test(arguments: servers) func nothingIsLostDoubledOrAlteredWhereverASyncIsCut(server: String, hidden: String)
         throws
