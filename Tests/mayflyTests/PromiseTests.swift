@@ -42,7 +42,9 @@ import Support
         ]
         var random = Seeded(20)
         var statuses = Set<String>()
-        for round in 0..<rounds {
+        // A small sample can miss a status, so the rounds go on until each has been met.
+        let wanted = ["verified", "partial", "archived"]
+        for round in 0..<10 * rounds where round < rounds || !statuses.isSuperset(of: wanted) {
             let (signer, original) = originals[round % originals.count]
             let mail = mutated(original, &random)
             let path = try bob.receive(mail)
@@ -63,7 +65,7 @@ import Support
             let body = try bob.opened(mail).replacing("\r", "").text.components(separatedBy: "\n\n").dropFirst()
             #expect(!body.joined().contains("FORGED"), "\(mail.text)")
         }
-        #expect(statuses.isSuperset(of: ["verified", "partial", "archived"]))
+        #expect(statuses.isSuperset(of: wanted))
     }
 
     /// The lines that a reading gives no warning of.
